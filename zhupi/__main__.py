@@ -1,0 +1,3 @@
+from zhupi.cli.app import main
+
+main()

@@ -1,0 +1,155 @@
+"""Readers for the published correction corpora, and for clean text."""
+
+import html
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Any, Literal
+
+from zhupi.errors import InputError, first_line
+from zhupi.formats.text import decode_lines, open_bytes, read_clean_lines
+from zhupi.gec.fcgec import parse_fcgec
+from zhupi.gec.records import Example
+
+CorpusFormat = Literal[
+    "mucgec", "nlpcc", "fcgec", "mcscset", "pairs", "jsonl", "cged", "sighan", "text", "conllu", "squad"
+]
+
+# For tab-separated formats: the source's column, and how a row looks.
+_COLUMNS = {
+    "mucgec": (1, "id<TAB>source<TAB>reference..."),
+    "nlpcc": (2, "id<TAB>count<TAB>source<TAB>correction..."),
+    "pairs": (0, "source<TAB>target"),
+    "mcscset": (0, "source<TAB>target"),
+}
+_CGED_TEXT = re.compile(r"<(TEXT|SENTENCE|CORRECTION)\b([^>]*)>(.*?)</\1>", re.DOTALL)
+
+
+def read_corpus(
+    path: str | Path, format: CorpusFormat, targets: str | Path | None = None, encoding: str | None = None
+) -> Iterator[Example]:
+    name, lines = str(path), read_clean_lines(path, encoding)
+    match format:
+        case "sighan":
+            return _aligned(lines, name, targets, encoding)
+        case "cged":
+            return (row for text in _documents(path, encoding) for row in _cged(text, name))
+        case "fcgec":
+            return parse_fcgec(_json("\n".join(lines), name), name)
+        case "jsonl":
+            return _json_lines(lines, name)
+        case "squad":
+            return _paragraphs(_json("\n".join(lines), name), name)
+        case "conllu":
+            return (Example(line.removeprefix("# text = ")) for line in lines if line.startswith("# text = "))
+        case "text":
+            return (Example(line) for line in lines if line.strip())
+    return _tabbed(lines, name, format)
+
+
+def parse_parallel(lines: list[str], name: str, keep_empty: bool = False) -> Iterator[Example]:
+    """Sources with targets, in whichever format the content shows."""
+    rows = [line for line in lines if line.strip()]
+    if rows and rows[0].lstrip().startswith("{"):
+        if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"(sentence|error_flag|operation)"', "".join(rows[:3])):
+            return parse_fcgec(_json("\n".join(rows), name), name)
+        return _json_lines(lines, name)
+    has_ids = any(row.count("\t") > 1 for row in rows) or all(row.split("\t")[0].isdigit() for row in rows)
+    return _tabbed(lines, name, "mucgec" if has_ids else "pairs", keep_empty)
+
+
+def _tabbed(lines: Iterable[str], name: str, format: str, keep_empty: bool = False) -> Iterator[Example]:
+    column, shape = _COLUMNS[format]
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        cells = line.split("\t")
+        if len(cells) <= max(column, 1) or (format == "nlpcc" and not cells[1].strip().isdigit()):
+            raise InputError(f"{name}, line {number}: expected {shape}; mend the line or name another format")
+        targets = tuple(cell for cell in cells[column + 1 :] if cell.strip())
+        if keep_empty and not targets:
+            targets = tuple(cells[column + 1 : column + 2])
+        if format == "nlpcc" and not targets:
+            targets = (cells[column],)
+        yield Example(cells[column], targets, cells[0] if column else "")
+
+
+def _aligned(
+    lines: Iterable[str], name: str, targets: str | Path | None, encoding: str | None
+) -> Iterator[Example]:
+    if targets is None:
+        raise InputError(f"{name}: line-aligned files come in twos; give the corrected one as `targets`")
+    for number, (source, target) in enumerate(zip_longest(lines, read_clean_lines(targets, encoding)), 1):
+        if source is None or target is None:
+            if (source or target or "").strip():
+                raise InputError(f"{name} and {targets}, line {number}: one file ends first; align them")
+        elif source.strip() or target.strip():
+            yield Example(source, (target,))
+
+
+def _documents(path: str | Path, encoding: str | None) -> Iterator[str]:
+    """A file's text, or that of each file in a ZIP archive, as CGED 2016 is published."""
+    if not str(path).lower().endswith(".zip"):
+        yield "\n".join(read_clean_lines(path, encoding))
+        return
+    import zipfile
+
+    try:
+        with open_bytes(path) as stream, zipfile.ZipFile(stream) as archive:
+            for member in archive.infolist():
+                if member.file_size > 100 << 20:
+                    raise InputError(f"{path}: {member.filename} is over 100 MiB unpacked; unpack it first")
+                if not member.is_dir() and not member.filename.startswith("__MACOSX"):
+                    yield "".join(decode_lines(archive.open(member), f"{path}:{member.filename}", encoding))
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{path}: not a ZIP archive ({first_line(error)})") from None
+
+
+def _cged(document: str, name: str) -> Iterator[Example]:
+    """The files are not well-formed XML: tags are missing and attributes run together."""
+    source, key, found = None, "", False
+    targets: list[str] = []
+    for tag, attributes, content in chain(_CGED_TEXT.findall(document), [("TEXT", "", "")]):
+        text = html.unescape(content).strip()
+        if tag == "CORRECTION":
+            targets.append(text)
+            continue
+        if source is not None:
+            found = True
+            yield Example(source, tuple(targets), key)
+        source, targets = text, []
+        key = match[1] if (match := re.search(r'id="([^"]*)"', attributes)) else ""
+    if not found:
+        raise InputError(f"{name}: no <TEXT> or <SENTENCE> element; is this CGED's format?")
+
+
+def _json_lines(lines: Iterable[str], name: str) -> Iterator[Example]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        match record := _json(line, f"{name}, line {number}"):
+            case {"source": str(source), "target": str(target)} | {"text": str(source), "corrected": str(target)}:
+                yield Example(source, (target,))
+            case {"source": str(source), "target": [*targets]} if all(isinstance(t, str) for t in targets):
+                yield Example(source, tuple(targets))
+            case {"text": str(source)} if "corrected" not in record:
+                yield Example(source)
+            case _:
+                raise InputError(f"{name}, line {number}: expected `source` and `target`, or `text` and `corrected`")
+
+
+def _paragraphs(content: Any, name: str) -> Iterator[Example]:
+    try:
+        for article in content["data"]:
+            yield from (Example(paragraph["context"]) for paragraph in article["paragraphs"])
+    except (KeyError, TypeError):
+        raise InputError(f"{name}: expected SQuAD's layout, data[].paragraphs[].context") from None
+
+
+def _json(text: str, place: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place}: not valid JSON ({first_line(error)})") from None

@@ -1,0 +1,82 @@
+"""A tagger on disk: Hugging Face's layout when whole, PEFT's when it is an adapter, and zhupi.json."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from transformers import AutoConfig, AutoModel
+from transformers.initialization import no_init_weights
+
+from zhupi.errors import InputError, ModelError
+from zhupi.gec.model.description import DESCRIPTION, Description, locate, read_description
+from zhupi.gec.model.pretrained import assemble, load_vocabulary, loading, tagger_over
+from zhupi.gec.model.tagger import Architecture, Tagger
+from zhupi.gec.model.vocabulary import Vocabulary
+from zhupi.storage import read_json
+from zhupi.training import lora
+from zhupi.training.settings import LoraSettings
+from zhupi.training.weights import load_tensors, read_tensors, write_tensors
+
+HEADS = ("label_head", "detection_head")
+_WEIGHTS = "model.safetensors"
+
+
+class Loaded(NamedTuple):
+    tagger: Tagger
+    vocabulary: Vocabulary
+
+
+def read_architecture(folder: Path) -> Architecture:
+    read_description(folder)
+    path = folder / "config.json"
+    try:
+        return Architecture.parse(read_json(path, ModelError).get("tagger"), f"{path}: tagger")
+    except InputError as error:
+        raise ModelError(str(error)) from None
+
+
+def load_tagger(folder: Path) -> Loaded:
+    """A zhupi model, with its adapter merged in if it is one."""
+    shape = read_architecture(folder)
+    if lora.is_adapter(folder):
+        tagger, vocabulary = start_from(lora.base_of(folder), shape)
+        lora.merge_adapter(tagger, folder, HEADS)
+    else:
+        vocabulary = load_vocabulary(folder)
+        config = read_json(folder / "config.json", ModelError)
+        with loading(folder, "configuration"), no_init_weights():
+            tagger = assemble(AutoModel.from_config(AutoConfig.for_model(**config["encoder_settings"])), shape)
+        load_tensors(tagger, read_tensors(folder / _WEIGHTS), folder / _WEIGHTS)
+    return Loaded(tagger.eval(), vocabulary)
+
+
+def start_from(base: str, shape: Architecture) -> Loaded:
+    """A tagger of this shape over a plain encoder, or over a zhupi model with those of its heads that fit."""
+    folder = locate(base)
+    if not (folder / DESCRIPTION).exists():
+        return Loaded(tagger_over(folder, shape), load_vocabulary(folder))
+    earlier, vocabulary = load_tagger(folder)
+    tagger = assemble(earlier.encoder, shape)
+    tagger.label_head, tagger.masked_lm = earlier.label_head, earlier.masked_lm
+    if earlier.shape.decoupled == shape.decoupled:
+        tagger.detection_head.load_state_dict(earlier.detection_head.state_dict())
+    return Loaded(tagger, vocabulary)
+
+
+def save_whole(loaded: Loaded, folder: Path, description: Description, card: str) -> None:
+    _save_common(loaded.tagger, folder, description, card)
+    write_tensors(loaded.tagger.state_dict(), folder / _WEIGHTS)
+    loaded.vocabulary.tokenizer.save_pretrained(folder)
+
+
+def save_adapter(
+    tagger: Tagger, folder: Path, description: Description, card: str, base: str, settings: LoraSettings
+) -> None:
+    _save_common(tagger, folder, description, card)
+    lora.save_adapter(tagger, folder, base, settings, HEADS)
+
+
+def _save_common(tagger: Any, folder: Path, description: Description, card: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    tagger.config.save_pretrained(folder)
+    description.write(folder)
+    (folder / "README.md").write_text(card, encoding="utf-8")

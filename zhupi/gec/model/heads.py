@@ -1,0 +1,140 @@
+"""The tagger's heads. A label head gives, for hidden states of shape [tokens, width], two things:
+the log probability of given tags, and each token's best choices."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from zhupi.gec.model.loss import IGNORED, picked
+from zhupi.gec.tags import APPEND, DELETE, KEEP, OPERATIONS, REPLACE, split_tag
+from zhupi.gec.tokens import is_writable
+
+_KEEP, _DELETE, _REPLACE, _APPEND = range(len(OPERATIONS))
+
+
+class Choices(NamedTuple):
+    """`change` and `append` index the head's `written`, whose empty string is a deletion."""
+
+    keep: Tensor
+    change: Tensor
+    change_probability: Tensor
+    append: Tensor
+    append_probability: Tensor
+
+
+class LinearLabelHead(nn.Module):
+    """Equation 1: one class for each tag."""
+
+    def __init__(self, width: int, labels: Sequence[str]) -> None:
+        super().__init__()
+        self.projection = nn.Linear(width, len(labels))
+        self._ids = {label: index for index, label in enumerate(labels)}
+        parts = [split_tag(label) for label in labels]
+        self.written = [token for _, token in parts]
+        changes = [kind == DELETE or (kind == REPLACE and is_writable(token)) for kind, token in parts]
+        appends = [kind == APPEND and is_writable(token) for kind, token in parts]
+        self._allowed = changes, appends
+
+    def encode(self, tag: str) -> tuple[int, int]:
+        return self._ids.get(tag, IGNORED), IGNORED
+
+    def forward(self, hidden: Tensor, input_ids: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        log_probabilities = self.projection(hidden).float().log_softmax(-1)
+        return picked(log_probabilities, labels[:, 0]), log_probabilities
+
+    def choose(self, hidden: Tensor, input_ids: Tensor) -> Choices:
+        probabilities = self.projection(hidden).float().softmax(-1)
+        changes, appends = torch.tensor(self._allowed, device=hidden.device)
+        change, append = (probabilities * changes).max(-1), (probabilities * appends).max(-1)
+        keep = probabilities[:, self._ids[KEEP]]
+        return Choices(keep, change.indices, change.values, append.indices, append.values)
+
+
+class Transform(nn.Sequential):
+    """What a masked-LM head does to a hidden state before it meets the embeddings."""
+
+    def __init__(self, width: int, embedding_width: int, epsilon: float) -> None:
+        super().__init__(nn.Linear(width, embedding_width), nn.GELU(), nn.LayerNorm(embedding_width, epsilon))
+
+
+class MaskedLanguageHead(nn.Module):
+    """The pretrained head, cut down to the characters that the tagger may write. It stays frozen."""
+
+    def __init__(self, transform: Transform, embedding_width: int, characters: int) -> None:
+        super().__init__()
+        self.transform = transform
+        self.embeddings = nn.Linear(embedding_width, characters, bias=False)
+        self.requires_grad_(False)
+
+
+class TiedLabelHead(nn.Module):
+    """P(operation) times P(character), with the characters scored by the masked-LM head.
+
+    A rare correction needs no examples of its own, which is what makes little data enough.
+    """
+
+    def __init__(
+        self, width: int, embedding_width: int, epsilon: float, characters: Sequence[str], ids: Sequence[int]
+    ) -> None:
+        super().__init__()
+        self.operation = nn.Linear(width, len(OPERATIONS))
+        self.append_transform = Transform(width, embedding_width, epsilon)
+        self.replace_bias = nn.Parameter(torch.zeros(len(characters)))
+        self.append_bias = nn.Parameter(torch.zeros(len(characters)))
+        self.written = [*characters, ""]
+        self._input_ids = list(ids)
+        self._ids = {character: index for index, character in enumerate(characters)}
+
+    def encode(self, tag: str) -> tuple[int, int]:
+        operation, token = split_tag(tag)
+        return OPERATIONS.index(operation), self._ids.get(token, IGNORED)
+
+    def forward(
+        self, hidden: Tensor, input_ids: Tensor, labels: Tensor, masked_lm: MaskedLanguageHead
+    ) -> tuple[Tensor, Tensor]:
+        operations, characters = labels.unbind(-1)
+        log_operations = self.operation(hidden).float().log_softmax(-1)
+        replaces, appends = (operations == _REPLACE).nonzero()[:, 0], (operations == _APPEND).nonzero()[:, 0]
+        replacing = self._replacing(hidden[replaces], input_ids[replaces], masked_lm)
+        log_p = picked(log_operations, operations)
+        log_p = log_p.index_add(0, replaces, picked(replacing, characters[replaces]))
+        log_p = log_p.index_add(0, appends, picked(self._appending(hidden[appends], masked_lm), characters[appends]))
+        return log_p, log_operations
+
+    def choose(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Choices:
+        keep, delete, replace, append = self.operation(hidden).float().softmax(-1).unbind(-1)
+        replacement = self._replacing(hidden, input_ids, masked_lm).max(-1)
+        appended = self._appending(hidden, masked_lm).max(-1)
+        replace = replace * replacement.values.exp()
+        change = torch.where(delete >= replace, len(self.written) - 1, replacement.indices)
+        return Choices(keep, change, delete.maximum(replace), appended.indices, append * appended.values.exp())
+
+    def _replacing(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:
+        logits = masked_lm.embeddings(masked_lm.transform(hidden)).float() + self.replace_bias
+        current = input_ids[:, None] == torch.tensor(self._input_ids, device=hidden.device)
+        return logits.masked_fill(current, -1e4).log_softmax(-1)
+
+    def _appending(self, hidden: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:
+        return (masked_lm.embeddings(self.append_transform(hidden)).float() + self.append_bias).log_softmax(-1)
+
+
+class DetectionHead(nn.Module):
+    """Class 1 is "in error". Decoupled, it reads the states through equations 2 to 5."""
+
+    def __init__(self, width: int, classes: int, decoupled: bool, scaled: bool) -> None:
+        super().__init__()
+        self.scale = 1 / math.sqrt(width) if scaled else 1.0
+        self.matching = nn.Sequential(nn.Linear(2 * width, width), nn.LayerNorm(width)) if decoupled else None
+        self.projection = nn.Linear(width, classes)
+
+    def forward(self, hidden: Tensor, mask: Tensor) -> Tensor:
+        if self.matching is not None:
+            scores = hidden @ hidden.mT * self.scale
+            attention = scores.masked_fill(~mask[:, None, :], torch.finfo(scores.dtype).min).softmax(-1)
+            # Equation 3 transposes the attention, so padded rows would leak into real tokens.
+            attended = (attention * mask[:, :, None]).mT @ hidden
+            hidden = self.matching(torch.cat([hidden, attended.to(hidden.dtype)], -1))
+        return self.projection(hidden).float().log_softmax(-1)

@@ -1,0 +1,80 @@
+"""A new tagger over a pretrained encoder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
+from transformers.utils import logging as transformers_logging
+
+from zhupi.errors import ModelError, first_line
+from zhupi.gec.model.heads import TiedLabelHead
+from zhupi.gec.model.tagger import Architecture, Tagger, TaggerConfig
+from zhupi.gec.model.vocabulary import Vocabulary
+
+
+@contextmanager
+def loading(folder: Path, what: str) -> Iterator[None]:
+    """Hush transformers' load reports, which we check ourselves, and shorten its errors."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    except Exception as error:  # Broken files surface as anything, down to a bare Exception from Rust.
+        raise ModelError(f"{folder}: cannot load the {what} ({first_line(error)}); restore its files") from None
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()
+
+
+def load_vocabulary(folder: Path) -> Vocabulary:
+    with loading(folder, "tokenizer"):
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+    # Without its files, transformers makes a tokenizer of special tokens alone.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ModelError(f"{folder}: has no vocabulary; restore tokenizer.json or vocab.txt")
+    return Vocabulary(tokenizer)
+
+
+def assemble(encoder: Any, shape: Architecture) -> Tagger:
+    settings = encoder.config.to_diff_dict()
+    for key in ("architectures", "_name_or_path", "transformers_version", "dtype"):
+        settings.pop(key, None)
+    return Tagger(TaggerConfig(settings, shape.model_dump(mode="json")), encoder)
+
+
+def tagger_over(folder: Path, shape: Architecture) -> Tagger:
+    with loading(folder, "encoder"):
+        loader = AutoModelForMaskedLM if shape.characters else AutoModel
+        model, report = loader.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        hint = "; the tied label head needs an encoder with its masked-LM head" if shape.characters else ""
+        raise ModelError(f"{folder}: lacks the tensor {missing[0]}{hint}")
+    tagger = assemble(model.base_model, shape)
+    if shape.characters:
+        _copy_masked_lm_head(model, tagger, folder)
+    return tagger
+
+
+@torch.no_grad()
+def _copy_masked_lm_head(model: Any, tagger: Tagger, folder: Path) -> None:
+    """Families name the head's parts differently, so they are found by type."""
+    assert tagger.masked_lm is not None and isinstance(tagger.label_head, TiedLabelHead)
+    output = model.get_output_embeddings()
+    outside = [part for child in model.children() if child is not model.base_model for part in child.modules()]
+    dense = [part for part in outside if isinstance(part, nn.Linear) and part is not output]
+    norms = [part for part in outside if isinstance(part, nn.LayerNorm)]
+    if len(dense) != 1 or len(norms) != 1:
+        raise ModelError(f"{folder}: its masked-LM head is not BERT's kind; use `label_head: linear`")
+    for transform in (tagger.masked_lm.transform, tagger.label_head.append_transform):
+        transform[0].load_state_dict(dense[0].state_dict())
+        transform[2].load_state_dict(norms[0].state_dict())
+    ids = list(tagger.shape.character_ids)
+    tagger.masked_lm.embeddings.weight.copy_(output.weight[ids])
+    if output.bias is not None:
+        tagger.label_head.replace_bias.copy_(output.bias[ids])

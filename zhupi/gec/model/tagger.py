@@ -1,0 +1,104 @@
+"""One model for all four systems: an encoder, a label head and a detection head."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
+from transformers.utils import ModelOutput
+
+from zhupi.gec.model.heads import (
+    Choices,
+    DetectionHead,
+    LinearLabelHead,
+    MaskedLanguageHead,
+    TiedLabelHead,
+    Transform,
+)
+from zhupi.gec.model.loss import IGNORED, focal, picked, smoothed
+from zhupi.settings import Settings
+
+
+class Architecture(Settings):
+    """What config.json says of the heads."""
+
+    labels: tuple[str, ...] = ()
+    """The linear head's tags. The tied head has `characters` instead, with their ids in the vocabulary."""
+    characters: tuple[str, ...] = ()
+    character_ids: tuple[int, ...] = ()
+    decoupled: bool = False
+    scale_attention: bool = True
+    detection_classes: int = Field(2, ge=2)
+    start_id: int
+    end_id: int | None
+    gamma: float = 0.0
+    label_smoothing: float = 0.0
+    detection_weight: float = 1.0
+    dropout: float = 0.0
+
+
+class TaggerConfig(PretrainedConfig):
+    model_type = "zhupi-tagger"
+
+    def __init__(
+        self, encoder_settings: dict[str, Any] | None = None, tagger: dict[str, Any] | None = None, **kwargs: Any
+    ) -> None:
+        self.encoder_settings, self.tagger = encoder_settings or {}, tagger or {}
+        super().__init__(**kwargs)
+
+
+@dataclass
+class TaggerOutput(ModelOutput):
+    loss: Tensor | None = None
+
+
+class Tagger(PreTrainedModel):
+    config_class = TaggerConfig
+    _supports_sdpa = True
+
+    def __init__(self, config: TaggerConfig, encoder: nn.Module | None = None) -> None:
+        super().__init__(config)
+        self.shape = shape = Architecture.model_validate(config.tagger)
+        self.encoder: Any = encoder or AutoModel.from_config(AutoConfig.for_model(**config.encoder_settings))
+        # The pooler would get no gradient, which data-parallel training refuses.
+        self.encoder.pooler = None
+        width = self.encoder.config.hidden_size
+        self.dropout = nn.Dropout(shape.dropout)
+        self.label_head: LinearLabelHead | TiedLabelHead
+        self.masked_lm = None
+        if shape.characters:
+            embedding_width = self.encoder.get_input_embeddings().embedding_dim
+            sizes = width, embedding_width, getattr(self.encoder.config, "layer_norm_eps", 1e-12)
+            self.masked_lm = MaskedLanguageHead(Transform(*sizes), embedding_width, len(shape.characters))
+            self.label_head = TiedLabelHead(*sizes, shape.characters, shape.character_ids)
+        else:
+            self.label_head = LinearLabelHead(width, shape.labels)
+        self.detection_head = DetectionHead(width, shape.detection_classes, shape.decoupled, shape.scale_attention)
+        self.post_init()
+
+    def init_weights(self) -> None:
+        """The encoder arrives pretrained or initialises itself, and the heads keep torch's defaults."""
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor, errors: Tensor) -> TaggerOutput:
+        """Equation 7, as a mean over the tagged tokens. `labels` holds two numbers a token."""
+        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        tagged = errors != IGNORED
+        log_p, log_classes = self.label_head(
+            self.dropout(hidden[tagged]), input_ids[tagged], labels[tagged], *self._tied_to
+        )
+        tagging = smoothed(focal(log_p, self.shape.gamma), log_classes, self.shape.label_smoothing)
+        log_errors = self.detection_head(hidden, attention_mask.bool())[tagged]
+        detection = focal(picked(log_errors, errors[tagged]), self.shape.gamma)
+        return TaggerOutput(loss=(tagging + self.shape.detection_weight * detection).mean())
+
+    def choose(self, input_ids: Tensor, attention_mask: Tensor, tagged: Tensor) -> tuple[Choices, Tensor]:
+        """The best tags and the error probability of each token that `tagged` marks."""
+        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        errors = self.detection_head(hidden, attention_mask.bool())[tagged][:, 1].exp()
+        return self.label_head.choose(hidden[tagged], input_ids[tagged], *self._tied_to), errors
+
+    @property
+    def _tied_to(self) -> tuple[Any, ...]:
+        # Kept apart from the label head, which adapters save whole.
+        return () if self.masked_lm is None else (self.masked_lm,)

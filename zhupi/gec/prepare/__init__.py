@@ -1,0 +1,1 @@
+"""From published corpora to tagged training rows."""

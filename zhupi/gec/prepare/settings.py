@@ -1,0 +1,44 @@
+"""Settings of data preparation."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from zhupi.gec.settings import Corpus
+from zhupi.settings import Settings
+
+
+class Synthetic(Settings):
+    copies: float = Field(0, ge=0)
+    """Corrupted copies of each clean sentence, the corrected sides of the pairs included."""
+    errors_per_hundred: float = Field(6, gt=0, le=50)
+    # The relative weights of the kinds of error.
+    learned: float = Field(6, ge=0)
+    sound: float = Field(1.5, ge=0)
+    drop: float = Field(1, ge=0)
+    double: float = Field(0.7, ge=0)
+    swap: float = Field(0.8, ge=0)
+
+    @model_validator(mode="after")
+    def _some_kind(self) -> Self:
+        if not self.learned + self.sound + self.drop + self.double + self.swap:
+            raise ValueError("give at least one kind of error a weight above 0")
+        return self
+
+
+class PrepareSettings(Settings):
+    output: str
+    corpora: tuple[Corpus, ...] = Field(min_length=1)
+    """Of rows with the same source, the first is kept, so list the best corpus first."""
+    exclude: tuple[Corpus, ...] = ()
+    """Evaluation sets. A row is dropped if either side is, or nearly is, either side of one of theirs."""
+    similarity: float = Field(0.8, gt=0, le=1)
+    simplify: bool = True
+    max_tokens: int = Field(128, ge=8, le=160)
+    max_change: float = Field(0.5, gt=0, le=1)
+    """A pair that differs by more is a rewrite or a misalignment."""
+    correct_share: float = Field(0.15, ge=0, lt=1)
+    follow_up_share: float = Field(0.5, ge=0, le=1)
+    """Of pairs that need more than one round, the share whose next round is a row too."""
+    synthetic: Synthetic = Synthetic()
+    seed: int = 0

@@ -1,0 +1,106 @@
+"""Making errors in clean text."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from random import Random
+
+from zhupi.gec.prepare.mistakes import Mistakes, spans
+from zhupi.gec.prepare.settings import Synthetic
+from zhupi.gec.tokens import is_hanzi
+
+_FUNCTION_WORDS = frozenset("的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等")
+# Initials and finals that speakers of many backgrounds run together.
+_MERGERS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n")]
+
+_Error = tuple[int, int, str]
+"""A span of the clean sentence, and what takes its place."""
+_Word = tuple[str, int, int]
+
+
+class Corrupter:
+    def __init__(self, settings: Synthetic, mistakes: Mistakes) -> None:
+        import jieba
+
+        jieba.setLogLevel(logging.WARNING)
+        self._segmenter, self._settings, self._mistakes = jieba.Tokenizer(), settings, mistakes
+        self._sounds = {char: _sound(char) for char in mistakes.hanzi_counts}
+        self._total_rates = {right: sum(rate for _, rate in wrong) for right, wrong in mistakes.rates.items()}
+        self._homophones = defaultdict(list)
+        for char, sound in self._sounds.items():
+            self._homophones[sound].append(char)
+
+    def corrupt(self, text: str, random: Random) -> str:
+        settings = self._settings
+        kinds: dict[Callable[[str, list[_Word], Random], _Error | None], float] = {
+            self._learned: settings.learned,
+            self._like_sounding: settings.sound,
+            self._dropped: settings.drop,
+            self._doubled: settings.double,
+            self._swapped: settings.swap,
+        }
+        words = [word for word in self._segmenter.tokenize(text, HMM=False) if all(map(is_hanzi, word[0]))]
+        wanted = max(sum(random.random() < settings.errors_per_hundred / 100 for _ in text), 1)
+        errors: list[_Error] = []
+        for kind in random.choices(list(kinds), list(kinds.values()), k=4 * wanted if words else 0):
+            error = kind(text, words, random)
+            if error and all(error[1] < start or end < error[0] for start, end, _ in errors):
+                errors.append(error)
+            if len(errors) == wanted:
+                break
+        for start, end, replacement in sorted(errors, reverse=True):
+            text = text[:start] + replacement + text[end:]
+        return text
+
+    def _learned(self, text: str, words: list[_Word], random: Random) -> _Error | None:
+        rates = self._mistakes.rates
+        places = [(start, right) for start, right in spans(text) if right in rates]
+        if not places:
+            return None
+        ((start, right),) = random.choices(places, [self._total_rates[right] for _, right in places])
+        ((wrong, _),) = random.choices(rates[right], [rate for _, rate in rates[right]])
+        return start, start + len(right), wrong
+
+    def _like_sounding(self, text: str, words: list[_Word], random: Random) -> _Error | None:
+        _, start, end = random.choice(words)
+        place = random.randrange(start, end)
+        others = [char for char in self._homophones.get(self._sounds.get(text[place], ""), ()) if char != text[place]]
+        if not others:
+            return None
+        # Writers reach for the characters that they know.
+        return place, place + 1, random.choices(others, [self._mistakes.hanzi_counts[c] ** 0.7 for c in others])[0]
+
+    def _dropped(self, text: str, words: list[_Word], random: Random) -> _Error | None:
+        word = _function_word(words, random)
+        return word and (word[1], word[2], "")
+
+    def _doubled(self, text: str, words: list[_Word], random: Random) -> _Error | None:
+        word = _function_word(words, random) if random.random() < 0.5 else random.choice(words)
+        if not word:
+            return None
+        place = random.randrange(word[1], word[2])
+        return place, place + 1, text[place] * 2
+
+    def _swapped(self, text: str, words: list[_Word], random: Random) -> _Error | None:
+        """A word changes places with the one to three words after or before it."""
+        index = random.randrange(len(words))
+        run = words[index : index + random.choice((2, 2, 3, 4))]
+        start, end = run[0][1], run[-1][2]
+        if len(run) < 2 or "".join(word for word, _, _ in run) != text[start:end]:
+            return None
+        cut = random.choice((run[0][2], run[-1][1]))
+        return start, end, text[cut:end] + text[start:cut]
+
+
+def _function_word(words: list[_Word], random: Random) -> _Word | None:
+    found = [word for word in words if word[0] in _FUNCTION_WORDS]
+    return random.choice(found) if found else None
+
+
+def _sound(char: str) -> str:
+    from pypinyin import lazy_pinyin
+
+    sound = lazy_pinyin(char)[0]
+    for spelling, merged in _MERGERS:
+        sound = sound.replace(spelling, merged)
+    return sound

@@ -1,0 +1,53 @@
+"""What goes into correction, and what comes out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+# Markers in MuCGEC's references.
+NO_ERROR = "没有错误"
+CANNOT_ANNOTATE = "无法标注"
+MISSING_PART = "[缺失成分]"
+
+EditType = Literal["missing", "redundant", "substitution", "word_order"]
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`text[start:end]`, which is `original`, becomes `replacement`. Offsets count code points."""
+
+    start: int
+    end: int
+    original: str
+    replacement: str
+    type: EditType
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Correction:
+    corrected: str
+    edits: list[Edit]
+    """Sorted, and never overlapping."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A row of a corpus. Without targets, it is clean text or a test set's source."""
+
+    source: str
+    targets: tuple[str, ...] = ()
+    id: str = ""
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    pieces, position = [], 0
+    for edit in edits:
+        pieces += [text[position : edit.start], edit.replacement]
+        position = edit.end
+    return "".join(pieces) + text[position:]

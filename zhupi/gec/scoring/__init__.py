@@ -1,0 +1,1 @@
+"""ChERRANT's character-level scores."""

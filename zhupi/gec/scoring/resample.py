@@ -1,0 +1,49 @@
+"""How far a score can be trusted: bootstrap intervals and a paired test, over rows.
+
+Each row keeps the reference that the whole-corpus pass chose for it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from zhupi.gec.scoring.compare import Counts
+from zhupi.gec.scoring.score import Score
+
+RESAMPLES = 1000
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class Comparison(NamedTuple):
+    difference: float
+    interval: Interval
+    p_value: float
+
+
+def interval(score: Score, resamples: int = RESAMPLES, seed: int = 0) -> Interval:
+    """The 95% percentile interval of F."""
+    return _middle(_resampled(score, resamples, seed))
+
+
+def paired_test(first: Score, second: Score, resamples: int = RESAMPLES, seed: int = 0) -> Comparison:
+    """First minus second, on the same resamples. The two-sided p centres them on no difference."""
+    difference = first.counts.f(first.beta) - second.counts.f(second.beta)
+    differences = _resampled(first, resamples, seed) - _resampled(second, resamples, seed)
+    as_extreme = int(np.sum(np.abs(differences - difference) >= abs(difference)))
+    return Comparison(difference, _middle(differences), (as_extreme + 1) / (resamples + 1))
+
+
+def _resampled(score: Score, resamples: int, seed: int) -> NDArray[np.float64]:
+    counts = np.array([row.counts for row in score.rows])
+    generator = np.random.default_rng(seed)
+    totals = (counts[generator.integers(len(counts), size=len(counts))].sum(0) for _ in range(resamples))
+    return np.array([Counts(*total).f(score.beta) for total in totals])
+
+
+def _middle(values: NDArray[np.float64]) -> Interval:
+    return Interval(*map(float, np.quantile(values, [0.025, 0.975])))

@@ -1,0 +1,99 @@
+"""A corpus score with its signature."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+from zhupi import __version__
+from zhupi.gec.records import Example
+from zhupi.gec.scoring.annotate import Annotator
+from zhupi.gec.scoring.compare import EDIT_TYPES, Counts, Mode, RowScore, compare
+from zhupi.gec.scoring.files import annotate_all
+from zhupi.gec.scoring.m2 import Sentence
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Score:
+    rows: list[RowScore]
+    beta: float
+    signature: str
+    cut_off_rows: list[int]
+    """Counted from 1: rows whose search for alignments was cut off."""
+
+    @property
+    def counts(self) -> Counts:
+        return reduce(Counts.plus, (row.counts for row in self.rows), Counts())
+
+    @property
+    def by_type(self) -> dict[str, Counts]:
+        totals: dict[str, Counts] = {}
+        for row in self.rows:
+            for kind, counts in row.by_type.items():
+                totals[kind] = totals.get(kind, Counts()).plus(counts)
+        return dict(sorted(totals.items()))
+
+    def summary(self) -> dict[str, Any]:
+        by_type = dict.fromkeys(EDIT_TYPES, Counts()) | self.by_type if self.by_type else {}
+        return {
+            **self._figures(self.counts),
+            "beta": self.beta,
+            "by_type": {kind: self._figures(counts) for kind, counts in by_type.items()},
+            "rows": len(self.rows),
+            "skipped_rows": sum(row.reference is None for row in self.rows),
+            "cut_off_rows": self.cut_off_rows,
+            "signature": self.signature,
+        }
+
+    def _figures(self, counts: Counts) -> dict[str, float]:
+        rates = {"precision": counts.precision, "recall": counts.recall}
+        return counts._asdict() | rates | {"f05": counts.f(0.5), "f1": counts.f(1), "f": counts.f(self.beta)}
+
+
+def score(
+    hypotheses: Sequence[Sentence],
+    references: Sequence[Sentence],
+    annotator: Annotator,
+    mode: Mode = Mode.CORRECTION,
+    beta: float = 0.5,
+) -> Score:
+    cut_off = warn_of_cut_offs(hypotheses, references)
+    settings = {
+        "metric": "cherrant",
+        "level": "char",
+        "mode": mode,
+        "beta": f"{beta:g}",
+        "punctuation": "kept" if annotator.punctuation else "removed",
+        "tables": annotator.tables.name,
+        "cut-offs": len(cut_off),
+        "zhupi": __version__,
+    }
+    signature = "|".join(f"{key}:{value}" for key, value in settings.items())
+    return Score(compare(hypotheses, references, mode, beta), beta, signature, cut_off)
+
+
+def warn_of_cut_offs(*files: Sequence[Sentence]) -> list[int]:
+    rows = [row for row, sides in enumerate(zip(*files, strict=True), 1) if any(s.cut_off for s in sides)]
+    if rows:
+        log.warning(
+            "The search for alignments was cut off in %d row(s), first in row %d; those found so far were used.",
+            *(len(rows), rows[0]),
+        )
+    return rows
+
+
+class Benchmark:
+    """References annotated once, to score many sets of predictions against."""
+
+    def __init__(self, examples: Sequence[Example], name: str, annotator: Annotator) -> None:
+        self.sources = [example.source for example in examples]
+        self._annotator = annotator
+        self._references = annotate_all(examples, name, annotator)
+
+    def score(self, predictions: Sequence[str]) -> Score:
+        pairs = zip(self.sources, predictions, strict=True)
+        hypotheses = annotate_all([Example(s, (p,)) for s, p in pairs], "predictions", self._annotator)
+        return score(hypotheses, self._references, self._annotator)

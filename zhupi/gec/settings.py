@@ -1,0 +1,58 @@
+"""Settings of the tagger: its heads, its loss and its decoding."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from zhupi.gec.corpora import CorpusFormat, read_corpus
+from zhupi.gec.records import Example
+from zhupi.settings import Settings
+
+System = Literal["gector", "focal", "focal-decoupled", "tied"]
+
+
+class Decoding(Settings):
+    rounds: int = Field(5, ge=1, le=5)
+    keep_bias: float = Field(0.0, ge=-1, le=1)
+    """β: added to the probability of KEEP."""
+    min_error_probability: float = Field(0.0, ge=0, le=1)
+    """δ: a round leaves a sentence alone if no token's error probability reaches it."""
+    min_confidence: float = Field(0.0, ge=0, le=1)
+    """Finished edits under it are withdrawn."""
+    defer_neighbours: bool = True
+    """Of two neighbouring tags, which are often rival fixes of one error, apply the surer and look again."""
+
+
+class TaggerSettings(Settings):
+    encoder: str
+    """A BERT-style encoder by hub name or folder, or a zhupi model to go on from."""
+    system: System = "tied"
+    label_head: Literal["linear", "tied"] | None = None
+    """Unless given: tied for the system `tied`, else linear."""
+    gamma: float = Field(2.0, ge=0)
+    detection_weight: float = Field(1.0, ge=0)
+    """λ."""
+    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    """For the system `gector`, which has no focal loss."""
+    scale_attention: bool = True
+    max_labels: int = Field(7375, ge=3)
+    max_characters: int = Field(3500, ge=2)
+    head_dropout: float = Field(0.0, ge=0, lt=1)
+    encoder_dropout: float | None = Field(None, ge=0, lt=1)
+    """Unless given, the encoder's own."""
+
+    @property
+    def is_tied(self) -> bool:
+        return (self.label_head or self.system) == "tied"
+
+
+class Corpus(Settings):
+    path: str
+    format: CorpusFormat
+    targets: str | None = None
+    """The corrected file, for the format `sighan`."""
+    encoding: str | None = None
+
+    def read(self) -> Iterator[Example]:
+        return read_corpus(self.path, self.format, self.targets, self.encoding)

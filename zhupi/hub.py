@@ -1,0 +1,58 @@
+"""From a model's name to a folder on this machine."""
+
+import logging
+import re
+from pathlib import Path
+
+from zhupi.errors import InputError, ModelError, first_line
+
+log = logging.getLogger(__name__)
+
+STARTERS = Path(__file__).parent / "starters"
+_HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
+_SMALL_FILES = ["*.json", "*.txt", "*.model"]
+
+
+def fetch(model: str | Path) -> Path:
+    """A folder as it is, or a hub model's folder. The hub is contacted only if the cache lacks it."""
+    if Path(model).is_dir():
+        return Path(model)
+    if Path(model).exists() or not _HUB_NAME.fullmatch(str(model)):
+        raise InputError(f"{model}: no such model folder; give a folder or a hub name")
+    return _cached(str(model)) or _download(str(model))
+
+
+def _has_weights(folder: Path) -> bool:
+    return any(folder.glob("*.safetensors")) or (folder / "pytorch_model.bin").exists()
+
+
+def _cached(name: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json")
+    except ValueError as error:
+        raise InputError(f"{name}: not a folder or a hub name ({first_line(error)})") from None
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    has_tokenizer = any(folder.glob("tokenizer.json")) or any(folder.glob("vocab.*"))
+    return folder if has_tokenizer and _has_weights(folder) else None
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    log.info("Looking for %s on the model hub; a download happens once", name)
+    try:
+        # Small files first, so that weights in the cache mean a complete download.
+        for patterns in (_SMALL_FILES, ["*.safetensors"], ["pytorch_model.bin"]):
+            folder = Path(snapshot_download(name, allow_patterns=patterns, ignore_patterns=["*/*"]))
+            if patterns is not _SMALL_FILES and _has_weights(folder):
+                return folder
+    except Exception as error:  # The hub client passes on its transport's errors, which share no base.
+        raise ModelError(
+            f"{name}: not a folder here, and the model hub did not deliver it ({first_line(error)[:120]}); "
+            "check the name and the network, or give a local folder"
+        ) from None
+    raise ModelError(f"{name}: the hub holds no PyTorch weights under this name; give another model")

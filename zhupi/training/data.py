@@ -1,0 +1,79 @@
+"""Prepared data, and the order in which it is trained on."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from zhupi.errors import InputError, first_line
+from zhupi.storage import read_versioned
+from zhupi.training.settings import TrainingSettings
+
+FORMAT_VERSION = 1
+REPORT = "_report.json"
+"""The underscore makes Parquet readers pass over it."""
+_BATCHES_SORTED_TOGETHER = 100
+
+
+def read_report(folder: str | Path) -> dict[str, Any]:
+    if not (Path(folder) / REPORT).is_file():
+        raise InputError(f"{folder}: holds no prepared data; run the pipeline's prepare step first")
+    return read_versioned(Path(folder) / REPORT, FORMAT_VERSION)
+
+
+def read_prepared(folder: str | Path) -> pa.Table:
+    """Rows with a `length` column, which batching goes by."""
+    expected = read_report(folder)["rows"]
+    try:
+        table = pq.read_table(folder)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{folder}: cannot be read ({first_line(error)}); prepare it again") from None
+    if len(table) != expected:
+        raise InputError(f"{folder}: has {len(table):,} of its {expected:,} rows; prepare it again")
+    return table
+
+
+class Batches:
+    """Every step's rows, fixed by the seed alone.
+
+    All workers know the whole plan, so they agree on the number of steps, the result does not depend on how
+    many they are, and resuming needs only the step's number.
+    """
+
+    def __init__(self, settings: TrainingSettings) -> None:
+        self._plan: list[tuple[pa.Table, NDArray[np.int64]]] = []
+        for number, phase in enumerate(settings.data):
+            table = read_prepared(phase.path).combine_chunks()
+            lengths = table["length"].to_numpy()
+            generator = np.random.default_rng([settings.seed, number])
+            for epoch in range(int(np.ceil(phase.epochs))):
+                order = generator.permutation(len(table))[: int(np.ceil(min(phase.epochs - epoch, 1) * len(table)))]
+                batches = list(_cut(order, lengths, settings))
+                self._plan += [(table, batches[index]) for index in generator.permutation(len(batches))]
+        self._plan = self._plan[: settings.max_steps]
+
+    def __len__(self) -> int:
+        return len(self._plan)
+
+    def __getitem__(self, step: int) -> list[dict[str, Any]]:
+        table, indices = self._plan[step]
+        return table.take(indices).to_pylist()
+
+
+def _cut(
+    order: NDArray[np.int64], lengths: NDArray[np.int32], settings: TrainingSettings
+) -> Iterator[NDArray[np.int64]]:
+    """Rows of like length go together, so that little is padding."""
+    tokens = settings.batch_tokens or 0
+    chunk_size = _BATCHES_SORTED_TOGETHER * (settings.batch_size or max(int(tokens / lengths.mean()), 1))
+    for offset in range(0, len(order), chunk_size):
+        chunk = order[offset : offset + chunk_size]
+        chunk = chunk[np.argsort(-lengths[chunk], kind="stable")]
+        while len(chunk):
+            size = settings.batch_size or max(tokens // lengths[chunk[0]], 1)
+            yield chunk[:size]
+            chunk = chunk[size:]

@@ -1,0 +1,52 @@
+"""A run's log: metrics.jsonl and TensorBoard's events."""
+
+import json
+import logging
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from zhupi.progress import Progress
+from zhupi.storage import write_text
+from zhupi.training.run_folder import RunFolder
+
+log = logging.getLogger(__name__)
+
+Entry = Mapping[str, Any]
+Listener = Callable[[Entry], None]
+
+
+class MetricsLog:
+    def __init__(self, folder: RunFolder, resumed_step: int, listener: Listener) -> None:
+        from torch.utils.tensorboard import SummaryWriter
+
+        self._path, self._listener = folder.metrics, listener
+        # Steps after the checkpoint are about to run again.
+        write_text(self._path, "".join(_line(e) for e in folder.read_metrics() if e["step"] <= resumed_step))
+        self._board = SummaryWriter(str(folder.tensorboard), purge_step=resumed_step + 1)
+
+    def add(self, entry: Entry) -> None:
+        with self._path.open("a", encoding="utf-8") as file:
+            file.write(_line(entry))
+        for group in ("train", "dev"):
+            for name, value in entry.get(group, {}).items():
+                self._board.add_scalar(f"{group}/{name}", value, entry["step"])
+        self._board.flush()
+        self._listener(entry)
+
+    def close(self) -> None:
+        self._board.close()
+
+
+def announce(entry: Entry, progress: Progress) -> None:
+    if train := entry.get("train"):
+        note = f"loss {train['loss']:.4f}, {train['tokens_per_second']:,.0f} tokens/s"
+        progress("Training", entry["step"], entry["steps"], note)
+    if dev := entry.get("dev"):
+        figures = ", ".join(f"{name} {value:.4f}" for name, value in dev.items())
+        log.info("Step %d, dev: %s%s", entry["step"], figures, " (best so far)" if entry["best"] else "")
+    for warning in entry.get("warnings", ()):
+        log.warning("Step %d: %s", entry["step"], warning)
+
+
+def _line(entry: Entry) -> str:
+    return json.dumps(entry, ensure_ascii=False) + "\n"

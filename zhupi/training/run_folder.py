@@ -1,0 +1,89 @@
+"""A training run on disk: run.json, checkpoint.safetensors, metrics.jsonl, tensorboard/ and best/."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from filelock import FileLock, Timeout
+
+from zhupi.errors import InputError, ModelError
+from zhupi.storage import read_versioned, replacing, write_json
+from zhupi.training.data import read_report
+from zhupi.training.engine import MOMENTS, State
+from zhupi.training.task import Task
+from zhupi.training.weights import read_tensors, take, write_tensors
+
+FORMAT_VERSION = 1
+_FREE_TO_CHANGE = {"output", "data", "resources", "evaluate_every", "checkpoint_every", "log_every"}
+
+
+class Checkpoint(NamedTuple):
+    step: int
+    best_score: float
+    state: State
+
+
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self.best = self.path / "best"
+        self.metrics = self.path / "metrics.jsonl"
+        self.tensorboard = self.path / "tensorboard"
+        self._checkpoint = self.path / "checkpoint.safetensors"
+
+    @contextmanager
+    def claimed_for(self, task: Task) -> Iterator[None]:
+        """Hold the folder for this run, and refuse it if it belongs to another."""
+        data = [{"digest": read_report(p.path)["digest"], "epochs": p.epochs} for p in task.training.data]
+        identity = task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
+        self.path.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / ".lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise InputError(f"{self.path}: another run is training here; wait, or choose another output") from None
+        try:
+            self._record(identity)
+            yield
+        finally:
+            lock.release()
+
+    def _record(self, identity: dict[str, Any]) -> None:
+        path = self.path / "run.json"
+        if not path.exists() and self.best.exists():
+            raise InputError(f"{self.best}: exists and is not from a training run; choose another output")
+        if self._checkpoint.exists() or self.best.exists():
+            earlier = read_versioned(path, FORMAT_VERSION).get("settings", {})
+            if changed := [key for key in earlier if earlier[key] != identity.get(key)]:
+                raise InputError(
+                    f"{self.path}: holds a run with another `{changed[0]}`; "
+                    "restore that setting to resume it, or choose another output"
+                )
+        write_json(path, {"format_version": FORMAT_VERSION, "settings": identity})
+
+    def save_checkpoint(self, checkpoint: Checkpoint) -> None:
+        """One file, replaced at once, so that a kill at any moment leaves a whole checkpoint."""
+        tensors = {f"weight/{name}": tensor for name, tensor in checkpoint.state.weights.items()}
+        tensors["step"] = torch.tensor(checkpoint.step)
+        tensors["best_score"] = torch.tensor(checkpoint.best_score, dtype=torch.float64)
+        with replacing(self._checkpoint) as scratch:
+            write_tensors(tensors | checkpoint.state.moments, scratch)
+
+    def load_checkpoint(self, shapes: Mapping[str, tuple[int, ...]]) -> Checkpoint | None:
+        path = self._checkpoint
+        if not path.exists():
+            return None
+        tensors = read_tensors(path)
+        if "best_score" not in tensors:
+            raise ModelError(f"{path}: not a training checkpoint; remove it to start again")
+        weights = {name: take(tensors, f"weight/{name}", shape, path) for name, shape in shapes.items()}
+        moments = {f"{m}/{n}": take(tensors, f"{m}/{n}", shape, path) for n, shape in shapes.items() for m in MOMENTS}
+        return Checkpoint(int(take(tensors, "step", (), path)), float(tensors["best_score"]), State(weights, moments))
+
+    def read_metrics(self) -> list[dict[str, Any]]:
+        """The whole lines: a kill, or a writer at work, can leave half of one."""
+        text = self.metrics.read_text(encoding="utf-8") if self.metrics.exists() else ""
+        return [json.loads(line) for line in text.split("\n")[:-1]]

@@ -1,0 +1,39 @@
+"""The training seam: what differs from one model to the next."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor, nn
+
+from zhupi.training.settings import TrainingSettings
+
+Row = Mapping[str, Any]
+
+
+class Task(Protocol):
+    """Picklable until `build` is called, so that it can travel to workers."""
+
+    metric: str
+    """The key of `score` that picks the best checkpoint; higher is better."""
+    training: TrainingSettings
+
+    def identity(self) -> dict[str, Any]:
+        """The task's settings, to tell a resumed run from another."""
+
+    def build(self) -> nn.Module:
+        """A model whose `model(**batch).loss` is a mean over the batch's targets."""
+
+    def count_targets(self, rows: Sequence[Row]) -> int: ...
+
+    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]: ...
+
+    def predict(self, model: nn.Module, part: slice, device: torch.device, bf16: bool) -> list[Any]:
+        """Predictions for a part of the dev set. The model is a spare copy."""
+
+    def score(self, predictions: Sequence[Any]) -> dict[str, float]: ...
+
+    def warnings(self, scores: Mapping[str, float]) -> list[str]: ...
+
+    def save(self, model: nn.Module, folder: Path, step: int, scores: Mapping[str, float]) -> None: ...

@@ -1,0 +1,57 @@
+"""Tensors to and from safetensors files, with errors that name the tensor."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from zhupi.errors import ModelError, first_line
+
+
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    try:
+        return load_file(path)
+    except (OSError, SafetensorError) as error:
+        raise ModelError(f"{path}: not a readable checkpoint ({first_line(error)}); restore the file") from None
+
+
+def write_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
+    try:
+        save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, path)
+    except SafetensorError as error:
+        raise OSError(f"{path}: {first_line(error)}") from None
+    # safetensors makes its files private, unlike their neighbours.
+    path.chmod(path.parent.stat().st_mode & 0o666)
+
+
+def take(tensors: Mapping[str, Tensor], name: str, shape: tuple[int, ...], origin: Path) -> Tensor:
+    if not isinstance(tensors.get(name), Tensor):
+        raise ModelError(f"{origin}: lacks the tensor {name}; use a complete checkpoint")
+    if tensors[name].shape != shape:
+        raise ModelError(
+            f"{origin}: the tensor {name} has shape {list(tensors[name].shape)}, not {list(shape)}; "
+            "use the checkpoint that belongs to this configuration"
+        )
+    if not tensors[name].isfinite().all():
+        raise ModelError(f"{origin}: the tensor {name} holds NaN or infinity; use an intact checkpoint")
+    return tensors[name]
+
+
+@torch.no_grad()
+def load_tensors(module: nn.Module, tensors: Mapping[str, Tensor], origin: Path, prefix: str = "") -> None:
+    """Fill every tensor of the module. Extra ones, such as old checkpoints' position_ids, do no harm."""
+    for name, tensor in module.state_dict().items():
+        tensor.copy_(take(tensors, prefix + name, tuple(tensor.shape), origin))
+
+
+def trainable(model: nn.Module) -> dict[str, nn.Parameter]:
+    return {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+
+
+@torch.no_grad()
+def set_trainable(model: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    for name, parameter in trainable(model).items():
+        parameter.copy_(weights[name])
