@@ -50,12 +50,12 @@ steps:
     output: ${vars.run}/train
     model: {encoder: google-bert/bert-base-chinese, system: tied, encoder_dropout: 0}
     data:
-      - {path: "${steps.broad.output}", epochs: 1}
-      - {path: "${steps.learners.output}", epochs: 2}
-    lora: {rank: 32, alpha: 32, top_layers: 10}
-    batch_tokens: 1024
+      - {path: "${steps.broad.output}", epochs: 0.2}
+      - {path: "${steps.learners.output}", epochs: 1}
+    lora: {rank: 16, alpha: 32, top_layers: 10}
+    batch_tokens: 576
     learning_rate: 6e-4
-    evaluate_every: 1000
-    checkpoint_every: 200
+    evaluate_every: 1300
+    checkpoint_every: 50
     dev: ${vars.dev}
     decoding: {keep_bias: -0.2, min_confidence: 0.2}

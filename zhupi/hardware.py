@@ -1,6 +1,7 @@
 """Devices and number formats."""
 
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 import torch
 from torch import nn
@@ -37,14 +38,34 @@ def cast_frozen_to_bf16(model: nn.Module) -> None:
             module.to(torch.bfloat16)
 
 
+def _product(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+
+
+class _FrozenProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: torch.Tensor, layer: nn.Linear) -> torch.Tensor:
+        context.layer = layer
+        return _product(rows, layer.weight, layer.bias)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
+        return _product(gradient, context.layer.transposed, None), None
+
+
 class _OneDnnLinear(nn.Linear):
+    @cached_property
+    def transposed(self) -> torch.Tensor:
+        """A copy, as oneDNN runs at half its speed on a transposed view."""
+        return self.weight.T.contiguous()
+
     def forward(self, input: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(input, self.weight, self.bias, "none", [], "")
+        return _FrozenProduct.apply(input, self) if input.numel() else super().forward(input)
 
 
 def use_fastest_cpu_kernels(model: nn.Module) -> None:
-    """For fp32 inference. PyTorch's default, MKL, leaves AVX-512 unused on AMD processors; oneDNN uses it."""
-    if torch.backends.cpu.get_cpu_capability() == "AVX512" and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
+    """For frozen fp32 layers. On AMD processors oneDNN is up to three times as fast as PyTorch's default, MKL."""
+    if torch.backends.cpu.get_cpu_capability().startswith("AVX") and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
         for module in model.modules():
-            if type(module) is nn.Linear:
+            if type(module) is nn.Linear and not any(p.requires_grad for p in module.parameters()):
                 module.__class__ = _OneDnnLinear

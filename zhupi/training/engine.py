@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor, nn
 
-from zhupi.hardware import cast_frozen_to_bf16, pick_device, wants_bf16
+from zhupi.hardware import cast_frozen_to_bf16, pick_device, use_fastest_cpu_kernels, wants_bf16
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.weights import set_trainable, trainable
 
@@ -66,6 +66,8 @@ class PlainEngine:
         self._model, self._settings = model.to(self.device), settings
         if self.bf16:
             cast_frozen_to_bf16(model)
+        elif self.device.type == "cpu":
+            use_fastest_cpu_kernels(model)
         self._optimizer = make_optimizer(model, settings)
         self._parameters = trainable(model)
 
