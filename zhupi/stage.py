@@ -1,20 +1,12 @@
 """The inference seam: what a step computes, apart from where it runs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, ClassVar, Protocol, TypeVar
 
 In = TypeVar("In", contravariant=True)
 Out = TypeVar("Out")
 Item = TypeVar("Item")
-
-
-@dataclass(frozen=True)
-class Rejected:
-    """Stands in for a row that cannot be processed, and passes through every stage."""
-
-    reason: str
 
 
 class Stage(Protocol[In, Out]):
@@ -25,13 +17,17 @@ class Stage(Protocol[In, Out]):
     output_type: ClassVar[type]
     batch_size: ClassVar[int]
 
+    @property
+    def device(self) -> str:
+        """`cpu` for a stage that has no use for an accelerator."""
+
     def load(self) -> Callable[[Sequence[In]], list[Out]]:
         """The working function: one output for each input, in order, whatever its neighbours."""
 
 
 class Runner(Protocol):
-    def __call__(self, stage: Stage[Any, Any], items: Iterable[Any]) -> Iterator[Any]:
-        """Apply a stage to a stream of its inputs and `Rejected`s, keeping the order."""
+    def __call__(self, stage: Stage[Any, Any], items: Iterable[Any]) -> Generator[Any, None, None]:
+        """Apply a stage to a stream of its inputs, keeping the order."""
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -40,12 +36,7 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def apply_to_accepted(function: Callable[[Sequence[Any]], list[Any]], batch: Sequence[Any]) -> list[Any]:
-    outputs = iter(function([item for item in batch if not isinstance(item, Rejected)]))
-    return [item if isinstance(item, Rejected) else next(outputs) for item in batch]
-
-
-def run_in_process(stage: Stage[Any, Any], items: Iterable[Any]) -> Iterator[Any]:
+def run_in_process(stage: Stage[Any, Any], items: Iterable[Any]) -> Generator[Any, None, None]:
     function = stage.load()
     for batch in batched(items, stage.batch_size):
-        yield from apply_to_accepted(function, batch)
+        yield from function(batch)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import is_dataclass
 from functools import cache
+from types import UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
@@ -35,6 +36,8 @@ def _adapter(record_type: Any) -> TypeAdapter[Any]:
 def _arrow_type(hint: Any) -> pa.DataType:
     if is_dataclass(hint):
         return pa.struct([(name, _arrow_type(inner)) for name, inner in get_type_hints(hint).items()])
+    if get_origin(hint) is UnionType:
+        return _arrow_type(get_args(hint)[0])
     if get_origin(hint) in (list, tuple):
         return pa.list_(_arrow_type(get_args(hint)[0]))
     return pa.string() if get_origin(hint) is Literal else _SCALARS[hint]

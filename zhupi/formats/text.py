@@ -29,6 +29,13 @@ def is_uri(location: str | Path) -> bool:
     return "://" in str(location)
 
 
+def can_reread(location: str | Path) -> bool:
+    """False for a pipe, which a first look would use up."""
+    return is_uri(location) or (
+        str(location) != STDIN and (Path(location).is_file() or Path(location).is_dir())
+    )
+
+
 @contextmanager
 def open_bytes(location: str | Path) -> Iterator[IO[bytes]]:
     """A path, a URI or standard input, with failures to read it turned into one-line errors."""

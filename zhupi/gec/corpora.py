@@ -130,14 +130,19 @@ def _json_lines(lines: Iterable[str], name: str) -> Iterator[Example]:
         if not line.strip():
             continue
         match record := _json(line, f"{name}, line {number}"):
-            case {"source": str(source), "target": str(target)} | {"text": str(source), "corrected": str(target)}:
+            case {"source": str(source), "target": str(target)} | {
+                "text": str(source),
+                "corrected": str(target),
+            }:
                 yield Example(source, (target,))
             case {"source": str(source), "target": [*targets]} if all(isinstance(t, str) for t in targets):
                 yield Example(source, tuple(targets))
             case {"text": str(source)} if "corrected" not in record:
                 yield Example(source)
             case _:
-                raise InputError(f"{name}, line {number}: expected `source` and `target`, or `text` and `corrected`")
+                raise InputError(
+                    f"{name}, line {number}: expected `source` and `target`, or `text` and `corrected`"
+                )
 
 
 def _paragraphs(content: Any, name: str) -> Iterator[Example]:

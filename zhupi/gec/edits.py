@@ -25,7 +25,9 @@ def make_edits(
         replacement = _in_traditional(change, text, folded) if traditional else change.replacement
         if replacement != original:
             kind = _classify(original, replacement)
-            edits.append(Edit(change.start, change.end, original, replacement, kind, round(change.confidence, 4)))
+            edits.append(
+                Edit(change.start, change.end, original, replacement, kind, round(change.confidence, 4))
+            )
     return edits
 
 

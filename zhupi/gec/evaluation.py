@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property
 
 from zhupi.errors import InputError
 from zhupi.gec.scoring.annotate import Annotator
@@ -19,16 +18,13 @@ class DevSettings(Corpus):
 
 class DevSet:
     def __init__(self, settings: DevSettings) -> None:
-        self._settings, self._examples = settings, list(settings.read())
-        self.sources = [example.source for example in self._examples]
-        if not self._examples or not all(example.targets for example in self._examples):
+        examples = list(settings.read())
+        self.sources = [example.source for example in examples]
+        if not examples or not all(example.targets for example in examples):
             raise InputError(f"{settings.path}: a dev set needs rows, and a reference in each")
-        self.digest = hashlib.sha256(repr([(e.source, e.targets) for e in self._examples]).encode()).hexdigest()
-
-    @cached_property
-    def _benchmark(self) -> Benchmark:
-        annotator = Annotator(find_tables(self._settings.tables), self._settings.punctuation)
-        return Benchmark(self._examples, self._settings.path, annotator)
+        self.digest = hashlib.sha256(repr([(e.source, e.targets) for e in examples]).encode()).hexdigest()
+        annotator = Annotator(find_tables(settings.tables), settings.punctuation)
+        self._benchmark = Benchmark(examples, settings.path, annotator)
 
     def score(self, predictions: Sequence[str]) -> dict[str, float]:
         counts = self._benchmark.score(predictions).counts

@@ -31,21 +31,23 @@ def _targets(entry: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _apply(sentence: str, operation: Mapping[str, Any]) -> Iterator[str]:
-    """Positions index the source, and a character takes its edits along when it is switched."""
-    kept = [[char] for char in sentence]
+    """The switch comes first, and the other operations' positions index its result."""
+    kept = [[sentence[position]] for position in operation.get("Switch", range(len(sentence)))]
     added: dict[int, list[str]] = {}
     for position in operation.get("Delete", []):
         kept[position] = [""]
-    for change in operation.get("Modify", []):
+    # The tag decides, not the key: the published files list a few insertions under Modify.
+    for change in [*operation.get("Modify", []), *operation.get("Insert", [])]:
+        if change["tag"].startswith("INS"):
+            added[min(change["pos"], len(kept) - 1)] = _labels(change)
+            continue
         length = int(change["tag"].split("+")[0].removeprefix("MOD_"))
         for position in range(change["pos"], min(change["pos"] + length, len(kept))):
             kept[position] = [""]
         kept[change["pos"]] = _labels(change)
-    for change in operation.get("Insert", []):
-        added[min(change["pos"], len(sentence) - 1)] = _labels(change)
     slots = [added.get(-1, [""])]
-    for position in operation.get("Switch", range(len(sentence))):
-        slots += [kept[position], added.get(position, [""])]
+    for position, options in enumerate(kept):
+        slots += [options, added.get(position, [""])]
     return islice(map("".join, product(*slots)), _MAX_ALTERNATIVES)
 
 

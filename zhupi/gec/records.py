@@ -34,6 +34,8 @@ class Correction:
     corrected: str
     edits: list[Edit]
     """Sorted, and never overlapping."""
+    error: str | None = None
+    """Why the row was rejected and left as it was."""
 
 
 @dataclass(frozen=True)

@@ -146,4 +146,6 @@ def refine(drafts: Sequence[Draft], predict: Predict, decoding: Decoding) -> Non
         for (draft, states), prediction in zip(active, predictions, strict=True):
             draft.advance(prediction, decoding)
             states.append(draft.state)
-        active = [(draft, states) for draft, states in active if draft.cells and states[-1] not in states[:-1]]
+        active = [
+            (draft, states) for draft, states in active if draft.cells and states[-1] not in states[:-1]
+        ]

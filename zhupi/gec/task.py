@@ -29,7 +29,9 @@ from zhupi.training.task import Row
 class TaggerTask:
     metric = "f05"
 
-    def __init__(self, model: TaggerSettings, training: TrainingSettings, dev: DevSettings, decoding: Decoding) -> None:
+    def __init__(
+        self, model: TaggerSettings, training: TrainingSettings, dev: DevSettings, decoding: Decoding
+    ) -> None:
         self.training, self._model, self._decoding = training, model, decoding
         self._dev = DevSet(dev)
         self._base = portable_name(model.encoder)
@@ -53,7 +55,9 @@ class TaggerTask:
         return sum(len(row["tags"]) for row in rows)
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
-        input_ids, attention_mask, tagged = self._vocabulary.encode([row["tokens"] for row in rows], self._shape)
+        input_ids, attention_mask, tagged = self._vocabulary.encode(
+            [row["tokens"] for row in rows], self._shape
+        )
         tags = [tag for row in rows for tag in row["tags"]]
         labels, errors = torch.full((*tagged.shape, 2), IGNORED), torch.full(tagged.shape, IGNORED)
         labels[tagged] = torch.tensor([self._encode_tag(tag) for tag in tags])
@@ -63,7 +67,9 @@ class TaggerTask:
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[str]:
         merge_in_place(model)
         predictor = Predictor(Loaded(model, self._vocabulary), device, bf16)
-        return [result.corrected for result in correct_texts(self._dev.sources[part], predictor, self._decoding)]
+        return [
+            result.corrected for result in correct_texts(self._dev.sources[part], predictor, self._decoding)
+        ]
 
     def score(self, predictions: Sequence[str]) -> dict[str, float]:
         return self._dev.score(predictions)
@@ -97,11 +103,18 @@ class TaggerTask:
             earlier = read_architecture(folder)
             if bool(earlier.characters) != model.is_tied:
                 kept = "tied" if earlier.characters else "linear"
-                raise InputError(f"{model.encoder}: its label head is {kept}; set `label_head: {kept}` to go on from it")
-            inherited = earlier.model_dump(exclude=set() if earlier.decoupled == decoupled else {"detection_classes"})
+                raise InputError(
+                    f"{model.encoder}: its label head is {kept}; set `label_head: {kept}` to go on from it"
+                )
+            inherited = earlier.model_dump(
+                exclude=set() if earlier.decoupled == decoupled else {"detection_classes"}
+            )
         else:
             vocabulary = load_vocabulary(folder)
-            ends = {"start_id": vocabulary.tokenizer.cls_token_id, "end_id": vocabulary.tokenizer.sep_token_id}
+            ends = {
+                "start_id": vocabulary.tokenizer.cls_token_id,
+                "end_id": vocabulary.tokenizer.sep_token_id,
+            }
             if ends["start_id"] is None:
                 raise InputError(f"{model.encoder}: has no [CLS] token; use a BERT-style encoder")
             inherited = self._counts.label_space(model, vocabulary) | ends

@@ -47,7 +47,9 @@ def tokenize(text: str) -> list[Token]:
         if match.lastgroup == "other" and _URL_START.search(match[0]):
             rest = _URL_REST.match(text, position)
             position = rest.end() if rest else position
-        tokens.append(Token(text[match.start() : position], match.start(), position, match.lastgroup != "free"))
+        tokens.append(
+            Token(text[match.start() : position], match.start(), position, match.lastgroup != "free")
+        )
     return tokens
 
 

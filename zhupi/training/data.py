@@ -51,7 +51,9 @@ class Batches:
             lengths = table["length"].to_numpy()
             generator = np.random.default_rng([settings.seed, number])
             for epoch in range(int(np.ceil(phase.epochs))):
-                order = generator.permutation(len(table))[: int(np.ceil(min(phase.epochs - epoch, 1) * len(table)))]
+                order = generator.permutation(len(table))[
+                    : int(np.ceil(min(phase.epochs - epoch, 1) * len(table)))
+                ]
                 batches = list(_cut(order, lengths, settings))
                 self._plan += [(table, batches[index]) for index in generator.permutation(len(batches))]
         self._plan = self._plan[: settings.max_steps]

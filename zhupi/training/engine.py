@@ -49,7 +49,9 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
         {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
         {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
     ]
-    return torch.optim.AdamW([group for group in groups if group["params"]], settings.learning_rate, fused=True)
+    return torch.optim.AdamW(
+        [group for group in groups if group["params"]], settings.learning_rate, fused=True
+    )
 
 
 def set_learning_rate(optimizer: Any, learning_rate: float) -> None:
@@ -73,7 +75,9 @@ class PlainEngine:
 
     def backward(self, batch: Mapping[str, Tensor], share: float) -> float:
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
-            loss = self._model(**{name: tensor.to(self.device) for name, tensor in batch.items()}).loss * share
+            loss = (
+                self._model(**{name: tensor.to(self.device) for name, tensor in batch.items()}).loss * share
+            )
         loss.backward()
         return loss.item()
 
@@ -85,7 +89,9 @@ class PlainEngine:
 
     def state(self) -> State:
         moments = {
-            f"{moment}/{name}": self._optimizer.state[parameter].get(moment, torch.zeros_like(parameter)).cpu()
+            f"{moment}/{name}": self._optimizer.state[parameter]
+            .get(moment, torch.zeros_like(parameter))
+            .cpu()
             for name, parameter in self._parameters.items()
             for moment in MOMENTS
         }
@@ -95,7 +101,10 @@ class PlainEngine:
         set_trainable(self._model, state.weights)
         for name, parameter in self._parameters.items():
             moments = {m: state.moments[f"{m}/{name}"].to(self.device, copy=True) for m in MOMENTS}
-            self._optimizer.state[parameter] = {"step": torch.tensor(float(step), device=self.device), **moments}
+            self._optimizer.state[parameter] = {
+                "step": torch.tensor(float(step), device=self.device),
+                **moments,
+            }
 
     def gather(self, value: Any) -> list[Any]:
         return [value]

@@ -24,7 +24,9 @@ MakeEngine = Callable[[nn.Module, TrainingSettings], Engine]
 def learning_rate_at(step: int, steps: int, settings: TrainingSettings) -> float:
     """Linear warm-up, then linear decay. Steps count from 1."""
     warmup = math.ceil(settings.warmup_share * steps)
-    return settings.learning_rate * (step / warmup if step <= warmup else (steps - step + 1) / (steps - warmup))
+    return settings.learning_rate * (
+        step / warmup if step <= warmup else (steps - step + 1) / (steps - warmup)
+    )
 
 
 class Trainer:
@@ -34,7 +36,9 @@ class Trainer:
         self._batches = Batches(self._settings)
         torch.manual_seed(self._settings.seed)
         model = task.build().train()
-        checkpoint = self._folder.load_checkpoint({name: tuple(p.shape) for name, p in trainable(model).items()})
+        checkpoint = self._folder.load_checkpoint(
+            {name: tuple(p.shape) for name, p in trainable(model).items()}
+        )
         self._engine = make_engine(model, self._settings)
         self._done, self._best_score = 0, -math.inf
         if checkpoint:

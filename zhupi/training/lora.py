@@ -27,7 +27,9 @@ def add_lora(model: nn.Module, body: str, settings: LoraSettings, trained_whole:
     }
     first = max(layers.values()) + 1 - settings.top_layers if settings.top_layers else 0
     targets = [name for name, layer in layers.items() if layer >= first]
-    config = LoraConfig(r=settings.rank, lora_alpha=settings.alpha, lora_dropout=settings.dropout, target_modules=targets)
+    config = LoraConfig(
+        r=settings.rank, lora_alpha=settings.alpha, lora_dropout=settings.dropout, target_modules=targets
+    )
     inject_adapter_in_model(config, model)
     for name in targets:
         # Under autocast, peft's own cast would only copy each input to fp32 and back.

@@ -38,13 +38,17 @@ class RunFolder:
     def claimed_for(self, task: Task) -> Iterator[None]:
         """Hold the folder for this run, and refuse it if it belongs to another."""
         data = [{"digest": read_report(p.path)["digest"], "epochs": p.epochs} for p in task.training.data]
-        identity = task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
+        identity = (
+            task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
+        )
         self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / ".lock")
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            raise InputError(f"{self.path}: another run is training here; wait, or choose another output") from None
+            raise InputError(
+                f"{self.path}: another run is training here; wait, or choose another output"
+            ) from None
         try:
             self._record(identity)
             yield
@@ -72,6 +76,9 @@ class RunFolder:
         with replacing(self._checkpoint) as scratch:
             write_tensors(tensors | checkpoint.state.moments, scratch)
 
+    def saved_step(self) -> int:
+        return int(read_tensors(self._checkpoint).get("step", 0)) if self._checkpoint.exists() else 0
+
     def load_checkpoint(self, shapes: Mapping[str, tuple[int, ...]]) -> Checkpoint | None:
         path = self._checkpoint
         if not path.exists():
@@ -80,8 +87,12 @@ class RunFolder:
         if "best_score" not in tensors:
             raise ModelError(f"{path}: not a training checkpoint; remove it to start again")
         weights = {name: take(tensors, f"weight/{name}", shape, path) for name, shape in shapes.items()}
-        moments = {f"{m}/{n}": take(tensors, f"{m}/{n}", shape, path) for n, shape in shapes.items() for m in MOMENTS}
-        return Checkpoint(int(take(tensors, "step", (), path)), float(tensors["best_score"]), State(weights, moments))
+        moments = {
+            f"{m}/{n}": take(tensors, f"{m}/{n}", shape, path) for n, shape in shapes.items() for m in MOMENTS
+        }
+        return Checkpoint(
+            int(take(tensors, "step", (), path)), float(tensors["best_score"]), State(weights, moments)
+        )
 
     def read_metrics(self) -> list[dict[str, Any]]:
         """The whole lines: a kill, or a writer at work, can leave half of one."""

@@ -15,7 +15,9 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
     try:
         return load_file(path)
     except (OSError, SafetensorError) as error:
-        raise ModelError(f"{path}: not a readable checkpoint ({first_line(error)}); restore the file") from None
+        raise ModelError(
+            f"{path}: not a readable checkpoint ({first_line(error)}); restore the file"
+        ) from None
 
 
 def write_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:

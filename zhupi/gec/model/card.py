@@ -9,7 +9,9 @@ from zhupi.training.data import read_report
 from zhupi.training.settings import TrainingSettings
 
 
-def training_card(model: TaggerSettings, training: TrainingSettings, step: int, scores: Mapping[str, float]) -> str:
+def training_card(
+    model: TaggerSettings, training: TrainingSettings, step: int, scores: Mapping[str, float]
+) -> str:
     method = f"LoRA of rank {training.lora.rank}" if training.lora else "full fine-tuning"
     lines = [
         "# A zhupi correction model",

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from zhupi.errors import InputError, ModelError
+from zhupi.formats.destination import check_destination
 from zhupi.gec.settings import Decoding
 from zhupi.hub import STARTERS, fetch
 from zhupi.settings import Settings
@@ -43,3 +44,10 @@ def read_description(folder: Path) -> Description:
         return Description.parse(read_versioned(path, FORMAT_VERSION, ModelError), str(path))
     except InputError as error:
         raise ModelError(str(error)) from None
+
+
+def check_model_destination(output: str, overwrite: bool) -> None:
+    """Even --overwrite replaces no folder but a model's."""
+    check_destination(output, overwrite, folder=True)
+    if Path(output).exists() and any(Path(output).iterdir()) and not (Path(output) / DESCRIPTION).exists():
+        raise InputError(f"{output}: holds something other than a zhupi model; choose another output")

@@ -44,7 +44,9 @@ def load_tagger(folder: Path) -> Loaded:
         vocabulary = load_vocabulary(folder)
         config = read_json(folder / "config.json", ModelError)
         with loading(folder, "configuration"), no_init_weights():
-            tagger = assemble(AutoModel.from_config(AutoConfig.for_model(**config["encoder_settings"])), shape)
+            tagger = assemble(
+                AutoModel.from_config(AutoConfig.for_model(**config["encoder_settings"])), shape
+            )
         load_tensors(tagger, read_tensors(folder / _WEIGHTS), folder / _WEIGHTS)
     return Loaded(tagger.eval(), vocabulary)
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from zhupi.gec.model.loss import IGNORED, picked
-from zhupi.gec.tags import APPEND, DELETE, KEEP, OPERATIONS, REPLACE, split_tag
+from zhupi.gec.tags import APPEND, DELETE, OPERATIONS, REPLACE, split_tag
 from zhupi.gec.tokens import is_writable
 
 _KEEP, _DELETE, _REPLACE, _APPEND = range(len(OPERATIONS))
@@ -36,7 +36,9 @@ class LinearLabelHead(nn.Module):
         self.written = [token for _, token in parts]
         changes = [kind == DELETE or (kind == REPLACE and is_writable(token)) for kind, token in parts]
         appends = [kind == APPEND and is_writable(token) for kind, token in parts]
-        self._allowed = changes, appends
+        # A converted checkpoint's UNKNOWN and PADDING labels mean keep.
+        keeps = [kind not in (DELETE, REPLACE, APPEND) for kind, _ in parts]
+        self._allowed = keeps, changes, appends
 
     def encode(self, tag: str) -> tuple[int, int]:
         return self._ids.get(tag, IGNORED), IGNORED
@@ -47,10 +49,9 @@ class LinearLabelHead(nn.Module):
 
     def choose(self, hidden: Tensor, input_ids: Tensor) -> Choices:
         probabilities = self.projection(hidden).float().softmax(-1)
-        changes, appends = torch.tensor(self._allowed, device=hidden.device)
-        change, append = (probabilities * changes).max(-1), (probabilities * appends).max(-1)
-        keep = probabilities[:, self._ids[KEEP]]
-        return Choices(keep, change.indices, change.values, append.indices, append.values)
+        masks = torch.tensor(self._allowed, device=hidden.device)
+        keep, change, append = ((probabilities * mask).max(-1) for mask in masks)
+        return Choices(keep.values, change.indices, change.values, append.indices, append.values)
 
 
 class Transform(nn.Sequential):
@@ -101,7 +102,9 @@ class TiedLabelHead(nn.Module):
         replacing = self._replacing(hidden[replaces], input_ids[replaces], masked_lm)
         log_p = picked(log_operations, operations)
         log_p = log_p.index_add(0, replaces, picked(replacing, characters[replaces]))
-        log_p = log_p.index_add(0, appends, picked(self._appending(hidden[appends], masked_lm), characters[appends]))
+        log_p = log_p.index_add(
+            0, appends, picked(self._appending(hidden[appends], masked_lm), characters[appends])
+        )
         return log_p, log_operations
 
     def choose(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Choices:
@@ -110,7 +113,9 @@ class TiedLabelHead(nn.Module):
         appended = self._appending(hidden, masked_lm).max(-1)
         replace = replace * replacement.values.exp()
         change = torch.where(delete >= replace, len(self.written) - 1, replacement.indices)
-        return Choices(keep, change, delete.maximum(replace), appended.indices, append * appended.values.exp())
+        return Choices(
+            keep, change, delete.maximum(replace), appended.indices, append * appended.values.exp()
+        )
 
     def _replacing(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:
         logits = masked_lm.embeddings(masked_lm.transform(hidden)).float() + self.replace_bias
@@ -118,7 +123,9 @@ class TiedLabelHead(nn.Module):
         return logits.masked_fill(current, -1e4).log_softmax(-1)
 
     def _appending(self, hidden: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:
-        return (masked_lm.embeddings(self.append_transform(hidden)).float() + self.append_bias).log_softmax(-1)
+        return (masked_lm.embeddings(self.append_transform(hidden)).float() + self.append_bias).log_softmax(
+            -1
+        )
 
 
 class DetectionHead(nn.Module):

@@ -35,7 +35,9 @@ class LabelCounts:
             counts[split_tag(tag)[1]] += count
         known = [c for c, _ in counts.most_common() if is_writable(c) and vocabulary.id_of(c) is not None]
         if len(known) < 2:
-            raise InputError(f"{settings.encoder}: its vocabulary lacks the data's characters; use a Chinese encoder")
+            raise InputError(
+                f"{settings.encoder}: its vocabulary lacks the data's characters; use a Chinese encoder"
+            )
         characters = known[: settings.max_characters]
         return {"characters": characters, "character_ids": [vocabulary.id_of(c) for c in characters]}
 
@@ -45,7 +47,9 @@ class LabelCounts:
         if not isinstance(head, TiedLabelHead):
             head.projection.bias.copy_(_log_shares(self._tags[label] for label in tagger.shape.labels))
             return
-        by_operation = (sum(n for tag, n in self._tags.items() if tag.startswith(kind)) for kind in OPERATIONS)
+        by_operation = (
+            sum(n for tag, n in self._tags.items() if tag.startswith(kind)) for kind in OPERATIONS
+        )
         head.operation.bias.copy_(_log_shares(by_operation))
         head.append_bias.copy_(_log_shares(self._tags[f"{APPEND}_{c}"] for c in tagger.shape.characters))
 

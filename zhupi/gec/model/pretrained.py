@@ -25,7 +25,9 @@ def loading(folder: Path, what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Broken files surface as anything, down to a bare Exception from Rust.
-        raise ModelError(f"{folder}: cannot load the {what} ({first_line(error)}); restore its files") from None
+        raise ModelError(
+            f"{folder}: cannot load the {what} ({first_line(error)}); restore its files"
+        ) from None
     finally:
         transformers_logging.set_verbosity(verbosity)
         if bars:
@@ -66,7 +68,9 @@ def _copy_masked_lm_head(model: Any, tagger: Tagger, folder: Path) -> None:
     """Families name the head's parts differently, so they are found by type."""
     assert tagger.masked_lm is not None and isinstance(tagger.label_head, TiedLabelHead)
     output = model.get_output_embeddings()
-    outside = [part for child in model.children() if child is not model.base_model for part in child.modules()]
+    outside = [
+        part for child in model.children() if child is not model.base_model for part in child.modules()
+    ]
     dense = [part for part in outside if isinstance(part, nn.Linear) and part is not output]
     norms = [part for part in outside if isinstance(part, nn.LayerNorm)]
     if len(dense) != 1 or len(norms) != 1:

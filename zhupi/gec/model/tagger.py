@@ -42,7 +42,10 @@ class TaggerConfig(PretrainedConfig):
     model_type = "zhupi-tagger"
 
     def __init__(
-        self, encoder_settings: dict[str, Any] | None = None, tagger: dict[str, Any] | None = None, **kwargs: Any
+        self,
+        encoder_settings: dict[str, Any] | None = None,
+        tagger: dict[str, Any] | None = None,
+        **kwargs: Any,
     ) -> None:
         self.encoder_settings, self.tagger = encoder_settings or {}, tagger or {}
         super().__init__(**kwargs)
@@ -74,13 +77,17 @@ class Tagger(PreTrainedModel):
             self.label_head = TiedLabelHead(*sizes, shape.characters, shape.character_ids)
         else:
             self.label_head = LinearLabelHead(width, shape.labels)
-        self.detection_head = DetectionHead(width, shape.detection_classes, shape.decoupled, shape.scale_attention)
+        self.detection_head = DetectionHead(
+            width, shape.detection_classes, shape.decoupled, shape.scale_attention
+        )
         self.post_init()
 
     def init_weights(self) -> None:
         """The encoder arrives pretrained or initialises itself, and the heads keep torch's defaults."""
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor, errors: Tensor) -> TaggerOutput:
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor, errors: Tensor
+    ) -> TaggerOutput:
         """Equation 7, as a mean over the tagged tokens. `labels` holds two numbers a token."""
         hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         tagged = errors != IGNORED

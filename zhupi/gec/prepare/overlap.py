@@ -23,7 +23,9 @@ class OverlapIndex:
     def __init__(self, texts: Iterable[str], similarity: float) -> None:
         self._cutoff = 100 * similarity
         whole = [text for text in texts if text not in (NO_ERROR, CANNOT_ANNOTATE)]
-        parts = [text[s[0].start : s[-1].end] for text in whole for s in split_sentences(text, tokenize(text))]
+        parts = [
+            text[s[0].start : s[-1].end] for text in whole for s in split_sentences(text, tokenize(text))
+        ]
         self._texts = dict.fromkeys(filter(None, map(_normalise, whole + parts)))
         self._holding: dict[str, list[str]] = defaultdict(list)
         for text in self._texts:
@@ -37,7 +39,11 @@ class OverlapIndex:
         if text in self._texts:
             return "exact"
         shared = Counter(other for gram in _grams(text) for other in self._holding.get(gram, ()))
-        return "near" if any(self._is_near(text, other) for other, _ in shared.most_common(_CANDIDATES)) else None
+        return (
+            "near"
+            if any(self._is_near(text, other) for other, _ in shared.most_common(_CANDIDATES))
+            else None
+        )
 
     def _is_near(self, text: str, other: str) -> bool:
         shorter = min(len(text), len(other))

@@ -47,7 +47,9 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
     output = Path(settings.output)
     if output.exists() and not (output / REPORT).exists() and (output.is_file() or any(output.iterdir())):
         raise InputError(f"{output}: exists and is not prepared data; choose another output")
-    excluded = tuple(text for corpus in settings.exclude for e in corpus.read() for text in (e.source, *e.targets))
+    excluded = tuple(
+        text for corpus in settings.exclude for e in corpus.read() for text in (e.source, *e.targets)
+    )
     tally = _Tally()
     with Spool[Pair]() as pairs, replacing(output) as scratch:
         cleaned = run(CleanStage(settings, excluded), _read(settings, tally))
@@ -67,8 +69,15 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
         digest = _write(rows(), scratch, tally)
         if not tally.written:
             raise InputError(f"{output}: the corpora hold no errors; add pairs, or set synthetic.copies")
-        report = {"format_version": FORMAT_VERSION, **vars(tally), "rows": tally.written.total(), "digest": digest}
-        write_json(scratch / REPORT, report | {"inputs": _fingerprint(settings), "settings": settings.model_dump()})
+        report = {
+            "format_version": FORMAT_VERSION,
+            **vars(tally),
+            "rows": tally.written.total(),
+            "digest": digest,
+        }
+        write_json(
+            scratch / REPORT, report | {"inputs": _fingerprint(settings), "settings": settings.model_dump()}
+        )
     return read_report(output)
 
 

@@ -9,7 +9,9 @@ from zhupi.gec.prepare.mistakes import Mistakes, spans
 from zhupi.gec.prepare.settings import Synthetic
 from zhupi.gec.tokens import is_hanzi
 
-_FUNCTION_WORDS = frozenset("的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等")
+_FUNCTION_WORDS = frozenset(
+    "的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等"
+)
 # Initials and finals that speakers of many backgrounds run together.
 _MERGERS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n")]
 
@@ -64,11 +66,19 @@ class Corrupter:
     def _like_sounding(self, text: str, words: list[_Word], random: Random) -> _Error | None:
         _, start, end = random.choice(words)
         place = random.randrange(start, end)
-        others = [char for char in self._homophones.get(self._sounds.get(text[place], ""), ()) if char != text[place]]
+        others = [
+            char
+            for char in self._homophones.get(self._sounds.get(text[place], ""), ())
+            if char != text[place]
+        ]
         if not others:
             return None
         # Writers reach for the characters that they know.
-        return place, place + 1, random.choices(others, [self._mistakes.hanzi_counts[c] ** 0.7 for c in others])[0]
+        return (
+            place,
+            place + 1,
+            random.choices(others, [self._mistakes.hanzi_counts[c] ** 0.7 for c in others])[0],
+        )
 
     def _dropped(self, text: str, words: list[_Word], random: Random) -> _Error | None:
         word = _function_word(words, random)

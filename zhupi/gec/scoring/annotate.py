@@ -18,7 +18,9 @@ _TOKEN = re.compile(re.escape(MISSING_PART) + "|.", re.DOTALL)
 
 
 class Annotator:
-    def __init__(self, tables: Tables, punctuation: bool = True, max_characters: int = MAX_CHARACTERS) -> None:
+    def __init__(
+        self, tables: Tables, punctuation: bool = True, max_characters: int = MAX_CHARACTERS
+    ) -> None:
         self.tables, self.punctuation = tables, punctuation
         self._max_characters = max_characters
         self._aligner = Aligner(load_index(tables))

@@ -15,7 +15,6 @@ from zhupi.errors import InputError
 from zhupi.gec.scoring.tables import CONFUSIONS, THESAURUS, Tables
 from zhupi.storage import cache_folder, replacing
 
-
 BMP = 0x10000
 TOKENS = BMP + 4096
 """A token in the BMP is its code point. The others of a pair are numbered from there."""

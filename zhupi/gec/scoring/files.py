@@ -11,7 +11,7 @@ from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.m2 import Sentence, parse_m2
 
 
-def read_references(path: str | Path, annotator: Annotator, encoding: str | None = None) -> list[Sentence]:
+def read_pairs(path: str | Path, annotator: Annotator, encoding: str | None = None) -> list[Sentence]:
     return _parse(_read(path, encoding), str(path), annotator)
 
 
@@ -69,7 +69,9 @@ def _is_json(lines: Sequence[str]) -> bool:
     return _first(lines).strip() == "{" or _first(lines).lstrip().startswith('{"')
 
 
-def _parse(lines: list[str], name: str, annotator: Annotator, are_predictions: bool = False) -> list[Sentence]:
+def _parse(
+    lines: list[str], name: str, annotator: Annotator, are_predictions: bool = False
+) -> list[Sentence]:
     if not _is_m2(lines):
         examples = list(parse_parallel(lines, name, keep_empty=are_predictions))
         return annotate_all(examples, name, annotator)

@@ -17,6 +17,9 @@ class M2Edit(NamedTuple):
     replacement: str
     """Tokens joined by spaces."""
 
+    def as_record(self) -> dict[str, int | str]:
+        return self._asdict() | {"replacement": self.replacement.replace(NOTHING, "").replace(" ", "")}
+
 
 NOOP = M2Edit(-1, -1, "noop", NOTHING)
 NOT_ANNOTATED = M2Edit(-1, -1, "NA", NOTHING)
@@ -96,7 +99,9 @@ def parse_m2(lines: Iterable[str], name: str) -> Iterator[Sentence]:
             target = targets.get(str(annotator)) if edit.start >= 0 else None
             sentence.annotations.setdefault(annotator, Annotation(target, [[]])).alignments[0].append(edit)
         elif line.strip():
-            raise InputError(f"{name}, line {number}: not an S, T or A line that fits its sentence; mend the M2")
+            raise InputError(
+                f"{name}, line {number}: not an S, T or A line that fits its sentence; mend the M2"
+            )
     if sentence:
         yield sentence
 
@@ -106,6 +111,8 @@ def _parse_edit(text: str, length: int) -> tuple[int, M2Edit] | None:
         span, kind, rest = text.split("|||", 2)
         replacement, _, _, annotator = rest.rsplit("|||", 3)
         start, end = map(int, span.split())
-        return (int(annotator), M2Edit(start, end, kind, replacement)) if -1 <= start <= end <= length else None
+        return (
+            (int(annotator), M2Edit(start, end, kind, replacement)) if -1 <= start <= end <= length else None
+        )
     except ValueError:
         return None

@@ -17,12 +17,15 @@ def count_types(sentences: Sequence[Sentence]) -> dict[str, int]:
     return {kind: counts[kind] for kind in EDIT_TYPES}
 
 
+def check_plot_name(path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{path}: a plot's name ends in .png, .svg or .pdf")
+
+
 def plot_types(files: Mapping[str, Sequence[Sentence]], path: Path) -> None:
     """Bars are shares, so that sets of any size fit on one axis; their labels are counts."""
     from matplotlib.figure import Figure
 
-    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"{path}: a plot's name ends in .png, .svg or .pdf")
     figure = Figure(figsize=(7, 3.8), layout="constrained")
     axes = figure.subplots()
     width = 0.8 / len(files)

@@ -1,0 +1,112 @@
+"""Running a pipeline's steps. One that is up to date is passed over, so running again resumes."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from zhupi.api.correct import correct_files
+from zhupi.api.engines import Placement
+from zhupi.api.score import score_files
+from zhupi.api.stamps import Stamp
+from zhupi.config.steps import CorrectStep, ScoreStep, Step, TrainStep
+from zhupi.errors import InputError
+from zhupi.formats.destination import check_destination
+from zhupi.formats.locations import list_files
+from zhupi.formats.text import is_uri
+from zhupi.gec.leaderboards import SubmitSettings, write_submission
+from zhupi.gec.model.description import check_model_destination, locate
+from zhupi.gec.prepare.run import is_prepared, prepare
+from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.scoring.annotate import Annotator
+from zhupi.gec.scoring.tables import find_tables
+from zhupi.gec.tuning import TuneSettings, tune
+from zhupi.progress import Progress, silent
+from zhupi.settings import suggest
+from zhupi.storage import write_json
+
+log = logging.getLogger(__name__)
+
+_RAY_FROM_BYTES = 5 << 20
+_UP_TO_DATE = "up to date"
+
+
+class Run:
+    def __init__(self, placement: Placement, overwrite: bool = False, progress: Progress = silent) -> None:
+        self._placement, self._overwrite, self._progress = placement, overwrite, progress
+        self.rejected_rows = 0
+
+    def steps(self, steps: Mapping[str, Step], only: Sequence[str] = ()) -> None:
+        if unknown := [name for name in only if name not in steps]:
+            raise InputError(f"--only {unknown[0]}: no such step; {suggest(unknown[0], steps)}")
+        for name, step in steps.items():
+            if not only or name in only:
+                if is_uri(str(step.output)):
+                    raise InputError(f"step {name}: output goes to a local or mounted path, not to a URI")
+                log.info("Step %s", name)
+                log.info("%s: %s", step.output, self._step(step))
+
+    def _step(self, step: Step) -> str:
+        if isinstance(step, PrepareSettings):
+            return self._prepare(step)
+        if isinstance(step, TrainStep):
+            from zhupi.api.train import train
+
+            return (
+                "trained; the model is in best/"
+                if train(step, self._placement, self._progress)
+                else _UP_TO_DATE
+            )
+        assert step.output
+        settings = step.model_dump_json(exclude={"overwrite", "device"}, exclude_defaults=True)
+        stamp = Stamp(step.output, settings, _inputs(step))
+        if stamp.is_current:
+            return _UP_TO_DATE
+        rejected_before = self.rejected_rows
+        outcome = self._make(step, self._overwrite or stamp.is_ours)
+        stamp.write(current=self.rejected_rows == rejected_before)
+        return outcome
+
+    def _make(self, step: TuneSettings | CorrectStep | ScoreStep | SubmitSettings, overwrite: bool) -> str:
+        if isinstance(step, CorrectStep):
+            allowed = step.model_copy(update={"overwrite": overwrite or step.overwrite})
+            summary = correct_files(allowed, self._placement, self._progress)
+            self.rejected_rows += summary.rejected
+            return str(summary)
+        if isinstance(step, TuneSettings):
+            check_model_destination(step.output, overwrite)
+            best = tune(step, self._progress)
+            return f"F0.5 {100 * best['f05']:.2f} with {best['decoding']}"
+        check_destination(step.output, overwrite)
+        if isinstance(step, SubmitSettings):
+            write_submission(step)
+            return "written"
+        annotator = Annotator(find_tables(step.tables), step.punctuation, step.max_characters)
+        report = score_files(step.ref, step.hyp, annotator, step.mode, step.beta).report(resamples=1000)
+        write_json(Path(step.output), report)
+        return ", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f"))
+
+    def _prepare(self, step: PrepareSettings) -> str:
+        if is_prepared(step):
+            return _UP_TO_DATE
+        sizes = (Path(corpus.path).stat().st_size for corpus in step.corpora if Path(corpus.path).is_file())
+        is_large = sum(sizes) >= _RAY_FROM_BYTES or any(is_uri(corpus.path) for corpus in step.corpora)
+        with self._placement.runner(is_large) as runner:
+            report = prepare(step, runner, self._progress)
+        dropped = {
+            **report["rows_dropped"],
+            **{f"{why} (sentences)": n for why, n in report["sentences_dropped"].items()},
+        }
+        reasons = ", ".join(f"{count:,} {why}" for why, count in dropped.items()) or "nothing"
+        return f"{report['rows']:,} rows from {sum(report['read'].values()):,}; dropped: {reasons}"
+
+
+def _inputs(step: TuneSettings | CorrectStep | ScoreStep | SubmitSettings) -> list[str | Path]:
+    match step:
+        case TuneSettings():
+            corpora = filter(None, [step.dev, step.clean])
+            return [locate(step.model), *(path for c in corpora for path in (c.path, c.targets) if path)]
+        case CorrectStep():
+            return [locate(step.model), *list_files(step.inputs), *filter(None, [step.protect])]
+        case ScoreStep():
+            return [step.ref, step.hyp]
+    return [step.predictions]

@@ -1,0 +1,50 @@
+"""Training a tagger, in process or on Ray Train."""
+
+from functools import partial
+from pathlib import Path
+
+from zhupi.api.engines import Placement
+from zhupi.config.steps import TrainStep
+from zhupi.distributed.cluster import connect
+from zhupi.distributed.train import train_on_ray
+from zhupi.errors import InputError
+from zhupi.gec.model.description import locate
+from zhupi.gec.task import TaggerTask
+from zhupi.progress import Progress, silent
+from zhupi.training.data import Batches
+from zhupi.training.engine import PlainEngine
+from zhupi.training.loop import Trainer
+from zhupi.training.metrics import announce
+from zhupi.training.run_folder import RunFolder
+from zhupi.training.settings import TrainingSettings
+
+
+def train(step: TrainStep, placement: Placement, progress: Progress = silent) -> bool:
+    """Returns False if the run was finished already."""
+    needs_ray = step.resources.workers > 1 or step.resources.zero_stage is not None
+    if needs_ray and placement.engine == "local":
+        raise InputError(
+            "resources.workers over 1 and resources.zero_stage need Ray; leave out --engine local"
+        )
+    task = TaggerTask(step.model, _with_full_paths(step), step.dev, step.decoding)
+    folder, listener = RunFolder(step.output), partial(announce, progress=progress)
+    with folder.claimed_for(task):
+        if folder.saved_step() == len(Batches(task.training)) and folder.best.exists():
+            return False
+        # One download here, not one on each worker.
+        locate(step.model.encoder)
+        if placement.uses_ray(needs_ray):
+            with connect(placement.address):
+                train_on_ray(task, listener)
+        else:
+            Trainer(task, PlainEngine).run(listener)
+    return True
+
+
+def _with_full_paths(step: TrainStep) -> TrainingSettings:
+    """Workers have another working folder."""
+    settings = step.model_dump(include=set(TrainingSettings.model_fields))
+    data = [phase | {"path": str(Path(phase["path"]).resolve())} for phase in settings["data"]]
+    return TrainingSettings.model_validate(
+        settings | {"output": str(Path(step.output).resolve()), "data": data}
+    )

@@ -1,0 +1,27 @@
+"""zhupi convert"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from zhupi.cli import options
+
+
+def convert(
+    checkpoint: Annotated[Path, Argument(help="The state dict, a .th file.")],
+    output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
+    labels: Annotated[Path | None, Option(help="Default: labels.txt beside the checkpoint.")] = None,
+    vocab: Annotated[Path | None, Option(help="The encoder's. Default: vocab.txt beside it.")] = None,
+    config: Annotated[Path | None, Option(help="The encoder's. Default: config.json beside it.")] = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Convert MuCGEC's seq2edit checkpoint into a zhupi model."""
+    from zhupi.gec.model.description import check_model_destination
+
+    check_model_destination(str(output), overwrite)
+    from zhupi.gec.model.convert import convert_seq2edit
+
+    beside = checkpoint.parent
+    files = labels or beside / "labels.txt", vocab or beside / "vocab.txt", config or beside / "config.json"
+    convert_seq2edit(checkpoint, *files, output)

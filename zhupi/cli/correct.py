@@ -1,0 +1,87 @@
+"""zhupi correct"""
+
+import logging
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+from zhupi.cli import display, options
+from zhupi.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+def correct(
+    inputs: Annotated[
+        list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, globs, URIs, or - for a pipe.")
+    ] = None,
+    output: Annotated[
+        str | None, Option("--output", "-o", help=".txt, .jsonl, .csv, .tsv, .parquet, .para, or FOLDER/.")
+    ] = None,
+    text: Annotated[str | None, Option(help="Correct this text instead of files.")] = None,
+    model: Annotated[str | None, Option(help="A folder or hub name. Default: the starter model.")] = None,
+    protect: Annotated[str | None, Option(metavar="FILE", help="Terms never to edit, one a line.")] = None,
+    min_confidence: Annotated[float | None, Option(min=0, max=1, help="Withdraw edits under this.")] = None,
+    keep_bias: Annotated[float | None, Option(min=-1, max=1, help="β: higher makes fewer edits.")] = None,
+    min_error_probability: Annotated[
+        float | None, Option(min=0, max=1, help="δ: skip a sentence whose likeliest error is under this.")
+    ] = None,
+    rounds: Annotated[int | None, Option(min=1, max=5, help="Rounds of refinement.")] = None,
+    engine: options.Engine = options.EngineName.auto,
+    address: options.Address = None,
+    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    input_format: Annotated[
+        str | None,
+        Option(help="txt, tsv, csv, jsonl, json, parquet, mucgec, fcgec, cged... Default: by name."),
+    ] = None,
+    output_format: Annotated[str | None, Option(help="txt, jsonl, csv, tsv, parquet or para.")] = None,
+    column: Annotated[str, Option(help="The column that holds the text.")] = "text",
+    encoding: options.Encoding = None,
+    max_characters: Annotated[int | None, Option(min=1, help="The longest row. Default: 200,000.")] = None,
+    max_json_depth: Annotated[
+        int | None, Option(min=1, help="The deepest JSON nesting. Default: 64.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> int:
+    """Correct Chinese grammar and spelling.
+
+    The four decoding settings default to the model's own.
+    """
+    if inputs and text is not None:
+        raise InputError("give INPUT or --text, not both")
+    if not inputs and text is None and sys.stdin.isatty():
+        raise InputError("nothing to correct; give a file or --text")
+    from zhupi.api.correct import correct_files
+    from zhupi.api.engines import Placement
+    from zhupi.cli import red_ink
+    from zhupi.config.steps import CorrectStep
+
+    step = CorrectStep().updated(
+        "",
+        inputs=inputs or ["-"],
+        output=output,
+        model=model,
+        protect=protect,
+        min_confidence=min_confidence,
+        keep_bias=keep_bias,
+        min_error_probability=min_error_probability,
+        rounds=rounds,
+        device=device,
+        input_format=input_format,
+        output_format=output_format,
+        column=column,
+        encoding=encoding,
+        max_characters=max_characters,
+        max_json_depth=max_json_depth,
+        overwrite=overwrite,
+    )
+    to_terminal = output is None and sys.stdout.isatty()
+    show = red_ink.show if to_terminal and output_format is None else None
+    with display.messages(quiet):
+        with display.progress(hidden=quiet or to_terminal) as progress:
+            summary = correct_files(step, Placement(engine.value, address), progress, text, show)
+        if text is None:
+            log.info("%s", summary)
+    return options.SOME_ROWS_REJECTED if summary.rejected else 0

@@ -1,0 +1,39 @@
+"""zhupi run"""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from zhupi.cli import display, options
+
+
+def run(
+    pipeline: Annotated[str, Argument(metavar="PIPELINE.yaml")],
+    overrides: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Override a setting: vars.run=runs/second."),
+    ] = None,
+    only: Annotated[list[str] | None, Option(metavar="STEP", help="Run this step alone. Repeatable.")] = None,
+    check: Annotated[bool, Option("--check", help="Validate the file and list its steps.")] = False,
+    engine: options.Engine = options.EngineName.auto,
+    address: options.Address = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> int:
+    """Run a pipeline: prepare, train, tune, correct, score.
+
+    Steps that are up to date are passed over, so the same command resumes a run.
+    """
+    from zhupi.api.engines import Placement
+    from zhupi.api.pipeline import Run
+    from zhupi.config.pipeline import load_pipeline
+
+    steps = load_pipeline(pipeline, overrides or ())
+    if check:
+        for name, step in steps.items():
+            print(f"{name}\t{step.output}")
+        return 0
+    with display.messages(quiet), display.progress(quiet) as progress:
+        work = Run(Placement(engine.value, address), overwrite, progress)
+        work.steps(steps, only or ())
+    return options.SOME_ROWS_REJECTED if work.rejected_rows else 0

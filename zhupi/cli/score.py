@@ -1,0 +1,114 @@
+"""zhupi score and zhupi m2"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from zhupi.api.score import score_files
+from zhupi.cli import display, options
+from zhupi.errors import InputError
+from zhupi.formats.destination import check_destination, open_destination
+from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
+from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
+from zhupi.gec.scoring.files import read_pairs
+from zhupi.gec.scoring.m2 import format_m2
+from zhupi.gec.scoring.plot import check_plot_name, plot_types
+from zhupi.gec.scoring.score import warn_of_cut_offs
+from zhupi.gec.scoring.tables import find_tables
+
+app = Typer(help="Score predictions against references.", rich_markup_mode=None)
+
+Tables = Annotated[
+    str | None, Option(metavar="DIR", help="ChERRANT's two tables. Default: cache or download.")
+]
+NoPunctuation = Annotated[bool, Option("--no-punctuation", help="Remove punctuation first, as FCGEC does.")]
+MaxCharacters = Annotated[int, Option(min=1, help="The longest side of a pair.")]
+
+
+@app.command()
+def gec(
+    ref: Annotated[str, Option(metavar="FILE", help="References: parallel text, M2 or FCGEC's JSON.")],
+    hyp: Annotated[
+        str, Option(metavar="FILE", help="Predictions: parallel text, M2, JSON Lines or one a line.")
+    ],
+    as_json: Annotated[bool, Option("--json", help="Print JSON, with rates as fractions.")] = False,
+    mode: Annotated[Mode, Option(help="What must match. `sentence` is for spelling sets.")] = Mode.CORRECTION,
+    beta: Annotated[float | None, Option(help="The β of F. Default: 0.5, and 1 for `sentence`.")] = None,
+    no_punctuation: NoPunctuation = False,
+    bootstrap: Annotated[bool, Option("--bootstrap", help="Add a 95% interval of F.")] = False,
+    compare: Annotated[str | None, Option(metavar="FILE", help="Another system, for a paired test.")] = None,
+    resamples: Annotated[int, Option(min=100)] = 1000,
+    seed: Annotated[int, Option(min=0)] = 0,
+    per_sentence: Annotated[
+        str | None, Option(metavar="FILE", help="Write each row's result (JSON Lines).")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the error types (.png, .svg, .pdf).")
+    ] = None,
+    tables: Tables = None,
+    encoding: options.Encoding = None,
+    max_characters: MaxCharacters = MAX_CHARACTERS,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Score corrections as ChERRANT does."""
+    if beta is None:
+        beta = 1.0 if mode is Mode.SENTENCE else 0.5
+    if not 0 < beta < 1e6:
+        raise InputError("--beta must be a number above 0")
+    check_destination(per_sentence, overwrite)
+    if plot:
+        check_plot_name(plot)
+        check_destination(str(plot), overwrite)
+    with display.messages():
+        annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
+        scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding)
+    report = scored.report(resamples if bootstrap or compare else None, seed)
+    if per_sentence:
+        with open_destination(per_sentence) as stream:
+            stream.writelines(line.encode() for line in scored.sentence_lines())
+    if plot:
+        plot_types({"References": scored.references, "Predictions": scored.hypotheses}, plot)
+    print(json.dumps(report, indent=2) if as_json else _table(report))
+
+
+def m2(
+    file: Annotated[str, Argument(metavar="FILE", help="id<TAB>source<TAB>target..., pairs, or JSON.")],
+    output: Annotated[str | None, Option("--output", "-o", help="Default: standard output.")] = None,
+    no_punctuation: NoPunctuation = False,
+    tables: Tables = None,
+    encoding: options.Encoding = None,
+    max_characters: MaxCharacters = MAX_CHARACTERS,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Turn sentence pairs into M2 edits, as ChERRANT does."""
+    check_destination(output, overwrite)
+    with display.messages():
+        sentences = read_pairs(
+            file, Annotator(find_tables(tables), not no_punctuation, max_characters), encoding
+        )
+        warn_of_cut_offs(sentences)
+    with open_destination(output) as stream:
+        stream.writelines(format_m2(sentence).encode() for sentence in sentences)
+
+
+def _table(report: Mapping[str, Any]) -> str:
+    f_name = f"F{report['beta']:g}"
+    lines = [f"{'':<14}{'TP':>7}{'FP':>7}{'FN':>7}{'Prec':>8}{'Rec':>8}{f_name:>8}"]
+    rows = {EDIT_TYPES.get(kind, kind).replace("_", " "): row for kind, row in report["by_type"].items()}
+    for name, row in (rows | {"all": report}).items():
+        counts = "".join(f"{row[key]:>7}" for key in ("tp", "fp", "fn"))
+        lines.append(
+            f"{name:<14}{counts}" + "".join(f"{row[key]:>8.4f}" for key in ("precision", "recall", "f"))
+        )
+    lines.append("")
+    if interval := report.get("interval"):
+        lines.append(f"95% interval of {f_name}: {interval['low']:.4f} to {interval['high']:.4f}")
+    if test := report.get("comparison"):
+        lines.append(
+            f"The other system has {test['other']['f']:.4f}. Difference {test['difference']:+.4f} "
+            f"({test['interval']['low']:+.4f} to {test['interval']['high']:+.4f}), p = {test['p_value']:.3f}"
+        )
+    return "\n".join([*lines, report["signature"]])

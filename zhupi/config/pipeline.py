@@ -1,0 +1,70 @@
+"""Reading a pipeline file: overrides, interpolation, and validation of every step before any runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from pydantic import Field
+
+from zhupi.config.steps import KINDS, CorrectStep, Step
+from zhupi.errors import InputError, first_line
+from zhupi.formats.text import read_clean_lines
+from zhupi.settings import Settings, suggest
+
+
+class _File(Settings):
+    version: Literal[1]
+    vars: dict[str, Any] = Field(default_factory=dict)
+    steps: dict[str, dict[str, Any]] = Field(min_length=1)
+
+
+def load_pipeline(path: str | Path, overrides: Sequence[str] = ()) -> dict[str, Step]:
+    """The steps by name, in order."""
+    text = "\n".join(read_clean_lines(path))
+    try:
+        if not isinstance(yaml.safe_load(text), dict):
+            raise InputError(f"{path}: a pipeline file is a mapping with `version` and `steps`")
+        config = OmegaConf.create(text)
+        assert isinstance(config, DictConfig)
+        for override in overrides:
+            _override(config, override)
+        content = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise InputError(f"{path}{line}: not valid YAML ({error.problem})") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not valid YAML ({first_line(error)})") from None
+    except OmegaConfBaseException as error:
+        raise InputError(f"{path}: {error.full_key}: {first_line(error)}; mend it or pass --set") from None
+    steps = _File.parse(content, str(path)).steps
+    return {name: _parse_step(values, f"{path}: step {name}") for name, values in steps.items()}
+
+
+def _override(config: DictConfig, override: str) -> None:
+    key, equals, _ = override.partition("=")
+    if not equals or not key:
+        raise InputError(f"--set {override}: write key=value, such as vars.run=runs/second")
+    # A new variable would be read by nothing, so a misspelt one would pass unnoticed.
+    section, _, rest = key.partition(".")
+    known = list(config.get(section) or ()) if section in ("vars", "steps") else None
+    if known is None:
+        raise InputError(f"--set {key}: a key begins with `vars.` or `steps.`")
+    if (name := rest.partition(".")[0]) not in known:
+        raise InputError(f"--set {key}: no {name!r} under {section}; {suggest(name, map(str, known))}")
+    try:
+        config.merge_with_dotlist([override])
+    except (yaml.YAMLError, ValueError, TypeError, IndexError) as error:
+        raise InputError(f"--set {override}: {first_line(error)}") from None
+
+
+def _parse_step(values: dict[str, Any], origin: str) -> Step:
+    kind = str(values.get("kind"))
+    if kind not in KINDS:
+        raise InputError(f"{origin}: unknown kind {kind!r}; {suggest(kind, KINDS)}")
+    step = KINDS[kind].parse({key: value for key, value in values.items() if key != "kind"}, origin)
+    if isinstance(step, CorrectStep) and not (step.inputs and step.output):
+        raise InputError(f"{origin}: give `inputs` and `output`")
+    return step

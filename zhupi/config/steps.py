@@ -1,0 +1,62 @@
+"""The kinds of step that a pipeline file may hold, and their settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from zhupi.formats.read import MAX_JSON_DEPTH
+from zhupi.gec.corrector import CorrectorSettings
+from zhupi.gec.evaluation import DevSettings
+from zhupi.gec.leaderboards import SubmitSettings
+from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.scoring.annotate import MAX_CHARACTERS
+from zhupi.gec.scoring.compare import Mode
+from zhupi.gec.settings import Decoding, TaggerSettings
+from zhupi.gec.tuning import TuneSettings
+from zhupi.settings import Settings
+from zhupi.training.settings import TrainingSettings
+
+Engine = Literal["auto", "local", "ray"]
+
+
+class TrainStep(TrainingSettings):
+    model: TaggerSettings
+    dev: DevSettings
+    decoding: Decoding = Decoding()
+
+
+class CorrectStep(CorrectorSettings):
+    """Also the settings of `zhupi correct`."""
+
+    inputs: tuple[str, ...] = ()
+    output: str | None = None
+    input_format: str | None = None
+    output_format: str | None = None
+    column: str = Field("text", min_length=1)
+    encoding: str | None = None
+    protect: str | None = None
+    max_json_depth: int = Field(MAX_JSON_DEPTH, ge=1, le=500)
+    overwrite: bool = False
+
+
+class ScoreStep(Settings):
+    ref: str
+    hyp: str
+    output: str
+    """A JSON file, as `zhupi score gec --json --bootstrap` prints it."""
+    tables: str | None = None
+    mode: Mode = Mode.CORRECTION
+    beta: float = Field(0.5, gt=0)
+    punctuation: bool = True
+    max_characters: int = Field(MAX_CHARACTERS, ge=1)
+
+
+Step = PrepareSettings | TrainStep | TuneSettings | CorrectStep | ScoreStep | SubmitSettings
+KINDS: dict[str, type[Step]] = {
+    "gec.prepare": PrepareSettings,
+    "gec.train": TrainStep,
+    "gec.tune": TuneSettings,
+    "gec.correct": CorrectStep,
+    "gec.score": ScoreStep,
+    "gec.submit": SubmitSettings,
+}

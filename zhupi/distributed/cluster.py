@@ -1,0 +1,152 @@
+"""Joining a Ray cluster, or starting a private one that contacts nothing and leaves nothing behind."""
+
+import logging
+import os
+import secrets
+import shutil
+import signal
+import site
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from zhupi.errors import ZhupiError, first_line
+
+log = logging.getLogger(__name__)
+
+_NO_REPORTS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled:",
+    "RAY_DATA_USAGE_DISABLED": "1",
+}
+_LOOPBACK_ONLY = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_PROMETHEUS_HOST": "disabled:",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+}
+_QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.ERROR}
+_MAX_TEMP_PATH = 24
+"""Ray puts its sockets deep in the folder, and a socket's path may have about 100 bytes."""
+
+
+def given_address(address: str | None) -> str | None:
+    return address or os.environ.get("RAY_ADDRESS") or None
+
+
+@contextmanager
+def connect(address: str | None = None) -> Iterator[None]:
+    """Use the Ray that this program already has, else the cluster at `address` or RAY_ADDRESS, else a private one."""
+    address = given_address(address)
+    if "ray" in sys.modules and sys.modules["ray"].is_initialized():
+        yield
+        return
+    with _environment(_NO_REPORTS), _embedded() if address in (None, "local") else _joined(str(address)):
+        yield
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[None]:
+    # Ray's own default keeps trying a dead address for about ten minutes.
+    patience = {"RAY_py_gcs_connect_timeout_s": "5", "RAY_NUM_REDIS_GET_RETRIES": "2"}
+    with _environment({name: os.environ.get(name, value) for name, value in patience.items()}):
+        import ray
+
+    try:
+        ray.init(address, **_QUIET)
+    except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
+        raise ZhupiError(f"{address}: cannot join this Ray cluster ({first_line(error)[:160]})") from None
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+@contextmanager
+def _embedded() -> Iterator[None]:
+    log.info("Starting Ray on this machine")
+    token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    with ExitStack() as stack:
+        stack.enter_context(_environment(_LOOPBACK_ONLY | token))
+        import ray
+
+        stack.enter_context(_settings_read_again())
+        short = len(tempfile.gettempdir()) <= _MAX_TEMP_PATH or not os.access("/tmp", os.W_OK)
+        folder = Path(tempfile.mkdtemp(prefix="zp", dir=None if short else "/tmp"))
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        # Without this file in its home, Ray asks three clouds' metadata services where it runs.
+        (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
+        workers = {"env_vars": {"HOME": str(Path.home())}}
+        started: set[psutil.Process] = set()
+        stack.callback(_stop, started)
+        earlier = set(psutil.Process().children())
+        try:
+            with _environment({"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}):
+                ray.init(
+                    "local", include_dashboard=False, runtime_env=workers, _temp_dir=str(folder), **_QUIET
+                )
+        finally:
+            started.update(set(psutil.Process().children()) - earlier)
+        yield
+
+
+@contextmanager
+def _settings_read_again() -> Iterator[None]:
+    """Ray reads these two once, which may have been before our variables were set."""
+    from ray._private import ray_constants
+    from ray._raylet import AuthenticationTokenLoader
+
+    was_open = ray_constants.ENABLE_RAY_CLUSTER
+    ray_constants.ENABLE_RAY_CLUSTER = False
+    AuthenticationTokenLoader.instance().reset_cache()
+    try:
+        yield
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = was_open
+        AuthenticationTokenLoader.instance().reset_cache()
+
+
+def _stop(started: set[psutil.Process]) -> None:
+    """`ray.shutdown` misses a start that was interrupted, and does not wait for workers and agents."""
+    import ray
+
+    with _uninterrupted():
+        processes = set(started)
+        for process in started:
+            with suppress(psutil.Error):
+                processes.update(process.children(recursive=True))
+        try:
+            ray.shutdown()
+        finally:
+            for process in processes:
+                with suppress(psutil.Error):
+                    process.kill()
+            psutil.wait_procs(list(processes), timeout=3)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """A second Ctrl-C must not cut the clean-up short."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
+
+
+@contextmanager
+def _environment(values: Mapping[str, str]) -> Iterator[None]:
+    earlier = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in earlier.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value

@@ -1,0 +1,99 @@
+"""The training engine on DeepSpeed's ZeRO."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, distributed, nn
+
+from zhupi.hardware import wants_bf16
+from zhupi.training.engine import MOMENTS, State, make_optimizer, set_learning_rate
+from zhupi.training.settings import TrainingSettings
+from zhupi.training.weights import trainable
+
+
+def deepspeed_config(settings: TrainingSettings, bf16: bool, on_gpu: bool) -> dict[str, Any]:
+    resources = settings.resources
+    zero: dict[str, Any] = {"stage": resources.zero_stage or 2}
+    if not on_gpu:
+        # The default buckets take gigabytes.
+        zero |= {"reduce_bucket_size": 5_000_000, "allgather_bucket_size": 5_000_000}
+    elif resources.offload:
+        zero["offload_optimizer"] = {"device": "cpu", "pin_memory": True}
+        if zero["stage"] == 3:
+            zero["offload_param"] = {"device": "cpu", "pin_memory": True}
+    return {
+        # Required, but unused: the loop cuts the batches.
+        "train_micro_batch_size_per_gpu": 1,
+        "gradient_accumulation_steps": resources.micro_batches,
+        "gradient_clipping": settings.max_gradient_norm,
+        "bf16": {"enabled": bf16},
+        "zero_optimization": zero,
+        "zero_force_ds_cpu_optimizer": False,
+    }
+
+
+class ZeroEngine:
+    """Needs the process group that Ray Train sets up."""
+
+    def __init__(self, model: nn.Module, settings: TrainingSettings) -> None:
+        import deepspeed
+        from ray.train.torch import get_device
+
+        # Compiling this shared-memory shortcut takes minutes; gloo does the same work.
+        deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+        self.rank, self.workers, self.device = (
+            distributed.get_rank(),
+            distributed.get_world_size(),
+            get_device(),
+        )
+        on_gpu, precision = self.device.type == "cuda", settings.resources.precision
+        self.bf16 = wants_bf16(precision, self.device) if on_gpu else precision == "bf16"
+        self._parameters, self._passes = trainable(model), settings.resources.micro_batches
+        self._optimizer = make_optimizer(model, settings)
+        config = deepspeed_config(settings, self.bf16, on_gpu)
+        self._engine = deepspeed.initialize(model=model, optimizer=self._optimizer, config=config)[0]
+
+    def backward(self, batch: Mapping[str, Tensor], share: float) -> float:
+        loss = self._engine(**{name: tensor.to(self.device) for name, tensor in batch.items()}).loss * share
+        # DeepSpeed averages over workers and passes, and the shares already add up to one.
+        self._engine.backward(loss * self.workers * self._passes)
+        if not self._engine.is_gradient_accumulation_boundary():
+            self._engine.step()
+        return loss.item()
+
+    def step(self, learning_rate: float) -> None:
+        set_learning_rate(self._optimizer, learning_rate)
+        self._engine.step()
+
+    def state(self) -> State:
+        from deepspeed.utils import safe_get_full_fp32_param, safe_get_full_optimizer_state
+
+        state = State({}, {})
+        for name, parameter in self._parameters.items():
+            state.weights[name] = safe_get_full_fp32_param(parameter).cpu()
+            for moment in MOMENTS:
+                state.moments[f"{moment}/{name}"] = safe_get_full_optimizer_state(parameter, moment).cpu()
+        return state
+
+    def restore(self, state: State, step: int, batch: Mapping[str, Tensor]) -> None:
+        from deepspeed.utils import safe_set_full_fp32_param, safe_set_full_optimizer_state
+
+        for name, parameter in self._parameters.items():
+            safe_set_full_fp32_param(parameter, state.weights[name].to(self.device))
+        # A step that moves nothing allocates Adam's state, and copies the master weights into the model.
+        for _ in range(self._passes):
+            self.backward(batch, 1.0)
+        self.step(0.0)
+        for name, parameter in self._parameters.items():
+            for moment in MOMENTS:
+                safe_set_full_optimizer_state(
+                    parameter, state.moments[f"{moment}/{name}"].to(self.device), moment
+                )
+        for entry in self._optimizer.state.values():
+            entry["step"] = torch.full_like(entry["step"], step)
+
+    def gather(self, value: Any) -> list[Any]:
+        values = [None] * self.workers
+        distributed.all_gather_object(values, value)
+        return values

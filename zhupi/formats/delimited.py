@@ -1,0 +1,106 @@
+"""CSV and TSV, as programs and spreadsheets save them."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from zhupi.errors import InputError
+from zhupi.formats.rows import Row, find_column, no_such_column
+
+_HEADER_SEARCH_LINES = 30
+_MAX_CELL = 1 << 26
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+
+
+def escape_formula(cell: str) -> str:
+    """A cell that looks escaped already gets another apostrophe, so that reading undoes this exactly."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if escape_formula(cell[1:]) == cell != cell[1:] else cell
+
+
+def read_delimited(lines: Iterator[str], location: str, column: str, usual: str) -> Iterator[Row]:
+    """The header is the first line that has `column` under some delimiter; what is above it is a title."""
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    top = list(islice(lines, _HEADER_SEARCH_LINES))
+    if not any(line.strip() for line in top):
+        return
+    start, delimiter = _find_header(top, location, column, usual)
+    # Most TSV has no quoting, and a quotation mark in it is text. A quoted header shows the other kind.
+    plain = delimiter == "\t" and '"' not in top[start]
+    records = _records(chain(top[start:], lines), delimiter, plain)
+    unescape = unescape_formula if usual == "," else str
+    names = _name_columns([unescape(name) for name in next(records)[1] or ()], column, location)
+    for offset, cells, raw in records:
+        place = f"{location}, line {start + offset + 1}"
+        if cells is None:
+            yield Row({column: raw}, place, "a quotation mark is not closed; double those inside a cell")
+        elif any(cells[len(names) :]):
+            yield Row({column: raw}, place, f"{len(cells)} cells under {len(names)} columns; quote the cell")
+        elif any(cells):
+            yield Row(dict(zip(names, chain(map(unescape, cells), [""] * len(names)), strict=False)), place)
+
+
+def _find_header(lines: list[str], location: str, column: str, usual: str) -> tuple[int, str]:
+    delimiters = dict.fromkeys([usual, ",", ";", "\t"])
+    for number, line in enumerate(lines):
+        for delimiter in delimiters:
+            if find_column(_split(line, delimiter), column) is not None:
+                return number, delimiter
+    first = next(line for line in lines if line.strip())
+    raise no_such_column(location, column, max((_split(first, d) for d in delimiters), key=len))
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+
+
+def _name_columns(header: list[str], column: str, location: str) -> list[str]:
+    found = find_column(header, column)
+    if found is None:
+        raise no_such_column(location, column, header)
+    if header.count(found) > 1:
+        raise InputError(f"{location}: has two columns named {found!r}; rename one")
+    names: list[str] = []
+    for name in header:
+        name = column if name == found else name.strip()
+        while name in names or (name == column and len(names) != header.index(found)):
+            name += "_"
+        names.append(name)
+    return names
+
+
+def _records(
+    lines: Iterable[str], delimiter: str, plain: bool
+) -> Iterator[tuple[int, list[str] | None, str]]:
+    """Each record's first line number, cells and text. A stray quotation mark spoils one line, not the next."""
+    rest, again, number, width = iter(lines), deque[str](), 0, 0
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while (line := again.popleft() if again else next(rest, None)) is not None:
+            taken.append(line)
+            yield line
+
+    while True:
+        taken.clear()
+        try:
+            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True), None)
+        except csv.Error:
+            cells = None
+        if not taken:
+            return
+        first = taken[0].rstrip("\r\n")
+        if cells is None or (len(taken) > 1 and plain and len(cells) != width):
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = first.split("\t") if delimiter == "\t" else None
+        elif plain and len(taken) == 1 and len(literal := first.split("\t")) == len(cells):
+            cells = [cell if '"' in cell else raw for cell, raw in zip(cells, literal, strict=True)]
+        yield number, cells, "".join(taken).rstrip("\r\n")
+        number, width = number + len(taken), width or len(cells or ())

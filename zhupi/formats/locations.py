@@ -1,0 +1,75 @@
+"""From what a user names (a file, a folder, a glob, a URI) to files, and from a file's name to its format."""
+
+import glob
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+
+from zhupi.errors import InputError, first_line
+from zhupi.formats.text import STDIN, is_uri, open_filesystem
+
+_FORMATS = {
+    ".txt": "txt",
+    ".tsv": "tsv",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "json",
+    ".parquet": "parquet",
+    ".para": "para",
+}
+
+
+def format_of(location: str) -> str | None:
+    name = location.partition("?")[0] if is_uri(location) else location
+    return _FORMATS.get(PurePath(name.lower().removesuffix(".gz")).suffix.strip())
+
+
+def list_files(locations: Iterable[str]) -> list[str]:
+    return [file for location in locations for file in _expand(location)]
+
+
+def _expand(location: str) -> list[str]:
+    if location == STDIN:
+        return [location]
+    if is_uri(location):
+        return _expand_uri(location)
+    path = Path(location)
+    if path.is_dir():
+        found = (file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
+        return [str(path / name) for name in _data_files(found, location)]
+    if path.exists() or not glob.has_magic(location):
+        return [location]
+    matches = [match for match in glob.glob(location, recursive=True) if Path(match).is_file()]  # noqa: PTH207
+    if not matches:
+        raise InputError(f"{location}: no file matches; check the pattern")
+    return sorted(matches, key=_natural)
+
+
+def _expand_uri(uri: str) -> list[str]:
+    from pyarrow.fs import FileSelector, FileType
+
+    filesystem, path = open_filesystem(uri)
+    try:
+        if filesystem.get_file_info(path).type != FileType.Directory:
+            return [uri]
+        entries = filesystem.get_file_info(FileSelector(path, recursive=True))
+    except OSError as error:
+        raise InputError(f"{uri}: cannot be listed ({first_line(error)})") from None
+    found = (entry.path.removeprefix(path).lstrip("/") for entry in entries if entry.is_file)
+    base, mark, query = uri.partition("?")
+    return [f"{base.rstrip('/')}/{name}{mark}{query}" for name in _data_files(found, uri)]
+
+
+def _data_files(names: Iterable[str], folder: str) -> list[str]:
+    """Hidden files, and those that Parquet writers mark with an underscore, are not data."""
+    visible = (name for name in names if not any(part.startswith((".", "_")) for part in name.split("/")))
+    files = sorted(filter(format_of, visible), key=_natural)
+    if not files:
+        raise InputError(f"{folder}: holds no file that ends in {', '.join(_FORMATS)}; name the files")
+    return files
+
+
+def _natural(name: str) -> list[str | int]:
+    """essay2 before essay10."""
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name))]

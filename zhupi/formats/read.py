@@ -1,0 +1,117 @@
+"""Rows from a file of any general format. A broken row carries its error; a broken file raises."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from zhupi.errors import InputError, first_line
+from zhupi.formats.delimited import read_delimited
+from zhupi.formats.rows import Row, find_column, no_such_column
+from zhupi.formats.text import open_bytes, read_lines
+
+FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet")
+MAX_JSON_DEPTH = 64
+_ROWS_TO_FIND_COLUMN = 100
+
+
+class Reader:
+    def __init__(
+        self, column: str, encoding: str | None = None, max_json_depth: int = MAX_JSON_DEPTH
+    ) -> None:
+        self.column, self.encoding, self._max_depth = column, encoding, max_json_depth
+        self.types: dict[str, set[pa.DataType]] = {}
+        """The declared types of the Parquet columns read so far."""
+
+    def read(self, location: str, format: str) -> Iterator[Row]:
+        if format == "parquet":
+            return self._parquet(location)
+        lines = read_lines(location, self.encoding)
+        if format in ("csv", "tsv"):
+            return read_delimited(lines, location, self.column, "," if format == "csv" else "\t")
+        if format in ("jsonl", "json"):
+            parse = self._json_lines if format == "jsonl" else self._json
+            return self._with_column(parse(lines, location), location)
+        return (
+            Row({self.column: line.rstrip("\r\n")}, f"{location}, line {n}")
+            for n, line in enumerate(lines, 1)
+        )
+
+    def _json(self, lines: Iterable[str], location: str) -> Iterator[Row]:
+        """An array of records, one record, or JSON Lines under the shorter extension."""
+        lines = list(lines)
+        try:
+            content = json.loads("".join(lines))
+        except (ValueError, RecursionError) as error:
+            if lines and not lines[0].rstrip().endswith("}"):
+                raise InputError(f"{location}: not valid JSON ({first_line(error)})") from None
+            yield from self._json_lines(lines, location)
+            return
+        for number, record in enumerate(content if isinstance(content, list) else [content], 1):
+            yield self._record(record, f"{location}, item {number}", None)
+
+    def _json_lines(self, lines: Iterable[str], location: str) -> Iterator[Row]:
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            place, raw = f"{location}, line {number}", line.rstrip("\r\n")
+            try:
+                yield self._record(json.loads(raw), place, raw)
+            except RecursionError:
+                yield Row({self.column: raw}, place, self._too_deep)
+            except ValueError as error:
+                yield Row({self.column: raw}, place, f"not valid JSON ({first_line(error)})")
+
+    def _record(self, record: Any, place: str, raw: str | None) -> Row:
+        too_deep = _is_deeper(record, self._max_depth)
+        if too_deep or not isinstance(record, dict):
+            error = self._too_deep if too_deep else "not a JSON object"
+            return Row({self.column: raw or json.dumps(record, ensure_ascii=False)}, place, error)
+        found = find_column(record, self.column)
+        return Row({self.column if name == found else name: value for name, value in record.items()}, place)
+
+    @property
+    def _too_deep(self) -> str:
+        return f"nested deeper than the limit of {self._max_depth}; flatten it or raise --max-json-depth"
+
+    def _with_column(self, rows: Iterator[Row], location: str) -> Iterator[Row]:
+        """A field that one record lacks is that row's fault. One that all lack is a wrong --column."""
+        first = list(islice(rows, _ROWS_TO_FIND_COLUMN))
+        names = dict.fromkeys(name for row in first if not row.error for name in row.fields)
+        if names and self.column not in names:
+            raise no_such_column(location, self.column, names)
+        yield from first
+        yield from rows
+
+    def _parquet(self, location: str) -> Iterator[Row]:
+        with open_bytes(location) as stream:
+            try:
+                file = pq.ParquetFile(stream if stream.seekable() else io.BytesIO(stream.read()))
+                schema, number = file.schema_arrow, 0
+                if (found := find_column(schema.names, self.column)) is None:
+                    raise no_such_column(location, self.column, schema.names)
+                names = [self.column if name == found else name for name in schema.names]
+                for name, declared in zip(names, schema.types, strict=True):
+                    self.types.setdefault(name, set()).add(declared)
+                for batch in file.iter_batches(4096):
+                    for fields in batch.rename_columns(names).to_pylist():
+                        number += 1
+                        yield Row(fields, f"{location}, row {number}")
+            except (pa.ArrowException, UnicodeError) as error:
+                raise InputError(f"{location}: not readable as Parquet ({first_line(error)})") from None
+
+
+def _is_deeper(value: Any, limit: int) -> bool:
+    level = [value]
+    for _ in range(limit + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return False
+        level = [
+            inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)
+        ]
+    return True

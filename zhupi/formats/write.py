@@ -1,0 +1,143 @@
+"""Result records in any output format."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+
+from zhupi.errors import InputError
+from zhupi.formats import parquet
+from zhupi.formats.delimited import escape_formula
+from zhupi.formats.destination import check_destination, is_standard_output, open_destination
+from zhupi.formats.locations import format_of
+from zhupi.formats.parquet import Record
+from zhupi.formats.rows import Row
+from zhupi.formats.values import to_cell, to_json, without_bad_bytes
+from zhupi.settings import suggest
+from zhupi.storage import Spool, replacing
+
+FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
+_SHARD = re.compile(r"part-\d+\.parquet")
+
+
+@dataclass(frozen=True)
+class Layout:
+    column: str
+    """The input column that was worked on."""
+    result: str
+    """The field that the line formats write."""
+    added: pa.Schema
+    input_types: Mapping[str, Collection[pa.DataType]]
+
+
+class Writer:
+    def __init__(self, output: str | None, format: str | None, overwrite: bool) -> None:
+        self._output, self._shards = output, bool(output and output.endswith("/"))
+        self.format = _choose_format(output, format)
+        check_destination(output, overwrite, self._shards)
+        present = Path(output).iterdir() if output and self._shards and Path(output).exists() else ()
+        if other := next((file for file in present if not _SHARD.fullmatch(file.name)), None):
+            raise InputError(f"{output}: holds {other.name}, which is not a shard; choose another folder")
+
+    def check(self, row: Row, column: str) -> None:
+        """Refuse a row that the format cannot hold."""
+        if self.format in ("txt", "para"):
+            text = to_cell(row.fields.get(column))
+            if self.format == "para":
+                text += to_cell(row.fields.get("id"))
+            if found := re.search("[\n\r]" if self.format == "txt" else "[\n\r\t]", text):
+                raise InputError(
+                    f"{row.place}: holds a {'tab' if found[0] == chr(9) else 'line break'}, which the format "
+                    f"{self.format} cannot; write .jsonl (-o OUT.jsonl or --output-format jsonl)"
+                )
+
+    def write(self, records: Iterable[Record], layout: Layout) -> None:
+        if self.format in ("txt", "para", "jsonl"):
+            with open_destination(self._output) as stream:
+                for record in records:
+                    stream.write(_encode(self._line(record, layout)) + b"\n")
+            return
+        # A table's columns are known only after the last record.
+        with Spool[Record]() as spool:
+            for record in records:
+                spool.add(record)
+            self._write_table(spool, layout)
+
+    def _line(self, record: Record, layout: Layout) -> str:
+        if self.format == "jsonl":
+            # Escaped, as many readers split lines on these too.
+            return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", to_json(record))
+        source = record.get(layout.column)
+        source = source if isinstance(source, str) else to_cell(source)
+        result = source if record["error"] else record[layout.result]
+        if self.format == "txt":
+            return result
+        return "\t".join([to_cell(record.get("id")) or str(record["row"] + 1), source, result])
+
+    def _write_table(self, records: Spool[Record], layout: Layout) -> None:
+        inputs = dict.fromkeys(
+            name for record in records for name in record if name not in layout.added.names
+        )
+        names = ["row", *(inputs or [layout.column]), *(name for name in layout.added.names if name != "row")]
+        if self.format != "parquet":
+            with open_destination(self._output) as stream:
+                self._write_delimited(records, names, stream)
+            return
+        added = {field.name: field.type for field in layout.added}
+        types = parquet.column_types(
+            ({name: r.get(name) for name in inputs} for r in records), layout.input_types
+        )
+        schema = pa.schema([(name, (types | added).get(name, pa.string())) for name in names])
+        if self._output and self._shards:
+            with replacing(Path(self._output)) as scratch:
+                parquet.write_shards(records, schema, scratch)
+        else:
+            with open_destination(self._output) as stream:
+                parquet.write_file(records, schema, stream)
+
+    def _write_delimited(self, records: Iterable[Record], names: Sequence[str], stream: IO[bytes]) -> None:
+        is_csv, line = self.format == "csv", io.StringIO()
+        writer = csv.writer(line, delimiter="," if is_csv else "\t")
+        if is_csv and not is_standard_output(self._output):
+            # Without the mark, Excel reads Chinese in the system's code page.
+            stream.write(codecs.BOM_UTF8)
+
+        def put(values: Iterable[object]) -> None:
+            cells = map(to_cell, values)
+            writer.writerow(map(escape_formula, cells) if is_csv else cells)
+            stream.write(line.getvalue().removesuffix("\r\n").encode() + b"\n")
+            line.seek(0)
+            line.truncate()
+
+        put(names)
+        for record in records:
+            put(record.get(name) for name in names)
+
+
+def _choose_format(output: str | None, format: str | None) -> str:
+    format = "txt" if format == "text" else format
+    if format and format not in FORMATS:
+        raise InputError(f"{format!r} is not an output format; {suggest(format, FORMATS)}")
+    if output and output.endswith("/"):
+        if format not in (None, "parquet"):
+            raise InputError(f"{output}: a folder holds Parquet shards; name a file for the format {format}")
+        return "parquet"
+    if format or output is None or is_standard_output(output) or output == "/dev/null":
+        return format or "txt"
+    if (named := format_of(output)) is None or named not in FORMATS:
+        raise InputError(f"{output}: its name shows no format; end it in .{', .'.join(FORMATS)} or /")
+    return named
+
+
+def _encode(line: str) -> bytes:
+    """A rejected line's bad bytes go out as they came in."""
+    try:
+        return line.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return without_bad_bytes(line).encode()

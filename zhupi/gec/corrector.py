@@ -1,0 +1,150 @@
+"""Applying a model: the stage that every engine runs, and the class that Python programs use."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from pydantic import Field
+
+from zhupi.errors import InputError, RowError
+from zhupi.formats.text import is_encodable
+from zhupi.gec.decode import correct_texts
+from zhupi.gec.model.description import STARTER, locate, portable_name, read_description
+from zhupi.gec.protect import ProtectedTerms, as_terms
+from zhupi.gec.records import Correction, Text
+from zhupi.gec.refine import Predict
+from zhupi.gec.settings import Decoding
+from zhupi.settings import Settings
+from zhupi.stage import batched
+
+MAX_CHARACTERS = 200_000
+
+
+class CorrectorSettings(Settings):
+    """The four decoding settings are the model's own unless given."""
+
+    model: str = STARTER
+    device: str = "auto"
+    rounds: int | None = None
+    keep_bias: float | None = None
+    min_error_probability: float | None = None
+    min_confidence: float | None = None
+    max_characters: int = Field(MAX_CHARACTERS, ge=1)
+
+
+@dataclass(frozen=True)
+class CorrectStage:
+    name: ClassVar[str] = "correct"
+    input_type: ClassVar[type] = Text
+    output_type: ClassVar[type] = Correction
+    batch_size: ClassVar[int] = 256
+
+    model: str
+    device: str
+    decoding: Decoding
+    protected: tuple[str, ...]
+    max_characters: int
+
+    @classmethod
+    def describe(cls, settings: CorrectorSettings, protected: Iterable[str] = ()) -> Self:
+        """Checks the settings and finds the model, without loading it."""
+        given = settings.model_dump(include=set(Decoding.model_fields))
+        decoding = read_description(locate(settings.model)).decoding.updated("", **given)
+        model = portable_name(settings.model)
+        return cls(model, settings.device, decoding, as_terms(protected), settings.max_characters)
+
+    def load(self) -> Callable[[Sequence[Text]], list[Correction]]:
+        return self.over(load_predictor(self.model, self.device))
+
+    def over(self, predict: Predict) -> Callable[[Sequence[Text]], list[Correction]]:
+        protected = ProtectedTerms(self.protected)
+
+        def correct(rows: Sequence[Text]) -> list[Correction]:
+            texts, faults = [row.text for row in rows], [self.fault(row.text) for row in rows]
+            accepted = [text for text, fault in zip(texts, faults, strict=True) if not fault]
+            results = iter(correct_texts(accepted, predict, self.decoding, protected))
+            pairs = zip(texts, faults, strict=True)
+            return [rejected(text, fault) if fault else next(results) for text, fault in pairs]
+
+        return correct
+
+    def fault(self, text: Any) -> str | None:
+        if not isinstance(text, str):
+            return (
+                "the text is missing" if text is None else f"the text is {type(text).__name__}, not a string"
+            )
+        if len(text) > self.max_characters:
+            return (
+                f"{len(text):,} characters, over the limit of {self.max_characters:,} for one row; "
+                "split it or raise --max-characters"
+            )
+        return None if is_encodable(text) else "invalid bytes; save the file as UTF-8, or name its --encoding"
+
+
+def rejected(text: Any, reason: str) -> Correction:
+    return Correction(text if isinstance(text, str) else "", [], reason)
+
+
+def load_predictor(model: str, device: str) -> Predict:
+    from zhupi.hardware import pick_device
+
+    chosen = pick_device(device)
+
+    from zhupi.gec.model.folder import load_tagger
+    from zhupi.gec.model.predictor import Predictor
+
+    return Predictor(load_tagger(locate(model)), chosen)
+
+
+class Corrector:
+    """Corrects Chinese grammar and spelling. Make one with `Corrector.load()`."""
+
+    def __init__(self, stage: CorrectStage, predict: Predict) -> None:
+        self._stage, self._predict = stage, predict
+        self._correct = stage.over(predict)
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path | None = None,
+        *,
+        device: str = "auto",
+        protect: Iterable[str] = (),
+        rounds: int | None = None,
+        keep_bias: float | None = None,
+        min_error_probability: float | None = None,
+        min_confidence: float | None = None,
+        max_characters: int = MAX_CHARACTERS,
+    ) -> Self:
+        """`model` is a folder or a hub name; without one, the starter model. The options are the command's."""
+        settings = CorrectorSettings().updated(
+            "Corrector.load",
+            model=None if model is None else str(model),
+            device=str(device),
+            rounds=rounds,
+            keep_bias=keep_bias,
+            min_error_probability=min_error_probability,
+            min_confidence=min_confidence,
+            max_characters=max_characters,
+        )
+        stage = CorrectStage.describe(settings, protect)
+        return cls(stage, load_predictor(stage.model, stage.device))
+
+    def correct(self, text: str, *, protect: Iterable[str] = ()) -> Correction:
+        """Raises `ZhupiError` for a text that is rejected."""
+        (result,) = self.correct_batch([text], protect=protect)
+        if result.error:
+            raise RowError(result.error)
+        return result
+
+    def correct_batch(self, texts: Iterable[str], *, protect: Iterable[str] = ()) -> list[Correction]:
+        """One result for each text, in order. A rejected text comes back unchanged, with `error` set."""
+        if isinstance(texts, str):
+            raise InputError("correct_batch takes a list of texts; use correct for one")
+        correct = self._correct
+        if terms := as_terms(protect):
+            correct = replace(self._stage, protected=self._stage.protected + terms).over(self._predict)
+        return [
+            result for batch in batched(map(Text, texts), self._stage.batch_size) for result in correct(batch)
+        ]

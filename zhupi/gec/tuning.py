@@ -1,0 +1,112 @@
+"""The search for decoding settings on a dev set: the paper's inference tweaking."""
+
+import shutil
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from zhupi.errors import InputError, ZhupiError
+from zhupi.gec.corrector import load_predictor
+from zhupi.gec.decode import correct_texts
+from zhupi.gec.evaluation import DevSet, DevSettings, changed_share
+from zhupi.gec.model.description import Description, locate, read_description
+from zhupi.gec.records import Correction, apply_edits
+from zhupi.gec.refine import Predict, Prediction
+from zhupi.gec.settings import Corpus, Decoding
+from zhupi.progress import Progress, silent
+from zhupi.settings import Settings
+from zhupi.storage import replacing, write_json
+
+TUNING = "tuning.json"
+FORMAT_VERSION = 1
+_Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class TuneSettings(Settings):
+    model: str
+    output: str
+    dev: DevSettings
+    device: str = "auto"
+    keep_bias: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = Field((0, -0.4, -0.2, 0.2), min_length=1)
+    min_error_probability: tuple[_Share, ...] = Field((0, 0.3, 0.4, 0.5), min_length=1)
+    min_confidence: tuple[_Share, ...] = Field((0,), min_length=1)
+    min_precision: _Share = 0
+    clean: Corpus | None = None
+    """Correct sentences, of which the chosen settings may change at most `max_clean_changed`."""
+    max_clean_changed: _Share = 0.1
+
+
+class Remembering:
+    """Every setting starts from the same sentences, and most go on to the same ones."""
+
+    def __init__(self, predict: Predict) -> None:
+        self._predict = predict
+        self._known: dict[tuple[str, ...], Prediction] = {}
+
+    def __call__(self, sentences: Sequence[tuple[str, ...]]) -> list[Prediction]:
+        if new := [sentence for sentence in dict.fromkeys(sentences) if sentence not in self._known]:
+            self._known.update(zip(new, self._predict(new), strict=True))
+        return [self._known[sentence] for sentence in sentences]
+
+
+def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
+    """Copy the model with the best settings as its own, and return the trial that chose them."""
+    folder = locate(settings.model)
+    decoding = read_description(folder).decoding
+    dev = DevSet(settings.dev)
+    trials = search(settings, dev, load_predictor(settings.model, settings.device), decoding, progress)
+    best = choose(trials, settings)
+    with replacing(Path(settings.output)) as scratch:
+        shutil.copytree(folder, scratch, copy_function=shutil.copyfile)
+        Description(decoding=decoding.updated("", **best["decoding"])).write(scratch)
+        write_json(scratch / TUNING, {"format_version": FORMAT_VERSION, "best": best, "trials": trials})
+        with (scratch / "README.md").open("a", encoding="utf-8") as card:
+            card.write(
+                f"\nIts decoding settings were chosen on {Path(settings.dev.path).name}: see {TUNING}.\n"
+            )
+    return best
+
+
+def search(
+    settings: TuneSettings, dev: DevSet, predict: Predict, decoding: Decoding, progress: Progress = silent
+) -> list[dict[str, Any]]:
+    clean = [example.source for example in settings.clean.read()] if settings.clean else []
+    if settings.clean and not clean:
+        raise InputError(f"{settings.clean.path}: holds no sentences")
+    texts, predict, trials = dev.sources + clean, Remembering(predict), []
+    grid = list(product(settings.keep_bias, settings.min_error_probability))
+    for done, (keep_bias, error_probability) in enumerate(grid):
+        progress("Tuning", done, len(grid))
+        tried = {"keep_bias": keep_bias, "min_error_probability": error_probability}
+        results = correct_texts(texts, predict, decoding.updated("", **tried, min_confidence=0))
+        for confidence in settings.min_confidence:
+            corrected = [_surer_than(confidence, *pair) for pair in zip(texts, results, strict=True)]
+            trial = {
+                "decoding": tried | {"min_confidence": confidence},
+                **dev.score(corrected[: len(dev.sources)]),
+            }
+            trials.append(
+                trial | {"clean_changed": changed_share(clean, corrected[-len(clean) :])} if clean else trial
+            )
+    progress("Tuning", len(grid), len(grid))
+    return trials
+
+
+def choose(trials: Sequence[dict[str, Any]], settings: TuneSettings) -> dict[str, Any]:
+    """The best F0.5 within the limits; on a tie, the first."""
+    allowed = [
+        trial
+        for trial in trials
+        if trial["precision"] >= settings.min_precision
+        and trial.get("clean_changed", 0) <= settings.max_clean_changed
+    ]
+    if not allowed:
+        raise ZhupiError("no setting meets min_precision and max_clean_changed; widen the grid or ease them")
+    return max(allowed, key=lambda trial: trial["f05"])
+
+
+def _surer_than(confidence: float, text: str, result: Correction) -> str:
+    return apply_edits(text, [edit for edit in result.edits if edit.confidence >= confidence])
