@@ -59,3 +59,15 @@ steps:
     checkpoint_every: 50
     dev: ${vars.dev}
     decoding: {keep_bias: -0.2, min_confidence: 0.2}
+
+  tune:
+    kind: gec.tune
+    model: ${steps.train.output}/best
+    output: ${vars.run}/model
+    dev: ${vars.dev}
+    keep_bias: [0, -0.1, -0.2, -0.3]
+    min_error_probability: [0, 0.4, 0.5]
+    min_confidence: [0, 0.2, 0.25, 0.3, 0.35, 0.4]
+    min_precision: 0.39
+    clean: ${vars.treebank}
+    max_clean_changed: 0.09

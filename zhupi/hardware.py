@@ -64,10 +64,9 @@ class _OneDnnLinear(nn.Linear):
 
 
 def use_fastest_cpu_kernels(model: nn.Module) -> None:
-    """For frozen fp32 layers. On AMD processors oneDNN is up to three times as fast as PyTorch's default, MKL."""
-    if torch.backends.cpu.get_cpu_capability().startswith("AVX") and hasattr(
-        torch.ops.mkldnn, "_linear_pointwise"
-    ):
+    """For frozen fp32 layers. On AMD processors oneDNN is up to three times as fast as the default, MKL."""
+    is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    if is_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
         for module in model.modules():
             if type(module) is nn.Linear and not any(p.requires_grad for p in module.parameters()):
                 module.__class__ = _OneDnnLinear

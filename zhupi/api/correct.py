@@ -51,7 +51,7 @@ def correct_files(
     text: str | None = None,
     show: Callable[[Record, str], None] | None = None,
 ) -> Summary:
-    """`text` stands in for the inputs. `show` stands in for the writer, and gets each record and its column."""
+    """`text` stands in for the inputs. `show`, for the writer, gets each record and its column."""
     writer = Writer(step.output, step.output_format, step.overwrite)
     reader = Reader(step.column, step.encoding, step.max_json_depth)
     protected = list(read_clean_lines(step.protect)) if step.protect else []

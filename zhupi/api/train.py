@@ -1,7 +1,6 @@
 """Training a tagger, in process or on Ray Train."""
 
 from functools import partial
-from pathlib import Path
 
 from zhupi.api.engines import Placement
 from zhupi.config.steps import TrainStep
@@ -16,7 +15,6 @@ from zhupi.training.engine import PlainEngine
 from zhupi.training.loop import Trainer
 from zhupi.training.metrics import announce
 from zhupi.training.run_folder import RunFolder
-from zhupi.training.settings import TrainingSettings
 
 
 def train(step: TrainStep, placement: Placement, progress: Progress = silent) -> bool:
@@ -26,7 +24,7 @@ def train(step: TrainStep, placement: Placement, progress: Progress = silent) ->
         raise InputError(
             "resources.workers over 1 and resources.zero_stage need Ray; leave out --engine local"
         )
-    task = TaggerTask(step.model, _with_full_paths(step), step.dev, step.decoding)
+    task = TaggerTask(step.model, step.training(), step.dev, step.decoding)
     folder, listener = RunFolder(step.output), partial(announce, progress=progress)
     with folder.claimed_for(task):
         if folder.saved_step() == len(Batches(task.training)) and folder.best.exists():
@@ -39,12 +37,3 @@ def train(step: TrainStep, placement: Placement, progress: Progress = silent) ->
         else:
             Trainer(task, PlainEngine).run(listener)
     return True
-
-
-def _with_full_paths(step: TrainStep) -> TrainingSettings:
-    """Workers have another working folder."""
-    settings = step.model_dump(include=set(TrainingSettings.model_fields))
-    data = [phase | {"path": str(Path(phase["path"]).resolve())} for phase in settings["data"]]
-    return TrainingSettings.model_validate(
-        settings | {"output": str(Path(step.output).resolve()), "data": data}
-    )

@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 def correct(
     inputs: Annotated[
-        list[str] | None, Argument(metavar="[INPUT]...", help="Files, folders, globs, URIs, or - for a pipe.")
+        list[str] | None, Argument(metavar="INPUT", help="Files, folders, globs, URIs, or - for a pipe.")
     ] = None,
     output: Annotated[
         str | None, Option("--output", "-o", help=".txt, .jsonl, .csv, .tsv, .parquet, .para, or FOLDER/.")

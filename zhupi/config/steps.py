@@ -1,5 +1,6 @@
 """The kinds of step that a pipeline file may hold, and their settings."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -23,6 +24,12 @@ class TrainStep(TrainingSettings):
     model: TaggerSettings
     dev: DevSettings
     decoding: Decoding = Decoding()
+
+    def training(self) -> TrainingSettings:
+        """With full paths, as workers have another working folder."""
+        settings = self.model_dump(include=set(TrainingSettings.model_fields))
+        data = [phase | {"path": str(Path(phase["path"]).resolve())} for phase in settings["data"]]
+        return TrainingSettings(**settings | {"output": str(Path(self.output).resolve()), "data": data})
 
 
 class CorrectStep(CorrectorSettings):

@@ -41,7 +41,7 @@ def given_address(address: str | None) -> str | None:
 
 @contextmanager
 def connect(address: str | None = None) -> Iterator[None]:
-    """Use the Ray that this program already has, else the cluster at `address` or RAY_ADDRESS, else a private one."""
+    """Use the program's own Ray, else the cluster at `address` or RAY_ADDRESS, else start a private one."""
     address = given_address(address)
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield

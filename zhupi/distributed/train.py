@@ -70,8 +70,8 @@ def _check_resources(resources: Resources, cluster: dict[str, float]) -> bool:
         for name, each in (("CPU", resources.cpus_per_worker), ("GPU", int(use_gpu))):
             if resources.workers * each > cluster.get(name, 0):
                 raise InputError(
-                    f"{resources.workers} workers need {resources.workers * each:g} {name}s, and this machine has "
-                    f"{cluster.get(name, 0):g}; lower resources.workers, or give a cluster's --address"
+                    f"{resources.workers} workers need {resources.workers * each:g} {name}s, "
+                    f"and this machine has {cluster.get(name, 0):g}; lower resources.workers"
                 )
     return use_gpu
 

@@ -78,7 +78,7 @@ def _name_columns(header: list[str], column: str, location: str) -> list[str]:
 def _records(
     lines: Iterable[str], delimiter: str, plain: bool
 ) -> Iterator[tuple[int, list[str] | None, str]]:
-    """Each record's first line number, cells and text. A stray quotation mark spoils one line, not the next."""
+    """Each record's first line number, cells and text. A stray quotation mark spoils one line only."""
     rest, again, number, width = iter(lines), deque[str](), 0, 0
     taken: list[str] = []
 

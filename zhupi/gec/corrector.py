@@ -117,7 +117,7 @@ class Corrector:
         min_confidence: float | None = None,
         max_characters: int = MAX_CHARACTERS,
     ) -> Self:
-        """`model` is a folder or a hub name; without one, the starter model. The options are the command's."""
+        """`model` is a folder or a hub name; without one, the starter model. Options are as in the CLI."""
         settings = CorrectorSettings().updated(
             "Corrector.load",
             model=None if model is None else str(model),

@@ -29,7 +29,7 @@ def write_submission(settings: SubmitSettings) -> None:
     if settings.leaderboard == "mucgec":
         name, content = "MuCGEC_test.txt", "".join(f"{e.id}\t{e.source}\t{e.targets[0]}\n" for e in examples)
     else:
-        # The site wants one of its seven error types, which a tagger does not give. It scores each task apart.
+        # The site wants one of its seven error types, which a tagger lacks. It scores each task apart.
         entries = {
             example.id: {
                 "error_flag": int(changed := example.targets[0] != example.source),

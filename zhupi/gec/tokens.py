@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_HANZI = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_BMP_HANZI = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+# The rest are locked: nobody types one by accident, and most are in names.
+_HANZI = _BMP_HANZI + "\U00020000-\U000323af"
 _EDITABLE_MARKS = "，。、；：？！"
 # Paired and decorative marks are locked: an edit to one half of a pair is nearly always wrong.
 _OTHER_MARKS = "\u3001-\u3003\u3008-\u3011\u3014-\u301f“”‘’…—·（）～"
@@ -12,11 +14,11 @@ _MODIFIERS = "\u0300-\u036f\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _TOKEN = re.compile(
     rf"""
     (?P<free>
-        [{_HANZI}](?![{_MODIFIERS}])
+        [{_BMP_HANZI}](?![{_MODIFIERS}])
       | (?!(?<=\d)[：，]\d)[{_EDITABLE_MARKS}]
       | (?<=[{_HANZI}])[,.;:?!](?![!-~])
     )
-    | [{_HANZI}][{_MODIFIERS}]+
+    | [{_HANZI}][{_MODIFIERS}]*
     | [{_EDITABLE_MARKS}{_OTHER_MARKS}]
     | (?P<other>[^\s{_HANZI}{_EDITABLE_MARKS}{_OTHER_MARKS}]+)
     """,

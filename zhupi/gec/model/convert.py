@@ -36,9 +36,7 @@ def convert_seq2edit(checkpoint: Path, labels: Path, vocab: Path, config: Path, 
     with loading(config, "configuration"), no_init_weights():
         tagger = assemble(AutoModel.from_config(BertConfig(**settings)), shape)
     if not _START_ID < len(pieces) <= tagger.encoder.config.vocab_size or "[PAD]" not in pieces:
-        raise InputError(
-            f"{vocab}: its {len(pieces):,} entries do not fit {config}; give the encoder's vocab.txt"
-        )
+        raise InputError(f"{vocab}: its {len(pieces):,} entries do not fit {config}; give its vocab.txt")
     tensors = _read_state_dict(checkpoint)
     load_tensors(tagger.encoder, tensors, checkpoint, _ENCODER)
     load_tensors(tagger.label_head.projection, tensors, checkpoint, _LABEL_HEAD)  # type: ignore[arg-type]

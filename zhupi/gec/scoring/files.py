@@ -85,7 +85,7 @@ def _as_example(sentence: Sentence, name: str) -> Example:
     """Removing punctuation changes the alignment, so M2's edits are extracted afresh from its targets."""
     targets = [annotation.corrected(sentence.source) for annotation in sentence.annotations.values()]
     if None in targets:
-        raise InputError(f"{name}: overlapping edits and no T lines; use parallel text for --no-punctuation")
+        raise InputError(f"{name}: overlapping edits and no T lines; give parallel text instead")
     return Example(sentence.text, tuple(target or "" for target in targets) or (sentence.text,))
 
 

@@ -77,8 +77,8 @@ def format_m2(sentence: Sentence) -> str:
             elif annotation.target is not None:
                 lines.append(f"T{annotator}-A{number} " + " ".join(annotation.target))
             lines += [
-                f"A {edit.start} {edit.end}|||{edit.type}|||{edit.replacement}|||REQUIRED|||{NOTHING}|||{annotator}"
-                for edit in edits
+                f"A {start} {end}|||{kind}|||{replacement}|||REQUIRED|||{NOTHING}|||{annotator}"
+                for start, end, kind, replacement in edits
             ]
     return "\n".join(lines) + "\n\n"
 

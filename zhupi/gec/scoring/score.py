@@ -79,7 +79,7 @@ def warn_of_cut_offs(*files: Sequence[Sentence]) -> list[int]:
     rows = [row for row, sides in enumerate(zip(*files, strict=True), 1) if any(s.cut_off for s in sides)]
     if rows:
         log.warning(
-            "The search for alignments was cut off in %d row(s), first in row %d; those found so far were used.",
+            "The search for alignments was cut off in %d row(s), first in row %d; it used those found.",
             *(len(rows), rows[0]),
         )
     return rows

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo test lint install lock
+
+demo: $(INSTALLED)
+	$(BIN)/zhupi correct examples/essays --engine ray
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(INSTALLED)
+
+# torch goes first and alone, so that a CPU build at hand is used instead of gigabytes of CUDA.
+$(INSTALLED): pyproject.toml requirements.lock zhupi/gec/scoring/grid.py zhupi/gec/scoring/grid.pxd
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check torch==2.13.0
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[dev]'
+	touch $@
+
+# Pins what .venv holds. torch's own CUDA packages are left to torch.
+lock:
+	$(BIN)/python -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools \
+		| sed 's/+.*//' | grep -v -E '^(nvidia-(cu|nccl|nv)|cuda-|triton)' > requirements.lock

@@ -1,0 +1,80 @@
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from tests import tiny
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ZHUPI_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("ZHUPI_TABLES_URL", "")
+        patch.delenv("RAY_ADDRESS", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("ZHUPI_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the public corpora: set ZHUPI_DATA to their folder (docs/training.md)")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def workshop(tmp_path_factory):
+    return tiny.Workshop(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def tiny_model(workshop):
+    """A real model that has learnt `tiny.PAIRS` by heart."""
+    return (
+        workshop.train("by-heart", data=[{"path": workshop.data, "epochs": 80}], learning_rate=5e-3) / "best"
+    )
+
+
+@pytest.fixture
+def zhupi(capsysbinary, tmp_path, monkeypatch):
+    """The command, run in this process from an empty folder."""
+    from zhupi.cli.app import invoke
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsysbinary.readouterr()
+        code = invoke(list(map(str, arguments)))
+        return Outcome(
+            code, *(stream.decode(errors="surrogateescape") for stream in capsysbinary.readouterr())
+        )
+
+    return run
+
+
+@pytest.fixture
+def refused(zhupi):
+    """Runs a command that must fail with one line, and returns the line."""
+
+    def run(*arguments, code=2):
+        outcome = zhupi(*arguments)
+        lines = [
+            line for line in outcome.err.splitlines() if line.startswith("zhupi: ") and "warning" not in line
+        ]
+        assert (outcome.code, outcome.out, len(lines)) == (code, "", 1), outcome
+        assert "Traceback" not in outcome.err
+        return lines[0]
+
+    return run

@@ -1,0 +1,77 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.tiny import CASES, PAIRS
+from zhupi import Corrector
+from zhupi.distributed import apply
+from zhupi.distributed.data import run_on_ray
+from zhupi.distributed.pool import Pool, plan_pool
+from zhupi.gec.prepare.run import prepare
+from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.stage import run_in_process
+
+
+def test_ray_gives_the_same_rows_in_the_same_order(shared_ray, zhupi, tiny_model):
+    lines = ["" if n % 7 == 0 else f"{n // 3} {PAIRS[n % len(PAIRS) - 1][0]}" for n in range(1000)]
+    lines[1] = "他跑的很快。妈妈打了电活，" * 1000
+    lines[2] = "好" * 20_001
+    Path("in.txt").write_text("\n".join([*lines, *(case["text"] for case in CASES)]), encoding="utf-8")
+    results = {}
+    for engine in ("local", "ray"):
+        options = ["--engine", engine, "--output-format", "jsonl", "--max-characters", 20_000]
+        outcome = zhupi("correct", "in.txt", "--model", tiny_model, *options)
+        assert outcome.code == 3
+        results[engine] = [json.loads(line) for line in outcome.out.splitlines()]
+    confidences = [
+        [edit.pop("confidence") for row in rows for edit in row["edits"]] for rows in results.values()
+    ]
+    assert results["ray"] == results["local"]
+    assert [row["text"] for row in results["ray"][:1000]] == lines
+    assert confidences[0] and confidences[0] == pytest.approx(confidences[1], abs=1e-3)
+
+
+def test_a_users_dataset_keeps_its_columns(shared_ray, tiny_model):
+    import ray
+
+    texts = ["春天来了。", None, "他跑的很快。"]
+    dataset = ray.data.from_items(
+        [{"id": "007", "essay": t, "error": "mine"} for t in texts], override_num_blocks=2
+    )
+    dataset = dataset.map_batches(lambda table: table, batch_format="pyarrow")
+    rows = apply(Corrector.load(tiny_model), dataset, column="essay").take_all()
+    assert [row["corrected"] for row in rows] == ["春天来了。", "", "他跑得很快。"]
+    assert [row["error"] for row in rows] == [None, "the text is missing", None]
+    assert (rows[2]["id"], rows[2]["input_error"], rows[2]["edits"][0]["start"]) == ("007", "mine", 2)
+
+
+def test_a_broken_checkpoint_gets_one_line_on_ray_too(shared_ray, refused, tiny_model):
+    (shutil.copytree(tiny_model, Path("model")) / "model.safetensors").write_text("broken")
+    line = refused("correct", "--model", "model", "--engine", "ray", "--text", "好", code=1)
+    assert "model.safetensors: not a readable checkpoint" in line
+
+
+def test_preparing_on_ray_equals_preparing_in_process(shared_ray, tmp_path):
+    rows = (f"{n}号{source}\t{n}号{target}\n" for n in range(60) for source, target in PAIRS)
+    (tmp_path / "pairs.tsv").write_text("".join(rows), encoding="utf-8")
+    corpora = [{"path": str(tmp_path / "pairs.tsv"), "format": "pairs"}]
+    settings = PrepareSettings(output=str(tmp_path / "out"), corpora=corpora, synthetic={"copies": 1})
+    report = prepare(settings, run_on_ray)
+    assert report["rows"] > 420
+    assert report == prepare(settings, run_in_process)
+
+
+@pytest.mark.parametrize(
+    ("device", "nodes", "pool"),
+    [
+        ("auto", [{"CPU": 2, "memory": 16e9}], Pool(2, 0.5, 0, 1)),
+        ("auto", [{"CPU": 1, "memory": 1e9}], Pool(1, 0, 0, 1)),
+        ("auto", [{"CPU": 16, "memory": 9e9}], Pool(4, 3, 0, 4)),
+        ("auto", [{"CPU": 0}, *[{"CPU": 32, "GPU": 4}] * 2], Pool(8, 0, 1, 1)),
+        ("cpu", [{"CPU": 0}, *[{"CPU": 4, "GPU": 1, "memory": 64e9}] * 3], Pool(12, 0.75, 0, 1)),
+    ],
+)
+def test_a_pool_uses_every_core_and_leaves_one_unreserved(device, nodes, pool):
+    assert plan_pool(device, nodes) == pool
