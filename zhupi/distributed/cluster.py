@@ -30,7 +30,6 @@ _LOOPBACK_ONLY = {
     "RAY_PROMETHEUS_HOST": "disabled:",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
-_QUIET: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.ERROR}
 _MAX_TEMP_PATH = 24
 """Ray puts its sockets deep in the folder, and a socket's path may have about 100 bytes."""
 
@@ -50,6 +49,10 @@ def connect(address: str | None = None) -> Iterator[None]:
         yield
 
 
+def _logging() -> dict[str, Any]:
+    return {} if os.environ.get("ZHUPI_DEBUG") else {"log_to_driver": False, "logging_level": logging.ERROR}
+
+
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
     # Ray's own default keeps trying a dead address for about ten minutes.
@@ -58,7 +61,7 @@ def _joined(address: str) -> Iterator[None]:
         import ray
 
     try:
-        ray.init(address, **_QUIET)
+        ray.init(address, **_logging())
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise ZhupiError(f"{address}: cannot join this Ray cluster ({first_line(error)[:160]})") from None
     try:
@@ -88,7 +91,7 @@ def _embedded() -> Iterator[None]:
         try:
             with _environment({"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}):
                 ray.init(
-                    "local", include_dashboard=False, runtime_env=workers, _temp_dir=str(folder), **_QUIET
+                    "local", include_dashboard=False, runtime_env=workers, _temp_dir=str(folder), **_logging()
                 )
         finally:
             started.update(set(psutil.Process().children()) - earlier)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import sys
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import fields
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from zhupi.gec.corrector import Corrector
 
+_FAILURE = "__failure__"
 _BLOCKS_AT_LEAST = 8
 """A small input is cut finer than the stage's batch, so that it still spreads over the pool."""
 
@@ -54,6 +56,8 @@ def run_on_ray(stage: Stage[Any, Any], items: Iterable[Any]) -> Generator[Any, N
         for table in _mapped(dataset, stage, None, len(blocks)).iter_batches(
             batch_size=None, batch_format="pyarrow"
         ):
+            if table.column_names == [_FAILURE]:
+                raise pickle.loads(table[_FAILURE][0].as_py())
             yield from (from_dict(row, stage.output_type) for row in table.to_pylist())
 
 
@@ -94,6 +98,9 @@ class StageActor:
 
     def __call__(self, table: pa.Table) -> pa.Table:
         if isinstance(self._work, ZhupiError):
+            if self._column is None:
+                # As data, because Ray Data keeps only the text of an exception.
+                return pa.table({_FAILURE: [pickle.dumps(self._work)]})
             raise self._work
         batches = batched(self._inputs(table), self._stage.batch_size)
         results = to_table(

@@ -1,6 +1,7 @@
 """The training loop on Ray Train's workers. They share the run's folder with the driver."""
 
 import os
+import signal
 import sys
 import threading
 import uuid
@@ -51,7 +52,7 @@ def train_on_ray(task: Task, listener: Listener) -> None:
         ),
     )
     try:
-        with one_line_failures(), _following(folder, listener):
+        with one_line_failures(), _following(folder, listener), _interruptible():
             trainer.fit()
         if (scratch / _FAILURE).exists():
             failure = read_json(scratch / _FAILURE)
@@ -87,6 +88,19 @@ def _work(config: dict[str, Any]) -> None:
         # Every worker meets these alike, and a retry would only meet them again.
         failure = {"message": str(error), "is_input": isinstance(error, InputError)}
         write_json(RunFolder(task.training.output).path / _SCRATCH / _FAILURE, failure)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Ray Train answers Ctrl-C by exiting as if all were well, and leaves its handler in place."""
+    handler = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    except SystemExit as request:
+        raise (request if request.code else KeyboardInterrupt()) from None
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager

@@ -53,6 +53,15 @@ class ZeroEngine:
         self._optimizer = make_optimizer(model, settings)
         config = deepspeed_config(settings, self.bf16, on_gpu)
         self._engine = deepspeed.initialize(model=model, optimizer=self._optimizer, config=config)[0]
+        self._stage = config["zero_optimization"]["stage"]
+        if self._stage < 3:
+            # DeepSpeed links Adam's state to the parameters after one group's step, and misses the others.
+            for partition in (p for group in self._optimizer.param_groups for p in group["params"]):
+                moments = {moment: torch.zeros_like(partition) for moment in MOMENTS}
+                self._optimizer.state[partition] = {
+                    "step": torch.zeros((), device=partition.device),
+                    **moments,
+                }
 
     def backward(self, batch: Mapping[str, Tensor], share: float) -> float:
         loss = self._engine(**{name: tensor.to(self.device) for name, tensor in batch.items()}).loss * share
@@ -77,21 +86,30 @@ class ZeroEngine:
         return state
 
     def restore(self, state: State, step: int, batch: Mapping[str, Tensor]) -> None:
-        from deepspeed.utils import safe_set_full_fp32_param, safe_set_full_optimizer_state
+        from deepspeed import utils
 
+        set_weight = utils.safe_set_local_fp32_param if self._stage == 3 else utils.safe_set_full_fp32_param
+        set_moment = (
+            utils.safe_set_local_optimizer_state if self._stage == 3 else utils.safe_set_full_optimizer_state
+        )
         for name, parameter in self._parameters.items():
-            safe_set_full_fp32_param(parameter, state.weights[name].to(self.device))
+            set_weight(parameter, self._own_part(state.weights[name]))
         # A step that moves nothing allocates Adam's state, and copies the master weights into the model.
         for _ in range(self._passes):
             self.backward(batch, 1.0)
         self.step(0.0)
         for name, parameter in self._parameters.items():
             for moment in MOMENTS:
-                safe_set_full_optimizer_state(
-                    parameter, state.moments[f"{moment}/{name}"].to(self.device), moment
-                )
+                set_moment(parameter, self._own_part(state.moments[f"{moment}/{name}"]), moment)
         for entry in self._optimizer.state.values():
             entry["step"] = torch.full_like(entry["step"], step)
+
+    def _own_part(self, tensor: Tensor) -> Tensor:
+        """Stage 3's setter of whole tensors fails on a size that the workers do not divide."""
+        if self._stage == 3:
+            padded = nn.functional.pad(tensor.flatten(), (0, -tensor.numel() % self.workers))
+            tensor = padded.chunk(self.workers)[self.rank]
+        return tensor.to(self.device)
 
     def gather(self, value: Any) -> list[Any]:
         values = [None] * self.workers

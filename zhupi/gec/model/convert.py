@@ -43,8 +43,8 @@ def convert_seq2edit(checkpoint: Path, labels: Path, vocab: Path, config: Path, 
     load_tensors(tagger.detection_head.projection, tensors, checkpoint, _DETECTION_HEAD)
     vocabulary = Vocabulary(BertTokenizer(vocab={piece: index for index, piece in enumerate(pieces)}))
     card = (
-        f"# A converted correction model\n\nConverted by `zhupi convert` from {checkpoint.name}, a checkpoint in "
-        "the layout of MuCGEC's seq2edit model. Its makers' terms apply to it.\n"
+        f"# A converted correction model\n\nConverted by `zhupi convert` from {checkpoint.name}, "
+        "a checkpoint in the layout of MuCGEC's seq2edit model. Its makers' terms apply to it.\n"
     )
     with replacing(output) as scratch:
         save_whole(

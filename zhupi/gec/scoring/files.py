@@ -92,6 +92,6 @@ def _as_example(sentence: Sentence, name: str) -> Example:
 def _check_length(rows: int, expected: int, path: str | Path) -> None:
     if rows != expected:
         raise InputError(
-            f"{path}, row {min(rows, expected) + 1}: the file has {rows:,} rows and the reference {expected:,}; "
-            "give one prediction for each reference row"
+            f"{path}, row {min(rows, expected) + 1}: the file has {rows:,} rows and the reference "
+            f"{expected:,}; give one prediction for each reference row"
         )

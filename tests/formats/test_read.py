@@ -1,0 +1,117 @@
+import csv
+import gzip
+import io
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from zhupi.errors import InputError
+from zhupi.formats.delimited import escape_formula, unescape_formula
+from zhupi.formats.locations import list_files
+from zhupi.formats.read import Reader
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, format, **options):
+        (tmp_path / "in").write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(Reader("text", **options).read(str(tmp_path / "in"), format))
+
+    return read
+
+
+def texts(rows):
+    return [row.fields["text"] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("春天来了。", "utf-8-sig"),
+        ("春天来了。", "gb18030"),
+        ("春天來了。", "big5"),
+        ("春天来了。", "utf-16"),
+    ],
+)
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_encodings(read, text, encoding, pack):
+    assert texts(read(pack(f"{text}\r\n".encode(encoding)), "txt")) == [text]
+
+
+def test_an_unclear_encoding_names_the_flag(read):
+    with pytest.raises(InputError, match="--encoding"):
+        read("春天来了。".encode("utf-16-le") + b"\n\0", "txt")
+    assert texts(read("春天来了。".encode("utf-16-le"), "txt", encoding="utf-16-le")) == ["春天来了。"]
+
+
+def test_only_real_line_breaks_end_a_line(read):
+    assert texts(read("甲\u2028乙\x85\f\n\n丙", "txt")) == ["甲\u2028乙\x85\f", "", "丙"]
+
+
+def test_a_csv_from_excel_reads_like_a_clean_one(read):
+    clean = read('id,text\n007,"甲，\n乙"\n2,丙\n', "csv")
+    excel = read('\ufeff三年级作文;\r\n;\r\nid; Text \r\n007;"甲，\n乙"\r\n;\r\n\r\n2;丙', "csv")
+    assert [row.fields for row in excel] == [row.fields for row in clean]
+    assert clean[0].fields == {"id": "007", "text": "甲，\n乙"}
+
+
+def test_a_stray_quotation_mark_spoils_one_csv_row(read):
+    rows = read('id,text\n1,"甲\n2,乙\n3,"丙"\n4,丁,戊\n5,己\n', "csv")
+    assert [bool(row.error) for row in rows] == [True, False, False, True, False]
+    assert texts(rows) == ['1,"甲', "乙", "丙", "4,丁,戊", "己"]
+    assert rows[3].place.endswith("line 5")
+
+
+def test_quotation_marks_in_plain_tsv_are_text(read):
+    cells = ['"你好"', '"没有关上', "中间", '"好"他说', '5"']
+    assert texts(read("id\ttext\n" + "".join(f"1\t{cell}\n" for cell in cells), "tsv")) == cells
+
+
+@given(st.lists(st.text(",;\t\"\n\r=+-@' 甲1", min_size=1), max_size=5), st.sampled_from(["csv", "tsv"]))
+def test_any_cells_come_back_from_a_table(cells, format):
+    buffer = io.StringIO()
+    escape = escape_formula if format == "csv" else str
+    rows = [("text", "n"), *((escape(cell), "1") for cell in cells)]
+    csv.writer(buffer, delimiter="," if format == "csv" else "\t").writerows(rows)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in").write_bytes(buffer.getvalue().encode())
+        assert texts(Reader("text").read(f"{folder}/in", format)) == cells
+
+
+@pytest.mark.parametrize(
+    ("cell", "escaped"),
+    [("=1+1", "'=1+1"), ("@a", "'@a"), ("-好", "'-好"), ("-1.5", "-1.5"), ("'=1", "''=1"), ("'好", "'好")],
+)
+def test_formulas_are_escaped_and_numbers_are_not(cell, escaped):
+    assert (escape_formula(cell), unescape_formula(escaped)) == (escaped, cell)
+
+
+def test_bad_json_lines_are_marked_one_by_one(read):
+    deep = [f'{{"text": "甲", "a": {"[" * depth}{"]" * depth}}}' for depth in (63, 64, 100_000)]
+    rows = read("\n".join(['{"text": "甲"}', '{"text": ', "", "[1]", *deep]), "jsonl")
+    assert [(row.error or "")[:6] for row in rows] == ["", "not va", "not a ", "", "nested", "nested"]
+
+
+def test_a_json_array(read):
+    assert texts(read('[\n{"Text": "甲"},\n{"text": "乙"}\n]', "json")) == ["甲", "乙"]
+
+
+@pytest.mark.parametrize(
+    ("format", "content"), [("csv", "id,essay\n1,甲\n"), ("jsonl", '{"id": 1, "essay": "甲"}')]
+)
+def test_an_unknown_column_lists_the_known(read, format, content):
+    with pytest.raises(InputError, match=r"'id', 'essay'.*--column"):
+        read(content, format)
+
+
+def test_folders_globs_and_uris(tmp_path):
+    for name in ("10.txt", "2.TXT", "sub/1.csv.gz", ".hidden.txt", "_report.json", "photo.png"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    expected = ["2.TXT", "10.txt", "sub/1.csv.gz"]
+    assert list_files([str(tmp_path)]) == [str(tmp_path / name) for name in expected]
+    assert list_files([tmp_path.as_uri()]) == [(tmp_path / name).as_uri() for name in expected]
+    assert list_files([f"{tmp_path}/**/*.gz"]) == [str(tmp_path / expected[2])]
