@@ -1,4 +1,5 @@
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -104,8 +105,7 @@ def test_repetitive_and_empty_predictions_are_scored(score):
 
 
 def test_an_explosion_of_ties_is_cut_off_and_reported(zhupi):
-    source, prediction = ("".join(f"{part}{chr(0x4E10 + n)}" for n in range(60)) for part in ("好好", "好"))
-    prediction += "啊" * 60
+    source, prediction = ("".join(random.Random(seed).choices("我想", k=2000)) for seed in (1, 2))
     outcome = zhupi(
         "score", "gec", "--ref", write("r", [f"1\t{source}\t没有错误"]), "--hyp", write("h", [prediction])
     )

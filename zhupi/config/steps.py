@@ -29,7 +29,9 @@ class TrainStep(TrainingSettings):
         """With full paths, as workers have another working folder."""
         settings = self.model_dump(include=set(TrainingSettings.model_fields))
         data = [phase | {"path": str(Path(phase["path"]).resolve())} for phase in settings["data"]]
-        return TrainingSettings(**settings | {"output": str(Path(self.output).resolve()), "data": data})
+        return TrainingSettings.model_validate(
+            settings | {"output": str(Path(self.output).resolve()), "data": data}
+        )
 
 
 class CorrectStep(CorrectorSettings):
@@ -39,10 +41,10 @@ class CorrectStep(CorrectorSettings):
     output: str | None = None
     input_format: str | None = None
     output_format: str | None = None
-    column: str = Field("text", min_length=1)
+    column: str = Field(default="text", min_length=1)
     encoding: str | None = None
     protect: str | None = None
-    max_json_depth: int = Field(MAX_JSON_DEPTH, ge=1, le=500)
+    max_json_depth: int = Field(default=MAX_JSON_DEPTH, ge=1, le=500)
     overwrite: bool = False
 
 
@@ -53,9 +55,9 @@ class ScoreStep(Settings):
     """A JSON file, as `zhupi score gec --json --bootstrap` prints it."""
     tables: str | None = None
     mode: Mode = Mode.CORRECTION
-    beta: float = Field(0.5, gt=0)
+    beta: float = Field(default=0.5, gt=0)
     punctuation: bool = True
-    max_characters: int = Field(MAX_CHARACTERS, ge=1)
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
 
 
 Step = PrepareSettings | TrainStep | TuneSettings | CorrectStep | ScoreStep | SubmitSettings

@@ -102,7 +102,7 @@ def _embedded() -> Iterator[None]:
 def _settings_read_again() -> Iterator[None]:
     """Ray reads these two once, which may have been before our variables were set."""
     from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
     was_open = ray_constants.ENABLE_RAY_CLUSTER
     ray_constants.ENABLE_RAY_CLUSTER = False

@@ -21,7 +21,8 @@ def to_table(records: Sequence[Any], record_type: type) -> pa.Table:
 
 
 def to_dict(record: Any) -> dict[str, Any]:
-    return _adapter(type(record)).dump_python(record)
+    record_type: Any = type(record)
+    return _adapter(record_type).dump_python(record)
 
 
 def from_dict(values: dict[str, Any], record_type: type) -> Any:

@@ -53,7 +53,8 @@ def _find_header(lines: list[str], location: str, column: str, usual: str) -> tu
             if find_column(_split(line, delimiter), column) is not None:
                 return number, delimiter
     first = next(line for line in lines if line.strip())
-    raise no_such_column(location, column, max((_split(first, d) for d in delimiters), key=len))
+    names = max((_split(first, delimiter) for delimiter in delimiters), key=len)
+    raise no_such_column(location, column, names)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -30,7 +30,7 @@ class CorrectorSettings(Settings):
     keep_bias: float | None = None
     min_error_probability: float | None = None
     min_confidence: float | None = None
-    max_characters: int = Field(MAX_CHARACTERS, ge=1)
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
 
 
 @dataclass(frozen=True)

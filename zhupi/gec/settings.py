@@ -13,12 +13,12 @@ System = Literal["gector", "focal", "focal-decoupled", "tied"]
 
 
 class Decoding(Settings):
-    rounds: int = Field(5, ge=1, le=5)
-    keep_bias: float = Field(0.0, ge=-1, le=1)
+    rounds: int = Field(default=5, ge=1, le=5)
+    keep_bias: float = Field(default=0.0, ge=-1, le=1)
     """β: added to the probability of KEEP."""
-    min_error_probability: float = Field(0.0, ge=0, le=1)
+    min_error_probability: float = Field(default=0.0, ge=0, le=1)
     """δ: a round leaves a sentence alone if no token's error probability reaches it."""
-    min_confidence: float = Field(0.0, ge=0, le=1)
+    min_confidence: float = Field(default=0.0, ge=0, le=1)
     """Finished edits under it are withdrawn."""
     defer_neighbours: bool = True
     """Of two neighbouring tags, which are often rival fixes of one error, apply the surer and look again."""
@@ -30,16 +30,16 @@ class TaggerSettings(Settings):
     system: System = "tied"
     label_head: Literal["linear", "tied"] | None = None
     """Unless given: tied for the system `tied`, else linear."""
-    gamma: float = Field(2.0, ge=0)
-    detection_weight: float = Field(1.0, ge=0)
+    gamma: float = Field(default=2.0, ge=0)
+    detection_weight: float = Field(default=1.0, ge=0)
     """λ."""
-    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    label_smoothing: float = Field(default=0.1, ge=0, lt=1)
     """For the system `gector`, which has no focal loss."""
     scale_attention: bool = True
-    max_labels: int = Field(7375, ge=3)
-    max_characters: int = Field(3500, ge=2)
-    head_dropout: float = Field(0.0, ge=0, lt=1)
-    encoder_dropout: float | None = Field(None, ge=0, lt=1)
+    max_labels: int = Field(default=7375, ge=3)
+    max_characters: int = Field(default=3500, ge=2)
+    head_dropout: float = Field(default=0.0, ge=0, lt=1)
+    encoder_dropout: float | None = Field(default=None, ge=0, lt=1)
     """Unless given, the encoder's own."""
 
     @property

@@ -30,9 +30,11 @@ class TuneSettings(Settings):
     output: str
     dev: DevSettings
     device: str = "auto"
-    keep_bias: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = Field((0, -0.4, -0.2, 0.2), min_length=1)
-    min_error_probability: tuple[_Share, ...] = Field((0, 0.3, 0.4, 0.5), min_length=1)
-    min_confidence: tuple[_Share, ...] = Field((0,), min_length=1)
+    keep_bias: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = Field(
+        default=(0, -0.4, -0.2, 0.2), min_length=1
+    )
+    min_error_probability: tuple[_Share, ...] = Field(default=(0, 0.3, 0.4, 0.5), min_length=1)
+    min_confidence: tuple[_Share, ...] = Field(default=(0,), min_length=1)
     min_precision: _Share = 0
     clean: Corpus | None = None
     """Correct sentences, of which the chosen settings may change at most `max_clean_changed`."""

@@ -41,8 +41,8 @@ def add_lora(model: nn.Module, body: str, settings: LoraSettings, trained_whole:
 def merge_in_place(model: nn.Module) -> None:
     for name, module in list(model.named_modules()):
         if hasattr(module, "lora_A"):
-            module.merge()  # type: ignore[operator]
-            model.set_submodule(name, module.get_base_layer())  # type: ignore[operator]
+            module.merge()
+            model.set_submodule(name, module.get_base_layer())
 
 
 def save_adapter(

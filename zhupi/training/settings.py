@@ -8,52 +8,52 @@ from zhupi.settings import Settings
 
 
 class LoraSettings(Settings):
-    rank: int = Field(16, ge=1)
-    alpha: float = Field(32, gt=0)
-    dropout: float = Field(0.0, ge=0, lt=1)
-    top_layers: int | None = Field(None, ge=1)
+    rank: int = Field(default=16, ge=1)
+    alpha: float = Field(default=32, gt=0)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
+    top_layers: int | None = Field(default=None, ge=1)
     """Adapt only this many of the last layers, which also shortens the backward pass."""
 
 
 class Phase(Settings):
     path: str
     """A folder of prepared data."""
-    epochs: float = Field(1, gt=0)
+    epochs: float = Field(default=1, gt=0)
 
 
 class Resources(Settings):
     """Where a run computes. A run may resume with other resources."""
 
-    workers: int = Field(1, ge=1)
+    workers: int = Field(default=1, ge=1)
     zero_stage: Literal[1, 2, 3] | None = None
     """DeepSpeed's. Unless given: plain PyTorch for one worker in process, else stage 2."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    cpus_per_worker: float = Field(1, gt=0)
+    cpus_per_worker: float = Field(default=1, gt=0)
     offload: bool = False
     """Keep the optimizer, and at stage 3 the weights, in CPU memory."""
-    micro_batches: int = Field(1, ge=1)
+    micro_batches: int = Field(default=1, ge=1)
     """Passes that each worker splits its share of a batch into, to save memory."""
     precision: Literal["auto", "fp32", "bf16"] = "auto"
-    max_failures: int = Field(3, ge=0)
+    max_failures: int = Field(default=3, ge=0)
 
 
 class TrainingSettings(Settings):
     output: str
     data: tuple[Phase, ...] = Field(min_length=1)
     """Trained on one after the other, under one learning-rate schedule."""
-    batch_size: int | None = Field(None, ge=1)
-    batch_tokens: int | None = Field(None, ge=1)
+    batch_size: int | None = Field(default=None, ge=1)
+    batch_tokens: int | None = Field(default=None, ge=1)
     """A step's rows or tokens, over all workers together. Give one of the two."""
-    max_steps: int | None = Field(None, ge=1)
+    max_steps: int | None = Field(default=None, ge=1)
     learning_rate: float = Field(gt=0)
-    warmup_share: float = Field(0.03, ge=0, le=1)
-    weight_decay: float = Field(0.01, ge=0)
-    max_gradient_norm: float = Field(1.0, gt=0)
+    warmup_share: float = Field(default=0.03, ge=0, le=1)
+    weight_decay: float = Field(default=0.01, ge=0)
+    max_gradient_norm: float = Field(default=1.0, gt=0)
     lora: LoraSettings | None = None
-    seed: int = Field(0, ge=0)
-    evaluate_every: int = Field(1000, ge=1)
-    checkpoint_every: int = Field(200, ge=1)
-    log_every: int = Field(10, ge=1)
+    seed: int = Field(default=0, ge=0)
+    evaluate_every: int = Field(default=1000, ge=1)
+    checkpoint_every: int = Field(default=200, ge=1)
+    log_every: int = Field(default=10, ge=1)
     resources: Resources = Resources()
 
     @model_validator(mode="after")

@@ -29,7 +29,7 @@ class Architecture(Settings):
     character_ids: tuple[int, ...] = ()
     decoupled: bool = False
     scale_attention: bool = True
-    detection_classes: int = Field(2, ge=2)
+    detection_classes: int = Field(default=2, ge=2)
     start_id: int
     end_id: int | None
     gamma: float = 0.0
@@ -60,7 +60,7 @@ class Tagger(PreTrainedModel):
     config_class = TaggerConfig
     _supports_sdpa = True
 
-    def __init__(self, config: TaggerConfig, encoder: nn.Module | None = None) -> None:
+    def __init__(self, config: TaggerConfig, encoder: Any = None) -> None:
         super().__init__(config)
         self.shape = shape = Architecture.model_validate(config.tagger)
         self.encoder: Any = encoder or AutoModel.from_config(AutoConfig.for_model(**config.encoder_settings))

@@ -9,15 +9,15 @@ from zhupi.settings import Settings
 
 
 class Synthetic(Settings):
-    copies: float = Field(0, ge=0)
+    copies: float = Field(default=0, ge=0)
     """Corrupted copies of each clean sentence, the corrected sides of the pairs included."""
-    errors_per_hundred: float = Field(6, gt=0, le=50)
+    errors_per_hundred: float = Field(default=6, gt=0, le=50)
     # The relative weights of the kinds of error.
-    learned: float = Field(6, ge=0)
-    sound: float = Field(1.5, ge=0)
-    drop: float = Field(1, ge=0)
-    double: float = Field(0.7, ge=0)
-    swap: float = Field(0.8, ge=0)
+    learned: float = Field(default=6, ge=0)
+    sound: float = Field(default=1.5, ge=0)
+    drop: float = Field(default=1, ge=0)
+    double: float = Field(default=0.7, ge=0)
+    swap: float = Field(default=0.8, ge=0)
 
     @model_validator(mode="after")
     def _some_kind(self) -> Self:
@@ -32,13 +32,13 @@ class PrepareSettings(Settings):
     """Of rows with the same source, the first is kept, so list the best corpus first."""
     exclude: tuple[Corpus, ...] = ()
     """Evaluation sets. A row is dropped if either side is, or nearly is, either side of one of theirs."""
-    similarity: float = Field(0.8, gt=0, le=1)
+    similarity: float = Field(default=0.8, gt=0, le=1)
     simplify: bool = True
-    max_tokens: int = Field(128, ge=8, le=160)
-    max_change: float = Field(0.5, gt=0, le=1)
+    max_tokens: int = Field(default=128, ge=8, le=160)
+    max_change: float = Field(default=0.5, gt=0, le=1)
     """A pair that differs by more is a rewrite or a misalignment."""
-    correct_share: float = Field(0.15, ge=0, lt=1)
-    follow_up_share: float = Field(0.5, ge=0, le=1)
+    correct_share: float = Field(default=0.15, ge=0, lt=1)
+    follow_up_share: float = Field(default=0.5, ge=0, le=1)
     """Of pairs that need more than one round, the share whose next round is a row too."""
     synthetic: Synthetic = Synthetic()
     seed: int = 0
