@@ -58,6 +58,11 @@ def test_a_csv_from_excel_reads_like_a_clean_one(read):
     assert clean[0].fields == {"id": "007", "text": "甲，\n乙"}
 
 
+@pytest.mark.parametrize("content", ['id, text\n007, "甲,乙"\n', 'id,text,\n   \n007,"甲,乙",\n'])
+def test_spaces_and_separators_that_typing_leaves(read, content):
+    assert [row.fields for row in read(content, "csv")] == [{"id": "007", "text": "甲,乙"}]
+
+
 def test_a_stray_quotation_mark_spoils_one_csv_row(read):
     rows = read('id,text\n1,"甲\n2,乙\n3,"丙"\n4,丁,戊\n5,己\n', "csv")
     assert [bool(row.error) for row in rows] == [True, False, False, True, False]
@@ -66,7 +71,7 @@ def test_a_stray_quotation_mark_spoils_one_csv_row(read):
 
 
 def test_quotation_marks_in_plain_tsv_are_text(read):
-    cells = ['"你好"', '"没有关上', "中间", '"好"他说', '5"']
+    cells = ['"你好"', '"没有关上', "中间", '5"', '"好"他说']
     assert texts(read("id\ttext\n" + "".join(f"1\t{cell}\n" for cell in cells), "tsv")) == cells
 
 
@@ -95,8 +100,9 @@ def test_bad_json_lines_are_marked_one_by_one(read):
     assert [(row.error or "")[:6] for row in rows] == ["", "not va", "not a ", "", "nested", "nested"]
 
 
-def test_a_json_array(read):
-    assert texts(read('[\n{"Text": "甲"},\n{"text": "乙"}\n]', "json")) == ["甲", "乙"]
+@pytest.mark.parametrize("format", ["json", "jsonl"])
+def test_a_json_array(read, format):
+    assert texts(read('[\n{"Text": "甲"},\n{"text": "乙"}\n]', format)) == ["甲", "乙"]
 
 
 @pytest.mark.parametrize(

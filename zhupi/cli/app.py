@@ -1,5 +1,6 @@
 """The `zhupi` command. Each command imports its work when it runs, so that the others start fast."""
 
+import io
 import os
 import signal
 import sys
@@ -33,6 +34,8 @@ def _zhupi(
 def main() -> NoReturn:
     # As an exception, the signal lets Ray stop and partial files go.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     sys.exit(invoke(sys.argv[1:]))
 
 

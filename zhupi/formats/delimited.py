@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 from zhupi.errors import InputError
 from zhupi.formats.rows import Row, find_column, no_such_column
@@ -33,17 +33,21 @@ def read_delimited(lines: Iterator[str], location: str, column: str, usual: str)
     start, delimiter = _find_header(top, location, column, usual)
     # Most TSV has no quoting, and a quotation mark in it is text. A quoted header shows the other kind.
     plain = delimiter == "\t" and '"' not in top[start]
-    records = _records(chain(top[start:], lines), delimiter, plain)
+    spaced = 0 < top[start].count(delimiter) == top[start].count(delimiter + " ") and not plain
+    records = _records(chain(top[start:], lines), delimiter, plain, spaced)
     unescape = unescape_formula if usual == "," else str
-    names = _name_columns([unescape(name) for name in next(records)[1] or ()], column, location)
+    header = [unescape(name) for name in next(records)[1] or ()]
+    names = _name_columns(header, column, location)
+    unnamed = {name for name, written in zip(names, header, strict=True) if not written.strip()}
     for offset, cells, raw in records:
         place = f"{location}, line {start + offset + 1}"
         if cells is None:
             yield Row({column: raw}, place, "a quotation mark is not closed; double those inside a cell")
         elif any(cells[len(names) :]):
             yield Row({column: raw}, place, f"{len(cells)} cells under {len(names)} columns; quote the cell")
-        elif any(cells):
-            yield Row(dict(zip(names, chain(map(unescape, cells), [""] * len(names)), strict=False)), place)
+        elif any(cell.strip(" ") for cell in cells):
+            pairs = zip(names, chain(map(unescape, cells), repeat("")), strict=False)
+            yield Row({name: cell for name, cell in pairs if cell or name not in unnamed}, place)
 
 
 def _find_header(lines: list[str], location: str, column: str, usual: str) -> tuple[int, str]:
@@ -77,7 +81,7 @@ def _name_columns(header: list[str], column: str, location: str) -> list[str]:
 
 
 def _records(
-    lines: Iterable[str], delimiter: str, plain: bool
+    lines: Iterable[str], delimiter: str, plain: bool, spaced: bool
 ) -> Iterator[tuple[int, list[str] | None, str]]:
     """Each record's first line number, cells and text. A stray quotation mark spoils one line only."""
     rest, again, number, width = iter(lines), deque[str](), 0, 0
@@ -91,13 +95,14 @@ def _records(
     while True:
         taken.clear()
         try:
-            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True), None)
+            cells = next(csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=spaced), None)
         except csv.Error:
             cells = None
         if not taken:
             return
         first = taken[0].rstrip("\r\n")
-        if cells is None or (len(taken) > 1 and plain and len(cells) != width):
+        are_rows = width > 1 and all(line.count("\t") + 1 == width for line in taken)
+        if cells is None or (plain and len(taken) > 1 and (are_rows or len(cells) != width)):
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = first.split("\t") if delimiter == "\t" else None

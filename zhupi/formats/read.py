@@ -2,8 +2,9 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -34,8 +35,10 @@ class Reader:
         if format in ("csv", "tsv"):
             return read_delimited(lines, location, self.column, "," if format == "csv" else "\t")
         if format in ("jsonl", "json"):
-            parse = self._json_lines if format == "jsonl" else self._json
-            return self._with_column(parse(lines, location), location)
+            first = next(lines, "")
+            is_array = re.match(r"\s*\[\s*(\{|$)", first)
+            parse = self._json if format == "json" or is_array else self._json_lines
+            return self._with_column(parse(chain([first], lines), location), location)
         return (
             Row({self.column: line.rstrip("\r\n")}, f"{location}, line {n}")
             for n, line in enumerate(lines, 1)
@@ -47,7 +50,7 @@ class Reader:
         try:
             content = json.loads("".join(lines))
         except (ValueError, RecursionError) as error:
-            if lines and not lines[0].rstrip().endswith("}"):
+            if lines[0].strip() and not lines[0].rstrip().endswith("}"):
                 raise InputError(f"{location}: not valid JSON ({first_line(error)})") from None
             yield from self._json_lines(lines, location)
             return
