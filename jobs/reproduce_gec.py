@@ -142,9 +142,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 line for number in options.tables for line in tables[number](experiments, corpora)
             )
             write_text(Path(experiments.steps()["prepare"].output).parents[1] / "tables.md", report + "\n")
-    except ZhupiError as error:
+    except (ZhupiError, OSError) as error:
         print(f"reproduce_gec: {error}", file=sys.stderr)
-        return error.exit_code
+        return getattr(error, "exit_code", 1)
+    except KeyboardInterrupt:
+        return 130
     print(report)
     return 0
 

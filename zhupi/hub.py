@@ -37,7 +37,8 @@ def _cached(name: str) -> Path | None:
         return None
     folder = Path(config).parent
     has_tokenizer = any(folder.glob("tokenizer.json")) or any(folder.glob("vocab.*"))
-    return folder if has_tokenizer and _has_weights(folder) else None
+    is_adapter = (folder / "adapter_config.json").exists()
+    return folder if (has_tokenizer or is_adapter) and _has_weights(folder) else None
 
 
 def _download(name: str) -> Path:

@@ -25,6 +25,8 @@ def replacing(path: Path) -> Iterator[Path]:
     displaced = scratch.with_suffix(".old")
     try:
         yield scratch
+        if path.exists() and scratch.is_dir() == path.is_dir():
+            shutil.copymode(path, scratch)
         if scratch.is_dir() and path.is_dir():
             path.rename(displaced)
         scratch.replace(path)

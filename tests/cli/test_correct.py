@@ -215,3 +215,20 @@ def test_help_and_the_scorer_import_neither_torch_nor_ray(arguments, tmp_path):
         [sys.executable, "-c", program, *arguments], capture_output=True, text=True, cwd=tmp_path
     )
     assert done.stdout.splitlines()[-1] == "0 set()"
+
+
+def test_a_second_run_does_not_read_its_own_output_or_loosen_its_permissions(correct):
+    write("in.txt", WRONG), write("notes.md", "")
+    assert "such as notes.md" in correct(".", "-o", "out.txt").err
+    Path("out.txt").chmod(0o600)
+    correct(".", "-o", "out.txt", "--overwrite")
+    assert (Path("out.txt").read_text("utf-8"), Path("out.txt").stat().st_mode & 0o777) == (
+        f"{RIGHT}\n",
+        0o600,
+    )
+
+
+def test_columns_in_folder_names_and_ids_in_capitals_are_kept(correct):
+    pq.write_to_dataset(pa.table({"ID": ["A7"], "text": [WRONG], "班": ["甲"]}), "in", partition_cols=["班"])
+    assert records(correct("in", "--output-format", "jsonl").out)[0]["班"] == "甲"
+    assert correct("in", "--output-format", "para").out == f"A7\t{WRONG}\t{RIGHT}\n"

@@ -132,3 +132,25 @@ def test_rows_and_the_plot_are_written(score):
     assert rows[0]["reference_edits"] == [{"start": 2, "end": 3, "type": "S", "replacement": "得"}]
     assert rows[3]["reference"] is None
     assert Path("types.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("ref", "hyp", "expected"),
+    [
+        (["S 我 喜欢 电映 。", "A 2 3|||S|||电影|||REQUIRED|||-NONE-|||0"], ["我喜欢电影。"], (1, 0, 0)),
+        (["他跑的快。\t他跑得快。\t他跑得很快。"], ["他跑得快。"], (1, 0, 0)),
+    ],
+)
+def test_references_over_words_and_without_ids(score, ref, hyp, expected):
+    assert counts(score("--ref", write("r", ref), "--hyp", write("h", hyp))) == expected
+
+
+def test_a_carried_over_target_is_not_taken_for_the_prediction(score, zhupi, tiny_model):
+    pairs = [{"source": "她比我很高。他跑的很快。", "target": "她比我高。他跑地很快。"}]
+    write("pairs.jsonl", map(json.dumps, pairs))
+    zhupi("correct", "pairs.jsonl", "--column", "source", "--model", tiny_model, "-o", "out.jsonl")
+    assert counts(score("--ref", "pairs.jsonl", "--hyp", "out.jsonl")) == (1, 1, 1)
+
+
+def test_blank_references_are_refused(refused):
+    assert "empty" in refused("score", "gec", "--ref", write("r", ["", " "]), "--hyp", "r", "--bootstrap")

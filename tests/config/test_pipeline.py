@@ -108,3 +108,17 @@ def test_tuning_scoring_and_leaderboard_files(zhupi, tiny_model, workshop):
     entries = json.loads(zipfile.Path("fcgec.zip", "predict.json").read_bytes())
     assert entries["1"]["correction"] == PAIRS[0][1]
     assert entries["7"] == {"error_flag": 0, "error_type": "*", "correction": "春天来了。"}
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        "vars.presets.small.max_step=10",
+        "steps.dev.rounds=9",
+        "steps.dev.input_format=cvs",
+        "steps.dev.output=o.xlsx",
+    ],
+)
+def test_a_late_step_and_a_deep_variable_are_checked_before_any_work(refused, override):
+    line = refused("run", PIPELINES / "gec_experiment.yaml", "--check", "--set", override)
+    assert "max_steps" in line or "step dev" in line

@@ -121,3 +121,15 @@ def test_folders_globs_and_uris(tmp_path):
     assert list_files([str(tmp_path)]) == [str(tmp_path / name) for name in expected]
     assert list_files([tmp_path.as_uri()]) == [(tmp_path / name).as_uri() for name in expected]
     assert list_files([f"{tmp_path}/**/*.gz"]) == [str(tmp_path / expected[2])]
+
+
+def test_a_data_row_is_not_taken_for_the_header(read):
+    with pytest.raises(InputError, match="no column 'text'"):
+        read("id,kind,content\n1,title,甲\n2,text,乙\n3,text,丙\n", "csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("郑爽", "gbk"), ("小说", "gbk"), ("café £5", "utf-8"), ("да", "utf-8")]
+)
+def test_short_text_that_is_valid_in_two_encodings(read, text, encoding):
+    assert texts(read(text.encode(encoding), "txt")) == [text]

@@ -148,3 +148,35 @@ def test_a_term_is_protected_in_either_script_among_100_000():
         correct("這位同學叫何在見，明天在見。", rewriting(RULES), terms).corrected
         == "這位同學叫何在見，明天再見。"
     )
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://a.cn/item/2008年北京奥运会",
+        "https://a.org/wiki/Category:中国历史",
+        "www.中国政府网.cn",
+        "https://a.org/IP地址",
+    ],
+)
+def test_hanzi_in_a_url_are_left_alone(url):
+    assert url in correct(f"请看{url} 这一页。", reckless).corrected
+
+
+def test_the_sentence_goes_on_right_after_a_url():
+    assert correct("看了https://a.cn我很高心。", rewriting(RULES)).corrected == "看了https://a.cn我很高兴。"
+
+
+@pytest.mark.parametrize(
+    ("text", "written"), [("由於天冷，以後我很高心。", "興"), ("那么著名的人很高心。", "兴")]
+)
+def test_the_script_of_text_whose_characters_are_in_both_sets(text, written):
+    assert [edit.replacement for edit in correct(text, rewriting(RULES)).edits] == [written]
+
+
+def test_a_draft_never_outgrows_the_encoder():
+    def doubling(sentences):
+        assert max(map(len, sentences)) * 3 + 2 <= 512
+        return [from_tags(["APPEND_的"] * (len(s) + 1), [0.9] * (len(s) + 1)) for s in sentences]
+
+    assert correct("好" * 60, doubling, defer_neighbours=False).edits

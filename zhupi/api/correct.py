@@ -1,7 +1,7 @@
 """Correcting files: read, run on an engine, write."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -11,8 +11,10 @@ import pyarrow as pa
 from zhupi.api.engines import Placement
 from zhupi.api.inputs import Inputs
 from zhupi.config.steps import CorrectStep
+from zhupi.errors import InputError
 from zhupi.formats.arrow import schema_of, to_dict
 from zhupi.formats.destination import is_standard_output
+from zhupi.formats.locations import list_files
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, kept_name
 from zhupi.formats.text import read_clean_lines
@@ -20,6 +22,7 @@ from zhupi.formats.write import Layout, Writer
 from zhupi.gec.corrector import CorrectStage, rejected
 from zhupi.gec.records import Correction, Text
 from zhupi.progress import Progress, silent
+from zhupi.stage import Runner
 from zhupi.storage import Spool
 
 log = logging.getLogger(__name__)
@@ -54,9 +57,11 @@ def correct_files(
     """`text` stands in for the inputs. `show`, for the writer, gets each record and its column."""
     writer = Writer(step.output, step.output_format, step.overwrite)
     reader = Reader(step.column, step.encoding, step.max_json_depth)
-    protected = list(read_clean_lines(step.protect)) if step.protect else []
+    protected = _read_terms(step.protect, step.encoding) if step.protect else []
     if text is None:
-        source = Inputs(reader, step.input_format, writer.format == "para").rows(step.inputs)
+        source = Inputs(reader, step.input_format, writer.format == "para").rows(
+            list_files(step.inputs, step.output)
+        )
     else:
         source = iter([Row({step.column: text}, "--text")])
     prints_one_text = text is not None and is_standard_output(step.output) and writer.format == "txt"
@@ -70,32 +75,45 @@ def correct_files(
             rows.add(row)
         stage = CorrectStage.describe(step, protected)
 
-        def fault(row: Row) -> str | None:
-            return row.error or stage.fault(row.fields.get(step.column))
-
-        with placement.runner(characters >= RAY_FROM_CHARACTERS) as run:
-            accepted = (Text(row.fields[step.column]) for row in rows if not fault(row))
-            with closing(run(stage, accepted)) as results:
-                pairs = (
-                    (
-                        row,
-                        rejected(row.fields.get(step.column), why) if (why := fault(row)) else next(results),
-                    )
-                    for row in rows
-                )
-                progress("Correcting", 0, len(rows))
+        column = kept_name(step.column, _ADDED.names, next(iter(rows)).fields if len(rows) else ())
+        # Ray assigns GPUs itself, so a numbered one means this process.
+        with placement.runner(characters >= RAY_FROM_CHARACTERS and ":" not in step.device) as run:
+            progress("Correcting", 0, len(rows))
+            with closing(_results(rows, step.column, stage, run)) as pairs:
                 records = _records(pairs, summary, lambda: progress("Correcting", summary.rows, len(rows)))
                 if show:
                     for record in records:
-                        show(record, _output_name(step.column, ()))
+                        show(record, column)
                 else:
-                    types = {_output_name(name, reader.types): found for name, found in reader.types.items()}
-                    writer.write(records, Layout(_output_name(step.column, ()), "corrected", _ADDED, types))
+                    types = {
+                        kept_name(name, _ADDED.names, reader.types): t for name, t in reader.types.items()
+                    }
+                    writer.write(records, Layout(column, "corrected", _ADDED, types))
     return summary
 
 
-def _output_name(name: str, names: Iterable[str]) -> str:
-    return kept_name(name, _ADDED.names, list(names))
+def _read_terms(path: str, encoding: str | None) -> list[str]:
+    """The list need not be in the input's encoding, but that is the best guess where its own is unclear."""
+    try:
+        return list(read_clean_lines(path))
+    except InputError:
+        if encoding is None:
+            raise
+        return list(read_clean_lines(path, encoding))
+
+
+def _results(
+    rows: Spool[Row], column: str, stage: CorrectStage, run: Runner
+) -> Generator[tuple[Row, Correction], None, None]:
+    """Only sound rows go to the engine, as Arrow cannot hold the others."""
+
+    def fault(row: Row) -> str | None:
+        return row.error or stage.fault(row.fields.get(column))
+
+    with closing(run(stage, (Text(row.fields[column]) for row in rows if not fault(row)))) as results:
+        for row in rows:
+            reason = fault(row)
+            yield row, rejected(row.fields.get(column), reason) if reason else next(results)
 
 
 def _records(

@@ -2,35 +2,30 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import PurePath
-from typing import cast, get_args
+from typing import cast
 
-from zhupi.errors import InputError
 from zhupi.formats import read
-from zhupi.formats.locations import format_of, list_files
+from zhupi.formats.locations import format_of
 from zhupi.formats.rows import Row
 from zhupi.formats.text import can_reread, read_lines
 from zhupi.gec.corpora import CorpusFormat, read_corpus
-from zhupi.settings import suggest
 
 log = logging.getLogger(__name__)
 
 _ALIASES = {"text": "txt", "para": "mucgec", "sighan": "txt"}
-_FORMATS = tuple(dict.fromkeys([*read.FORMATS, *get_args(CorpusFormat), *_ALIASES]))
 _FCGEC = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"sentence"')
 _NUMBERED = re.compile(r"\d+\t")
 
 
 class Inputs:
     def __init__(self, reader: read.Reader, format: str | None, wants_ids: bool) -> None:
-        if format and format not in _FORMATS:
-            raise InputError(f"{format!r} is not an input format; {suggest(format, _FORMATS)}")
         self._reader, self._format, self._wants_ids = reader, format, wants_ids
 
-    def rows(self, locations: tuple[str, ...]) -> Iterator[Row]:
-        for file in list_files(locations):
+    def rows(self, files: Iterable[str]) -> Iterator[Row]:
+        for file in files:
             format = self._format or self._guess(file)
             format = _ALIASES.get(format, format)
             yield from (

@@ -58,6 +58,8 @@ class Run:
             )
         assert step.output
         settings = step.model_dump_json(exclude={"overwrite", "device"}, exclude_defaults=True)
+        if isinstance(step, ScoreStep | TuneSettings):
+            settings += find_tables(step.tables if isinstance(step, ScoreStep) else step.dev.tables).name
         stamp = Stamp(step.output, settings, _inputs(step))
         if stamp.is_current:
             return _UP_TO_DATE
@@ -81,7 +83,9 @@ class Run:
             write_submission(step)
             return "written"
         annotator = Annotator(find_tables(step.tables), step.punctuation, step.max_characters)
-        report = score_files(step.ref, step.hyp, annotator, step.mode, step.beta).report(resamples=1000)
+        report = score_files(
+            step.ref, step.hyp, annotator, step.mode, step.beta or step.mode.usual_beta
+        ).report(resamples=1000)
         write_json(Path(step.output), report)
         return ", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f"))
 
@@ -106,7 +110,7 @@ def _inputs(step: TuneSettings | CorrectStep | ScoreStep | SubmitSettings) -> li
             corpora = filter(None, [step.dev, step.clean])
             return [locate(step.model), *(path for c in corpora for path in (c.path, c.targets) if path)]
         case CorrectStep():
-            return [locate(step.model), *list_files(step.inputs), *filter(None, [step.protect])]
+            return [locate(step.model), *list_files(step.inputs, step.output), *filter(None, [step.protect])]
         case ScoreStep():
             return [step.ref, step.hyp]
     return [step.predictions]

@@ -54,8 +54,7 @@ def gec(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Score corrections as ChERRANT does."""
-    if beta is None:
-        beta = 1.0 if mode is Mode.SENTENCE else 0.5
+    beta = mode.usual_beta if beta is None else beta
     if not 0 < beta < 1e6:
         raise InputError("--beta must be a number above 0")
     check_destination(per_sentence, overwrite)

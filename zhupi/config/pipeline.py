@@ -47,13 +47,17 @@ def _override(config: DictConfig, override: str) -> None:
     key, equals, _ = override.partition("=")
     if not equals or not key:
         raise InputError(f"--set {override}: write key=value, such as vars.run=runs/second")
-    # A new variable would be read by nothing, so a misspelt one would pass unnoticed.
-    section, _, rest = key.partition(".")
-    known = list(config.get(section) or ()) if section in ("vars", "steps") else None
-    if known is None:
+    section, *names = key.split(".")
+    if section not in ("vars", "steps") or not names:
         raise InputError(f"--set {key}: a key begins with `vars.` or `steps.`")
-    if (name := rest.partition(".")[0]) not in known:
-        raise InputError(f"--set {key}: no {name!r} under {section}; {suggest(name, map(str, known))}")
+    # A step's own keys are validated later. A new variable would be read by nothing, and pass unnoticed.
+    node: Any = OmegaConf.to_container(config)
+    for name in [section, *names] if section == "vars" else [section, names[0]]:
+        if not isinstance(node, dict):
+            break
+        if name not in node:
+            raise InputError(f"--set {key}: no such key as {name!r}; {suggest(name, map(str, node))}")
+        node = node[name]
     try:
         config.merge_with_dotlist([override])
     except (yaml.YAMLError, ValueError, TypeError, IndexError) as error:

@@ -54,7 +54,10 @@ def _find_header(lines: list[str], location: str, column: str, usual: str) -> tu
     delimiters = dict.fromkeys([usual, ",", ";", "\t"])
     for number, line in enumerate(lines):
         for delimiter in delimiters:
-            if find_column(_split(line, delimiter), column) is not None:
+            widths = [sum(map(bool, _split(above, delimiter))) for above in lines[: number + 1]]
+            # A line above that is as full is the real header, and this one is data.
+            is_fullest = max(widths[:-1], default=0) < max(widths[-1], 2)
+            if is_fullest and find_column(_split(line, delimiter), column) is not None:
                 return number, delimiter
     first = next(line for line in lines if line.strip())
     names = max((_split(first, delimiter) for delimiter in delimiters), key=len)

@@ -1,12 +1,15 @@
 """From what a user names (a file, a folder, a glob, a URI) to files, and from a file's name to its format."""
 
 import glob
+import logging
 import re
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.text import STDIN, is_uri, open_filesystem
+
+log = logging.getLogger(__name__)
 
 _FORMATS = {
     ".txt": "txt",
@@ -25,8 +28,18 @@ def format_of(location: str) -> str | None:
     return _FORMATS.get(PurePath(name.lower().removesuffix(".gz")).suffix.strip())
 
 
-def list_files(locations: Iterable[str]) -> list[str]:
-    return [file for location in locations for file in _expand(location)]
+def list_files(locations: Iterable[str], output: str | None = None) -> list[str]:
+    """A folder or a glob leaves out `output`, so that a second run does not read the first one's result."""
+    written = Path(output).resolve() if output else None
+    return [
+        file
+        for location in locations
+        for file in _expand(location)
+        if not written
+        or file == location
+        or Path(location).resolve() == written
+        or not Path(file).resolve().is_relative_to(written)
+    ]
 
 
 def _expand(location: str) -> list[str]:
@@ -63,10 +76,12 @@ def _expand_uri(uri: str) -> list[str]:
 
 def _data_files(names: Iterable[str], folder: str) -> list[str]:
     """Hidden files, and those that Parquet writers mark with an underscore, are not data."""
-    visible = (name for name in names if not any(part.startswith((".", "_")) for part in name.split("/")))
+    visible = [name for name in names if not any(part.startswith((".", "_")) for part in name.split("/"))]
     files = sorted(filter(format_of, visible), key=_natural)
     if not files:
         raise InputError(f"{folder}: holds no file that ends in {', '.join(_FORMATS)}; name the files")
+    if others := sorted(set(visible) - set(files)):
+        log.warning("%s: skipped %d file(s) of unknown format, such as %s", folder, len(others), others[0])
     return files
 
 

@@ -1,5 +1,6 @@
 """Writing records as Parquet, under one schema for the whole output."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -39,7 +40,19 @@ def write_shards(records: Iterable[Record], schema: pa.Schema, folder: Path) -> 
         pq.write_table(table, folder / f"part-{number:05}.parquet")
 
 
+def foreign_file(folder: Path, also: str = "") -> str | None:
+    """The name of something that replacing this folder of shards would destroy."""
+    if not folder.is_dir():
+        return folder.name if folder.exists() else None
+    names = (file.name for file in folder.iterdir())
+    return next(
+        (name for name in names if name != also and not re.fullmatch(r"part-\d+\.parquet", name)), None
+    )
+
+
 def _type_of(values: list[Any], declared: Collection[pa.DataType]) -> pa.DataType:
+    if {bool, float} <= set(map(type, values)):
+        return pa.string()
     for candidate in [*declared, None] if len(declared) == 1 else [None]:
         try:
             found = pa.array(values, candidate).type

@@ -4,8 +4,10 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
+from pathlib import PurePath
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -91,6 +93,11 @@ class Reader:
         yield from rows
 
     def _parquet(self, location: str) -> Iterator[Row]:
+        # A partitioned folder keeps some columns in its subfolders' names, as `class=A/`.
+        folders = takewhile(lambda name: "=" in name, reversed(PurePath(location).parent.parts))
+        partitions = {
+            unquote(key): unquote(value) for key, _, value in (name.partition("=") for name in folders)
+        }
         with open_bytes(location) as stream:
             try:
                 file = pq.ParquetFile(stream if stream.seekable() else io.BytesIO(stream.read()))
@@ -103,8 +110,8 @@ class Reader:
                 for batch in file.iter_batches(4096):
                     for fields in batch.rename_columns(names).to_pylist():
                         number += 1
-                        yield Row(fields, f"{location}, row {number}")
-            except (pa.ArrowException, UnicodeError) as error:
+                        yield Row(partitions | fields, f"{location}, row {number}")
+            except (pa.ArrowException, UnicodeError, OverflowError) as error:
                 raise InputError(f"{location}: not readable as Parquet ({first_line(error)})") from None
 
 

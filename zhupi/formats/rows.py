@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from zhupi.errors import InputError
+from zhupi.formats.values import without_bad_bytes
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def no_such_column(location: str, column: str, names: Iterable[str]) -> InputErr
 
 def kept_name(name: str, added: Collection[str], names: Collection[str]) -> str:
     """What an input column is called in a result that has the fields `added`."""
-    kept = name
+    kept = name = without_bad_bytes(name)
     while kept in added or (kept != name and kept in names):
         kept = f"input_{kept}"
     return kept

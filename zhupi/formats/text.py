@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import sys
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -134,12 +135,21 @@ def _detect(sample: bytes, name: str) -> str:
     as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
     broken, wide = as_utf8.count("\ufffd"), sum(char >= "\u0800" for char in as_utf8[:50_000])
     # A few bad bytes among much valid Chinese spoil their own rows, not the file.
-    if broken == sample.count("\ufffd".encode()) or as_utf8[:50_000].count("\ufffd") * 4 < wide:
+    is_utf8 = broken == sample.count("\ufffd".encode()) or as_utf8[:50_000].count("\ufffd") * 4 < wide
+    if is_utf8 and (wide or not _is_jumble(as_utf8[:50_000])):
         return "utf-8"
     shares = sorted((_everyday_share(sample[:50_000], encoding), encoding) for encoding in _LEGACY)
     if shares[1][0] >= 0.7 and shares[1][0] - shares[0][0] >= 0.15:
         return shares[1][1]
+    if is_utf8:
+        return "utf-8"
     raise InputError(f"{name}: not UTF-8, and its encoding is unclear; name it with --encoding, such as big5")
+
+
+def _is_jumble(text: str) -> bool:
+    """A word or two in GB18030 can be valid UTF-8, but then reads as stray signs of unrelated alphabets."""
+    alphabets = {unicodedata.name(char, "?").split()[0] for char in set(text) if not char.isascii()}
+    return len(alphabets) > 1 and max(text) >= "\u0250"
 
 
 def _everyday_share(sample: bytes, encoding: str) -> float:

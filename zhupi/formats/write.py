@@ -17,13 +17,12 @@ from zhupi.formats.delimited import escape_formula
 from zhupi.formats.destination import check_destination, is_standard_output, open_destination
 from zhupi.formats.locations import format_of
 from zhupi.formats.parquet import Record
-from zhupi.formats.rows import Row
+from zhupi.formats.rows import Row, find_column
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
 from zhupi.settings import suggest
 from zhupi.storage import Spool, replacing
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
-_SHARD = re.compile(r"part-\d+\.parquet")
 
 
 @dataclass(frozen=True)
@@ -39,18 +38,17 @@ class Layout:
 class Writer:
     def __init__(self, output: str | None, format: str | None, overwrite: bool) -> None:
         self._output, self._shards = output, bool(output and output.endswith("/"))
-        self.format = _choose_format(output, format)
+        self.format = choose_format(output, format)
         check_destination(output, overwrite, self._shards)
-        present = Path(output).iterdir() if output and self._shards and Path(output).exists() else ()
-        if other := next((file for file in present if not _SHARD.fullmatch(file.name)), None):
-            raise InputError(f"{output}: holds {other.name}, which is not a shard; choose another folder")
+        if output and self._shards and (other := parquet.foreign_file(Path(output))):
+            raise InputError(f"{output}: holds {other}, which is not a shard; choose another folder")
 
     def check(self, row: Row, column: str) -> None:
         """Refuse a row that the format cannot hold."""
         if self.format in ("txt", "para"):
             text = to_cell(row.fields.get(column))
             if self.format == "para":
-                text += to_cell(row.fields.get("id"))
+                text += _id_of(row.fields)
             if found := re.search("[\n\r]" if self.format == "txt" else "[\n\r\t]", text):
                 raise InputError(
                     f"{row.place}: holds a {'tab' if found[0] == chr(9) else 'line break'}, which the format "
@@ -78,7 +76,7 @@ class Writer:
         result = source if record["error"] else record[layout.result]
         if self.format == "txt":
             return result
-        return "\t".join([to_cell(record.get("id")) or str(record["row"] + 1), source, result])
+        return "\t".join([_id_of(record) or str(record["row"] + 1), source, result])
 
     def _write_table(self, records: Spool[Record], layout: Layout) -> None:
         inputs = dict.fromkeys(
@@ -120,7 +118,7 @@ class Writer:
             put(record.get(name) for name in names)
 
 
-def _choose_format(output: str | None, format: str | None) -> str:
+def choose_format(output: str | None, format: str | None) -> str:
     format = "txt" if format == "text" else format
     if format and format not in FORMATS:
         raise InputError(f"{format!r} is not an output format; {suggest(format, FORMATS)}")
@@ -133,6 +131,10 @@ def _choose_format(output: str | None, format: str | None) -> str:
     if (named := format_of(output)) is None or named not in FORMATS:
         raise InputError(f"{output}: its name shows no format; end it in .{', .'.join(FORMATS)} or /")
     return named
+
+
+def _id_of(record: Record) -> str:
+    return to_cell(record.get(find_column(record, "id") or "id"))
 
 
 def _encode(line: str) -> bytes:

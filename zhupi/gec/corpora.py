@@ -12,10 +12,13 @@ from zhupi.errors import InputError, first_line
 from zhupi.formats.text import decode_lines, open_bytes, read_clean_lines
 from zhupi.gec.fcgec import parse_fcgec
 from zhupi.gec.records import Example
+from zhupi.gec.tokens import is_hanzi
 
 CorpusFormat = Literal[
     "mucgec", "nlpcc", "fcgec", "mcscset", "pairs", "jsonl", "cged", "sighan", "text", "conllu", "squad"
 ]
+
+CLEAN_FORMATS = ("text", "conllu", "squad")
 
 # For tab-separated formats: the source's column, and how a row looks.
 _COLUMNS = {
@@ -56,7 +59,8 @@ def parse_parallel(lines: list[str], name: str, keep_empty: bool = False) -> Ite
         if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"(sentence|error_flag|operation)"', "".join(rows[:3])):
             return parse_fcgec(_json("\n".join(rows), name), name)
         return _json_lines(lines, name)
-    has_ids = any(row.count("\t") > 1 for row in rows) or all(row.split("\t")[0].isdigit() for row in rows)
+    # A first column that is mostly Chinese holds sources, not ids.
+    has_ids = 2 * sum(any(map(is_hanzi, row.partition("\t")[0])) for row in rows) < len(rows)
     return _tabbed(lines, name, "mucgec" if has_ids else "pairs", keep_empty)
 
 
@@ -129,20 +133,35 @@ def _json_lines(lines: Iterable[str], name: str) -> Iterator[Example]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
-        match record := _json(line, f"{name}, line {number}"):
-            case {"source": str(source), "target": str(target)} | {
-                "text": str(source),
-                "corrected": str(target),
-            }:
-                yield Example(source, (target,))
-            case {"source": str(source), "target": [*targets]} if all(isinstance(t, str) for t in targets):
-                yield Example(source, tuple(targets))
-            case {"text": str(source)} if "corrected" not in record:
-                yield Example(source)
+        place = f"{name}, line {number}"
+        if (example := _json_example(_json(line, place))) is None:
+            raise InputError(f"{place}: expected `source` and `target`, or `text` and `corrected`")
+        yield example
+
+
+def _json_example(record: Any) -> Example | None:
+    match record:
+        # zhupi's own output, which may carry a corpus's target too, and names its text as the input did.
+        case {"corrected": str(corrected), "edits": list(edits)}:
+            return (
+                Example(source, (corrected,)) if (source := _undone(corrected, edits)) is not None else None
+            )
+        case {"source": str(source)} | {"text": str(source)}:
+            targets = record.get("target", record.get("corrected", []))
+            targets = targets if isinstance(targets, list) else [targets]
+            return Example(source, tuple(targets)) if all(isinstance(t, str) for t in targets) else None
+    return None
+
+
+def _undone(text: str, edits: list[Any]) -> str | None:
+    """Undone from the left, each edit finds the text before it at the original's offsets."""
+    for edit in edits:
+        match edit:
+            case {"start": int(start), "original": str(original), "replacement": str(replacement)}:
+                text = text[:start] + original + text[start + len(replacement) :]
             case _:
-                raise InputError(
-                    f"{name}, line {number}: expected `source` and `target`, or `text` and `corrected`"
-                )
+                return None
+    return text
 
 
 def _paragraphs(content: Any, name: str) -> Iterator[Example]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from zhupi.errors import InputError, RowError
 from zhupi.formats.text import is_encodable
@@ -32,6 +32,14 @@ class CorrectorSettings(Settings):
     min_confidence: float | None = None
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
 
+    def applied_to(self, decoding: Decoding) -> Decoding:
+        return decoding.updated("", **self.model_dump(include=set(Decoding.model_fields)))
+
+    @model_validator(mode="after")
+    def _valid_decoding(self) -> Self:
+        self.applied_to(Decoding())
+        return self
+
 
 @dataclass(frozen=True)
 class CorrectStage:
@@ -49,8 +57,7 @@ class CorrectStage:
     @classmethod
     def describe(cls, settings: CorrectorSettings, protected: Iterable[str] = ()) -> Self:
         """Checks the settings and finds the model, without loading it."""
-        given = settings.model_dump(include=set(Decoding.model_fields))
-        decoding = read_description(locate(settings.model)).decoding.updated("", **given)
+        decoding = settings.applied_to(read_description(locate(settings.model)).decoding)
         model = portable_name(settings.model)
         return cls(model, settings.device, decoding, as_terms(protected), settings.max_characters)
 

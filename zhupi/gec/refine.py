@@ -10,6 +10,8 @@ from zhupi.gec.tokens import PAUSES, Token, is_hanzi
 WINDOW = 100
 """Tokens corrected at once. A longer sentence is cut, and each part sees `_CONTEXT` more on both sides."""
 _CONTEXT = 12
+_MAX_TOKENS = 168
+"""A draft that has grown past this stops: at three pieces a token, it would outgrow 512 positions."""
 
 
 class Prediction(NamedTuple):
@@ -147,5 +149,7 @@ def refine(drafts: Sequence[Draft], predict: Predict, decoding: Decoding) -> Non
             draft.advance(prediction, decoding)
             states.append(draft.state)
         active = [
-            (draft, states) for draft, states in active if draft.cells and states[-1] not in states[:-1]
+            (draft, states)
+            for draft, states in active
+            if draft.cells and len(states[-1]) <= _MAX_TOKENS and states[-1] not in states[:-1]
         ]

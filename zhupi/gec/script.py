@@ -15,7 +15,9 @@ def converter(name: str) -> OpenCC:
 
 def is_traditional(text: str) -> bool:
     """By majority, so that one stray character of the other script stays an error to correct."""
-    return sum(map(_leaning, text)) > 0
+    balance = sum(map(_leaning, text))
+    # Some, such as 後 and 於, are in both character sets, and everyday only in traditional text.
+    return balance > 0 if balance else _convert(text, "t2s") != text and not any(map(_leaning, text))
 
 
 def to_simplified(text: str) -> str:

@@ -24,6 +24,7 @@ from zhupi.gec.tags import KEEP
 from zhupi.training.lora import add_lora, merge_in_place
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import Row
+from zhupi.training.weights import weight_sums
 
 
 class TaggerTask:
@@ -46,6 +47,7 @@ class TaggerTask:
             self._counts.set_priors(tagger)
         if self._model.encoder_dropout is not None:
             _set_dropout(tagger.encoder, self._model.encoder_dropout)
+        self._base_sums = weight_sums(tagger.encoder) if self.training.lora else ()
         if self.training.lora:
             add_lora(tagger, "encoder", self.training.lora, HEADS)
         self._encode_tag = tagger.label_head.encode
@@ -80,7 +82,7 @@ class TaggerTask:
         return ["the model only keeps: it edited no dev sentence. Train longer, or lower decoding.keep_bias."]
 
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
-        description = Description(decoding=self._decoding)
+        description = Description(decoding=self._decoding, base_sums=self._base_sums)
         card = training_card(self._model, self.training, step, scores)
         if self.training.lora:
             save_adapter(model, folder, description, card, self._base, self.training.lora)

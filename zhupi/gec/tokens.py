@@ -25,8 +25,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _URL_START = re.compile(r"://|www\.")
-# Hanzi belong to a URL where they open a path segment or a value; elsewhere they are the next word.
-_URL_REST = re.compile(rf"(?:(?<=[/=#_?&+(-])[{_HANZI}]+[!-~]*)*")
+# Hanzi belong to a URL, unless they follow a letter and run on into a sentence's punctuation.
+_URL_REST = re.compile(rf"(?:(?<![A-Za-z])[{_HANZI}]+[!-~]*|[{_HANZI}]++(?:(?![,;?!])[!-~]+|(?=\s|$)))*")
 _IS_HANZI = re.compile(f"[{_HANZI}]")
 _LINE_BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _ENDS = frozenset("。！？!?.")

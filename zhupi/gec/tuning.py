@@ -12,7 +12,7 @@ from zhupi.errors import InputError, ZhupiError
 from zhupi.gec.corrector import load_predictor
 from zhupi.gec.decode import correct_texts
 from zhupi.gec.evaluation import DevSet, DevSettings, changed_share
-from zhupi.gec.model.description import Description, locate, read_description
+from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.records import Correction, apply_edits
 from zhupi.gec.refine import Predict, Prediction
 from zhupi.gec.settings import Corpus, Decoding
@@ -57,13 +57,14 @@ class Remembering:
 def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
     """Copy the model with the best settings as its own, and return the trial that chose them."""
     folder = locate(settings.model)
-    decoding = read_description(folder).decoding
+    description = read_description(folder)
+    decoding = description.decoding
     dev = DevSet(settings.dev)
     trials = search(settings, dev, load_predictor(settings.model, settings.device), decoding, progress)
     best = choose(trials, settings)
     with replacing(Path(settings.output)) as scratch:
         shutil.copytree(folder, scratch, copy_function=shutil.copyfile)
-        Description(decoding=decoding.updated("", **best["decoding"])).write(scratch)
+        description.updated("", decoding=decoding.updated("", **best["decoding"])).write(scratch)
         write_json(scratch / TUNING, {"format_version": FORMAT_VERSION, "best": best, "trials": trials})
         with (scratch / "README.md").open("a", encoding="utf-8") as card:
             card.write(
@@ -106,7 +107,10 @@ def choose(trials: Sequence[dict[str, Any]], settings: TuneSettings) -> dict[str
         and trial.get("clean_changed", 0) <= settings.max_clean_changed
     ]
     if not allowed:
-        raise ZhupiError("no setting meets min_precision and max_clean_changed; widen the grid or ease them")
+        best = max(trials, key=lambda trial: trial["precision"])
+        raise ZhupiError(
+            f"no setting meets min_precision and max_clean_changed (the most precise: {best}); widen the grid"
+        )
     return max(allowed, key=lambda trial: trial["f05"])
 
 

@@ -49,6 +49,13 @@ def load_tensors(module: nn.Module, tensors: Mapping[str, Tensor], origin: Path,
         tensor.copy_(take(tensors, prefix + name, tuple(tensor.shape), origin))
 
 
+def weight_sums(model: nn.Module) -> tuple[float, ...]:
+    """A fingerprint that, unlike a digest, is cheap and survives rounding."""
+    matrices = [parameter for parameter in model.parameters() if parameter.ndim == 2]
+    sampled = matrices[:: -max(len(matrices) // 8, 1)]
+    return tuple(round(matrix.detach().flatten()[-4096:].double().sum().item(), 5) for matrix in sampled)
+
+
 def trainable(model: nn.Module) -> dict[str, nn.Parameter]:
     return {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
 

@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from tests.tiny import PAIRS
-from zhupi import Corrector
+from zhupi import Corrector, ZhupiError
 from zhupi.gec.model.description import read_description
 from zhupi.gec.model.folder import load_tagger, read_architecture, start_from
 
@@ -81,3 +81,15 @@ def test_training_goes_on_from_a_zhupi_model(workshop, tiny_model):
     options = {"lora": {"rank": 2}, "max_steps": 1, "learning_rate": 1e-6}
     folder = workshop.train("continued", {"encoder": str(tiny_model)}, **options) / "best"
     assert Corrector.load(folder).correct(PAIRS[0][0]).corrected == PAIRS[0][1]
+
+
+def test_an_adapter_carries_an_adapter_base_and_notices_a_changed_one(workshop, copy, tmp_path):
+    options = {"lora": {"rank": 2}, "max_steps": 2}
+    first = workshop.train("first", {"encoder": str(copy)}, **options) / "best"
+    second = workshop.train("second", {"encoder": str(first)}, **options) / "best"
+    shutil.rmtree(first)
+    moved = shutil.move(second, tmp_path / "moved")
+    assert Corrector.load(moved).correct(PAIRS[0][0]).corrected == PAIRS[0][1]
+    rewrite(copy, lambda tensors: {name: tensor + 0.001 for name, tensor in tensors.items()})
+    with pytest.raises(ZhupiError, match="not the one it was trained over"):
+        Corrector.load(moved)

@@ -90,3 +90,17 @@ def test_a_folder_of_other_files_is_never_replaced(settings, tmp_path):
     with pytest.raises(InputError, match="not prepared data"):
         prepared(settings(["他跑的快。\t他跑得快。"]))
     assert (tmp_path / "out" / "thesis.txt").exists()
+
+
+def test_a_pair_without_a_target_is_not_taught_as_correct(settings):
+    report, pairs = prepared(settings(["他跑的快。\t他跑得快。", "我买了一个书。\t"], correct_share=0.5))
+    assert report["rows_dropped"] == {"no usable reference": 1}
+    assert not any("书" in source for source, _ in pairs)
+
+
+def test_prepared_data_is_remade_when_damaged_but_not_over_a_users_file(settings, tmp_path):
+    prepared(chosen := settings(["他跑的快。\t他跑得快。"]))
+    (tmp_path / "out/part-00000.parquet").rename(tmp_path / "out/notes.md")
+    assert not is_prepared(chosen)
+    with pytest.raises(InputError, match="holds notes"):
+        prepared(chosen)

@@ -19,6 +19,8 @@ class Description(Settings):
     format_version: int = FORMAT_VERSION
     task: Literal["correct"] = "correct"
     decoding: Decoding = Decoding()
+    base_sums: tuple[float, ...] = ()
+    """For an adapter: sums over some of its base's weights, to notice another base under the same name."""
 
     def write(self, folder: Path) -> None:
         write_json(folder / DESCRIPTION, self.model_dump(mode="json"))

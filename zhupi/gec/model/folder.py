@@ -1,5 +1,6 @@
 """A tagger on disk: Hugging Face's layout when whole, PEFT's when it is an adapter, and zhupi.json."""
 
+import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,10 +15,11 @@ from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.storage import read_json
 from zhupi.training import lora
 from zhupi.training.settings import LoraSettings
-from zhupi.training.weights import load_tensors, read_tensors, write_tensors
+from zhupi.training.weights import load_tensors, read_tensors, weight_sums, write_tensors
 
 HEADS = ("label_head", "detection_head")
 _WEIGHTS = "model.safetensors"
+_BASE = "./base"
 
 
 class Loaded(NamedTuple):
@@ -38,7 +40,13 @@ def load_tagger(folder: Path) -> Loaded:
     """A zhupi model, with its adapter merged in if it is one."""
     shape = read_architecture(folder)
     if lora.is_adapter(folder):
-        tagger, vocabulary = start_from(lora.base_of(folder), shape)
+        base = lora.base_of(folder)
+        tagger, vocabulary = start_from(str(folder / _BASE) if base == _BASE else base, shape)
+        pairs = zip(read_description(folder).base_sums, weight_sums(tagger.encoder), strict=False)
+        if any(abs(recorded - found) > 1e-3 for recorded, found in pairs):
+            raise ModelError(
+                f"{folder}: its base, {base}, is not the one it was trained over; restore the base"
+            )
         lora.merge_adapter(tagger, folder, HEADS)
     else:
         vocabulary = load_vocabulary(folder)
@@ -74,6 +82,10 @@ def save_adapter(
     tagger: Tagger, folder: Path, description: Description, card: str, base: str, settings: LoraSettings
 ) -> None:
     _save_common(tagger, folder, description, card)
+    # A base that is itself an adapter travels along: the starter, for one, changes between releases.
+    if lora.is_adapter(locate(base)):
+        shutil.copytree(locate(base), folder / _BASE, copy_function=shutil.copyfile)
+        base = _BASE
     lora.save_adapter(tagger, folder, base, settings, HEADS)
 
 

@@ -3,21 +3,24 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zhupi.errors import InputError
 from zhupi.formats.arrow import to_table
+from zhupi.formats.parquet import foreign_file
 from zhupi.formats.text import open_bytes
+from zhupi.gec.corpora import CLEAN_FORMATS
 from zhupi.gec.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.prepare.mistakes import learn_mistakes
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.prepare.tagging import TaggedRow, TagStage
-from zhupi.gec.records import Example
+from zhupi.gec.records import CANNOT_ANNOTATE, Example
 from zhupi.gec.tags import apply_tags, tag
 from zhupi.gec.tokens import token_texts
 from zhupi.progress import Progress, silent
@@ -45,7 +48,9 @@ class _Tally:
 def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent) -> dict[str, Any]:
     """Write the tagged rows and their report, and return the report."""
     output = Path(settings.output)
-    if output.exists() and not (output / REPORT).exists() and (output.is_file() or any(output.iterdir())):
+    if other := foreign_file(output, also=REPORT):
+        raise InputError(f"{output}: holds {other}, which is not prepared data; choose another output")
+    if output.exists() and not (output / REPORT).exists() and any(output.iterdir()):
         raise InputError(f"{output}: exists and is not prepared data; choose another output")
     excluded = tuple(
         text for corpus in settings.exclude for e in corpus.read() for text in (e.source, *e.targets)
@@ -84,7 +89,14 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
 def is_prepared(settings: PrepareSettings) -> bool:
     """Whether the output already comes from these settings and these inputs."""
     output = Path(settings.output)
-    return (output / REPORT).exists() and read_report(output).get("inputs") == _fingerprint(settings)
+    if not (output / REPORT).exists() or (report := read_report(output)).get("inputs") != _fingerprint(
+        settings
+    ):
+        return False
+    try:
+        return sum(pq.read_metadata(shard).num_rows for shard in output.glob("*.parquet")) == report["rows"]
+    except (OSError, pa.ArrowException):
+        return False
 
 
 def _fingerprint(settings: PrepareSettings) -> str:
@@ -101,7 +113,9 @@ def _read(settings: PrepareSettings, tally: _Tally) -> Iterator[Example]:
     for corpus in settings.corpora:
         for example in corpus.read():
             tally.read[corpus.path] += 1
-            yield example
+            # Among pairs, a row without a target is not known to be correct.
+            is_usable = example.targets or corpus.format in CLEAN_FORMATS
+            yield example if is_usable else replace(example, targets=(CANNOT_ANNOTATE,))
 
 
 def _distinct(rows: Iterable[Cleaned], tally: _Tally, progress: Progress) -> Iterator[Pair]:

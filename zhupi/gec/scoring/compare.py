@@ -17,6 +17,10 @@ class Mode(StrEnum):
     TOKEN_DETECTION = "token-detection"
     SENTENCE = "sentence"
 
+    @property
+    def usual_beta(self) -> float:
+        return 1.0 if self is Mode.SENTENCE else 0.5
+
 
 class Counts(NamedTuple):
     tp: int = 0

@@ -6,7 +6,7 @@ from pathlib import Path
 from zhupi.errors import InputError, RowError
 from zhupi.formats.text import read_clean_lines
 from zhupi.gec.corpora import parse_parallel
-from zhupi.gec.records import Example
+from zhupi.gec.records import MISSING_PART, Example
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.m2 import Sentence, parse_m2
 
@@ -19,7 +19,7 @@ def read_hypotheses(
     path: str | Path, references: Sequence[Sentence], annotator: Annotator, encoding: str | None = None
 ) -> list[Sentence]:
     """Predictions, refused unless they are for the references' sources, row for row."""
-    lines = _read(path, encoding)
+    lines = _read(path, encoding, may_be_blank=True)
     if _is_m2(lines) or _is_json(lines) or any("\t" in line for line in lines[:1]):
         hypotheses = _parse(lines, str(path), annotator, are_predictions=True)
     else:
@@ -50,9 +50,9 @@ def annotate_all(examples: Sequence[Example], name: str, annotator: Annotator) -
     return sentences
 
 
-def _read(path: str | Path, encoding: str | None) -> list[str]:
+def _read(path: str | Path, encoding: str | None, may_be_blank: bool = False) -> list[str]:
     lines = list(read_clean_lines(path, encoding))
-    if not lines:
+    if not any(line.strip() for line in lines) and not may_be_blank:
         raise InputError(f"{path}: the file is empty")
     return lines
 
@@ -76,13 +76,17 @@ def _parse(
         examples = list(parse_parallel(lines, name, keep_empty=are_predictions))
         return annotate_all(examples, name, annotator)
     sentences = list(parse_m2(lines, name))
-    if annotator.punctuation:
+    if annotator.punctuation and not any(map(_has_words, sentences)):
         return sentences
     return annotate_all([_as_example(sentence, name) for sentence in sentences], name, annotator)
 
 
+def _has_words(sentence: Sentence) -> bool:
+    return any(len(token) > 1 and token != MISSING_PART for token in sentence.source)
+
+
 def _as_example(sentence: Sentence, name: str) -> Example:
-    """Removing punctuation changes the alignment, so M2's edits are extracted afresh from its targets."""
+    """Edits over words, or over punctuation that is to go, are extracted afresh from their targets."""
     targets = [annotation.corrected(sentence.source) for annotation in sentence.annotations.values()]
     if None in targets:
         raise InputError(f"{name}: overlapping edits and no T lines; give parallel text instead")

@@ -7,6 +7,7 @@ cdef double _substitution_cost(int a, int b, bint alike) noexcept
 
 @cython.locals(
     width=Py_ssize_t, i=Py_ssize_t, j=Py_ssize_t, k=Py_ssize_t, cell=Py_ssize_t, back=Py_ssize_t,
+    reach=Py_ssize_t, target_had=bint, source_had=cython.uchar[::1],
     a=int, b=int, step=int, balance=cython.longlong,
     best=double, transpose=double, substitute=double, insert=double, delete=double,
 )

@@ -45,6 +45,8 @@ def fill(
 ) -> None:
     """Fill two grids of (source + 1) x (target + 1) cells. `marks` is scratch space, an entry a token."""
     width = len(target) + 1
+    # A token can be transposed only if the other side has had it. This spares unrelated texts the walk below.
+    source_had = bytearray(width)
     for j in range(width):
         costs[j] = j
         steps[j] = INSERT
@@ -52,6 +54,7 @@ def fill(
         costs[(i + 1) * width] = i + 1
         steps[(i + 1) * width] = DELETE
         a = source[i]
+        target_had = False
         for k in range(alike_starts[a], alike_starts[a + 1]):
             marks[alike[k]] = a
         for j in range(width - 1):
@@ -61,6 +64,7 @@ def fill(
             if a == b:
                 costs[cell] = costs[back]
                 steps[cell] = MATCH
+                target_had = source_had[j] = True
                 continue
             substitute = costs[back] + _substitution_cost(traits[a], traits[b], marks[b] == a)
             insert = costs[cell - 1] + 1
@@ -71,7 +75,8 @@ def fill(
             transpose = 1e18
             balance = fingerprints[a] - fingerprints[b]
             k = 1
-            while k <= i and k <= j and costs[back] != costs[back - width - 1]:
+            reach = min(i, j) if target_had and source_had[j] else 0
+            while k <= reach and costs[back] != costs[back - width - 1]:
                 back -= width + 1
                 balance += fingerprints[source[i - k]] - fingerprints[target[j - k]]
                 if balance == 0:
