@@ -1,4 +1,5 @@
 import ipaddress
+import json
 import os
 import signal
 import subprocess
@@ -22,20 +23,36 @@ def is_alive(process):
     return False
 
 
-@pytest.mark.parametrize("interrupt_at", [None, "gcs_server", "StageActor"])
-def test_the_embedded_ray_stays_private_and_leaves_nothing(tiny_model, tmp_path, interrupt_at):
+@pytest.mark.parametrize(
+    ("interrupt_at", "stop"),
+    [
+        (None, None),
+        ("gcs_server", signal.SIGINT),
+        ("StageActor", signal.SIGTERM),
+        ("RayTrainWorker", signal.SIGINT),
+    ],
+)
+def test_the_embedded_ray_stays_private_and_leaves_nothing(
+    workshop, tiny_model, tmp_path, interrupt_at, stop
+):
     (home := tmp_path / "home").mkdir()
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("RAY_", "GLOO_"))
     }
-    command = [sys.executable, "-m", "zhupi", "correct", "--engine", "ray", "--model", tiny_model]
+    command = ["correct", "--model", tiny_model, "--text", "他跑的很快。"]
+    if interrupt_at == "RayTrainWorker":
+        step = {"kind": "gec.train", **workshop.step("interrupted").model_dump(mode="json")}
+        (tmp_path / "p.yaml").write_text(json.dumps({"version": 1, "steps": {"train": step}}))
+        command = ["run", tmp_path / "p.yaml"]
     process = psutil.Popen(
-        [*command, "--text", "他跑的很快。"],
+        [sys.executable, "-m", "zhupi", *command, "--engine", "ray"],
         env=environment | {"HOME": str(home)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
         start_new_session=True,
+        # A background job inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     started, addresses, folders, waiting_for = set(), set(), set(), interrupt_at
     try:
@@ -48,7 +65,8 @@ def test_the_embedded_ray_stays_private_and_leaves_nothing(tiny_model, tmp_path,
                     if child.name() == "gcs_server":
                         folders.add(child.environ().get("HOME", ""))
                     if waiting_for and waiting_for in " ".join(child.cmdline()[:1]):
-                        os.killpg(process.pid, signal.SIGINT)
+                        # A terminal signals the whole group, a supervisor the one process.
+                        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
                         waiting_for = None
             time.sleep(0.3)
     finally:
@@ -57,7 +75,7 @@ def test_the_embedded_ray_stays_private_and_leaves_nothing(tiny_model, tmp_path,
     out, err = process.communicate()
 
     assert (process.returncode, out) == ((130, "") if interrupt_at else (0, "他跑得很快。\n")), err
-    assert "Traceback" not in err
+    assert all(line.startswith(("Starting Ray", "Step", "zhupi: ")) for line in err.splitlines()), err
     assert started and not list(filter(is_alive, started))
     assert (addresses or interrupt_at) and all(map(is_loopback, addresses)), addresses
     assert not any(Path(folder).exists() for folder in folders if folder)

@@ -32,8 +32,8 @@ def _zhupi(
 
 
 def main() -> NoReturn:
-    # As an exception, the signal lets Ray stop and partial files go.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # Taken like Ctrl-C, the signal lets Ray stop and partial files go.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     sys.exit(invoke(sys.argv[1:]))

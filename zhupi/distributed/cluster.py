@@ -9,13 +9,14 @@ import site
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from zhupi.distributed.process import environment, muted, uninterrupted
 from zhupi.errors import ZhupiError, first_line
 
 log = logging.getLogger(__name__)
@@ -45,25 +46,37 @@ def connect(address: str | None = None) -> Iterator[None]:
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield
         return
-    with _environment(_NO_REPORTS), _embedded() if address in (None, "local") else _joined(str(address)):
+    quiet = {} if os.environ.get("ZHUPI_DEBUG") else {"RAY_BACKEND_LOG_LEVEL": "fatal"}
+    with (
+        environment(_NO_REPORTS | quiet),
+        _embedded() if address in (None, "local") else _joined(str(address)),
+    ):
         yield
 
 
-def _logging() -> dict[str, Any]:
-    return {} if os.environ.get("ZHUPI_DEBUG") else {"log_to_driver": False, "logging_level": logging.ERROR}
+def _init(address: str, **options: Any) -> None:
+    import ray
+
+    quiet = {} if os.environ.get("ZHUPI_DEBUG") else {"log_to_driver": False, "logging_level": logging.ERROR}
+    handler = signal.getsignal(signal.SIGTERM)
+    with muted() if quiet else nullcontext():
+        ray.init(address, **quiet, **options)
+    # Ray puts a stack dump in place of the program's own handler.
+    if callable(handler) and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, handler)
 
 
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
     # Ray's own default keeps trying a dead address for about ten minutes.
     patience = {"RAY_py_gcs_connect_timeout_s": "5", "RAY_NUM_REDIS_GET_RETRIES": "2"}
-    with _environment({name: os.environ.get(name, value) for name, value in patience.items()}):
+    with environment({name: os.environ.get(name, value) for name, value in patience.items()}):
         import ray
 
     try:
-        ray.init(address, **_logging())
+        _init(address)
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
-        raise ZhupiError(f"{address}: cannot join this Ray cluster ({first_line(error)[:160]})") from None
+        raise ZhupiError(f"{address}: cannot join this Ray cluster ({first_line(error)[:500]})") from None
     try:
         yield
     finally:
@@ -75,8 +88,7 @@ def _embedded() -> Iterator[None]:
     log.info("Starting Ray on this machine")
     token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     with ExitStack() as stack:
-        stack.enter_context(_environment(_LOOPBACK_ONLY | token))
-        import ray
+        stack.enter_context(environment(_LOOPBACK_ONLY | token))
 
         stack.enter_context(_settings_read_again())
         short = len(tempfile.gettempdir()) <= _MAX_TEMP_PATH or not os.access("/tmp", os.W_OK)
@@ -89,10 +101,8 @@ def _embedded() -> Iterator[None]:
         stack.callback(_stop, started)
         earlier = set(psutil.Process().children())
         try:
-            with _environment({"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}):
-                ray.init(
-                    "local", include_dashboard=False, runtime_env=workers, _temp_dir=str(folder), **_logging()
-                )
+            with environment({"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}):
+                _init("local", include_dashboard=False, runtime_env=workers, _temp_dir=str(folder))
         finally:
             started.update(set(psutil.Process().children()) - earlier)
         yield
@@ -118,7 +128,7 @@ def _stop(started: set[psutil.Process]) -> None:
     """`ray.shutdown` misses a start that was interrupted, and does not wait for workers and agents."""
     import ray
 
-    with _uninterrupted():
+    with uninterrupted():
         processes = set(started)
         for process in started:
             with suppress(psutil.Error):
@@ -130,26 +140,3 @@ def _stop(started: set[psutil.Process]) -> None:
                 with suppress(psutil.Error):
                     process.kill()
             psutil.wait_procs(list(processes), timeout=3)
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """A second Ctrl-C must not cut the clean-up short."""
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
-        yield
-
-
-@contextmanager
-def _environment(values: Mapping[str, str]) -> Iterator[None]:
-    earlier = {name: os.environ.get(name) for name in values}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name, value in earlier.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from dataclasses import fields
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
@@ -53,12 +54,23 @@ def run_on_ray(stage: Stage[Any, Any], items: Iterable[Any]) -> Generator[Any, N
         dataset = ray.data.from_arrow_refs(blocks)
         dataset.context.enable_progress_bars = False
         dataset.context.print_on_execution_start = False
-        for table in _mapped(dataset, stage, None, len(blocks)).iter_batches(
-            batch_size=None, batch_format="pyarrow"
-        ):
-            if table.column_names == [_FAILURE]:
-                raise pickle.loads(table[_FAILURE][0].as_py())
-            yield from (from_dict(row, stage.output_type) for row in table.to_pylist())
+        with closing(_tables(_mapped(dataset, stage, None, len(blocks)))) as tables:
+            for table in tables:
+                if table.column_names == [_FAILURE]:
+                    raise pickle.loads(table[_FAILURE][0].as_py())
+                yield from (from_dict(row, stage.output_type) for row in table.to_pylist())
+
+
+def _tables(dataset: "Dataset") -> Generator[pa.Table, None, None]:
+    """`iter_batches` leaves threads behind when interrupted, and one that outlives Ray ends the process."""
+    import ray
+
+    try:
+        for bundle in dataset.iter_internal_ref_bundles():
+            yield from ray.get(list(bundle.block_refs))
+    finally:
+        if executor := dataset._current_executor:
+            executor.shutdown(force=False)
 
 
 def _mapped(

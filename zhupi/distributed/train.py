@@ -1,7 +1,6 @@
 """The training loop on Ray Train's workers. They share the run's folder with the driver."""
 
 import os
-import signal
 import sys
 import threading
 import uuid
@@ -51,8 +50,10 @@ def train_on_ray(task: Task, listener: Listener) -> None:
             failure_config=FailureConfig(max_failures=resources.max_failures),
         ),
     )
+    # Ray Train's own answer to Ctrl-C ends the process on the spot, with no clean-up.
+    trainer._register_sigint_handler = lambda controller: None
     try:
-        with one_line_failures(), _following(folder, listener), _interruptible():
+        with one_line_failures(), _following(folder, listener):
             trainer.fit()
         if (scratch / _FAILURE).exists():
             failure = read_json(scratch / _FAILURE)
@@ -88,19 +89,6 @@ def _work(config: dict[str, Any]) -> None:
         # Every worker meets these alike, and a retry would only meet them again.
         failure = {"message": str(error), "is_input": isinstance(error, InputError)}
         write_json(RunFolder(task.training.output).path / _SCRATCH / _FAILURE, failure)
-
-
-@contextmanager
-def _interruptible() -> Iterator[None]:
-    """Ray Train answers Ctrl-C by exiting as if all were well, and leaves its handler in place."""
-    handler = signal.getsignal(signal.SIGINT)
-    try:
-        yield
-    except SystemExit as request:
-        raise (request if request.code else KeyboardInterrupt()) from None
-    finally:
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager
