@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from tests import tiny
 
+# Tiny models gain nothing from threads, and on a busy machine their waiting costs minutes.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

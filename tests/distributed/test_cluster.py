@@ -45,7 +45,7 @@ def test_the_embedded_ray_stays_private_and_leaves_nothing(
         (tmp_path / "p.yaml").write_text(json.dumps({"version": 1, "steps": {"train": step}}))
         command = ["run", tmp_path / "p.yaml"]
     process = psutil.Popen(
-        [sys.executable, "-m", "zhupi", *command, "--engine", "ray"],
+        [sys.executable, "-m", "zhupi", *command, "--engine", "ray", "--quiet"],
         env=environment | {"HOME": str(home)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -75,7 +75,7 @@ def test_the_embedded_ray_stays_private_and_leaves_nothing(
     out, err = process.communicate()
 
     assert (process.returncode, out) == ((130, "") if interrupt_at else (0, "他跑得很快。\n")), err
-    assert all(line.startswith(("Starting Ray", "Step", "zhupi: ")) for line in err.splitlines()), err
+    assert all(line.startswith("zhupi: ") for line in err.splitlines()), err
     assert started and not list(filter(is_alive, started))
     assert (addresses or interrupt_at) and all(map(is_loopback, addresses)), addresses
     assert not any(Path(folder).exists() for folder in folders if folder)
