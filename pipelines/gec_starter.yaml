@@ -55,7 +55,8 @@ steps:
     lora: {rank: 16, alpha: 32, top_layers: 10}
     batch_tokens: 576
     learning_rate: 6e-4
-    evaluate_every: 1300
+    # Only at the end: the learning rate is still high at any earlier checkpoint.
+    evaluate_every: 4000
     checkpoint_every: 50
     dev: ${vars.dev}
     decoding: {keep_bias: -0.2, min_confidence: 0.2}
@@ -67,7 +68,7 @@ steps:
     dev: ${vars.dev}
     keep_bias: [0, -0.1, -0.2, -0.3]
     min_error_probability: [0, 0.4, 0.5]
-    min_confidence: [0, 0.2, 0.25, 0.3, 0.35, 0.4]
+    min_confidence: [0, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5]
     min_precision: 0.39
     clean: ${vars.treebank}
     max_clean_changed: 0.09

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from tests import tiny
+from tests import tiny, tiny_cogen
 
 # Tiny models gain nothing from threads, and on a busy machine their waiting costs minutes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -47,6 +47,12 @@ def tiny_model(workshop):
     return (
         workshop.train("by-heart", data=[{"path": workshop.data, "epochs": 80}], learning_rate=5e-3) / "best"
     )
+
+
+@pytest.fixture(scope="session")
+def cogen(tmp_path_factory):
+    """Real models that have learnt `tiny_cogen.STORIES` by heart."""
+    return tiny_cogen.Workshop(tmp_path_factory.mktemp("cogen"))
 
 
 @pytest.fixture

@@ -1,20 +1,40 @@
-"""zhupi (朱批): Chinese grammar and spelling correction."""
+"""zhupi (朱批): Chinese grammar and spelling correction, and abductive reasoning."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from zhupi.abduction.chooser import Chooser
+    from zhupi.abduction.explainer import Explainer
+    from zhupi.abduction.records import Candidate, Choice, Explanation, Fact
     from zhupi.errors import ZhupiError
     from zhupi.gec.corrector import Corrector
     from zhupi.gec.records import Correction, Edit
 
 __version__ = "0.1.0"
-__all__ = ["Correction", "Corrector", "Edit", "ZhupiError"]
+__all__ = [
+    "Candidate",
+    "Choice",
+    "Chooser",
+    "Correction",
+    "Corrector",
+    "Edit",
+    "Explainer",
+    "Explanation",
+    "Fact",
+    "ZhupiError",
+]
 
 _HOMES = {
+    "Candidate": "zhupi.abduction.records",
+    "Choice": "zhupi.abduction.records",
+    "Chooser": "zhupi.abduction.chooser",
     "Correction": "zhupi.gec.records",
     "Corrector": "zhupi.gec.corrector",
     "Edit": "zhupi.gec.records",
+    "Explainer": "zhupi.abduction.explainer",
+    "Explanation": "zhupi.abduction.records",
+    "Fact": "zhupi.abduction.records",
     "ZhupiError": "zhupi.errors",
 }
 

@@ -8,9 +8,24 @@ from zhupi.errors import InputError, ModelError, first_line
 
 log = logging.getLogger(__name__)
 
-STARTERS = Path(__file__).parent / "starters"
+STARTER = "starter"
+_STARTERS = Path(__file__).parent / "starters"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _SMALL_FILES = ["*.json", "*.txt", "*.model"]
+
+
+def locate(model: str | Path, task: str) -> Path:
+    """`starter` is the task's model in the package."""
+    if model != STARTER:
+        return fetch(model)
+    if not (_STARTERS / task).is_dir():
+        raise ModelError(f"this installation has no starter model for `{task}`; name a model of your own")
+    return _STARTERS / task
+
+
+def portable_name(model: str | Path) -> str:
+    """A name for the model that means the same from any working folder."""
+    return str(Path(model).resolve()) if model != STARTER and Path(model).exists() else str(model)
 
 
 def fetch(model: str | Path) -> Path:

@@ -35,6 +35,23 @@ def replacing(path: Path) -> Iterator[Path]:
         remove(scratch)
 
 
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Hold a folder that is filled over a long time against a second run."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(f"{folder}: another run is working here; wait, or choose another output") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 def remove(path: Path) -> None:
     if path.is_dir():
         shutil.rmtree(path)

@@ -3,19 +3,25 @@
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from zhupi.abduction import prepare as abduction_data
+from zhupi.abduction.stored_facts import StoredFactSettings
+from zhupi.api import abduction_steps
 from zhupi.api.correct import correct_files
 from zhupi.api.engines import Placement
 from zhupi.api.score import score_files
 from zhupi.api.stamps import Stamp
-from zhupi.config.steps import CorrectStep, ScoreStep, Step, TrainStep
+from zhupi.api.stories import apply_to_stories
+from zhupi.config.files import FileStep
+from zhupi.config.steps import CorrectStep, ScoreStep, Step
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination
 from zhupi.formats.locations import list_files
 from zhupi.formats.text import is_uri
 from zhupi.gec.leaderboards import SubmitSettings, write_submission
-from zhupi.gec.model.description import check_model_destination, locate
-from zhupi.gec.prepare.run import is_prepared, prepare
+from zhupi.gec.model.description import locate
+from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.tables import find_tables
@@ -23,6 +29,9 @@ from zhupi.gec.tuning import TuneSettings, tune
 from zhupi.progress import Progress, silent
 from zhupi.settings import suggest
 from zhupi.storage import write_json
+from zhupi.training.description import check_model_destination
+from zhupi.training.prepared import Preparation, is_prepared
+from zhupi.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
 
@@ -46,9 +55,11 @@ class Run:
                 log.info("%s: %s", step.output, self._step(step))
 
     def _step(self, step: Step) -> str:
-        if isinstance(step, PrepareSettings):
-            return self._prepare(step)
-        if isinstance(step, TrainStep):
+        if isinstance(step, Preparation):
+            return _UP_TO_DATE if is_prepared(step) else _describe(self._prepare(step))
+        if isinstance(step, StoredFactSettings):
+            return abduction_steps.find_facts(step, self._placement, self._progress) or _UP_TO_DATE
+        if isinstance(step, TrainingSettings):
             from zhupi.api.train import train
 
             return (
@@ -68,10 +79,11 @@ class Run:
         stamp.write(current=self.rejected_rows == rejected_before)
         return outcome
 
-    def _make(self, step: TuneSettings | CorrectStep | ScoreStep | SubmitSettings, overwrite: bool) -> str:
-        if isinstance(step, CorrectStep):
-            allowed = step.model_copy(update={"overwrite": overwrite or step.overwrite})
-            summary = correct_files(allowed, self._placement, self._progress)
+    def _make(self, step: Step, overwrite: bool) -> str:
+        if isinstance(step, FileStep):
+            allowed: Step = step.model_copy(update={"overwrite": overwrite or step.overwrite})
+            apply = correct_files if isinstance(step, CorrectStep) else apply_to_stories
+            summary = apply(allowed, self._placement, self._progress)
             self.rejected_rows += summary.rejected
             return str(summary)
         if isinstance(step, TuneSettings):
@@ -79,6 +91,8 @@ class Run:
             best = tune(step, self._progress)
             return f"F0.5 {100 * best['f05']:.2f} with {best['decoding']}"
         check_destination(step.output, overwrite)
+        if isinstance(step, abduction_steps.Scoring):
+            return abduction_steps.write_score(step, self._progress)
         if isinstance(step, SubmitSettings):
             write_submission(step)
             return "written"
@@ -89,22 +103,24 @@ class Run:
         write_json(Path(step.output), report)
         return ", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f"))
 
-    def _prepare(self, step: PrepareSettings) -> str:
-        if is_prepared(step):
-            return _UP_TO_DATE
+    def _prepare(self, step: Step) -> dict[str, Any]:
+        if not isinstance(step, PrepareSettings):
+            return abduction_data.prepare(step)
         sizes = (Path(corpus.path).stat().st_size for corpus in step.corpora if Path(corpus.path).is_file())
         is_large = sum(sizes) >= _RAY_FROM_BYTES or any(is_uri(corpus.path) for corpus in step.corpora)
         with self._placement.runner(is_large) as runner:
-            report = prepare(step, runner, self._progress)
-        dropped = {
-            **report["rows_dropped"],
-            **{f"{why} (sentences)": n for why, n in report["sentences_dropped"].items()},
-        }
-        reasons = ", ".join(f"{count:,} {why}" for why, count in dropped.items()) or "nothing"
-        return f"{report['rows']:,} rows from {sum(report['read'].values()):,}; dropped: {reasons}"
+            return prepare(step, runner, self._progress)
 
 
-def _inputs(step: TuneSettings | CorrectStep | ScoreStep | SubmitSettings) -> list[str | Path]:
+def _describe(report: Mapping[str, Any]) -> str:
+    sentences = {f"{why} (sentences)": count for why, count in report.get("sentences_dropped", {}).items()}
+    reasons = ", ".join(f"{count:,} {why}" for why, count in (report["rows_dropped"] | sentences).items())
+    held_out = f" and {report['dev_rows']:,} for dev" if "dev_rows" in report else ""
+    read = sum(report["read"].values())
+    return f"{report['rows']:,} rows{held_out} from {read:,}; dropped: {reasons or 'nothing'}"
+
+
+def _inputs(step: Step) -> list[str | Path]:
     match step:
         case TuneSettings():
             corpora = filter(None, [step.dev, step.clean])
@@ -113,4 +129,6 @@ def _inputs(step: TuneSettings | CorrectStep | ScoreStep | SubmitSettings) -> li
             return [locate(step.model), *list_files(step.inputs, step.output), *filter(None, [step.protect])]
         case ScoreStep():
             return [step.ref, step.hyp]
-    return [step.predictions]
+        case SubmitSettings():
+            return [step.predictions]
+    return abduction_steps.inputs_of(step)

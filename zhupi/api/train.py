@@ -1,39 +1,56 @@
-"""Training a tagger, in process or on Ray Train."""
+"""Training a model, in process or on Ray Train."""
 
 from functools import partial
 
+from zhupi.abduction.tasks import ChooserTask, CometTask, GeneratorTask
 from zhupi.api.engines import Placement
+from zhupi.config.abduction import ChooserTrainStep, CometTrainStep, GeneratorTrainStep
 from zhupi.config.steps import TrainStep
 from zhupi.distributed.cluster import connect
 from zhupi.distributed.train import train_on_ray
 from zhupi.errors import InputError
-from zhupi.gec.model.description import locate
 from zhupi.gec.task import TaggerTask
+from zhupi.hub import locate
 from zhupi.progress import Progress, silent
 from zhupi.training.data import Batches
 from zhupi.training.engine import PlainEngine
 from zhupi.training.loop import Trainer
 from zhupi.training.metrics import announce
 from zhupi.training.run_folder import RunFolder
+from zhupi.training.settings import TrainingSettings
+from zhupi.training.task import Task
 
 
-def train(step: TrainStep, placement: Placement, progress: Progress = silent) -> bool:
+def train(step: TrainingSettings, placement: Placement, progress: Progress = silent) -> bool:
     """Returns False if the run was finished already."""
     needs_ray = step.resources.workers > 1 or step.resources.zero_stage is not None
     if needs_ray and placement.engine == "local":
         raise InputError(
             "resources.workers over 1 and resources.zero_stage need Ray; leave out --engine local"
         )
-    task = TaggerTask(step.model, step.training(), step.dev, step.decoding)
+    task, base, starter = _task(step)
     folder, listener = RunFolder(step.output), partial(announce, progress=progress)
     with folder.claimed_for(task):
         if folder.saved_step() == len(Batches(task.training)) and folder.best.exists():
             return False
         # One download here, not one on each worker.
-        locate(step.model.encoder)
+        locate(base, starter)
         if placement.uses_ray(needs_ray):
             with connect(placement.address):
                 train_on_ray(task, listener)
         else:
             Trainer(task, PlainEngine).run(listener)
     return True
+
+
+def _task(step: TrainingSettings) -> tuple[Task, str, str]:
+    """With the model that it starts from, and the starter that this may name."""
+    match step:
+        case CometTrainStep():
+            return CometTask(step.model, step.training()), step.model.base, "comet"
+        case GeneratorTrainStep():
+            return GeneratorTask(step.model, step.training()), step.model.base, "explain"
+        case ChooserTrainStep():
+            return ChooserTask(step.model, step.training()), step.model.base, "choose"
+    assert isinstance(step, TrainStep)
+    return TaggerTask(step.model, step.training(), step.dev, step.decoding), step.model.encoder, "correct"

@@ -4,7 +4,7 @@ import logging
 import sys
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from zhupi.cli import display, options
 from zhupi.errors import InputError
@@ -13,14 +13,10 @@ log = logging.getLogger(__name__)
 
 
 def correct(
-    inputs: Annotated[
-        list[str] | None, Argument(metavar="INPUT", help="Files, folders, globs, URIs, or - for a pipe.")
-    ] = None,
-    output: Annotated[
-        str | None, Option("--output", "-o", help=".txt, .jsonl, .csv, .tsv, .parquet, .para, or FOLDER/.")
-    ] = None,
+    inputs: options.Inputs = None,
+    output: options.Output = None,
     text: Annotated[str | None, Option(help="Correct this text instead of files.")] = None,
-    model: Annotated[str | None, Option(help="A folder or hub name. Default: the starter model.")] = None,
+    model: options.Model = None,
     protect: Annotated[str | None, Option(metavar="FILE", help="Terms never to edit, one a line.")] = None,
     min_confidence: Annotated[float | None, Option(min=0, max=1, help="Withdraw edits under this.")] = None,
     keep_bias: Annotated[float | None, Option(min=-1, max=1, help="β: higher makes fewer edits.")] = None,
@@ -30,7 +26,7 @@ def correct(
     rounds: Annotated[int | None, Option(min=1, max=5, help="Rounds of refinement.")] = None,
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
-    device: Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    device: options.Device = "auto",
     input_format: Annotated[
         str | None,
         Option(help="txt, tsv, csv, jsonl, json, parquet, mucgec, fcgec, cged... Default: by name."),
@@ -39,9 +35,7 @@ def correct(
     column: Annotated[str, Option(help="The column that holds the text.")] = "text",
     encoding: options.Encoding = None,
     max_characters: Annotated[int | None, Option(min=1, help="The longest row. Default: 200,000.")] = None,
-    max_json_depth: Annotated[
-        int | None, Option(min=1, help="The deepest JSON nesting. Default: 64.")
-    ] = None,
+    max_json_depth: options.MaxJsonDepth = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:

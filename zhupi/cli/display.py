@@ -1,6 +1,7 @@
 """What the commands show on standard error: messages and progress."""
 
 import logging
+import re
 import sys
 import time
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from typing import Any
 from zhupi.progress import Progress, silent
 
 _SECONDS_BETWEEN_LINES = 30
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class _Messages(logging.Handler):
@@ -72,3 +74,8 @@ class _Lines:
             self._last = time.monotonic()
             count = f"{done:,}" if total is None else f"{done:,}/{total:,}"
             print(f"{label} {count} {note}".rstrip(), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """A file's escape codes must not drive the terminal."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))

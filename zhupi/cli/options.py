@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 SOME_ROWS_REJECTED = 3
 
@@ -14,6 +14,16 @@ class EngineName(StrEnum):
     ray = "ray"
 
 
+Inputs = Annotated[
+    list[str] | None, Argument(metavar="INPUT", help="Files, folders, globs, URIs, or - for a pipe.")
+]
+Output = Annotated[
+    str | None,
+    Option("--output", "-o", help="A file, whose extension picks the format, or FOLDER/ for Parquet."),
+]
+Model = Annotated[str | None, Option(help="A folder or hub name. Default: the starter model.")]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+MaxJsonDepth = Annotated[int | None, Option(min=1, help="The deepest JSON nesting. Default: 64.")]
 Engine = Annotated[EngineName, Option(help="auto uses Ray for large input, or when an address is given.")]
 Address = Annotated[str | None, Option(help="A Ray cluster to join. Default: RAY_ADDRESS.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding. Default: detected.")]

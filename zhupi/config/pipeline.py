@@ -9,7 +9,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import Field
 
-from zhupi.config.steps import KINDS, CorrectStep, Step
+from zhupi.config.files import FileStep
+from zhupi.config.steps import KINDS, Step
 from zhupi.errors import InputError, first_line
 from zhupi.formats.text import read_clean_lines
 from zhupi.settings import Settings, suggest
@@ -69,6 +70,6 @@ def _parse_step(values: dict[str, Any], origin: str) -> Step:
     if kind not in KINDS:
         raise InputError(f"{origin}: unknown kind {kind!r}; {suggest(kind, KINDS)}")
     step = KINDS[kind].parse({key: value for key, value in values.items() if key != "kind"}, origin)
-    if isinstance(step, CorrectStep) and not (step.inputs and step.output):
+    if isinstance(step, FileStep) and not (step.inputs and step.output):
         raise InputError(f"{origin}: give `inputs` and `output`")
     return step

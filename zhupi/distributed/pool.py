@@ -13,7 +13,7 @@ _MAX_ACTORS_A_NODE = 8
 class Pool(NamedTuple):
     actors: int
     cpus: float
-    gpus: int
+    gpus: float
     threads: int
 
 
@@ -33,3 +33,16 @@ def plan_pool(device: str, nodes: Sequence[Mapping[str, float]]) -> Pool:
     reserved = math.floor(100 * (threads - 1 / each)) / 100
     actors = sum(int(node["CPU"]) // cores for node in nodes) * each
     return Pool(actors, math.floor(reserved) if reserved > 1 else reserved, 0, threads)
+
+
+def share_pool(whole: Pool, costs: Sequence[int]) -> list[Pool]:
+    """A pool for each stage of a chain. Together they reserve no more than `whole`, so that all can start."""
+    if len(costs) == 1:
+        return [whole]
+    if whole.gpus:
+        # Every stage on every GPU: their models are small, and none then waits for a busier device.
+        return [whole._replace(gpus=math.floor(100 / len(costs)) / 100)] * len(costs)
+    sizes = [max(round(whole.actors * cost / sum(costs)), 1) for cost in costs]
+    cpus = math.floor(100 * whole.cpus * min(whole.actors / sum(sizes), 1)) / 100
+    threads = max(min(whole.threads * whole.actors // sum(sizes), whole.threads), 1)
+    return [Pool(size, math.floor(cpus) if cpus > 1 else cpus, 0, threads) for size in sizes]

@@ -40,13 +40,13 @@ def write_shards(records: Iterable[Record], schema: pa.Schema, folder: Path) -> 
         pq.write_table(table, folder / f"part-{number:05}.parquet")
 
 
-def foreign_file(folder: Path, also: str = "") -> str | None:
+def foreign_file(folder: Path, also: Collection[str] = ()) -> str | None:
     """The name of something that replacing this folder of shards would destroy."""
     if not folder.is_dir():
         return folder.name if folder.exists() else None
     names = (file.name for file in folder.iterdir())
     return next(
-        (name for name in names if name != also and not re.fullmatch(r"part-\d+\.parquet", name)), None
+        (name for name in names if name not in also and not re.fullmatch(r"part-\d+\.parquet", name)), None
     )
 
 

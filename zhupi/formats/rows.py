@@ -1,10 +1,11 @@
 """A row of a user's file, and the rules for its columns' names."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from zhupi.errors import InputError
+from zhupi.formats.text import is_encodable
 from zhupi.formats.values import without_bad_bytes
 
 
@@ -16,6 +17,18 @@ class Row:
     error: str | None = None
 
 
+def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> str | None:
+    """Why a row's value cannot go to a model."""
+    if not isinstance(value, str):
+        return f"{name} is missing" if value is None else f"{name} is {type(value).__name__}, not a string"
+    if len(value) > limit:
+        return (
+            f"{name} has {len(value):,} characters, over the limit of {limit:,} for {unit_and_remedy} "
+            "or raise --max-characters"
+        )
+    return None if is_encodable(value) else "invalid bytes; save the file as UTF-8, or name its --encoding"
+
+
 def same_name(one: str, other: str) -> bool:
     return one.strip().casefold() == other.strip().casefold()
 
@@ -23,6 +36,13 @@ def same_name(one: str, other: str) -> bool:
 def find_column(names: Collection[str], column: str) -> str | None:
     """An exact match, else one in other letter case or with stray spaces."""
     return column if column in names else next((name for name in names if same_name(name, column)), None)
+
+
+def choose_columns(fields: Sequence[str], chosen: Sequence[str]) -> tuple[str, ...]:
+    """The column for each of a model's inputs: its own name, unless the user names them all."""
+    if chosen and not len(chosen) == len(set(chosen)) == len(fields):
+        raise InputError(f"name {len(fields)} different column(s), for {', '.join(fields)} in this order")
+    return tuple(chosen or fields)
 
 
 def no_such_column(location: str, column: str, names: Iterable[str]) -> InputError:

@@ -27,8 +27,8 @@ FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
 
 @dataclass(frozen=True)
 class Layout:
-    column: str
-    """The input column that was worked on."""
+    columns: Sequence[str]
+    """The input columns that were worked on."""
     result: str
     """The field that the line formats write."""
     added: pa.Schema
@@ -43,10 +43,10 @@ class Writer:
         if output and self._shards and (other := parquet.foreign_file(Path(output))):
             raise InputError(f"{output}: holds {other}, which is not a shard; choose another folder")
 
-    def check(self, row: Row, column: str) -> None:
-        """Refuse a row that the format cannot hold."""
+    def check(self, row: Row, columns: Sequence[str]) -> None:
+        """Refuse a row whose input the format cannot hold."""
         if self.format in ("txt", "para"):
-            text = to_cell(row.fields.get(column))
+            text = "".join(to_cell(row.fields.get(column)) for column in columns)
             if self.format == "para":
                 text += _id_of(row.fields)
             if found := re.search("[\n\r]" if self.format == "txt" else "[\n\r\t]", text):
@@ -71,9 +71,9 @@ class Writer:
         if self.format == "jsonl":
             # Escaped, as many readers split lines on these too.
             return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", to_json(record))
-        source = record.get(layout.column)
-        source = source if isinstance(source, str) else to_cell(source)
-        result = source if record["error"] else record[layout.result]
+        values = [record[column] for column in layout.columns if column in record]
+        source = "\t".join(value if isinstance(value, str) else to_cell(value) for value in values)
+        result = source if record["error"] else str(record[layout.result])
         if self.format == "txt":
             return result
         return "\t".join([_id_of(record) or str(record["row"] + 1), source, result])
@@ -82,7 +82,7 @@ class Writer:
         inputs = dict.fromkeys(
             name for record in records for name in record if name not in layout.added.names
         )
-        names = ["row", *(inputs or [layout.column]), *(name for name in layout.added.names if name != "row")]
+        names = ["row", *(inputs or layout.columns), *(name for name in layout.added.names if name != "row")]
         if self.format != "parquet":
             with open_destination(self._output) as stream:
                 self._write_delimited(records, names, stream)

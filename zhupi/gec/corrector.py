@@ -8,15 +8,16 @@ from typing import Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from zhupi.errors import InputError, RowError
-from zhupi.formats.text import is_encodable
+from zhupi.formats.rows import text_fault
 from zhupi.gec.decode import correct_texts
-from zhupi.gec.model.description import STARTER, locate, portable_name, read_description
+from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.protect import ProtectedTerms, as_terms
 from zhupi.gec.records import Correction, Text
 from zhupi.gec.refine import Predict
 from zhupi.gec.settings import Decoding
+from zhupi.hub import STARTER, portable_name
 from zhupi.settings import Settings
-from zhupi.stage import batched
+from zhupi.stage import Chain
 
 MAX_CHARACTERS = 200_000
 
@@ -47,6 +48,7 @@ class CorrectStage:
     input_type: ClassVar[type] = Text
     output_type: ClassVar[type] = Correction
     batch_size: ClassVar[int] = 256
+    cost: ClassVar[int] = 1
 
     model: str
     device: str
@@ -68,29 +70,20 @@ class CorrectStage:
         protected = ProtectedTerms(self.protected)
 
         def correct(rows: Sequence[Text]) -> list[Correction]:
-            texts, faults = [row.text for row in rows], [self.fault(row.text) for row in rows]
-            accepted = [text for text, fault in zip(texts, faults, strict=True) if not fault]
-            results = iter(correct_texts(accepted, predict, self.decoding, protected))
-            pairs = zip(texts, faults, strict=True)
-            return [rejected(text, fault) if fault else next(results) for text, fault in pairs]
+            return correct_texts([row.text for row in rows], predict, self.decoding, protected)
 
         return correct
 
-    def fault(self, text: Any) -> str | None:
-        if not isinstance(text, str):
-            return (
-                "the text is missing" if text is None else f"the text is {type(text).__name__}, not a string"
-            )
-        if len(text) > self.max_characters:
-            return (
-                f"{len(text):,} characters, over the limit of {self.max_characters:,} for one row; "
-                "split it or raise --max-characters"
-            )
-        return None if is_encodable(text) else "invalid bytes; save the file as UTF-8, or name its --encoding"
+    @property
+    def chain(self) -> Chain:
+        return Chain((self,), ("text",), self._fault, _rejected)
+
+    def _fault(self, text: Any) -> str | None:
+        return text_fault(text, "the text", self.max_characters, "one row; split it")
 
 
-def rejected(text: Any, reason: str) -> Correction:
-    return Correction(text if isinstance(text, str) else "", [], reason)
+def _rejected(values: Sequence[Any], reason: str) -> Correction:
+    return Correction(values[0] if isinstance(values[0], str) else "", [], reason)
 
 
 def load_predictor(model: str, device: str) -> Predict:
@@ -108,7 +101,7 @@ class Corrector:
     """Corrects Chinese grammar and spelling. Make one with `Corrector.load()`."""
 
     def __init__(self, stage: CorrectStage, predict: Predict) -> None:
-        self._stage, self._predict = stage, predict
+        self._stage, self._chain, self._predict = stage, stage.chain, predict
         self._correct = stage.over(predict)
 
     @classmethod
@@ -152,6 +145,4 @@ class Corrector:
         correct = self._correct
         if terms := as_terms(protect):
             correct = replace(self._stage, protected=self._stage.protected + terms).over(self._predict)
-        return [
-            result for batch in batched(map(Text, texts), self._stage.batch_size) for result in correct(batch)
-        ]
+        return self._chain.results(([text] for text in texts), correct)

@@ -11,8 +11,7 @@ from torch import Tensor, nn
 from zhupi.errors import InputError
 from zhupi.gec.decode import correct_texts
 from zhupi.gec.evaluation import DevSet, DevSettings
-from zhupi.gec.model.card import training_card
-from zhupi.gec.model.description import DESCRIPTION, Description, locate, portable_name
+from zhupi.gec.model.description import Description, locate
 from zhupi.gec.model.folder import HEADS, Loaded, read_architecture, save_adapter, save_whole, start_from
 from zhupi.gec.model.labels import LabelCounts
 from zhupi.gec.model.loss import IGNORED
@@ -21,7 +20,11 @@ from zhupi.gec.model.pretrained import load_vocabulary
 from zhupi.gec.model.tagger import Architecture
 from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tags import KEEP
+from zhupi.hub import portable_name
+from zhupi.training.card import training_card
+from zhupi.training.description import DESCRIPTION
 from zhupi.training.lora import add_lora, merge_in_place
+from zhupi.training.pretrained import set_dropout
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import Row
 from zhupi.training.weights import weight_sums
@@ -46,7 +49,7 @@ class TaggerTask:
         if not self._continues:
             self._counts.set_priors(tagger)
         if self._model.encoder_dropout is not None:
-            _set_dropout(tagger.encoder, self._model.encoder_dropout)
+            set_dropout(tagger.encoder, self._model.encoder_dropout)
         self._base_sums = weight_sums(tagger.encoder) if self.training.lora else ()
         if self.training.lora:
             add_lora(tagger, "encoder", self.training.lora, HEADS)
@@ -83,7 +86,8 @@ class TaggerTask:
 
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
         description = Description(decoding=self._decoding, base_sums=self._base_sums)
-        card = training_card(self._model, self.training, step, scores)
+        system = f"The system `{self._model.system}` over `{self._model.encoder}`"
+        card = training_card("correction model", system, "correct --model", self.training, step, scores)
         if self.training.lora:
             save_adapter(model, folder, description, card, self._base, self.training.lora)
         else:
@@ -129,9 +133,3 @@ class TaggerTask:
             "dropout": model.head_dropout,
         }
         return Architecture.model_validate(inherited | chosen)
-
-
-def _set_dropout(encoder: nn.Module, probability: float) -> None:
-    for module in encoder.modules():
-        if isinstance(module, nn.Dropout):
-            module.p = probability

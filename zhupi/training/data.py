@@ -1,40 +1,16 @@
-"""Prepared data, and the order in which it is trained on."""
+"""The order in which prepared data is trained on."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from zhupi.errors import InputError, first_line
-from zhupi.storage import read_versioned
+from zhupi.training.prepared import read_prepared
 from zhupi.training.settings import TrainingSettings
 
-FORMAT_VERSION = 1
-REPORT = "_report.json"
-"""The underscore makes Parquet readers pass over it."""
 _BATCHES_SORTED_TOGETHER = 100
-
-
-def read_report(folder: str | Path) -> dict[str, Any]:
-    if not (Path(folder) / REPORT).is_file():
-        raise InputError(f"{folder}: holds no prepared data; run the pipeline's prepare step first")
-    return read_versioned(Path(folder) / REPORT, FORMAT_VERSION)
-
-
-def read_prepared(folder: str | Path) -> pa.Table:
-    """Rows with a `length` column, which batching goes by."""
-    expected = read_report(folder)["rows"]
-    try:
-        table = pq.read_table(folder)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{folder}: cannot be read ({first_line(error)}); prepare it again") from None
-    if len(table) != expected:
-        raise InputError(f"{folder}: has {len(table):,} of its {expected:,} rows; prepare it again")
-    return table
 
 
 class Batches:

@@ -1,6 +1,7 @@
 """LoRA adapters in PEFT's layout. Training uses peft; loading only merges, and spares its import."""
 
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from zhupi.training.weights import load_tensors, read_tensors, take, trainable, 
 
 _CONFIG, _WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 _PREFIX = "base_model.model."
+_CARRIED_BASE = "./base"
 
 
 def add_lora(model: nn.Module, body: str, settings: LoraSettings, trained_whole: Sequence[str]) -> None:
@@ -67,7 +69,16 @@ def is_adapter(folder: Path) -> bool:
 
 
 def base_of(folder: Path) -> str:
-    return str(_config(folder)["base_model_name_or_path"])
+    base = str(_config(folder)["base_model_name_or_path"])
+    return str(folder / base) if base == _CARRIED_BASE else base
+
+
+def carry_base(name: str, base: Path, folder: Path) -> str:
+    """A base that is itself an adapter travels along: a starter, for one, changes between releases."""
+    if not is_adapter(base):
+        return name
+    shutil.copytree(base, folder / _CARRIED_BASE, copy_function=shutil.copyfile)
+    return _CARRIED_BASE
 
 
 @torch.no_grad()

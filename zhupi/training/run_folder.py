@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from filelock import FileLock, Timeout
 
 from zhupi.errors import InputError, ModelError
-from zhupi.storage import read_versioned, replacing, write_json
-from zhupi.training.data import read_report
+from zhupi.storage import claimed, read_versioned, replacing, write_json
 from zhupi.training.engine import MOMENTS, State
+from zhupi.training.prepared import read_report
 from zhupi.training.task import Task
 from zhupi.training.weights import read_tensors, take, write_tensors
 
@@ -41,19 +40,9 @@ class RunFolder:
         identity = (
             task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
         )
-        self.path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.path / ".lock")
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise InputError(
-                f"{self.path}: another run is training here; wait, or choose another output"
-            ) from None
-        try:
+        with claimed(self.path):
             self._record(identity)
             yield
-        finally:
-            lock.release()
 
     def _record(self, identity: dict[str, Any]) -> None:
         path = self.path / "run.json"

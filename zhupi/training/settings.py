@@ -1,5 +1,6 @@
 """Settings of the training loop, the same for every model."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -61,3 +62,11 @@ class TrainingSettings(Settings):
         if (self.batch_size is None) == (self.batch_tokens is None):
             raise ValueError("give exactly one of batch_size and batch_tokens")
         return self
+
+    def training(self) -> "TrainingSettings":
+        """Without a step's own keys, and with full paths, as workers have another working folder."""
+        settings = self.model_dump(include=set(TrainingSettings.model_fields))
+        data = [phase | {"path": str(Path(phase["path"]).resolve())} for phase in settings["data"]]
+        return TrainingSettings.model_validate(
+            settings | {"output": str(Path(self.output).resolve()), "data": data}
+        )

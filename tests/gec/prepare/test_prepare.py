@@ -2,10 +2,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from zhupi.errors import InputError
-from zhupi.gec.prepare.run import is_prepared, prepare
+from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.tags import apply_tags
 from zhupi.stage import run_in_process
+from zhupi.training.prepared import is_prepared
 
 CLEAN = [
     f"我们在{place}看见了很多{thing}，大家都觉得非常有意思。"

@@ -12,12 +12,13 @@ from zhupi.errors import InputError, ModelError, first_line
 from zhupi.formats.text import read_clean_lines
 from zhupi.gec.model.description import Description
 from zhupi.gec.model.folder import Loaded, save_whole
-from zhupi.gec.model.pretrained import assemble, loading
+from zhupi.gec.model.pretrained import assemble
 from zhupi.gec.model.tagger import Architecture
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.settings import Decoding
 from zhupi.gec.tags import KEEP
 from zhupi.storage import read_json, replacing
+from zhupi.training.pretrained import loading
 from zhupi.training.weights import load_tensors
 
 _ENCODER = "text_field_embedder.token_embedder_bert.transformer_model."

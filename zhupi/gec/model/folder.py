@@ -1,6 +1,5 @@
 """A tagger on disk: Hugging Face's layout when whole, PEFT's when it is an adapter, and zhupi.json."""
 
-import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,18 +7,19 @@ from transformers import AutoConfig, AutoModel
 from transformers.initialization import no_init_weights
 
 from zhupi.errors import InputError, ModelError
-from zhupi.gec.model.description import DESCRIPTION, Description, locate, read_description
-from zhupi.gec.model.pretrained import assemble, load_vocabulary, loading, tagger_over
+from zhupi.gec.model.description import Description, locate, read_description
+from zhupi.gec.model.pretrained import assemble, load_vocabulary, tagger_over
 from zhupi.gec.model.tagger import Architecture, Tagger
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.storage import read_json
 from zhupi.training import lora
+from zhupi.training.description import DESCRIPTION
+from zhupi.training.pretrained import loading
 from zhupi.training.settings import LoraSettings
 from zhupi.training.weights import load_tensors, read_tensors, weight_sums, write_tensors
 
 HEADS = ("label_head", "detection_head")
 _WEIGHTS = "model.safetensors"
-_BASE = "./base"
 
 
 class Loaded(NamedTuple):
@@ -41,12 +41,8 @@ def load_tagger(folder: Path) -> Loaded:
     shape = read_architecture(folder)
     if lora.is_adapter(folder):
         base = lora.base_of(folder)
-        tagger, vocabulary = start_from(str(folder / _BASE) if base == _BASE else base, shape)
-        pairs = zip(read_description(folder).base_sums, weight_sums(tagger.encoder), strict=False)
-        if any(abs(recorded - found) > 1e-3 for recorded, found in pairs):
-            raise ModelError(
-                f"{folder}: its base, {base}, is not the one it was trained over; restore the base"
-            )
+        tagger, vocabulary = start_from(base, shape)
+        read_description(folder).check_base(folder, base, weight_sums(tagger.encoder))
         lora.merge_adapter(tagger, folder, HEADS)
     else:
         vocabulary = load_vocabulary(folder)
@@ -82,11 +78,7 @@ def save_adapter(
     tagger: Tagger, folder: Path, description: Description, card: str, base: str, settings: LoraSettings
 ) -> None:
     _save_common(tagger, folder, description, card)
-    # A base that is itself an adapter travels along: the starter, for one, changes between releases.
-    if lora.is_adapter(locate(base)):
-        shutil.copytree(locate(base), folder / _BASE, copy_function=shutil.copyfile)
-        base = _BASE
-    lora.save_adapter(tagger, folder, base, settings, HEADS)
+    lora.save_adapter(tagger, folder, lora.carry_base(base, locate(base), folder), settings, HEADS)
 
 
 def _save_common(tagger: Any, folder: Path, description: Description, card: str) -> None:

@@ -14,7 +14,7 @@ from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.settings import TaggerSettings
 from zhupi.gec.tags import APPEND, DELETE, KEEP, OPERATIONS, split_tag
 from zhupi.gec.tokens import is_writable
-from zhupi.training.data import read_prepared
+from zhupi.training.prepared import read_prepared
 
 
 class LabelCounts:

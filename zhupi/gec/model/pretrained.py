@@ -1,46 +1,21 @@
 """A new tagger over a pretrained encoder."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch import nn
-from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
-from transformers.utils import logging as transformers_logging
+from transformers import AutoModel, AutoModelForMaskedLM
 
-from zhupi.errors import ModelError, first_line
+from zhupi.errors import ModelError
 from zhupi.gec.model.heads import TiedLabelHead
 from zhupi.gec.model.tagger import Architecture, Tagger, TaggerConfig
 from zhupi.gec.model.vocabulary import Vocabulary
-
-
-@contextmanager
-def loading(folder: Path, what: str) -> Iterator[None]:
-    """Hush transformers' load reports, which we check ourselves, and shorten its errors."""
-    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
-    transformers_logging.set_verbosity_error()
-    transformers_logging.disable_progress_bar()
-    try:
-        yield
-    except Exception as error:  # Broken files surface as anything, down to a bare Exception from Rust.
-        raise ModelError(
-            f"{folder}: cannot load the {what} ({first_line(error)}); restore its files"
-        ) from None
-    finally:
-        transformers_logging.set_verbosity(verbosity)
-        if bars:
-            transformers_logging.enable_progress_bar()
+from zhupi.training.pretrained import load_tokenizer, loading
 
 
 def load_vocabulary(folder: Path) -> Vocabulary:
-    with loading(folder, "tokenizer"):
-        tokenizer = AutoTokenizer.from_pretrained(folder)
-    # Without its files, transformers makes a tokenizer of special tokens alone.
-    if len(tokenizer) <= len(tokenizer.all_special_ids):
-        raise ModelError(f"{folder}: has no vocabulary; restore tokenizer.json or vocab.txt")
-    return Vocabulary(tokenizer)
+    return Vocabulary(load_tokenizer(folder))
 
 
 def assemble(encoder: Any, shape: Architecture) -> Tagger:

@@ -34,6 +34,7 @@ class CleanStage:
     input_type: ClassVar[type] = Example
     output_type: ClassVar[type] = Cleaned
     batch_size: ClassVar[int] = 2000
+    cost: ClassVar[int] = 1
     device: ClassVar[str] = "cpu"
 
     settings: PrepareSettings

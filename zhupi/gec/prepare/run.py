@@ -8,13 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zhupi.errors import InputError
 from zhupi.formats.arrow import to_table
-from zhupi.formats.parquet import foreign_file
-from zhupi.formats.text import open_bytes
 from zhupi.gec.corpora import CLEAN_FORMATS
 from zhupi.gec.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.prepare.mistakes import learn_mistakes
@@ -26,7 +23,7 @@ from zhupi.gec.tokens import token_texts
 from zhupi.progress import Progress, silent
 from zhupi.stage import Runner, batched
 from zhupi.storage import Spool, replacing, write_json
-from zhupi.training.data import FORMAT_VERSION, REPORT, read_report
+from zhupi.training.prepared import FORMAT_VERSION, REPORT, check_output, fingerprint, read_report
 
 _SHARD_ROWS = 50_000
 _PAIRS_TO_LEARN_FROM = 100_000
@@ -48,16 +45,13 @@ class _Tally:
 def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent) -> dict[str, Any]:
     """Write the tagged rows and their report, and return the report."""
     output = Path(settings.output)
-    if other := foreign_file(output, also=REPORT):
-        raise InputError(f"{output}: holds {other}, which is not prepared data; choose another output")
-    if output.exists() and not (output / REPORT).exists() and any(output.iterdir()):
-        raise InputError(f"{output}: exists and is not prepared data; choose another output")
+    check_output(output)
     excluded = tuple(
         text for corpus in settings.exclude for e in corpus.read() for text in (e.source, *e.targets)
     )
     tally = _Tally()
     with Spool[Pair]() as pairs, replacing(output) as scratch:
-        cleaned = run(CleanStage(settings, excluded), _read(settings, tally))
+        cleaned = run([CleanStage(settings, excluded)], _read(settings, tally))
         for pair in _distinct(cleaned, tally, progress):
             pairs.add(pair)
         if not len(pairs):
@@ -67,7 +61,7 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
         stage = TagStage(settings, _correct_chance(settings, sample), mistakes)
 
         def rows() -> Iterator[TaggedRow]:
-            for done, tagged in enumerate(run(stage, pairs), 1):
+            for done, tagged in enumerate(run([stage], pairs), 1):
                 progress("Tagging", done, len(pairs))
                 yield from tagged.rows
 
@@ -81,32 +75,10 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
             "digest": digest,
         }
         write_json(
-            scratch / REPORT, report | {"inputs": _fingerprint(settings), "settings": settings.model_dump()}
+            scratch / REPORT,
+            report | {"inputs": fingerprint(settings, settings.inputs()), "settings": settings.model_dump()},
         )
     return read_report(output)
-
-
-def is_prepared(settings: PrepareSettings) -> bool:
-    """Whether the output already comes from these settings and these inputs."""
-    output = Path(settings.output)
-    if not (output / REPORT).exists() or (report := read_report(output)).get("inputs") != _fingerprint(
-        settings
-    ):
-        return False
-    try:
-        return sum(pq.read_metadata(shard).num_rows for shard in output.glob("*.parquet")) == report["rows"]
-    except (OSError, pa.ArrowException):
-        return False
-
-
-def _fingerprint(settings: PrepareSettings) -> str:
-    digest = hashlib.sha256(settings.model_dump_json(exclude={"output"}, exclude_defaults=True).encode())
-    for corpus in settings.corpora + settings.exclude:
-        for path in filter(None, (corpus.path, corpus.targets)):
-            with open_bytes(path) as stream:
-                while block := stream.read(1 << 20):
-                    digest.update(block)
-    return digest.hexdigest()
 
 
 def _read(settings: PrepareSettings, tally: _Tally) -> Iterator[Example]:

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from zhupi.gec.settings import Corpus
 from zhupi.settings import Settings
+from zhupi.training.prepared import Preparation
 
 
 class Synthetic(Settings):
@@ -26,8 +27,7 @@ class Synthetic(Settings):
         return self
 
 
-class PrepareSettings(Settings):
-    output: str
+class PrepareSettings(Preparation):
     corpora: tuple[Corpus, ...] = Field(min_length=1)
     """Of rows with the same source, the first is kept, so list the best corpus first."""
     exclude: tuple[Corpus, ...] = ()
@@ -42,3 +42,8 @@ class PrepareSettings(Settings):
     """Of pairs that need more than one round, the share whose next round is a row too."""
     synthetic: Synthetic = Synthetic()
     seed: int = 0
+
+    def inputs(self) -> list[str]:
+        return [
+            path for corpus in self.corpora + self.exclude for path in (corpus.path, corpus.targets) if path
+        ]

@@ -34,6 +34,7 @@ class TagStage:
     input_type: ClassVar[type] = Pair
     output_type: ClassVar[type] = Tagged
     batch_size: ClassVar[int] = 2000
+    cost: ClassVar[int] = 1
     device: ClassVar[str] = "cpu"
 
     settings: PrepareSettings

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from zhupi import __version__
-from zhupi.gec.settings import TaggerSettings
-from zhupi.training.data import read_report
+from zhupi.training.prepared import read_report
 from zhupi.training.settings import TrainingSettings
 
 
 def training_card(
-    model: TaggerSettings, training: TrainingSettings, step: int, scores: Mapping[str, float]
+    kind: str, model: str, use: str, training: TrainingSettings, step: int, scores: Mapping[str, float]
 ) -> str:
+    """`model` says what was trained, and `use` is the command and the flag that take the folder."""
     method = f"LoRA of rank {training.lora.rank}" if training.lora else "full fine-tuning"
     lines = [
-        "# A zhupi correction model",
+        f"# A zhupi {kind}",
         "",
-        f"The system `{model.system}` over `{model.encoder}`, trained by {method} with zhupi {__version__}.",
-        "Use it with `zhupi correct --model FOLDER`. The terms of its training data apply to it.",
+        f"{model}, trained by {method} with zhupi {__version__}.",
+        f"Use it with `zhupi {use} FOLDER`. The terms of its training data apply to it.",
         "",
         "| Corpora | Rows | Epochs |",
         "|---|---|---|",

@@ -1,0 +1,140 @@
+import json
+import shutil
+from collections import Counter
+from contextlib import nullcontext
+from pathlib import Path
+
+import pytest
+import torch
+
+from zhupi.abduction.art import read_stories
+from zhupi.abduction.atomic import read_atomic
+from zhupi.abduction.model.folder import load
+from zhupi.abduction.prepare import GeneratorData, TupleSettings, prepare
+from zhupi.abduction.source import StorySource
+from zhupi.abduction.stored_facts import read_facts, store_facts
+from zhupi.api.train import _task
+from zhupi.errors import InputError
+from zhupi.stage import run_in_process
+from zhupi.training.data import Batches
+from zhupi.training.prepared import read_dev, read_prepared
+from zhupi.training.run_folder import RunFolder
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "PersonX runs\txWant\tto rest\nPersonX runs\txWant\tnone\n",
+        "n\tprefix\tinput_text\ttarget_text\n1\txWant\tPersonX runs\tto rest\n2\txWant\tPersonX runs\tnone\n",
+        'event,xWant,prefix,split\nPersonX runs,"[""to rest"", ""none""]","[""runs""]",trn\n',
+        '{"head": "PersonX runs", "relation": "xWant", "tails": ["to rest", "none"]}\n',
+    ],
+)
+def test_atomic_is_read_in_every_layout(tmp_path, content):
+    (tmp_path / "in").write_text(content)
+    found = [(q.head, q.relation, tail) for q in read_atomic(str(tmp_path / "in")) for tail in q.tails]
+    assert found == [("PersonX runs", "xWant", "to rest"), ("PersonX runs", "xWant", "none")]
+    (tmp_path / "in").write_text(content + "broken\n")
+    with pytest.raises(InputError, match=f"line {content.count(chr(10)) + 1}: not an ATOMIC tuple"):
+        list(read_atomic(str(tmp_path / "in")))
+
+
+def test_art_labels_come_from_a_field_or_the_file_beside(tmp_path):
+    row = {"story_id": "x", "obs1": "A.", "obs2": "B.", "hyp1": "C.", "hyp2": "D."}
+    (path := tmp_path / "train.jsonl").write_text(json.dumps(row | {"label": "2", "comet_preds": [{}]}))
+    assert read_stories(str(path))[0].references == ("D.",)
+    (tmp_path / "train-labels.lst").write_text("1\n")
+    assert read_stories(str(path))[0].references == ("C.",)
+    (tmp_path / "train-labels.lst").write_text("1\n2\n")
+    with pytest.raises(InputError, match="2 labels for the 1 rows"):
+        read_stories(str(path))
+
+
+def test_evaluation_stories_are_removed_and_counted(data):
+    corpora = [str(data / f"art/anli/train-{part}.jsonl") for part in "ab"]
+    exclude = [str(data / "art/anlg" / name) for name in ("dev_cleanup.json", "test_cleanup_no_label.json")]
+    read, dropped = Counter(), Counter()
+    kept = list(StorySource(corpora=corpora, exclude=exclude).stories(read, dropped))
+    assert dropped["evaluation story"] == read.total() - len(kept) > 5000
+    # The corpus's own count, by exact text, is 6,174.
+    assert 6100 < len({story.key for story in kept}) <= 6174
+    assert {s.key for s in kept}.isdisjoint(s.key for file in exclude for s in read_stories(file))
+    with pytest.raises(InputError, match="exclude: Field required"):
+        GeneratorData.parse({"output": "out", "corpora": corpora}, "step")
+
+
+def test_held_out_heads_are_not_trained_on(cogen, tmp_path):
+    (tmp_path / "test.tsv").write_text("personx SINGS\txWant\tnone\n")
+    output = str(tmp_path / "out")
+    report = prepare(
+        TupleSettings(output=output, corpora=[cogen.tuples] * 2, exclude=[str(tmp_path / "test.tsv")])
+    )
+    assert report["rows_dropped"] == {"held-out head": 10, "duplicate": 20}
+    train, dev = set(read_prepared(output)["head"].to_pylist()), {row["head"] for row in read_dev(output)}
+    assert (len(train), len(dev), len(train | dev | {"PersonX sings"})) == (3, 1, 5)
+
+
+def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch):
+    monkeypatch.setattr("zhupi.abduction.stored_facts._SHARD_STORIES", 2)
+    step = cogen.parse({"facts": cogen.steps["facts"] | {"output": str(tmp_path / "facts")}})["facts"]
+
+    def stop(label, done, total, note=""):
+        if done:
+            raise KeyboardInterrupt
+
+    def in_process(stories):
+        return nullcontext(run_in_process)
+
+    with pytest.raises(KeyboardInterrupt):
+        store_facts(step, in_process, stop)
+    with pytest.raises(InputError, match="has 2 of its 6 stories"):
+        read_facts(step.output)
+    assert [store_facts(step, in_process)["computed"] for _ in range(2)] == [4, 0]
+    assert read_facts(step.output) == read_facts(str(cogen.folder / "facts"))
+    with pytest.raises(InputError, match="other stories, models or settings"):
+        store_facts(step.updated("", relations="paper"), in_process)
+
+
+def test_the_generators_loss_covers_the_hypothesis_and_its_end(cogen):
+    task, *_ = _task(cogen.parse(cogen.steps)["generator"])
+    task.build()
+    rows = Batches(task.training)[0]
+    for row, labels in zip(rows, task.collate(rows)["labels"], strict=True):
+        assert task._tokenizer.decode(labels[labels >= 0]) == f" {row['hyp1']}</s>"
+
+
+@pytest.mark.parametrize(
+    ("task", "base"), [("comet", "t5"), ("explain", "gpt2"), ("choose", "encoder"), ("choose", "nli")]
+)
+def test_an_adapter_opens_as_it_was_trained_and_can_be_trained_on(cogen, task, base):
+    for name in (f"{base}-lora", f"{base}-lora-again"):
+        steps = {"train": cogen.training(task, base, name, lora={"rank": 2})}
+        cogen.run(steps)
+        trained, *_ = _task(cogen.parse(steps)["train"])
+        folder, model = RunFolder(cogen.folder / name), trained.build().eval()
+        batch = trained.collate(Batches(trained.training)[0])
+        before = model(**batch).loss
+        shapes = {n: tuple(p.shape) for n, p in model.named_parameters() if p.requires_grad}
+        model.load_state_dict(folder.load_checkpoint(shapes).state.weights, strict=False)
+        after = model(**batch).loss
+        model.model = load(folder.best, trained.kind).model
+        torch.testing.assert_close(model(**batch).loss, after, atol=2e-3, rtol=0)
+        assert abs(after - before) > 2e-3
+        base = f"{name}/best"
+
+
+def test_data_for_another_model_is_refused(cogen):
+    steps = {"train": cogen.training("explain", "gpt2", "wrong", data=cogen.steps["comet"]["data"])}
+    with pytest.raises(InputError, match="was not prepared for this model"):
+        cogen.run(steps)
+
+
+def test_a_generator_that_lacks_a_tensor_is_named(cogen, refused):
+    from safetensors.torch import load_file, save_file
+
+    weights = shutil.copytree(cogen.generator, Path("model")) / "model.safetensors"
+    save_file(
+        {n: t for n, t in load_file(weights).items() if "ln_f.weight" not in n}, weights, {"format": "pt"}
+    )
+    arguments = ["--obs1", "Tom fell.", "--obs2", "Tom sat.", "--model", "model", "--no-facts", "--no-filter"]
+    assert "lacks the tensor transformer.ln_f.weight" in refused("explain", *arguments, code=1)

@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from tests.tiny_cogen import STORIES
+from zhupi import Chooser
+from zhupi.distributed import apply
+from zhupi.distributed.pool import Pool, share_pool
+from zhupi.training.run_folder import RunFolder
+
+
+def test_the_four_stages_on_ray_equal_those_in_process(shared_ray, zhupi, cogen):
+    results = {}
+    for engine in ("local", "ray"):
+        outcome = zhupi(
+            "explain", cogen.stories, *cogen.flags, "--engine", engine, "--output-format", "jsonl"
+        )
+        results[engine] = [json.loads(line) for line in outcome.out.splitlines()]
+    scores = [
+        [c.pop(key) for row in rows for c in row["candidates"] for key in ("score", "contradiction")]
+        for rows in results.values()
+    ]
+    assert results["ray"] == results["local"] and len(results["ray"]) == len(STORIES)
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
+
+
+def test_a_users_dataset_goes_through_several_stages(shared_ray, cogen):
+    import ray
+
+    chooser = Chooser.load(cogen.chooser, facts=True, selection=False, comet=cogen.comet)
+    stories = [STORIES[0], ("Tom slipped.", None, "a", "b"), STORIES[1]]
+    items = [dict(zip("abcd", story, strict=True)) | {"id": "007"} for story in stories]
+    rows = apply(chooser, ray.data.from_items(items, override_num_blocks=1), column=list("abcd")).take_all()
+    assert [(r["id"], r["choice"], r["error"]) for r in rows] == [
+        ("007", result.choice, result.error) for result in chooser.choose_batch(stories)
+    ]
+    assert list(rows[0]) == [*"abcd", "id", "choice", "probability", "error"]
+
+
+def test_the_generator_trains_on_deepspeed_as_in_one_process(shared_ray, cogen):
+    """Of the three models, this one has tied weights, left padding and a loss over some tokens alone."""
+    resources = {"workers": 2, "zero_stage": 3, "cpus_per_worker": 0.5, "device": "cpu", "precision": "fp32"}
+    plain = cogen.training("explain", "gpt2", "plain", log_every=1)
+    zero = cogen.training("explain", "gpt2", "zero", log_every=1, resources=resources)
+    cogen.run({"plain": plain, "zero": zero})
+    ours, theirs = (
+        [
+            e["train"]["loss"] if "train" in e else e["dev"]["log_likelihood"]
+            for e in RunFolder(s["output"]).read_metrics()
+        ]
+        for s in (zero, plain)
+    )
+    assert len(ours) == 4 and ours == pytest.approx(theirs, abs=1e-3)
+
+
+@pytest.mark.parametrize("whole", [Pool(1, 0, 0, 1), Pool(2, 0.5, 0, 1), Pool(8, 7, 0, 8), Pool(3, 0, 1, 1)])
+def test_every_stage_gets_an_actor_within_the_whole_pools_reservation(whole):
+    pools = share_pool(whole, [3, 3, 2, 1])
+    assert min(pool.actors for pool in pools) >= 1
+    assert sum(pool.actors * pool.cpus for pool in pools) <= whole.actors * whole.cpus
+    assert sum(pool.actors * pool.gpus for pool in pools) <= whole.actors * whole.gpus

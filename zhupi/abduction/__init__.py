@@ -1,0 +1,1 @@
+"""COGEN: explaining what happened between two observations, and choosing between two explanations."""

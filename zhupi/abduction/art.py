@@ -1,0 +1,192 @@
+"""Stories from files: ART's published formats, the αNLG files in circulation, and any table."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from zhupi.abduction.sentences import bare
+from zhupi.errors import InputError, first_line
+from zhupi.formats.locations import format_of
+from zhupi.formats.read import Reader
+from zhupi.formats.rows import Row, find_column, no_such_column, text_fault
+from zhupi.formats.text import can_reread, read_clean_lines, read_lines
+
+FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "art", "anlg")
+_BY_ID = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\{\s*"(gold_labels|obs1|obs2)"|\[)')
+_PUBLISHED_OUTPUTS = "observation1, observation1, generated hypothesis, real hypothesis"
+_ROWS_TO_FIND_COLUMNS = 100
+
+
+@dataclass(frozen=True)
+class LabelledStory:
+    id: str
+    obs1: str
+    obs2: str
+    hyp1: str = ""
+    hyp2: str = ""
+    label: int | None = None
+    references: tuple[str, ...] = ()
+    """What really happened. In an αNLI row, that is the hypothesis that the label names."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return bare(self.obs1), bare(self.obs2)
+
+
+def read_rows(
+    reader: Reader, location: str, columns: Sequence[str], format: str | None = None
+) -> Iterator[Row]:
+    """Rows with all of `columns`, of which the reader's is the first. A text line has tabs between them."""
+    format = {"art": "jsonl", "text": "txt"}.get(format or "", format) or sniff(location, reader.encoding)
+    if format == "anlg":
+        rows = _by_id(location, reader.encoding)
+    elif format == "published":
+        rows = _published(location, reader.encoding)
+    elif format == "txt":
+        return (_split(row, columns) for row in reader.read(location, format))
+    else:
+        rows = reader.read(location, format)
+    return _with_columns(rows, location, columns)
+
+
+def sniff(location: str, encoding: str | None) -> str:
+    format = format_of(location)
+    if format == "parquet":
+        return format
+    if format == "para":
+        return "txt"
+    if not can_reread(location):
+        return format or "txt"
+    top = "".join(line[:500] for line in islice(read_lines(location, encoding), 5))
+    if top.startswith(_PUBLISHED_OUTPUTS):
+        return "published"
+    if format == "json" and _BY_ID.match(top) and not re.search(r'^\s*\{[^{}]*"obs1"', top):
+        return "anlg"
+    return format or "txt"
+
+
+def read_stories(location: str, encoding: str | None = None) -> list[LabelledStory]:
+    """A file in which one bad row spoils the whole: references, or data to train on.
+
+    αNLI's labels are in a `label` field, or in NAME-labels.lst beside NAME.jsonl.
+    """
+    rows = list(read_rows(Reader("obs1", encoding), location, ["obs1", "obs2"]))
+    if not rows:
+        raise InputError(f"{location}: holds no stories")
+    if labels := labels_beside(location):
+        values = read_labels(labels, encoding)
+        if len(values) != len(rows):
+            raise InputError(f"{labels}: has {len(values):,} labels for the {len(rows):,} rows of {location}")
+        rows = [replace(row, fields=row.fields | {"label": v}) for row, v in zip(rows, values, strict=True)]
+    return list(map(_labelled, rows))
+
+
+def labels_beside(location: str) -> str | None:
+    beside = re.sub(r"\.jsonl(\.gz)?$", "-labels.lst", location)
+    return beside if beside != location and Path(beside).is_file() else None
+
+
+def read_labels(location: str, encoding: str | None = None) -> list[int]:
+    lines = "\n".join(read_clean_lines(location, encoding)).rstrip().split("\n")
+    return [as_label(line, f"{location}, line {number}") for number, line in enumerate(lines, 1)]
+
+
+def as_label(value: Any, place: str) -> int:
+    if str(value).strip() not in ("1", "2", "1.0", "2.0"):
+        raise InputError(f"{place}: {str(value)[:40]!r} is not a label; a label is 1 or 2")
+    return int(float(value))
+
+
+def _labelled(row: Row) -> LabelledStory:
+    def field(*names: str) -> Any:
+        values = (row.fields.get(find_column(row.fields, name) or name) for name in names)
+        return next((value for value in values if value not in (None, "")), None)
+
+    def text(value: Any, name: str) -> str:
+        if fault := row.error or text_fault(value, name, 1 << 20, "a story; shorten it"):
+            raise InputError(f"{row.place}: {fault}")
+        return value
+
+    obs1, obs2 = (text(field(name), name) for name in ("obs1", "obs2"))
+    hypotheses = [text(field(name) or "", name) for name in ("hyp1", "hyp2")]
+    label = None if field("label") is None else as_label(field("label"), row.place)
+    references = _as_list(field("references", "reference")) or ([hypotheses[label - 1]] if label else [])
+    texts = tuple(filter(str.strip, (text(value, "a reference") for value in references)))
+    return LabelledStory(
+        str(field("story_id", "id") or ""), obs1, obs2, hypotheses[0], hypotheses[1], label, texts
+    )
+
+
+def _as_list(value: Any) -> list[Any]:
+    """In a table's cell, a list is JSON."""
+    if isinstance(value, str) and value.startswith("["):
+        try:
+            return list(json.loads(value))
+        except (ValueError, RecursionError):
+            return [value]
+    return [] if value is None else value if isinstance(value, list) else [value]
+
+
+def _split(row: Row, columns: Sequence[str]) -> Row:
+    cells = row.fields[columns[0]].split("\t")
+    if len(cells) == len(columns):
+        return Row(dict(zip(columns, cells, strict=True)), row.place)
+    return replace(
+        row, error=f"{len(cells)} field(s); a line holds {', '.join(columns)}, with tabs between them"
+    )
+
+
+def _with_columns(rows: Iterator[Row], location: str, columns: Sequence[str]) -> Iterator[Row]:
+    first = list(islice(rows, _ROWS_TO_FIND_COLUMNS))
+    names = dict.fromkeys(name for row in first if not row.error for name in row.fields)
+    for column in columns:
+        if names and find_column(names, column) is None:
+            raise no_such_column(location, column, names)
+    for row in chain(first, rows):
+        found = {find_column(row.fields, column): column for column in columns}
+        yield replace(row, fields={found.get(name, name): value for name, value in row.fields.items()})
+
+
+def _by_id(location: str, encoding: str | None) -> Iterator[Row]:
+    """One JSON object, from ids to stories. The test split is two files, which find each other by name."""
+    content, stories, references = _load(location, encoding), location, location
+    if all(isinstance(value, list) for value in content.values()):
+        stories = location.replace("_ref.json", "_no_label.json")
+        if stories == location or not Path(stories).is_file():
+            raise InputError(
+                f"{location}: holds no observations; keep NAME_no_label.json beside NAME_ref.json"
+            )
+    elif Path(beside := location.replace("_no_label.json", "_ref.json")).is_file():
+        references = beside
+    known = content if references == location else _load(references, encoding)
+    for id, story in (content if stories == location else _load(stories, encoding)).items():
+        if not isinstance(story, dict):
+            raise InputError(f"{stories}, story {id}: not a JSON object")
+        texts = known.get(id) if isinstance(known.get(id), list) else story.get("gold_labels")
+        fields = {name: value for name, value in story.items() if name != "gold_labels"}
+        yield Row({"story_id": id, **fields, "references": texts or []}, f"{stories}, story {id}")
+
+
+def _load(location: str, encoding: str | None) -> dict[str, Any]:
+    try:
+        content = json.loads("".join(read_lines(location, encoding)))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{location}: not valid JSON ({first_line(error)})") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{location}: expected a JSON object, from ids to stories")
+    return content
+
+
+def _published(location: str, encoding: str | None) -> Iterator[Row]:
+    """The outputs that COGEN's first author published: a row for each reference, and no quoting."""
+    records = csv.reader(islice(read_clean_lines(location, encoding), 1, None), quoting=csv.QUOTE_NONE)
+    for number, cells in enumerate(records, 2):
+        if len(cells) != 4:
+            raise InputError(f"{location}, line {number}: has {len(cells)} cells, not 4")
+        names = ("obs1", "obs2", "hypothesis", "reference")
+        yield Row(dict(zip(names, cells, strict=True)), f"{location}, line {number}")

@@ -1,0 +1,133 @@
+"""Steps 1 and 2: generating facts about each observation, and keeping those closest to the other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from zhupi.abduction.model.description import CometDescription, CometPrompt
+from zhupi.abduction.people import as_event
+from zhupi.abduction.records import Fact, Story
+from zhupi.abduction.relations import Preset, questions
+from zhupi.abduction.sentences import tidy
+from zhupi.hub import STARTER, fetch, locate, portable_name
+from zhupi.settings import Settings
+from zhupi.stage import Stage
+from zhupi.training.description import DESCRIPTION
+
+Work = Callable[[Sequence[Story]], list[Story]]
+
+
+class CometSettings(Settings):
+    comet: str = STARTER
+    comet_prompt: CometPrompt | None = None
+    """Unless given: the model's own, or COMET-BART's for a model that zhupi did not train."""
+    facts_per_relation: int = Field(default=5, ge=1, le=50)
+    device: str = "auto"
+
+    def prompt(self) -> str:
+        folder = locate(self.comet, "comet")
+        described = CometDescription.read(folder) if (folder / DESCRIPTION).exists() else CometDescription()
+        return self.comet_prompt or described.prompt
+
+
+class FactSettings(CometSettings):
+    relations: Preset | None = None
+    """Unless given: those that the model was trained with, else `gap`."""
+    selection: bool = True
+    selector: str = "cross-encoder/stsb-distilroberta-base"
+
+    def fact_stages(self, trained_with: Preset | None = None) -> list[Stage[Any, Any]]:
+        """Checks the settings and finds the models, without loading them."""
+        generating = FactStage(
+            portable_name(self.comet),
+            self.device,
+            self.prompt(),
+            self.relations or trained_with or "gap",
+            self.facts_per_relation,
+            kept=self.facts_per_relation if self.selection else 1,
+        )
+        if not self.selection:
+            return [generating]
+        fetch(self.selector)
+        return [generating, SelectStage(portable_name(self.selector), self.device)]
+
+
+@dataclass(frozen=True)
+class StoryStage:
+    input_type: ClassVar[type] = Story
+    output_type: ClassVar[type] = Story
+    batch_size: ClassVar[int] = 16
+
+    model: str
+    device: str
+
+
+def load_comet(model: str, device: str, prompt: str, beams: int) -> Callable[..., list[list[str]]]:
+    from zhupi.abduction.model.comet import Comet
+    from zhupi.abduction.model.folder import load_for_inference
+
+    return Comet(load_for_inference(model, CometDescription, device), prompt, beams)
+
+
+@dataclass(frozen=True)
+class FactStage(StoryStage):
+    name: ClassVar[str] = "facts"
+    cost: ClassVar[int] = 3
+
+    prompt: str
+    relations: Preset
+    beams: int
+    kept: int
+
+    def load(self) -> Work:
+        return self.over(load_comet(self.model, self.device, self.prompt, self.beams))
+
+    def over(self, comet: Callable[[Sequence[tuple[str, str]]], list[list[str]]]) -> Work:
+        asked = questions(self.relations)
+
+        def add_facts(stories: Sequence[Story]) -> list[Story]:
+            events = [{"obs1": as_event(story.obs1), "obs2": as_event(story.obs2)} for story in stories]
+            tails = iter(comet([(pair[side].head, relation) for pair in events for side, relation in asked]))
+            found = []
+            for story, pair in zip(stories, events, strict=True):
+                facts = [
+                    Fact(side, relation, text)
+                    for side, relation in asked
+                    for text in list(dict.fromkeys(map(pair[side].restore, next(tails))))[: self.kept]
+                ]
+                found.append(replace(story, facts=facts))
+            return found
+
+        return add_facts
+
+
+@dataclass(frozen=True)
+class SelectStage(StoryStage):
+    name: ClassVar[str] = "select"
+    cost: ClassVar[int] = 3
+
+    def load(self) -> Work:
+        from zhupi.abduction.model.cross_encoder import Similarity
+
+        return self.over(Similarity(self.model, self.device))
+
+    def over(self, similarity: Callable[[Sequence[tuple[str, str]]], list[float]]) -> Work:
+        def select(stories: Sequence[Story]) -> list[Story]:
+            pairs = [_against(story, fact) for story in stories for fact in story.facts]
+            scores = dict(zip(pairs, similarity(pairs), strict=True))
+
+            def closest(story: Story) -> list[Fact]:
+                groups = groupby(story.facts, key=lambda fact: fact.relation)
+                return [max(facts, key=lambda fact: scores[_against(story, fact)]) for _, facts in groups]
+
+            return [replace(story, facts=closest(story)) for story in stories]
+
+        return select
+
+
+def _against(story: Story, fact: Fact) -> tuple[str, str]:
+    """Equations 3 and 4."""
+    return tidy(story.obs2 if fact.observation == "obs1" else story.obs1), fact.text

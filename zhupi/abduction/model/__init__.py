@@ -1,0 +1,1 @@
+"""The models of the chain, and their folders."""

@@ -1,0 +1,139 @@
+"""COMET, the generator and the chooser on disk: Hugging Face's layout when whole, PEFT's when an adapter."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import nn
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+)
+from transformers.pytorch_utils import Conv1D
+
+from zhupi.abduction.model.labels import find_label
+from zhupi.errors import ModelError
+from zhupi.hardware import cast_frozen_to_bf16, pick_device, use_fastest_cpu_kernels
+from zhupi.hub import locate
+from zhupi.training import lora
+from zhupi.training.description import DESCRIPTION, ModelDescription
+from zhupi.training.pretrained import load_tokenizer, loading
+from zhupi.training.settings import LoraSettings
+from zhupi.training.weights import weight_sums
+
+_CLASSES = {
+    "comet": AutoModelForSeq2SeqLM,
+    "explain": AutoModelForCausalLM,
+    "choose": AutoModelForSequenceClassification,
+}
+
+
+class Loaded(NamedTuple):
+    model: Any
+    tokenizer: Any
+
+
+def load(name: str | Path, kind: type[ModelDescription]) -> Loaded:
+    """A plain pretrained model, a whole zhupi model, or an adapter merged into its base."""
+    task = kind.model_fields["task"].default
+    folder = locate(name, task)
+    description = kind.read(folder) if (folder / DESCRIPTION).exists() else None
+    if not lora.is_adapter(folder):
+        return _load_whole(folder, task, may_lack_head=task == "choose" and description is None)
+    base = lora.base_of(folder)
+    model, tokenizer = load(base, kind)
+    use_linear_layers(model)
+    kind.read(folder).check_base(folder, base, weight_sums(model.base_model))
+    lora.merge_adapter(model, folder, heads(model))
+    return Loaded(model, tokenizer)
+
+
+def load_for_inference(name: str, kind: type[ModelDescription], device: str) -> Loaded:
+    chosen = pick_device(device)
+    loaded = load(name, kind)
+    use_linear_layers(loaded.model)
+    freeze(loaded.model, chosen)
+    return loaded
+
+
+def freeze(model: nn.Module, device: torch.device, bf16: bool = False) -> None:
+    model.to(device).eval().requires_grad_(False)
+    if bf16:
+        cast_frozen_to_bf16(model)
+    elif device.type == "cpu":
+        use_fastest_cpu_kernels(model)
+
+
+def save(
+    loaded: Loaded,
+    folder: Path,
+    description: ModelDescription,
+    card: str,
+    base: str,
+    adapter: LoraSettings | None,
+) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if adapter:
+        # The hub's clients look for this file first.
+        loaded.model.config.save_pretrained(folder)
+        base = lora.carry_base(base, locate(base, description.task), folder)
+        lora.save_adapter(loaded.model, folder, base, adapter, heads(loaded.model))
+    else:
+        _use_original_layers(loaded.model)
+        loaded.model.save_pretrained(folder)
+        loaded.tokenizer.save_pretrained(folder)
+    description.write(folder)
+    (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+def heads(model: Any) -> list[str]:
+    """What an adapter trains whole: a classifier's parts outside its encoder."""
+    if model.can_generate():
+        return []
+    parts = model.named_children()
+    return [
+        name for name, part in parts if part is not model.base_model and any(True for _ in part.parameters())
+    ]
+
+
+def _load_whole(folder: Path, task: str, may_lack_head: bool) -> Loaded:
+    with loading(folder, f"model for `{task}`"):
+        config = AutoConfig.from_pretrained(folder)
+        if may_lack_head and None in (find_label(config, "entail"), find_label(config, "contradict")):
+            config.num_labels = 1
+        model, report = _CLASSES[task].from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            output_loading_info=True,
+            ignore_mismatched_sizes=may_lack_head,
+        )
+    spared = tuple(heads(model)) if may_lack_head else ()
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith(spared)):
+        raise ModelError(f"{folder}: lacks the tensor {missing[0]}; use a complete model of the right kind")
+    tokenizer = load_tokenizer(folder)
+    # `<|endoftext|>` in an observation is text.
+    tokenizer.split_special_tokens = True
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    return Loaded(model, tokenizer)
+
+
+def use_linear_layers(model: nn.Module) -> None:
+    """GPT-2 stores its matrices transposed, in a class that neither our adapters nor our kernels take."""
+    for name, module in list(model.named_modules()):
+        if isinstance(module, Conv1D):
+            linear = nn.Linear(module.nx, module.nf, device="meta")
+            linear.weight, linear.bias = nn.Parameter(module.weight.detach().T.contiguous()), module.bias
+            model.set_submodule(name, linear)
+            vars(model).setdefault("_transposed", []).append(name)
+
+
+def _use_original_layers(model: nn.Module) -> None:
+    for name in vars(model).pop("_transposed", ()):
+        linear: Any = model.get_submodule(name)
+        original = Conv1D(linear.out_features, linear.in_features)
+        original.weight, original.bias = nn.Parameter(linear.weight.detach().T.contiguous()), linear.bias
+        model.set_submodule(name, original)

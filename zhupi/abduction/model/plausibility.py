@@ -1,0 +1,55 @@
+"""The chooser's model: a score for each hypothesis on its own, and a softmax over the two."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.modeling_outputs import MultipleChoiceModelOutput
+
+from zhupi.abduction.model.batching import by_length
+from zhupi.abduction.model.folder import Loaded
+from zhupi.abduction.model.labels import find_label
+
+
+def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:
+    """A model tuned for NLI keeps its head, and starts from entailment against contradiction."""
+    logits = model(**encoded).logits.float()
+    if logits.shape[1] == 1:
+        return logits[:, 0]
+    return logits[:, find_label(model.config, "entail")] - logits[:, find_label(model.config, "contradict")]
+
+
+def max_tokens(tokenizer: Any, config: Any) -> int:
+    # RoBERTa's first two positions are padding's.
+    return min(tokenizer.model_max_length, config.max_position_embeddings - 2)
+
+
+def encode_pairs(tokenizer: Any, config: Any, pairs: Sequence[tuple[str, str]]) -> dict[str, Tensor]:
+    firsts, seconds = map(list, zip(*pairs, strict=True))
+    limit = max_tokens(tokenizer, config)
+    return dict(
+        tokenizer(firsts, seconds, padding=True, truncation=True, max_length=limit, return_tensors="pt")
+    )
+
+
+def plausibilities(loaded: Loaded, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    device = loaded.model.device
+
+    @torch.inference_mode()
+    def score(batch: list[tuple[str, str]]) -> list[float]:
+        encoded = encode_pairs(loaded.tokenizer, loaded.model.config, batch)
+        return _scores(loaded.model, {name: tensor.to(device) for name, tensor in encoded.items()}).tolist()
+
+    return by_length(pairs, score, device, 32)
+
+
+class MultipleChoiceLoss(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, labels: Tensor, **encoded: Tensor) -> MultipleChoiceModelOutput:
+        """A story's two hypotheses are neighbours in `encoded`, and `labels` count from 0."""
+        scores = _scores(self.model, encoded).view(-1, 2)
+        return MultipleChoiceModelOutput(loss=nn.functional.cross_entropy(scores, labels))

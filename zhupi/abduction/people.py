@@ -1,0 +1,104 @@
+"""ATOMIC's events say PersonX and PersonY where stories have names. There and back."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from zhupi.abduction.english import is_rare
+from zhupi.abduction.sentences import tidy
+
+
+class Person(NamedTuple):
+    subject: str
+    object: str
+    possessive: str
+
+
+_PRONOUNS = {
+    "i": Person("I", "me", "my"),
+    "we": Person("we", "us", "our"),
+    "he": Person("he", "him", "his"),
+    "she": Person("she", "her", "her"),
+    "they": Person("they", "them", "their"),
+}
+_SOMEONE = Person("someone", "someone", "someone's")
+_TITLE = re.compile(r"(Mrs?|Ms|Miss|Dr|Prof)\.?")
+_TOKEN = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.|[^\W\d_]+")
+_NOT_BEFORE_A_NAME = {"the", "a", "an", "in", "on", "new", "san", "st", "last", "next"}
+_WORDS_AMONG_NAMES = """
+    America Angeles Asia Author Autumn Baby Boss Boston Brain Brown Bush Call Captain Cash Chance China Coy
+    Doctor Early Easter Ever Fate Fed Florida French Friend General German Green Hung India Ireland January
+    Judge King Little London Lone Long Lots Love Male Math Monday Nevada Ocean Paris Price Queen Rich River
+    Santa Sister Son Spring Storm Summer Sunday Texas Unknown Washington Winter Young
+"""
+_NICKNAMES = "Jen Nate Zach Josh Matt Greg Beth Liz Cal Mom Dad Grandma Grandpa"
+_PLACEHOLDER = re.compile(r"\b(?:(?i:person ?([xyz]))|([XYZ])(?![-.]\w))(['’]s|s)?\b")
+
+
+class Event(NamedTuple):
+    head: str
+    """The observation as ATOMIC would put it."""
+    people: Sequence[Person]
+
+    def restore(self, tail: str) -> str:
+        def named(match: re.Match[str]) -> str:
+            index = "XYZ".index((match[1] or match[2]).upper())
+            person = self.people[index] if index < len(self.people) else _SOMEONE
+            return person.possessive if match[3] else person.object if match.start() else person.subject
+
+        return _PLACEHOLDER.sub(named, tail)
+
+
+def as_event(observation: str) -> Event:
+    """The first three people mentioned, by name or by a pronoun that is the first subject."""
+    text = tidy(observation).rstrip(".!")
+    people: list[Person] = []
+    head, position = "", 0
+    for start, end, person in _mentions(text):
+        if person not in people and len(people) < 3:
+            people.append(person)
+        if person in people:
+            head += text[position:start] + "Person" + "XYZ"[people.index(person)]
+            position = end
+    return Event(head + text[position:], people)
+
+
+def _mentions(text: str) -> list[tuple[int, int, Person]]:
+    tokens, index = list(_TOKEN.finditer(text)), 0
+    mentions: list[tuple[int, int, Person]] = []
+    while index < len(tokens):
+        token, last = tokens[index], index
+        pronoun = _PRONOUNS.get(token[0].lower())
+        if pronoun:
+            is_contracted = text[token.end() : token.end() + 1] in ("'", "’")
+            if not is_contracted and (token[0] == "I" or not mentions):
+                mentions.append((*token.span(), pronoun))
+        elif _begins_a_name(token[0], tokens[index - 1][0] if index else None):
+            while last + 1 < len(tokens) and _continues_a_name(text, tokens[last], tokens[last + 1]):
+                last += 1
+            name = text[token.start() : tokens[last].end()]
+            mentions.append((token.start(), tokens[last].end(), Person(name, name, f"{name}'s")))
+        index = last + 1
+    return mentions
+
+
+def _begins_a_name(word: str, before: str | None) -> bool:
+    if not word[0].isupper() or (before and before.lower() in _NOT_BEFORE_A_NAME):
+        return False
+    if _TITLE.fullmatch(word) or word in _first_names():
+        return True
+    # A rare word that opens a story's sentence is far more often a name than anything else.
+    return before is None and word.istitle() and is_rare(word) and not word.endswith(("ly", "ing", "ed", "s"))
+
+
+def _continues_a_name(text: str, before: re.Match[str], token: re.Match[str]) -> bool:
+    return text[before.end() : token.start()] in (" ", "-") and token[0][0].isupper() and token[0] != "I"
+
+
+@cache
+def _first_names() -> frozenset[str]:
+    from faker.providers.person import en, en_US
+
+    listed = [*en.Provider.first_names, *en_US.Provider.first_names, *_NICKNAMES.split()]
+    return frozenset(listed).difference(_WORDS_AMONG_NAMES.split())

@@ -1,0 +1,1 @@
+"""Scores of explanations, choices and facts."""

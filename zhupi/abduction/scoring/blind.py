@@ -1,0 +1,92 @@
+"""The paper's blind comparison: a shuffled sheet for raters, and the tally of the filled sheets."""
+
+import csv
+import io
+import math
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from zhupi.abduction.art import LabelledStory, read_rows
+from zhupi.abduction.sentences import bare
+from zhupi.errors import InputError
+from zhupi.formats.delimited import escape_formula
+from zhupi.formats.read import Reader
+from zhupi.storage import read_versioned
+
+FORMAT_VERSION = 1
+_COLUMNS = ("item", "obs1", "obs2", "A", "B", "better")
+_EQUAL = ("same", "equal", "neutral", "tie", "=")
+
+
+def make_sheet(
+    pairs: Sequence[tuple[LabelledStory, str, str]], names: Mapping[str, str], items: int, seed: int
+) -> tuple[str, dict[str, Any]]:
+    """The sheet as CSV, and its key. `pairs` has each story with the system's and the other side's text."""
+    generator = random.Random(seed)
+    chosen = generator.sample(pairs, min(items, len(pairs)))
+    # Each side comes first equally often, as raters favour a place.
+    sides = generator.sample(["AB"[(number + seed) % 2] for number in range(len(chosen))], len(chosen))
+    sheet, key = io.StringIO(), {}
+    writer = csv.writer(sheet, lineterminator="\n")
+    writer.writerow(_COLUMNS)
+    for item, ((story, own, other), side) in enumerate(zip(chosen, sides, strict=True), 1):
+        a, b = (own, other) if side == "A" else (other, own)
+        writer.writerow([item, *map(escape_formula, (story.obs1, story.obs2, a, b)), ""])
+        key[str(item)] = {"system": side, "A": a, "B": b}
+    return "\ufeff" + sheet.getvalue(), {"format_version": FORMAT_VERSION, **names, "items": key}
+
+
+def tally(sheets: Sequence[str], key_file: Path, encoding: str | None = None) -> dict[str, Any]:
+    """Shares are over all judgements. The sign test is over items, as an item's ratings are related."""
+    key = read_versioned(key_file, FORMAT_VERSION)
+    if not isinstance(key.get("items"), dict):
+        raise InputError(
+            f"{key_file}: not the key of a sheet; give the one that `zhupi compare export` wrote"
+        )
+    verdicts, margins = Counter[str](), Counter[str]()
+    for sheet in sheets:
+        judged = _judgements(sheet, key["items"], encoding)
+        for item in key["items"]:
+            verdict = judged.get(item, "blank")
+            verdicts[verdict] += 1
+            margins[item] += {"better": 1, "worse": -1}.get(verdict, 0)
+    total = verdicts.total() - verdicts["blank"]
+    if not total:
+        raise InputError(f"{sheets[0]}: has no judgement; write A, B or same under `better`")
+    won, lost = (sum(sign * margin > 0 for margin in margins.values()) for sign in (1, -1))
+    tail = sum(math.comb(won + lost, count) for count in range(min(won, lost) + 1)) / 2 ** (won + lost)
+    return {
+        "system": key.get("system"),
+        "against": key.get("against"),
+        **{verdict: verdicts[verdict] / total for verdict in ("worse", "neutral", "better")},
+        "judgements": total,
+        "blank": verdicts["blank"],
+        "items_won": won,
+        "items_lost": lost,
+        "p_value": min(2 * tail, 1.0),
+    }
+
+
+def _judgements(sheet: str, items: Mapping[str, Any], encoding: str | None) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for row in read_rows(Reader("item", encoding), sheet, ["item", "A", "B", "better"]):
+        if row.error:
+            raise InputError(f"{row.place}: {row.error}")
+        item, answer = (str(row.fields.get(name) or "").strip() for name in ("item", "better"))
+        known = items.get(item)
+        if not known or any(bare(str(row.fields.get(side))) != bare(known[side]) for side in "AB"):
+            raise InputError(
+                f"{row.place}: is not an item of this key; give the key that came with the sheet"
+            )
+        if item in found:
+            raise InputError(f"{row.place}: repeats item {item}; keep each rater's sheet in its own file")
+        if answer.upper() in ("A", "B"):
+            found[item] = "better" if answer.upper() == known["system"] else "worse"
+        elif answer.lower() in ("", *_EQUAL):
+            found[item] = "neutral" if answer else "blank"
+        else:
+            raise InputError(f"{row.place}: {answer[:40]!r} is not a judgement; write A, B or same")
+    return found

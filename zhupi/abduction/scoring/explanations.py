@@ -1,0 +1,96 @@
+"""Scoring explanations, beside the two figures that keep a score honest."""
+
+import logging
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from zhupi import __version__
+from zhupi.abduction.scoring.files import References
+from zhupi.abduction.scoring.metrics import BERTSCORE_MODEL, NAMES, MetricModels, load_metric
+from zhupi.abduction.sentences import bare, first_sentence
+from zhupi.errors import InputError, ZhupiError
+from zhupi.settings import Settings
+
+log = logging.getLogger(__name__)
+
+LEAK_SHARE = 0.1
+"""Systems that never saw the test stories equal a reference on about 1% of them."""
+_LEAK_STORIES = 5
+MetricName = Literal["bleu", "ter", "meteor", "rouge", "bertscore", "bleurt"]
+
+
+class ExplanationScoring(Settings):
+    ref: str
+    hyp: str
+    metrics: Annotated[tuple[MetricName, ...], Field(min_length=1)] = NAMES  # type: ignore[assignment]
+    first: int | None = Field(default=None, ge=1)
+    first_sentence: bool = False
+    lines_of: str | None = None
+    """The file of stories that a plain `hyp` follows line for line, if it is not `ref`."""
+    bertscore_model: str = BERTSCORE_MODEL
+    bertscore_layer: int | None = Field(default=None, ge=1)
+    bleurt: str | None = None
+    encoding: str | None = None
+
+
+def line_up(settings: ExplanationScoring) -> tuple[list[str], list[Sequence[str]], list[str], int]:
+    """The predictions, references and first observations of the scored stories, and how many were asked."""
+    references = References(settings.ref, settings.encoding)
+    asked = [story for story in references.first(settings.first) if story.references]
+    if not asked:
+        raise InputError(f"{settings.ref}: has no references; give `references`, or hyp1, hyp2 and labels")
+    order = References(settings.lines_of, settings.encoding) if settings.lines_of else references
+    predicted = order.predictions(settings.hyp, settings.encoding)
+    stories = [story for story in asked if story.key in predicted]
+    if not stories:
+        raise InputError(f"{settings.hyp}: has none of the stories of {settings.ref}; check both files")
+    if len(stories) < len(asked):
+        log.warning(
+            "%s has %d of the %d stories; only those are scored", settings.hyp, len(stories), len(asked)
+        )
+    texts = [predicted[story.key] for story in stories]
+    texts = [*map(first_sentence, texts)] if settings.first_sentence else texts
+    return texts, [story.references for story in stories], [story.obs1 for story in stories], len(asked)
+
+
+def score_explanations(settings: ExplanationScoring) -> dict[str, Any]:
+    texts, references, copies, asked = line_up(settings)
+    scores, baseline = ({"verbatim": _verbatim(system, references)} for system in (texts, copies))
+    models = MetricModels(settings.bertscore_model, settings.bertscore_layer, settings.bleurt)
+    not_computed, signatures = {}, []
+    for name in dict.fromkeys(settings.metrics):
+        try:
+            metric = load_metric(name, models)
+        except ZhupiError as error:
+            not_computed[name] = str(error)
+            continue
+        values, signature = metric(texts, references)
+        scores |= values
+        baseline |= metric(copies, references).values
+        signatures.append(f"{name}[{signature}]")
+    leak = scores["verbatim"] >= LEAK_SHARE and round(scores["verbatim"] * len(texts)) >= _LEAK_STORIES
+    if leak:
+        log.warning(
+            "%.0f%% of the predictions equal a reference, which suggests a leak: the system has probably "
+            "been trained on these stories",
+            100 * scores["verbatim"],
+        )
+    sentence = "first" if settings.first_sentence else "all"
+    return {
+        **scores,
+        "copy_obs1": baseline,
+        "suspected_leak": leak,
+        "stories": len(texts),
+        "stories_missing": asked - len(texts),
+        "not_computed": not_computed,
+        "signature": "|".join(
+            [f"stories:{len(texts)}|sentences:{sentence}", *signatures, f"zhupi:{__version__}"]
+        ),
+    }
+
+
+def _verbatim(texts: Sequence[str], references: Sequence[Sequence[str]]) -> float:
+    return fmean(bare(text) in map(bare, known) for text, known in zip(texts, references, strict=True))

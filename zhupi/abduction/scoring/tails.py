@@ -1,0 +1,54 @@
+"""A COMET beside the published COMET-BART, on the queries for which that one's outputs are public."""
+
+from itertools import islice
+from statistics import fmean
+from typing import Any
+
+from pydantic import Field
+
+from zhupi import __version__
+from zhupi.abduction.atomic import read_atomic
+from zhupi.abduction.facts import CometSettings, load_comet
+from zhupi.abduction.relations import RELATIONS
+from zhupi.abduction.scoring.metrics import rouge_scores
+from zhupi.abduction.sentences import bare
+from zhupi.errors import InputError
+from zhupi.progress import Progress, silent
+from zhupi.stage import batched
+
+
+class TailScoring(CometSettings):
+    ref: str
+    """JSON Lines with `head`, `relation`, `tails`, and the other model's `generations`."""
+    output: str
+    first: int = Field(default=500, ge=1)
+
+
+def score_tails(settings: TailScoring, progress: Progress = silent) -> dict[str, Any]:
+    """ROUGE-L of each model's likeliest tail, with `none` left out of the references and of both models."""
+    answered = (
+        q._replace(tails=_real(q.tails)) for q in read_atomic(settings.ref) if q.relation in RELATIONS
+    )
+    queries = list(islice((query for query in answered if query.tails), settings.first))
+    if not queries:
+        raise InputError(f"{settings.ref}: has no query in COGEN's relations with a tail other than `none`")
+    comet = load_comet(settings.comet, settings.device, settings.prompt(), settings.facts_per_relation)
+    ours: list[list[str]] = []
+    for batch in batched(queries, 128):
+        progress("Generating", len(ours), len(queries))
+        ours += comet([(query.head, query.relation) for query in batch])
+    references = [query.tails for query in queries]
+    own, other = (
+        fmean(rouge_scores([next(iter(tails), "") for tails in system], references, ["rougeL"])[0])
+        for system in (ours, [_real(query.generations) for query in queries])
+    )
+    return {
+        "rouge_l": own,
+        "published_rouge_l": other,
+        "ratio": own / other if other else None,
+        "signature": f"queries:{len(queries)}|rouge-l:f|refs:best|none:dropped|zhupi:{__version__}",
+    }
+
+
+def _real(tails: Any) -> list[str]:
+    return [tail for tail in tails if bare(tail) not in ("", "none")]

@@ -1,0 +1,43 @@
+"""Stories to train on: αNLG's dev and test stories are αNLI training stories, and must come out."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from zhupi.abduction.art import LabelledStory, labels_beside, read_stories
+from zhupi.abduction.sentences import bare
+from zhupi.settings import Settings
+
+_UUID_LENGTH = 36
+"""ART adds a suffix to the id of the story that a row was cut from."""
+
+
+def shuffling_key(text: str) -> bytes:
+    """An order that looks random, and does not change when other rows come or go."""
+    return hashlib.blake2b(text.encode(), digest_size=8).digest()
+
+
+class StorySource(Settings):
+    corpora: tuple[str, ...] = Field(min_length=1)
+    exclude: tuple[str, ...]
+    """Required, so that leaving the evaluation sets in takes an explicit empty list."""
+
+    def inputs(self) -> list[str]:
+        return [*self.corpora, *filter(None, map(labels_beside, self.corpora)), *self.exclude]
+
+    def stories(self, read: Counter[str], dropped: Counter[str]) -> Iterator[LabelledStory]:
+        marks = {mark for file in self.exclude for story in read_stories(file) for mark in _marks(story)}
+        for file in self.corpora:
+            for story in read_stories(file):
+                read[file] += 1
+                if marks.isdisjoint(_marks(story)):
+                    yield story
+                else:
+                    dropped["evaluation story"] += 1
+
+
+def _marks(story: LabelledStory) -> list[str]:
+    """A short id is a row number, which says nothing across files."""
+    return [bare(story.obs1), *([story.id[:_UUID_LENGTH]] if len(story.id) >= _UUID_LENGTH else [])]

@@ -1,0 +1,118 @@
+"""Facts for a corpus, computed once and kept as Parquet. A run that is stopped goes on from its shards."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pydantic import Field
+
+from zhupi.abduction.facts import FactSettings
+from zhupi.abduction.records import Fact, Story
+from zhupi.abduction.relations import Preset
+from zhupi.abduction.sentences import bare
+from zhupi.abduction.source import StorySource, shuffling_key
+from zhupi.errors import InputError, first_line
+from zhupi.formats.arrow import schema_of, to_table
+from zhupi.hub import STARTER, locate
+from zhupi.progress import Progress, silent
+from zhupi.stage import Runner, batched
+from zhupi.storage import claimed, read_versioned, replacing, write_json
+from zhupi.training.prepared import fingerprint
+
+FORMAT_VERSION = 1
+FACTS_REPORT = "_facts.json"
+_SHARD_STORIES = 32
+"""Under a minute of work for two cores."""
+_COLUMNS = ["obs1", "obs2", "facts"]
+
+
+class StoredFactSettings(FactSettings, StorySource):
+    output: str
+    max_stories: int | None = Field(default=None, ge=1)
+
+
+def store_facts(
+    settings: StoredFactSettings,
+    runner: Callable[[int], AbstractContextManager[Runner]],
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """`runner` is told how many stories are left. Returns the report, with their number as `computed`."""
+    folder, dropped = Path(settings.output), Counter[str]()
+    distinct = {story.key: Story(story.obs1, story.obs2) for story in settings.stories(Counter(), dropped)}
+    order = sorted(distinct, key=lambda key: shuffling_key("\t".join(key)))[: settings.max_stories]
+    shards = dict(enumerate(batched((distinct[key] for key in order), _SHARD_STORIES)))
+    stages = settings.fact_stages()
+    report = {
+        "format_version": FORMAT_VERSION,
+        "inputs": _identity(settings),
+        "relations": settings.relations or "gap",
+        "stories": len(order),
+        "rows_dropped": dropped,
+    }
+    with claimed(folder):
+        _begin(folder, report)
+        left = {
+            number: shard for number, shard in shards.items() if not _is_whole(folder, number, len(shard))
+        }
+        computed = sum(map(len, left.values()))
+        if left:
+            stories, done = (story for shard in left.values() for story in shard), len(order) - computed
+            with runner(computed) as run, closing(run(stages, stories)) as results:
+                for number, shard in left.items():
+                    progress("Finding facts", done, len(order))
+                    table = to_table(list(islice(results, len(shard))), Story).select(_COLUMNS)
+                    with replacing(_shard(folder, number)) as scratch:
+                        pq.write_table(table, scratch)
+                    done += len(shard)
+    return report | {"computed": computed}
+
+
+def read_facts(folder: str) -> tuple[Preset, dict[tuple[str, str], list[Fact]]]:
+    if not (Path(folder) / FACTS_REPORT).is_file():
+        raise InputError(f"{folder}: holds no facts; run the `cogen.facts` step first")
+    report = read_versioned(Path(folder) / FACTS_REPORT, FORMAT_VERSION)
+    try:
+        rows = pq.read_table(folder, columns=_COLUMNS, schema=schema_of(Story)).to_pylist()
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{folder}: cannot be read ({first_line(error)}); run its step again") from None
+    if len(rows) != report["stories"]:
+        raise InputError(
+            f"{folder}: has {len(rows):,} of its {report['stories']:,} stories; run its step again"
+        )
+    facts = {(bare(row["obs1"]), bare(row["obs2"])): [Fact(**fact) for fact in row["facts"]] for row in rows}
+    return report["relations"], facts
+
+
+def _identity(settings: StoredFactSettings) -> str:
+    """A model that is trained again under the same name gives other facts."""
+    own = [name for name in (settings.comet, settings.selector) if name == STARTER or Path(name).is_dir()]
+    weights = [str(file) for name in own for file in sorted(locate(name, "comet").glob("*.safetensors"))]
+    return fingerprint(settings.model_copy(update={"device": "auto"}), [*settings.inputs(), *weights])
+
+
+def _begin(folder: Path, report: dict[str, Any]) -> None:
+    path = folder / FACTS_REPORT
+    if path.exists() and any(folder.glob("part-*.parquet")):
+        if read_versioned(path, FORMAT_VERSION).get("inputs") != report["inputs"]:
+            raise InputError(
+                f"{folder}: holds facts from other stories, models or settings; choose another output"
+            )
+    elif any(not file.name.startswith(".") and file != path for file in folder.iterdir()):
+        raise InputError(f"{folder}: holds something other than facts; choose another output")
+    write_json(path, report)
+
+
+def _shard(folder: Path, number: int) -> Path:
+    return folder / f"part-{number:05}.parquet"
+
+
+def _is_whole(folder: Path, number: int, stories: int) -> bool:
+    try:
+        return pq.read_metadata(_shard(folder, number)).num_rows == stories
+    except (OSError, pa.ArrowException):
+        return False

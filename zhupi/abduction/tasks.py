@@ -1,0 +1,195 @@
+"""Training COMET, the generator and the chooser: their side of the training seam."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from zhupi.abduction.chooser import choose
+from zhupi.abduction.model import folder as folders
+from zhupi.abduction.model.comet import MAX_PROMPT_TOKENS, comet_prompt
+from zhupi.abduction.model.description import ChooserDescription, CometDescription, GeneratorDescription
+from zhupi.abduction.model.generator import IGNORED, HypothesisLoss
+from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs
+from zhupi.abduction.prompts import chooser_pair, generator_prompt, generator_target
+from zhupi.abduction.records import Fact, Story
+from zhupi.abduction.settings import BaseSettings, CometBaseSettings
+from zhupi.errors import InputError
+from zhupi.hub import portable_name
+from zhupi.stage import batched
+from zhupi.training.card import training_card
+from zhupi.training.description import ModelDescription
+from zhupi.training.lora import add_lora, merge_in_place
+from zhupi.training.prepared import read_dev, read_report
+from zhupi.training.pretrained import quietly, set_dropout
+from zhupi.training.settings import TrainingSettings
+from zhupi.training.task import Row
+from zhupi.training.weights import weight_sums
+
+_MAX_TARGET_TOKENS = 64
+
+
+class _Task:
+    """Scores a checkpoint by the likelihood of the rows that preparation held out."""
+
+    metric = "log_likelihood"
+    kind: ClassVar[type[ModelDescription]]
+    title: ClassVar[str]
+    use: ClassVar[str]
+
+    def __init__(self, model: BaseSettings, training: TrainingSettings) -> None:
+        self.training, self._model, self._base = training, model, portable_name(model.base)
+        self._reports = [read_report(phase.path) for phase in training.data]
+        task = self.kind.model_fields["task"].default
+        for phase, report in zip(training.data, self._reports, strict=True):
+            if report.get("task") != task:
+                raise InputError(
+                    f"{phase.path}: was not prepared for this model; use a `{task}.prepare` step"
+                )
+        self._dev = sorted(read_dev(training.data[-1].path), key=lambda row: row["length"])
+
+    def identity(self) -> dict[str, Any]:
+        return self._model.model_dump(mode="json")
+
+    def build(self) -> nn.Module:
+        model, self._tokenizer = folders.load(self._base, self.kind)
+        self._config = model.config
+        if self._model.dropout is not None:
+            set_dropout(model, self._model.dropout)
+        self._base_sums: tuple[float, ...] = ()
+        if self.training.lora:
+            folders.use_linear_layers(model)
+            self._base_sums = weight_sums(model.base_model)
+            add_lora(model, "", self.training.lora, folders.heads(model))
+        return self._with_loss(model)
+
+    def count_targets(self, rows: Sequence[Row]) -> int:
+        return int((self.collate(rows)["labels"] != IGNORED).sum()) if rows else 0
+
+    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
+        raise NotImplementedError
+
+    @torch.inference_mode()
+    def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
+        """Each row's share of its batch's summed loss and targets."""
+        merge_in_place(model)
+        folders.freeze(model, device)
+        shares = []
+        for rows in batched(self._dev[part], 16):
+            loss = model(
+                **{name: tensor.to(device) for name, tensor in self.collate(rows).items()}
+            ).loss.item()
+            targets = self.count_targets(rows) / len(rows)
+            shares += [(loss * targets, targets)] * len(rows)
+        return shares
+
+    def score(self, predictions: Sequence[Any]) -> dict[str, float]:
+        losses, targets = zip(*predictions, strict=True)
+        return {self.metric: -sum(losses) / sum(targets)}
+
+    def warnings(self, scores: Mapping[str, float]) -> list[str]:
+        return []
+
+    def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
+        card = training_card(self.title, f"`{self._model.base}`", self.use, self.training, step, scores)
+        description = self.kind(base_sums=self._base_sums, **self._described())
+        with quietly():
+            loaded = folders.Loaded(model.model, self._tokenizer)
+            folders.save(loaded, folder, description, card, self._base, self.training.lora)
+
+    def _with_loss(self, model: Any) -> nn.Module:
+        """A module whose `model` is the one given."""
+        raise NotImplementedError
+
+    def _described(self) -> dict[str, Any]:
+        return {"relations": next(filter(None, (r["relations"] for r in reversed(self._reports))), None)}
+
+
+class _TailLoss(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, **batch: Tensor) -> Any:
+        return self.model(**batch, use_cache=False)
+
+
+class CometTask(_Task):
+    kind, title, use = CometDescription, "COMET", "explain --comet"
+    _model: CometBaseSettings
+
+    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
+        prompts = [comet_prompt(self._model.prompt, row["head"], row["relation"]) for row in rows]
+        options = {"padding": True, "truncation": True, "return_tensors": "pt", "split_special_tokens": False}
+        asked = self._tokenizer(prompts, max_length=MAX_PROMPT_TOKENS, **options)
+        tails = self._tokenizer(
+            text_target=[row["tail"] for row in rows], max_length=_MAX_TARGET_TOKENS, **options
+        )
+        labels = tails.input_ids.masked_fill(tails.attention_mask == 0, IGNORED)
+        return {"input_ids": asked.input_ids, "attention_mask": asked.attention_mask, "labels": labels}
+
+    def _with_loss(self, model: Any) -> nn.Module:
+        return _TailLoss(model)
+
+    def _described(self) -> dict[str, Any]:
+        return {"prompt": self._model.prompt}
+
+
+class GeneratorTask(_Task):
+    kind, title, use = GeneratorDescription, "generator of explanations", "explain --model"
+
+    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
+        """The loss covers the hypothesis and the end token after it."""
+        tokenizer, inputs, labels = self._tokenizer, [], []
+        for row in rows:
+            target = tokenizer.encode(generator_target(row["hyp1"]), add_special_tokens=False, verbose=False)
+            target = [*target[:_MAX_TARGET_TOKENS], tokenizer.eos_token_id]
+            prompt = tokenizer.encode(generator_prompt(_story(row)), verbose=False)
+            prompt = prompt[len(target) - self._config.max_position_embeddings :]
+            inputs.append(torch.tensor(prompt + target[:-1]))
+            labels.append(torch.tensor([IGNORED] * (len(prompt) - 1) + target))
+
+        def padded(tensors: list[Tensor], value: int) -> Tensor:
+            return pad_sequence(tensors, batch_first=True, padding_value=value, padding_side="left")
+
+        return {
+            "input_ids": padded(inputs, tokenizer.pad_token_id),
+            "attention_mask": padded([torch.ones_like(ids) for ids in inputs], 0),
+            "labels": padded(labels, IGNORED),
+        }
+
+    def _with_loss(self, model: Any) -> nn.Module:
+        return HypothesisLoss(model)
+
+
+class ChooserTask(_Task):
+    metric = "accuracy"
+    kind, title, use = ChooserDescription, "chooser of explanations", "choose --model"
+
+    def count_targets(self, rows: Sequence[Row]) -> int:
+        return len(rows)
+
+    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
+        pairs = [chooser_pair(_story(row), row[name]) for row in rows for name in ("hyp1", "hyp2")]
+        labels = torch.tensor([row["label"] - 1 for row in rows])
+        return encode_pairs(self._tokenizer, self._config, pairs) | {"labels": labels}
+
+    def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
+        merge_in_place(model)
+        folders.freeze(model, device)
+        loaded = folders.Loaded(model.model, self._tokenizer)
+        return [result.choice for result in choose(loaded, [_story(row) for row in self._dev[part]])]
+
+    def score(self, predictions: Sequence[Any]) -> dict[str, float]:
+        right = sum(choice == row["label"] for choice, row in zip(predictions, self._dev, strict=True))
+        return {self.metric: right / len(predictions)}
+
+    def _with_loss(self, model: Any) -> nn.Module:
+        return MultipleChoiceLoss(model)
+
+
+def _story(row: Row) -> Story:
+    return Story(row["obs1"], row["obs2"], row["hyp1"], row["hyp2"], [Fact(**fact) for fact in row["facts"]])

@@ -1,0 +1,49 @@
+"""Running COGEN's pipeline steps."""
+
+from pathlib import Path
+from typing import Any
+
+from zhupi.abduction.art import labels_beside
+from zhupi.abduction.scoring.choices import score_choices
+from zhupi.abduction.scoring.explanations import score_explanations
+from zhupi.abduction.scoring.tails import TailScoring, score_tails
+from zhupi.abduction.stored_facts import StoredFactSettings, store_facts
+from zhupi.api.engines import Placement
+from zhupi.config.abduction import ChoiceScoreStep, ChooseStep, ExplainStep, ExplanationScoreStep
+from zhupi.formats.locations import list_files
+from zhupi.hub import locate
+from zhupi.progress import Progress
+from zhupi.storage import write_json
+
+Scoring = ExplanationScoreStep | ChoiceScoreStep | TailScoring
+_RAY_FROM_STORIES = 500
+
+
+def find_facts(step: StoredFactSettings, placement: Placement, progress: Progress) -> str | None:
+    """What was done; None if nothing was left to do."""
+    report = store_facts(step, lambda stories: placement.runner(stories >= _RAY_FROM_STORIES), progress)
+    removed = report["rows_dropped"]["evaluation story"]
+    outcome = f"facts for {report['stories']:,} stories; dropped: {removed:,} rows of evaluation stories"
+    return outcome if report["computed"] else None
+
+
+def write_score(step: Scoring, progress: Progress) -> str:
+    report: dict[str, Any]
+    if isinstance(step, TailScoring):
+        report = score_tails(step, progress)
+    else:
+        report = score_choices(step) if isinstance(step, ChoiceScoreStep) else score_explanations(step)
+    write_json(Path(step.output), report)
+    return ", ".join(f"{name} {value:.4g}" for name, value in report.items() if isinstance(value, float))
+
+
+def inputs_of(step: Scoring | ExplainStep | ChooseStep) -> list[str | Path]:
+    """The files whose change outdates the step's output."""
+    if isinstance(step, TailScoring):
+        return [step.ref, locate(step.comet, "comet")]
+    if isinstance(step, ExplainStep | ChooseStep):
+        tasks = {"facts": "comet", "generate": "explain"}
+        stages: Any = step.chain().stages
+        models = [locate(stage.model, tasks.get(stage.name, stage.name)) for stage in stages if stage.model]
+        return [*models, *list_files(step.inputs, step.output)]
+    return [step.ref, step.hyp, *filter(None, [labels_beside(step.ref)])]

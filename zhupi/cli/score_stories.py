@@ -1,0 +1,118 @@
+"""zhupi score explain, zhupi score choose, and zhupi compare"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option, Typer
+
+from zhupi.cli import display, options
+
+compare = Typer(help="Compare two systems' explanations with blind raters.", rich_markup_mode=None)
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Stories = Annotated[str, Option(metavar="FILE", help="Stories with references: αNLG, ART or a table.")]
+Hypotheses = Annotated[str, Option(metavar="FILE", help="Rows with a `hypothesis`, or one a line.")]
+_TITLES = {"rouge_1": "ROUGE-1", "rouge_2": "ROUGE-2", "rouge_l": "ROUGE-L", "bertscore": "BERTScore"}
+
+
+def explain(
+    ref: Stories,
+    hyp: Hypotheses,
+    as_json: AsJson = False,
+    metrics: Annotated[
+        str | None, Option(help="Some of bleu,ter,meteor,rouge,bertscore,bleurt. Default: all.")
+    ] = None,
+    first: Annotated[int | None, Option(help="Only the first so many stories of --ref.")] = None,
+    first_sentence: Annotated[bool, Option("--first-sentence", help="Cut each prediction to one.")] = False,
+    lines_of: Annotated[
+        str | None, Option(metavar="FILE", help="The stories that a plain --hyp follows. Default: --ref.")
+    ] = None,
+    bertscore_model: Annotated[str | None, Option(help="Default: roberta-large, 1.4 GB.")] = None,
+    bertscore_layer: Annotated[int | None, Option(help="Default: the one tuned for the model.")] = None,
+    bleurt: Annotated[str | None, Option(metavar="DIR", help="A BLEURT checkpoint.")] = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score explanations (αNLG), beside the baseline that copies obs1."""
+    from zhupi.abduction.scoring.explanations import ExplanationScoring, score_explanations
+
+    settings = ExplanationScoring(ref=ref, hyp=hyp).updated(
+        "",
+        metrics=metrics and [name.strip().lower() for name in metrics.split(",")],
+        first=first,
+        first_sentence=first_sentence,
+        lines_of=lines_of,
+        bertscore_model=bertscore_model,
+        bertscore_layer=bertscore_layer,
+        bleurt=bleurt,
+        encoding=encoding,
+    )
+    with display.messages():
+        report = score_explanations(settings)
+    print(json.dumps(report, indent=2) if as_json else _table(report))
+
+
+def choose(
+    ref: Annotated[str, Option(metavar="FILE", help="Labels, one a line, or ART's rows with their labels.")],
+    hyp: Annotated[str, Option(metavar="FILE", help="Rows with a `choice`, or one a line.")],
+    as_json: AsJson = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score choices (αNLI): accuracy, with a 95% interval."""
+    from zhupi.abduction.scoring.choices import ChoiceScoring, score_choices
+
+    report = score_choices(ChoiceScoring(ref=ref, hyp=hyp, encoding=encoding))
+    rejected = f", {report['rejected']:,} rejected and counted as wrong" if report["rejected"] else ""
+    summary = (
+        f"Accuracy {report['accuracy']:.4f} ({report['correct']:,} of {report['rows']:,}{rejected})\n"
+        f"95% interval: {report['interval']['low']:.4f} to {report['interval']['high']:.4f}\n"
+    )
+    print(json.dumps(report, indent=2) if as_json else summary + report["signature"])
+
+
+@compare.command()
+def export(
+    ref: Stories,
+    hyp: Hypotheses,
+    output: Annotated[Path, Option("--output", "-o", help="The sheet, as CSV.")],
+    against: Annotated[
+        str | None, Option(metavar="FILE", help="Another system. Default: the first references.")
+    ] = None,
+    items: Annotated[int, Option(min=1, help="Stories to draw.")] = 100,
+    seed: Annotated[int, Option(min=0)] = 0,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Write a shuffled sheet for raters, and its key."""
+    from zhupi.api.compare import export_sheet
+
+    count, key = export_sheet(ref, hyp, against, output, items, seed, overwrite)
+    print(f"{output}: {count} items. Raters write A, B or same under `better`. Keep {key} from them.")
+
+
+@compare.command()
+def tally(
+    sheets: Annotated[list[str], Argument(metavar="SHEET...", help="One filled sheet for each rater.")],
+    key: Annotated[Path, Option(metavar="FILE", help="The key that `export` wrote.")],
+    as_json: AsJson = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Count the filled sheets."""
+    from zhupi.abduction.scoring import blind
+
+    report = blind.tally(sheets, key, encoding)
+    summary = (
+        "{system} against {against}: worse {worse:.1%}, neutral {neutral:.1%}, better {better:.1%}\n"
+        "{judgements} judgements, {blank} left blank. "
+        "Items won {items_won}, lost {items_lost}; sign test p = {p_value:.3f}"
+    )
+    print(json.dumps(report, indent=2) if as_json else summary.format(**report))
+
+
+def _table(report: Mapping[str, Any]) -> str:
+    baseline, lines = report["copy_obs1"], [f"{'':<22}{'System':>9}{'Copy obs1':>11}"]
+    for name in (name for name in baseline if name != "verbatim"):
+        lines.append(f"{_TITLES.get(name, name.upper()):<22}{report[name]:>9.2f}{baseline[name]:>11.2f}")
+    lines.append(f"{'Equal to a reference':<22}{report['verbatim']:>9.1%}{baseline['verbatim']:>11.1%}")
+    absent = [f"{_TITLES.get(n, n.upper())} not computed: {why}" for n, why in report["not_computed"].items()]
+    return "\n".join([*lines, "", *absent, report["signature"]])

@@ -1,0 +1,143 @@
+"""zhupi explain and zhupi choose"""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from typer import Option
+
+from zhupi.cli import display, options
+from zhupi.errors import InputError
+
+log = logging.getLogger(__name__)
+
+Obs1 = Annotated[str | None, Option("--obs1", help="The earlier observation, instead of files.")]
+Obs2 = Annotated[str | None, Option("--obs2", help="The later observation.")]
+Facts = Annotated[
+    bool | None, Option("--facts/--no-facts", help="Use COMET's facts. Default: as the model was trained.")
+]
+Selection = Annotated[
+    bool, Option("--selection/--no-selection", help="Keep the closest fact, not COMET's likeliest.")
+]
+Comet = Annotated[str | None, Option(help="The model of facts. Default: the starter model.")]
+CometPrompt = Annotated[str | None, Option(help="Default: COMET's own, else '{head} {relation} [GEN]'.")]
+Selector = Annotated[str | None, Option(help="A cross-encoder of similarity.")]
+Relations = Annotated[str | None, Option(help="Which observation is asked what: gap, paper or code.")]
+FactsPerRelation = Annotated[int | None, Option(help="COMET's beams. Default: 5.")]
+InputFormat = Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json, parquet, art or anlg.")]
+OutputFormat = Annotated[str | None, Option(help="txt, jsonl, csv, tsv or parquet.")]
+Columns = Annotated[
+    list[str] | None, Option(help="The input columns in order, if named otherwise: --column before,after.")
+]
+First = Annotated[int | None, Option(help="Only this many rows.")]
+MaxCharacters = Annotated[int | None, Option(help="The longest observation or hypothesis. Default: 1,000.")]
+
+
+def explain(
+    inputs: options.Inputs = None,
+    output: options.Output = None,
+    obs1: Obs1 = None,
+    obs2: Obs2 = None,
+    model: options.Model = None,
+    facts: Facts = None,
+    selection: Selection = True,
+    filter: Annotated[bool, Option("--filter/--no-filter", help="Reject contradictory hypotheses.")] = True,
+    comet: Comet = None,
+    comet_prompt: CometPrompt = None,
+    selector: Selector = None,
+    nli: Annotated[str | None, Option(help="A cross-encoder with a `contradiction` label.")] = None,
+    relations: Relations = None,
+    facts_per_relation: FactsPerRelation = None,
+    beams: Annotated[int | None, Option(help="Hypotheses to generate. Default: 5.")] = None,
+    engine: options.Engine = options.EngineName.auto,
+    address: options.Address = None,
+    device: options.Device = "auto",
+    input_format: InputFormat = None,
+    output_format: OutputFormat = None,
+    column: Columns = None,
+    first: First = None,
+    encoding: options.Encoding = None,
+    max_characters: MaxCharacters = None,
+    max_json_depth: options.MaxJsonDepth = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> int:
+    """Say what may have happened between two observations, in English.
+
+    --model is the generator. A text file has obs1<TAB>obs2 on each line.
+    """
+    return _run(["obs1", "obs2"], dict(locals()))
+
+
+def choose(
+    inputs: options.Inputs = None,
+    output: options.Output = None,
+    obs1: Obs1 = None,
+    obs2: Obs2 = None,
+    hyp1: Annotated[str | None, Option("--hyp1", help="The first hypothesis.")] = None,
+    hyp2: Annotated[str | None, Option("--hyp2", help="The second hypothesis.")] = None,
+    model: options.Model = None,
+    facts: Facts = None,
+    selection: Selection = True,
+    comet: Comet = None,
+    comet_prompt: CometPrompt = None,
+    selector: Selector = None,
+    relations: Relations = None,
+    facts_per_relation: FactsPerRelation = None,
+    engine: options.Engine = options.EngineName.auto,
+    address: options.Address = None,
+    device: options.Device = "auto",
+    input_format: InputFormat = None,
+    output_format: OutputFormat = None,
+    column: Columns = None,
+    first: First = None,
+    encoding: options.Encoding = None,
+    max_characters: MaxCharacters = None,
+    max_json_depth: options.MaxJsonDepth = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> int:
+    """Pick the likelier of two hypotheses about what happened between two observations.
+
+    A text file has obs1<TAB>obs2<TAB>hyp1<TAB>hyp2 on each line.
+    """
+    return _run(["obs1", "obs2", "hyp1", "hyp2"], dict(locals()))
+
+
+def _run(fields: Sequence[str], given: dict[str, Any]) -> int:
+    """`given` has the command's arguments, which are named like the step's settings."""
+    story = _story(fields, [given.pop(field) for field in fields], given["inputs"])
+    quiet, engine, address = given.pop("quiet"), given.pop("engine"), given.pop("address")
+    from zhupi.api.engines import Placement
+    from zhupi.api.stories import apply_to_stories
+    from zhupi.cli import story_view
+    from zhupi.config.abduction import ChooseStep, ExplainStep
+
+    explains = len(fields) == 2
+    columns = given["column"] or []
+    given |= {
+        "inputs": given["inputs"] or ["-"],
+        "column": columns[0].split(",") if len(columns) == 1 else columns,
+    }
+    step = (ExplainStep() if explains else ChooseStep()).updated("", **given)
+    to_terminal = step.output is None and sys.stdout.isatty()
+    view = story_view.show_explanation if explains else story_view.show_choice
+    show = view if to_terminal and step.output_format is None else None
+    with display.messages(quiet):
+        with display.progress(hidden=quiet or to_terminal) as progress:
+            summary = apply_to_stories(step, Placement(engine.value, address), progress, story, show)
+        if story is None:
+            log.info("%s", summary)
+    return options.SOME_ROWS_REJECTED if summary.rejected else 0
+
+
+def _story(fields: Sequence[str], values: list[Any], inputs: Sequence[str] | None) -> list[str] | None:
+    flags = ", ".join(f"--{field}" for field in fields)
+    if all(value is None for value in values):
+        if not inputs and sys.stdin.isatty():
+            raise InputError(f"no story to read; give a file, or {flags}")
+        return None
+    if inputs or None in values:
+        raise InputError(f"give either INPUT, or all of {flags}")
+    return values

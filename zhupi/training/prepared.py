@@ -1,0 +1,83 @@
+"""A folder of prepared data: Parquet shards, a report, and for some tasks rows held out."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from zhupi.errors import InputError, first_line
+from zhupi.formats.parquet import foreign_file
+from zhupi.formats.text import open_bytes
+from zhupi.settings import Settings
+from zhupi.storage import read_versioned
+
+FORMAT_VERSION = 1
+REPORT, DEV = "_report.json", "_dev.parquet"
+"""The underscore makes Parquet readers pass over them."""
+
+
+class Preparation(Settings):
+    output: str
+
+    def inputs(self) -> list[str]:
+        """The files whose change outdates the output."""
+        raise NotImplementedError
+
+
+def read_report(folder: str | Path) -> dict[str, Any]:
+    if not (Path(folder) / REPORT).is_file():
+        raise InputError(f"{folder}: holds no prepared data; run the pipeline's prepare step first")
+    return read_versioned(Path(folder) / REPORT, FORMAT_VERSION)
+
+
+def read_prepared(folder: str | Path) -> pa.Table:
+    """Rows with a `length` column, which batching goes by."""
+    expected = read_report(folder)["rows"]
+    try:
+        table = pq.read_table(folder)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{folder}: cannot be read ({first_line(error)}); prepare it again") from None
+    if len(table) != expected:
+        raise InputError(f"{folder}: has {len(table):,} of its {expected:,} rows; prepare it again")
+    return table
+
+
+def read_dev(folder: str | Path) -> list[dict[str, Any]]:
+    try:
+        return pq.ParquetFile(Path(folder) / DEV).read().to_pylist()
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(
+            f"{folder}: cannot be read ({first_line(error)}); remove it and prepare again"
+        ) from None
+
+
+def check_output(output: Path) -> None:
+    if other := foreign_file(output, also=(REPORT, DEV)):
+        raise InputError(f"{output}: holds {other}, which is not prepared data; choose another output")
+    if output.exists() and not (output / REPORT).exists() and any(output.iterdir()):
+        raise InputError(f"{output}: exists and is not prepared data; choose another output")
+
+
+def fingerprint(settings: Settings, inputs: Iterable[str]) -> str:
+    digest = hashlib.sha256(settings.model_dump_json(exclude={"output"}, exclude_defaults=True).encode())
+    for path in inputs:
+        with open_bytes(path) as stream:
+            while block := stream.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()
+
+
+def is_prepared(settings: Preparation) -> bool:
+    """Whether the output already comes from these settings and these inputs."""
+    output = Path(settings.output)
+    if not (output / REPORT).exists():
+        return False
+    report = read_report(output)
+    try:
+        rows = sum(pq.read_metadata(shard).num_rows for shard in output.glob("part-*.parquet"))
+    except (OSError, pa.ArrowException):
+        return False
+    return rows == report["rows"] and report.get("inputs") == fingerprint(settings, settings.inputs())

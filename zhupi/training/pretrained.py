@@ -1,0 +1,54 @@
+"""Loading with transformers, quietly and with one-line errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from torch import nn
+from transformers import AutoTokenizer
+from transformers.utils import logging as transformers_logging
+
+from zhupi.errors import ModelError, first_line
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hush transformers' reports and bars. What matters in them, we check ourselves."""
+    verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+        if bars:
+            transformers_logging.enable_progress_bar()
+
+
+@contextmanager
+def loading(folder: Path, what: str) -> Iterator[None]:
+    try:
+        with quietly():
+            yield
+    except Exception as error:  # Broken files surface as anything, down to a bare Exception from Rust.
+        raise ModelError(
+            f"{folder}: cannot load the {what} ({first_line(error)}); restore its files"
+        ) from None
+
+
+def load_tokenizer(folder: Path) -> Any:
+    with loading(folder, "tokenizer"):
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+    # Without its files, transformers makes a tokenizer of special tokens alone.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise ModelError(f"{folder}: has no vocabulary; restore tokenizer.json or vocab.txt")
+    return tokenizer
+
+
+def set_dropout(model: nn.Module, probability: float) -> None:
+    for module in model.modules():
+        if isinstance(module, nn.Dropout):
+            module.p = probability
+        elif isinstance(getattr(module, "dropout", None), float):
+            module.dropout = probability  # type: ignore[assignment]
