@@ -152,5 +152,10 @@ def test_a_carried_over_target_is_not_taken_for_the_prediction(score, zhupi, tin
     assert counts(score("--ref", "pairs.jsonl", "--hyp", "out.jsonl")) == (1, 1, 1)
 
 
+def test_cged_files_serve_as_references(score):
+    write("cged.xml", ['<DOC><TEXT id="1">', "他跑的很快。", "</TEXT><CORRECTION>他跑得很快。</CORRECTION></DOC>"])
+    assert counts(score("--ref", "cged.xml", "--hyp", write("one.txt", ["他跑得很快。"]))) == (1, 0, 0)
+
+
 def test_blank_references_are_refused(refused):
     assert "empty" in refused("score", "gec", "--ref", write("r", ["", " "]), "--hyp", "r", "--bootstrap")

@@ -30,7 +30,7 @@ MaxCharacters = Annotated[int, Option(min=1, help="The longest side of a pair.")
 
 @app.command()
 def gec(
-    ref: Annotated[str, Option(metavar="FILE", help="References: parallel text, M2 or FCGEC's JSON.")],
+    ref: Annotated[str, Option(metavar="FILE", help="References: parallel text, M2, FCGEC or CGED.")],
     hyp: Annotated[
         str, Option(metavar="FILE", help="Predictions: parallel text, M2, JSON Lines or one a line.")
     ],

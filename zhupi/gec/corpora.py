@@ -59,6 +59,8 @@ def parse_parallel(lines: list[str], name: str, keep_empty: bool = False) -> Ite
         if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"(sentence|error_flag|operation)"', "".join(rows[:3])):
             return parse_fcgec(_json("\n".join(rows), name), name)
         return _json_lines(lines, name)
+    if rows and re.match(r"\s*<(DOC|TEXT)\b", rows[0]):
+        return _cged("\n".join(lines), name)
     # A first column that is mostly Chinese holds sources, not ids.
     has_ids = 2 * sum(any(map(is_hanzi, row.partition("\t")[0])) for row in rows) < len(rows)
     return _tabbed(lines, name, "mucgec" if has_ids else "pairs", keep_empty)
