@@ -153,7 +153,10 @@ def test_a_carried_over_target_is_not_taken_for_the_prediction(score, zhupi, tin
 
 
 def test_cged_files_serve_as_references(score):
-    write("cged.xml", ['<DOC><TEXT id="1">', "他跑的很快。", "</TEXT><CORRECTION>他跑得很快。</CORRECTION></DOC>"])
+    write(
+        "cged.xml",
+        ['<DOC><TEXT id="1">', "他跑的很快。", "</TEXT><CORRECTION>他跑得很快。</CORRECTION></DOC>"],
+    )
     assert counts(score("--ref", "cged.xml", "--hyp", write("one.txt", ["他跑得很快。"]))) == (1, 0, 0)
 
 

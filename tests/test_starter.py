@@ -1,0 +1,52 @@
+"""The real starter model, over the real encoder, which is downloaded once."""
+
+import json
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from tests.tiny import CASES, ROOT
+from zhupi import Corrector
+from zhupi.gec.corpora import read_corpus
+from zhupi.gec.evaluation import changed_share
+from zhupi.gec.records import apply_edits
+
+STARTER = ROOT / "zhupi/starters/correct"
+
+
+@pytest.fixture(scope="module")
+def corrector():
+    return Corrector.load()
+
+
+def test_it_is_small_and_names_no_local_path():
+    assert sum(file.stat().st_size for file in STARTER.iterdir()) <= 15_000_000
+    base = json.loads((STARTER / "adapter_config.json").read_bytes())["base_model_name_or_path"]
+    assert base == "google-bert/bert-base-chinese"
+
+
+def test_it_corrects_in_either_script(corrector):
+    assert corrector.correct("我去图书官借了三个书。").corrected == "我去图书馆借了三本书。"
+    assert corrector.correct("我去圖書官借了三個書。").corrected == "我去圖書館借了三本書。"
+
+
+def test_the_awkward_cases_hold_alone_and_in_a_batch(corrector):
+    together = corrector.correct_batch([case["text"] for case in CASES], protect=["何在见"])
+    for case, beside in zip(CASES, together, strict=True):
+        result = corrector.correct(case["text"], protect=["何在见"])
+        assert result.corrected == beside.corrected == apply_edits(case["text"], result.edits)
+        assert all(part in result.corrected for part in case.get("untouched", ()))
+        assert not (result.edits and case.get("expect", "").startswith("no edit"))
+
+
+def test_it_scores_as_its_card_says_on_a_sample(zhupi, data, corrector):
+    """The margins allow for the sample: the card's figures are over the whole sets."""
+    with (data / "gec/mucgec/MuCGEC_dev.txt").open(encoding="utf-8") as file:
+        Path("MuCGEC_sample.txt").write_text("".join(islice(file, 0, None, 8)), encoding="utf-8")
+    assert zhupi("correct", "MuCGEC_sample.txt", "-o", "out.para").code == 0
+    scoring = ["--ref", "MuCGEC_sample.txt", "--hyp", "out.para", "--tables", data / "gec/cherrant"]
+    report = json.loads(zhupi("score", "gec", *scoring, "--json").out)
+    assert report["f05"] > 0.22 and report["precision"] > 0.3
+    clean = [row.source for row in read_corpus(data / "clean-zh/zh_gsdsimp-ud-dev.conllu", "conllu")][::5]
+    assert changed_share(clean, [result.corrected for result in corrector.correct_batch(clean)]) < 0.16
