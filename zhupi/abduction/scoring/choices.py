@@ -26,10 +26,8 @@ def score_choices(settings: ChoiceScoring) -> dict[str, Any]:
     stories = [] if is_list else read_stories(settings.ref, settings.encoding)
     labels: Sequence[int | None]
     labels = read_labels(settings.ref, settings.encoding) if is_list else [story.label for story in stories]
-    if None in labels:
-        raise InputError(
-            f"{settings.ref}: row {labels.index(None) + 1} has no label; give the file of labels"
-        )
+    if unlabelled := [number for number, label in enumerate(labels, 1) if label is None]:
+        raise InputError(f"{settings.ref}: row {unlabelled[0]} has no label; give the file of labels")
     if len(rows) != len(labels):
         raise InputError(
             f"{settings.hyp}: has {len(rows):,} choices for the {len(labels):,} rows of {settings.ref}"
