@@ -50,7 +50,7 @@ vars:
       batch_size: null
       batch_tokens: 400
       epochs: 1
-      max_steps: 550
+      max_steps: 1000
       correct_share: 0
       defer_neighbours: true
       resources: {workers: 1}
