@@ -7,14 +7,15 @@ import argparse
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from zhupi.api.engines import Placement
 from zhupi.api.pipeline import Run
-from zhupi.cli import display
+from zhupi.cli.jobs import print_report
 from zhupi.config.pipeline import load_pipeline
-from zhupi.errors import InputError, ZhupiError
+from zhupi.errors import InputError
 from zhupi.storage import read_json, write_text
 
 PIPELINES = Path(__file__).resolve().parent.parent / "pipelines"
@@ -78,7 +79,7 @@ def _row(name: str, score: Mapping[str, Any]) -> str:
     return f"| {name} | {' | '.join(figures)} | {score['verbatim']:.1%} |"
 
 
-def _report(experiments: Experiments, parts: Sequence[str]) -> Iterator[str]:
+def _lines(experiments: Experiments, parts: Sequence[str]) -> Iterator[str]:
     # The paper's COMET is the published one.
     if "comet" in parts and experiments.preset == "small":
         yield from comet(experiments)
@@ -88,6 +89,14 @@ def _report(experiments: Experiments, parts: Sequence[str]) -> Iterator[str]:
         yield from generators(experiments)
     if "chooser" in parts:
         yield from chooser(experiments)
+
+
+def report(options: argparse.Namespace, run: Run) -> str:
+    if stray := [text for text in options.set if text.partition(":")[0] not in PARTS]:
+        raise InputError(f"--set {stray[0]}: begin it with one of {', '.join(PARTS)} and a colon")
+    text = "\n".join(_lines(Experiments(options.preset, options.run, options.set, run), options.parts))
+    write_text(Path(options.run) / "tables.md", text)
+    return text
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -106,22 +115,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--address", help="A Ray cluster to join.")
     options = parser.parse_args(arguments)
-    try:
-        if stray := [text for text in options.set if text.partition(":")[0] not in PARTS]:
-            raise InputError(f"--set {stray[0]}: begin it with one of {', '.join(PARTS)} and a colon")
-        with display.messages(), display.progress() as progress:
-            run = Run(Placement(address=options.address), progress=progress)
-            report = "\n".join(
-                _report(Experiments(options.preset, options.run, options.set, run), options.parts)
-            )
-            write_text(Path(options.run) / "tables.md", report)
-    except (ZhupiError, OSError) as error:
-        print(f"reproduce_cogen: {error}", file=sys.stderr)
-        return getattr(error, "exit_code", 1)
-    except KeyboardInterrupt:
-        return 130
-    print(report)
-    return 0
+    return print_report("reproduce_cogen", Placement(address=options.address), partial(report, options))
 
 
 if __name__ == "__main__":

@@ -7,15 +7,15 @@ import argparse
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from zhupi.api.engines import Placement
 from zhupi.api.pipeline import Run
 from zhupi.api.score import score_files
-from zhupi.cli import display
+from zhupi.cli.jobs import print_report
 from zhupi.config.pipeline import load_pipeline
-from zhupi.errors import ZhupiError
 from zhupi.gec.model.description import read_description
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.resample import interval, paired_test
@@ -114,6 +114,16 @@ def _difference(score: Score, baseline: Score) -> str:
     return f"{100 * difference:+.1f} ({100 * low:+.1f} to {100 * high:+.1f}){verdict}"
 
 
+def report(options: argparse.Namespace, run: Run) -> str:
+    is_paper = options.preset == "paper"
+    corpora = options.corpora or (list(CORPORA) if is_paper else ["mucgec"])
+    experiments = Experiments([f"vars.preset={options.preset}", *options.set], run, options.test or is_paper)
+    tables = {2: table_2, 3: table_3, 4: table_4}
+    text = "\n".join(line for number in options.tables for line in tables[number](experiments, corpora))
+    write_text(Path(experiments.steps()["prepare"].output).parents[1] / "tables.md", text + "\n")
+    return text
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -129,26 +139,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="As for `zhupi run`.")
     parser.add_argument("--address", help="A Ray cluster to join.")
     options = parser.parse_args(arguments)
-    is_paper = options.preset == "paper"
-    corpora = options.corpora or (list(CORPORA) if is_paper else ["mucgec"])
-    try:
-        with display.messages(), display.progress() as progress:
-            run = Run(Placement(address=options.address), progress=progress)
-            experiments = Experiments(
-                [f"vars.preset={options.preset}", *options.set], run, options.test or is_paper
-            )
-            tables = {2: table_2, 3: table_3, 4: table_4}
-            report = "\n".join(
-                line for number in options.tables for line in tables[number](experiments, corpora)
-            )
-            write_text(Path(experiments.steps()["prepare"].output).parents[1] / "tables.md", report + "\n")
-    except (ZhupiError, OSError) as error:
-        print(f"reproduce_gec: {error}", file=sys.stderr)
-        return getattr(error, "exit_code", 1)
-    except KeyboardInterrupt:
-        return 130
-    print(report)
-    return 0
+    return print_report("reproduce_gec", Placement(address=options.address), partial(report, options))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from tests import tiny, tiny_cogen
+from tests import tiny, tiny_cogen, tiny_complexity
 
 # Tiny models gain nothing from threads, and on a busy machine their waiting costs minutes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -53,6 +53,12 @@ def tiny_model(workshop):
 def cogen(tmp_path_factory):
     """Real models that have learnt `tiny_cogen.STORIES` by heart."""
     return tiny_cogen.Workshop(tmp_path_factory.mktemp("cogen"))
+
+
+@pytest.fixture(scope="session")
+def rated(tmp_path_factory, workshop):
+    """A finished run of the complexity pipeline, with a real model in `model`."""
+    return tiny_complexity.train(tmp_path_factory.mktemp("complexity"), workshop.encoder)
 
 
 @pytest.fixture

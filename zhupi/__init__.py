@@ -1,4 +1,4 @@
-"""zhupi (朱批): Chinese grammar and spelling correction, and abductive reasoning."""
+"""zhupi (朱批): Chinese grammar and spelling correction, lexical complexity, and abductive reasoning."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from zhupi.abduction.chooser import Chooser
     from zhupi.abduction.explainer import Explainer
     from zhupi.abduction.records import Candidate, Choice, Explanation, Fact
+    from zhupi.complexity.rater import ComplexityRater
+    from zhupi.complexity.records import RatedWord, Rating
     from zhupi.errors import ZhupiError
     from zhupi.gec.corrector import Corrector
     from zhupi.gec.records import Correction, Edit
@@ -16,12 +18,15 @@ __all__ = [
     "Candidate",
     "Choice",
     "Chooser",
+    "ComplexityRater",
     "Correction",
     "Corrector",
     "Edit",
     "Explainer",
     "Explanation",
     "Fact",
+    "RatedWord",
+    "Rating",
     "ZhupiError",
 ]
 
@@ -29,12 +34,15 @@ _HOMES = {
     "Candidate": "zhupi.abduction.records",
     "Choice": "zhupi.abduction.records",
     "Chooser": "zhupi.abduction.chooser",
+    "ComplexityRater": "zhupi.complexity.rater",
     "Correction": "zhupi.gec.records",
     "Corrector": "zhupi.gec.corrector",
     "Edit": "zhupi.gec.records",
     "Explainer": "zhupi.abduction.explainer",
     "Explanation": "zhupi.abduction.records",
     "Fact": "zhupi.abduction.records",
+    "RatedWord": "zhupi.complexity.records",
+    "Rating": "zhupi.complexity.records",
     "ZhupiError": "zhupi.errors",
 }
 

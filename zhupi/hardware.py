@@ -1,7 +1,8 @@
 """Devices and number formats."""
 
+from collections.abc import Iterator, Sequence, Sized
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import torch
 from torch import nn
@@ -9,6 +10,9 @@ from torch import nn
 from zhupi.errors import InputError
 
 Precision = Literal["auto", "fp32", "bf16"]
+Tokens = TypeVar("Tokens", bound=Sized)
+
+_CPU_BATCH_TOKENS, _ACCELERATOR_BATCH_TOKENS = 1536, 16384
 
 
 def pick_device(name: str) -> torch.device:
@@ -20,6 +24,17 @@ def pick_device(name: str) -> torch.device:
     except (RuntimeError, AssertionError, ImportError):
         raise InputError(f"device {name!r} is not available here; use cpu, cuda, cuda:N or auto") from None
     return device
+
+
+def token_budget_batches(rows: Sequence[Tokens], device: torch.device) -> Iterator[Sequence[Tokens]]:
+    """Cut rows, the shortest first, into batches whose padded size suits the device."""
+    budget, start = _CPU_BATCH_TOKENS if device.type == "cpu" else _ACCELERATOR_BATCH_TOKENS, 0
+    for index, row in enumerate(rows):
+        if index > start and (index - start + 1) * (len(row) + 2) > budget:
+            yield rows[start:index]
+            start = index
+    if rows:
+        yield rows[start:]
 
 
 def wants_bf16(precision: Precision, device: torch.device) -> bool:

@@ -51,7 +51,7 @@ def _cached(name: str) -> Path | None:
     if not isinstance(config, str):
         return None
     folder = Path(config).parent
-    has_tokenizer = any(folder.glob("tokenizer.json")) or any(folder.glob("vocab.*"))
+    has_tokenizer = any(any(folder.glob(pattern)) for pattern in ("tokenizer.json", "vocab.*", "*.model"))
     is_adapter = (folder / "adapter_config.json").exists()
     return folder if (has_tokenizer or is_adapter) and _has_weights(folder) else None
 

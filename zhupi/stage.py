@@ -1,9 +1,14 @@
 """The inference seam: what a step computes, apart from where it runs."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, ClassVar, Protocol, TypeVar
+
+from zhupi.errors import RowError
 
 In = TypeVar("In", contravariant=True)
 Out = TypeVar("Out")
@@ -38,29 +43,70 @@ class Runner(Protocol):
 
 
 @dataclass(frozen=True)
+class Rejection:
+    result: Any
+
+
+@dataclass(frozen=True)
 class Chain:
     """What a model command runs: its stages, and the way in for a user's values. It is picklable."""
 
     stages: Stages
     fields: tuple[str, ...]
-    """What a row supplies: the first fields of the first stage's input."""
-    fault: Callable[..., str | None]
-    """From a row's values, which may be of any type, to the reason for rejecting it."""
+    """What a row supplies."""
+    accept: Callable[..., Any]
+    """From a row's values, which may be of any type, to the first stage's input. Raises `RowError`."""
     rejected: Callable[[Sequence[Any], str], Any]
     """From those values and the reason to the row's result."""
+    optional: tuple[str, ...] = ()
+    """What a row may supply after `fields`."""
+    aliases: tuple[str, ...] = ()
+    """Other names for the first field."""
+
+    def admit(self, values: Sequence[Any], error: str | None = None) -> Any:
+        """The first stage's input, or a `Rejection`. `error` is a fault that was found in reading."""
+        try:
+            return Rejection(self.rejected(values, error)) if error else self.accept(*values)
+        except RowError as fault:
+            return Rejection(self.rejected(values, str(fault)))
 
     def results(self, rows: Iterable[Sequence[Any]], work: Callable[[list[Any]], list[Any]]) -> list[Any]:
-        """A result for each row's values. `work` is the loaded stages, and sees only sound rows."""
-        checked = [(values, self.fault(*values)) for values in rows]
-        sound = (self.stages[0].input_type(*values) for values, fault in checked if not fault)
-        done = (result for batch in batched(sound, self.stages[0].batch_size) for result in work(batch))
-        return [self.rejected(values, fault) if fault else next(done) for values, fault in checked]
+        """A result for each row's values. `work` is the loaded stages."""
+        admitted, size = [self.admit(values) for values in rows], self.stages[0].batch_size
+        return list(around_rejections(admitted, partial(in_batches, work, size)))
+
+
+def around_rejections(
+    admitted: Iterable[Any], run: Callable[[Iterator[Any]], Generator[Any, None, None]]
+) -> Generator[Any, None, None]:
+    """Every row's result, in order. `run` sees only the sound rows, as Arrow cannot hold the others."""
+    waiting: deque[Rejection | None] = deque()
+
+    def sound() -> Iterator[Any]:
+        for item in admitted:
+            waiting.append(item if isinstance(item, Rejection) else None)
+            if not isinstance(item, Rejection):
+                yield item
+
+    with closing(run(sound())) as results:
+        for result in results:
+            while rejection := waiting.popleft():
+                yield rejection.result
+            yield result
+    yield from (rejection.result for rejection in waiting if rejection)
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
+
+
+def in_batches(
+    work: Callable[[list[Any]], list[Any]], size: int, items: Iterable[Any]
+) -> Generator[Any, None, None]:
+    for batch in batched(items, size):
+        yield from work(batch)
 
 
 def load_all(stages: Stages) -> Callable[[list[Any]], list[Any]]:
@@ -75,6 +121,4 @@ def load_all(stages: Stages) -> Callable[[list[Any]], list[Any]]:
 
 
 def run_in_process(stages: Stages, items: Iterable[Any]) -> Generator[Any, None, None]:
-    work = load_all(stages)
-    for batch in batched(items, stages[0].batch_size):
-        yield from work(batch)
+    yield from in_batches(load_all(stages), stages[0].batch_size, items)

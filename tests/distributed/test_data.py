@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.tiny import CASES, PAIRS
-from zhupi import Corrector
+from zhupi import ComplexityRater, Corrector
 from zhupi.distributed import apply
 from zhupi.distributed.data import run_on_ray
 from zhupi.distributed.pool import Pool, plan_pool
@@ -75,3 +75,21 @@ def test_preparing_on_ray_equals_preparing_in_process(shared_ray, tmp_path):
 )
 def test_a_pool_uses_every_core_and_leaves_one_unreserved(device, nodes, pool):
     assert plan_pool(device, nodes) == pool
+
+
+def test_words_are_rated_alike_on_every_engine(shared_ray, zhupi, rated):
+    import ray
+
+    rows = [{"sentence": "朋友很踌躇", "word": word} for word in ("老师", None, "踌躇")]
+    rows += [{"sentence": text, "word": None} for text in ("佢哋喺度食緊飯", "", None)]
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    outcomes = [
+        zhupi("complexity", "in.jsonl", "--model", rated / "model", "--engine", e) for e in ("local", "ray")
+    ]
+    results = [[json.loads(line) for line in outcome.out.splitlines()] for outcome in outcomes]
+    dataset = ray.data.from_items(rows, override_num_blocks=1)
+    results.append(apply(ComplexityRater.load(rated / "model"), dataset).take_all())
+    scores = [[word.pop("score") for row in found for word in row["words"]] for found in results]
+    local, *others = ([(row["words"], row["variety"], row["error"]) for row in found] for found in results)
+    assert others == [local, local] and [len(words) for words, _, _ in local] == [0, 3, 1, 5, 0, 0]
+    assert scores[1:] == [pytest.approx(scores[0], abs=1e-3)] * 2

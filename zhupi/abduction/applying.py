@@ -1,7 +1,6 @@
 """What `Explainer` and `Chooser` have in common: settings, and a loaded chain."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from pydantic import Field
 from zhupi.abduction.english import MAX_CHARACTERS, story_fault
 from zhupi.abduction.facts import FactSettings
 from zhupi.abduction.model.description import StoryModelDescription
+from zhupi.abduction.records import Story
 from zhupi.errors import InputError, RowError
 from zhupi.hub import STARTER, locate
 from zhupi.stage import Chain, Stage, load_all
@@ -21,9 +21,10 @@ class StoryModelSettings(FactSettings):
     """Unless given: on for a model that was trained with facts."""
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
 
-    @property
-    def fault(self) -> Callable[..., str | None]:
-        return partial(story_fault, self.max_characters)
+    def accept(self, *values: Any) -> Story:
+        if fault := story_fault(self.max_characters, *values):
+            raise RowError(fault)
+        return Story(*values)
 
     def stages_before(self, kind: type[StoryModelDescription]) -> list[Stage[Any, Any]]:
         trained_with = kind.read(locate(self.model, kind.model_fields["task"].default)).relations

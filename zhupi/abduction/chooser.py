@@ -34,7 +34,8 @@ class ChooseStage(StoryStage):
 
 
 def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:
-    from zhupi.abduction.model.plausibility import max_tokens, plausibilities
+    from zhupi.abduction.model.plausibility import plausibilities
+    from zhupi.training.pretrained import max_tokens
 
     pairs = [
         [chooser_pair(story, hypothesis) for hypothesis in (story.hyp1, story.hyp2)] for story in stories
@@ -71,7 +72,7 @@ class ChooserSettings(StoryModelSettings):
             *self.stages_before(ChooserDescription),
             ChooseStage(portable_name(self.model), self.device),
         )
-        return Chain(stages, FIELDS, self.fault, _rejected)
+        return Chain(stages, FIELDS, self.accept, _rejected)
 
 
 class Chooser(LoadedChain):

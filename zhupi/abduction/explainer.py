@@ -27,7 +27,7 @@ class ExplainerSettings(StoryModelSettings):
             fetch(self.nli)
         stages.append(GenerateStage(portable_name(self.model), self.device, self.beams))
         stages.append(FilterStage(portable_name(self.nli) if self.filter else None, self.device))
-        return Chain(tuple(stages), FIELDS[:2], self.fault, _rejected)
+        return Chain(tuple(stages), FIELDS[:2], self.accept, _rejected)
 
 
 def _rejected(values: Sequence[Any], reason: str) -> Explanation:

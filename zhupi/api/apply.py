@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import pyarrow as pa
@@ -14,7 +15,7 @@ from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, kept_name
 from zhupi.formats.write import Layout, Writer
 from zhupi.progress import Progress
-from zhupi.stage import Chain, Runner
+from zhupi.stage import Chain, Runner, around_rejections
 from zhupi.storage import Spool
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,9 @@ class Job(Protocol):
 
     def rows(self) -> Iterable[Row]: ...
 
+    def values(self, row: Row) -> Sequence[Any]:
+        """What the chain accepts."""
+
     def chain(self) -> Chain: ...
 
 
@@ -66,7 +70,7 @@ def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Sho
     # All input is read before the model is loaded, so that a bad file fails at once and costs no work.
     with Spool[Row]() as rows:
         for row in job.rows():
-            characters += sum(len(value) for value in _values(row, job.columns) if isinstance(value, str))
+            characters += sum(len(value) for value in job.values(row) if isinstance(value, str))
             rows.add(row)
         chain = job.chain()
         added = pa.schema([("row", pa.int64()), *schema_of(chain.stages[-1].output_type)])
@@ -74,8 +78,9 @@ def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Sho
         columns = [kept_name(column, added.names, first) for column in job.columns]
         # Ray assigns GPUs itself, so a numbered one means this process.
         is_large = characters >= job.ray_from_characters and ":" not in chain.stages[0].device
-        with placement.runner(is_large) as run, closing(_results(rows, job.columns, chain, run)) as pairs:
+        with placement.runner(is_large) as run, closing(_results(job, rows, chain, run)) as results:
             progress(job.label, 0, len(rows))
+            pairs = zip(rows, results, strict=True)
             records = _records(
                 pairs, set(added.names), job.summary, lambda: progress(job.label, job.summary.rows, len(rows))
             )
@@ -89,23 +94,9 @@ def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Sho
     return job.summary
 
 
-def _values(row: Row, columns: Sequence[str]) -> list[Any]:
-    return [row.fields.get(column) for column in columns]
-
-
-def _results(
-    rows: Spool[Row], columns: Sequence[str], chain: Chain, run: Runner
-) -> Generator[tuple[Row, Any], None, None]:
-    """Only sound rows go to the engine, as Arrow cannot hold the others."""
-
-    def fault(row: Row) -> str | None:
-        return row.error or chain.fault(*_values(row, columns))
-
-    sound = (chain.stages[0].input_type(*_values(row, columns)) for row in rows if not fault(row))
-    with closing(run(chain.stages, sound)) as results:
-        for row in rows:
-            reason = fault(row)
-            yield row, chain.rejected(_values(row, columns), reason) if reason else next(results)
+def _results(job: Job, rows: Spool[Row], chain: Chain, run: Runner) -> Generator[Any, None, None]:
+    admitted = (chain.admit(job.values(row), row.error) for row in rows)
+    return around_rejections(admitted, partial(run, chain.stages))
 
 
 def _records(

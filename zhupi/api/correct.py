@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from zhupi.api.apply import Show, Summary, apply_to_files
 from zhupi.api.engines import Placement
@@ -66,9 +67,12 @@ class _Correcting:
         else:
             source = iter([Row({step.column: self._text}, "--text")])
         for row in source:
-            if self._must_fit:
-                self.writer.check(row, self.columns)
+            if self._must_fit and (misfit := self.writer.misfit(row, self.columns)):
+                raise misfit
             yield row
+
+    def values(self, row: Row) -> Sequence[Any]:
+        return [row.fields.get(self._step.column)]
 
     def chain(self) -> Chain:
         return CorrectStage.describe(self._step, self._protected).chain

@@ -1,18 +1,22 @@
 """Running a pipeline's steps. One that is up to date is passed over, so running again resumes."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from zhupi.abduction import prepare as abduction_data
 from zhupi.abduction.stored_facts import StoredFactSettings
-from zhupi.api import abduction_steps
+from zhupi.api import abduction_steps, complexity_steps
+from zhupi.api.apply import Summary
+from zhupi.api.complexity import rate_files
 from zhupi.api.correct import correct_files
 from zhupi.api.engines import Placement
 from zhupi.api.score import score_files
 from zhupi.api.stamps import Stamp
 from zhupi.api.stories import apply_to_stories
+from zhupi.complexity.extraction import FeatureSettings
+from zhupi.config.complexity import RateStep
 from zhupi.config.files import FileStep
 from zhupi.config.steps import CorrectStep, ScoreStep, Step
 from zhupi.errors import InputError
@@ -37,6 +41,7 @@ log = logging.getLogger(__name__)
 
 _RAY_FROM_BYTES = 5 << 20
 _UP_TO_DATE = "up to date"
+_APPLIERS: dict[type, Callable[..., Summary]] = {CorrectStep: correct_files, RateStep: rate_files}
 
 
 class Run:
@@ -82,10 +87,11 @@ class Run:
     def _make(self, step: Step, overwrite: bool) -> str:
         if isinstance(step, FileStep):
             allowed: Step = step.model_copy(update={"overwrite": overwrite or step.overwrite})
-            apply = correct_files if isinstance(step, CorrectStep) else apply_to_stories
-            summary = apply(allowed, self._placement, self._progress)
+            summary = _APPLIERS.get(type(step), apply_to_stories)(allowed, self._placement, self._progress)
             self.rejected_rows += summary.rejected
             return str(summary)
+        if isinstance(step, complexity_steps.Made):
+            return complexity_steps.make(step, overwrite, self._progress)
         if isinstance(step, TuneSettings):
             check_model_destination(step.output, overwrite)
             best = tune(step, self._progress)
@@ -104,6 +110,8 @@ class Run:
         return ", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f"))
 
     def _prepare(self, step: Step) -> dict[str, Any]:
+        if isinstance(step, FeatureSettings):
+            return complexity_steps.extract_features(step, self._placement, self._progress)
         if not isinstance(step, PrepareSettings):
             return abduction_data.prepare(step)
         sizes = (Path(corpus.path).stat().st_size for corpus in step.corpora if Path(corpus.path).is_file())
@@ -131,4 +139,6 @@ def _inputs(step: Step) -> list[str | Path]:
             return [step.ref, step.hyp]
         case SubmitSettings():
             return [step.predictions]
+    if isinstance(step, complexity_steps.Made | RateStep):
+        return complexity_steps.inputs_of(step)
     return abduction_steps.inputs_of(step)

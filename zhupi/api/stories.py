@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from zhupi.abduction.art import read_rows
-from zhupi.abduction.english import FIELDS
+from zhupi.abduction.english import FIELDS, story_fault
 from zhupi.api.apply import Show, Summary, apply_to_files
 from zhupi.api.engines import Placement
 from zhupi.config.abduction import ChooseStep, ExplainStep
@@ -64,9 +64,13 @@ class _StoryJob:
             rows = [Row(dict(zip(self.columns, self._story, strict=True)), "the story")]
         for row in islice(rows, step.first):
             # Only a rejected row's input is written to a line format.
-            if not self._is_shown and (row.error or step.fault(*map(row.fields.get, self.columns))):
-                self.writer.check(row, self.columns)
+            misfit = None if self._is_shown else self.writer.misfit(row, self.columns)
+            if misfit and (row.error or story_fault(step.max_characters, *self.values(row))):
+                raise misfit
             yield row
+
+    def values(self, row: Row) -> Sequence[Any]:
+        return [row.fields.get(column) for column in self.columns]
 
     def chain(self) -> Chain:
         return self._step.chain()

@@ -9,15 +9,17 @@ from typing import Annotated, NoReturn
 import typer
 
 from zhupi import __version__
-from zhupi.cli import convert, correct, run, score, score_stories, stories
+from zhupi.cli import complexity, convert, correct, run, score, score_stories, stories
 from zhupi.errors import ZhupiError, first_line
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(correct.correct)
+app.command()(complexity.complexity)
 app.command()(stories.explain)
 app.command()(stories.choose)
 score.app.command()(score_stories.explain)
 score.app.command()(score_stories.choose)
+score.app.command("complexity")(complexity.score)
 app.add_typer(score.app, name="score")
 app.add_typer(score_stories.compare, name="compare")
 app.command()(score.m2)
@@ -30,7 +32,7 @@ def _zhupi(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Correct Chinese, explain what happened between two observations, train the models, and score them."""
+    """Correct Chinese, rate how hard its words are, and explain what happened between two observations."""
     if version or context.invoked_subcommand is None:
         print(f"zhupi {__version__}" if version else context.get_help())
         raise typer.Exit(0 if version else 2)

@@ -1,15 +1,11 @@
 """zhupi correct"""
 
-import logging
-import sys
+from functools import partial
 from typing import Annotated
 
 from typer import Option
 
-from zhupi.cli import display, options
-from zhupi.errors import InputError
-
-log = logging.getLogger(__name__)
+from zhupi.cli import applying, options
 
 
 def correct(
@@ -34,7 +30,7 @@ def correct(
     output_format: Annotated[str | None, Option(help="txt, jsonl, csv, tsv, parquet or para.")] = None,
     column: Annotated[str, Option(help="The column that holds the text.")] = "text",
     encoding: options.Encoding = None,
-    max_characters: Annotated[int | None, Option(min=1, help="The longest row. Default: 200,000.")] = None,
+    max_characters: options.MaxCharacters = None,
     max_json_depth: options.MaxJsonDepth = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
@@ -43,10 +39,7 @@ def correct(
 
     The four decoding settings default to the model's own.
     """
-    if inputs and text is not None:
-        raise InputError("give INPUT or --text, not both")
-    if not inputs and text is None and sys.stdin.isatty():
-        raise InputError("nothing to correct; give a file or --text")
+    applying.check_source(inputs, text, "correct")
     from zhupi.api.correct import correct_files
     from zhupi.api.engines import Placement
     from zhupi.cli import red_ink
@@ -71,11 +64,5 @@ def correct(
         max_json_depth=max_json_depth,
         overwrite=overwrite,
     )
-    to_terminal = output is None and sys.stdout.isatty()
-    show = red_ink.show if to_terminal and output_format is None else None
-    with display.messages(quiet):
-        with display.progress(hidden=quiet or to_terminal) as progress:
-            summary = correct_files(step, Placement(engine.value, address), progress, text, show)
-        if text is None:
-            log.info("%s", summary)
-    return options.SOME_ROWS_REJECTED if summary.rejected else 0
+    apply = partial(correct_files, step, Placement(engine.value, address), text=text)
+    return applying.run(apply, step, red_ink.show, quiet, is_one_row=text is not None)

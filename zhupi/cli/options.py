@@ -23,6 +23,8 @@ Output = Annotated[
 ]
 Model = Annotated[str | None, Option(help="A folder or hub name. Default: the starter model.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+MaxCharacters = Annotated[int | None, Option(min=1, help="The longest row. Default: 200,000.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MaxJsonDepth = Annotated[int | None, Option(min=1, help="The deepest JSON nesting. Default: 64.")]
 Engine = Annotated[EngineName, Option(help="auto uses Ray for large input, or when an address is given.")]
 Address = Annotated[str | None, Option(help="A Ray cluster to join. Default: RAY_ADDRESS.")]

@@ -11,7 +11,6 @@ from zhupi.cli import display, options
 
 compare = Typer(help="Compare two systems' explanations with blind raters.", rich_markup_mode=None)
 
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Stories = Annotated[str, Option(metavar="FILE", help="Stories with references: αNLG, ART or a table.")]
 Hypotheses = Annotated[str, Option(metavar="FILE", help="Rows with a `hypothesis`, or one a line.")]
 _TITLES = {"rouge_1": "ROUGE-1", "rouge_2": "ROUGE-2", "rouge_l": "ROUGE-L", "bertscore": "BERTScore"}
@@ -20,7 +19,7 @@ _TITLES = {"rouge_1": "ROUGE-1", "rouge_2": "ROUGE-2", "rouge_l": "ROUGE-L", "be
 def explain(
     ref: Stories,
     hyp: Hypotheses,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
     metrics: Annotated[
         str | None, Option(help="Some of bleu,ter,meteor,rouge,bertscore,bleurt. Default: all.")
     ] = None,
@@ -56,7 +55,7 @@ def explain(
 def choose(
     ref: Annotated[str, Option(metavar="FILE", help="Labels, one a line, or ART's rows with their labels.")],
     hyp: Annotated[str, Option(metavar="FILE", help="Rows with a `choice`, or one a line.")],
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
     encoding: options.Encoding = None,
 ) -> None:
     """Score choices (αNLI): accuracy, with a 95% interval."""
@@ -94,7 +93,7 @@ def export(
 def tally(
     sheets: Annotated[list[str], Argument(metavar="SHEET...", help="One filled sheet for each rater.")],
     key: Annotated[Path, Option(metavar="FILE", help="The key that `export` wrote.")],
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
     encoding: options.Encoding = None,
 ) -> None:
     """Count the filled sheets."""

@@ -1,16 +1,14 @@
 """zhupi explain and zhupi choose"""
 
-import logging
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from typer import Option
 
-from zhupi.cli import display, options
+from zhupi.cli import applying, options
 from zhupi.errors import InputError
-
-log = logging.getLogger(__name__)
 
 Obs1 = Annotated[str | None, Option("--obs1", help="The earlier observation, instead of files.")]
 Obs2 = Annotated[str | None, Option("--obs2", help="The later observation.")]
@@ -121,15 +119,9 @@ def _run(fields: Sequence[str], given: dict[str, Any]) -> int:
         "column": columns[0].split(",") if len(columns) == 1 else columns,
     }
     step = (ExplainStep() if explains else ChooseStep()).updated("", **given)
-    to_terminal = step.output is None and sys.stdout.isatty()
     view = story_view.show_explanation if explains else story_view.show_choice
-    show = view if to_terminal and step.output_format is None else None
-    with display.messages(quiet):
-        with display.progress(hidden=quiet or to_terminal) as progress:
-            summary = apply_to_stories(step, Placement(engine.value, address), progress, story, show)
-        if story is None:
-            log.info("%s", summary)
-    return options.SOME_ROWS_REJECTED if summary.rejected else 0
+    apply = partial(apply_to_stories, step, Placement(engine.value, address), story=story)
+    return applying.run(apply, step, view, quiet, is_one_row=story is not None)
 
 
 def _story(fields: Sequence[str], values: list[Any], inputs: Sequence[str] | None) -> list[str] | None:

@@ -7,7 +7,11 @@ from pydantic import Field
 from zhupi.abduction.prepare import ChooserData, GeneratorData, TupleSettings
 from zhupi.abduction.scoring.tails import TailScoring
 from zhupi.abduction.stored_facts import StoredFactSettings
-from zhupi.config import abduction
+from zhupi.complexity.extraction import FeatureSettings
+from zhupi.complexity.fitting import FitSettings
+from zhupi.complexity.ratings import RatingsSettings
+from zhupi.complexity.sampling import SampleSettings
+from zhupi.config import abduction, complexity
 from zhupi.config.files import FileStep
 from zhupi.formats.read import FORMATS
 from zhupi.gec.corpora import CorpusFormat
@@ -73,4 +77,10 @@ KINDS: dict[str, type[Settings]] = {
     "choose.train": abduction.ChooserTrainStep,
     "choose.predict": abduction.ChooseStep,
     "choose.score": abduction.ChoiceScoreStep,
+    "complexity.sample": SampleSettings,
+    "complexity.ratings": RatingsSettings,
+    "complexity.features": FeatureSettings,
+    "complexity.train": FitSettings,
+    "complexity.predict": complexity.RateStep,
+    "complexity.score": complexity.RatingScoreStep,
 }

@@ -3,15 +3,15 @@
 import os
 import pickle
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
 
 from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.arrow import from_dict, schema_of, to_dict, to_table
-from zhupi.formats.rows import kept_name
-from zhupi.stage import Chain, Stage, batched
+from zhupi.formats.rows import find_column, kept_name
+from zhupi.stage import Chain, Rejection, Stage, around_rejections, in_batches
 
 _FAILURE, _CARRIED = "__failure__", "__zhupi_record__"
 
@@ -40,15 +40,15 @@ class StageActor:
         try:
             raise_failure(table)
             inputs = [from_dict(row, self._stage.input_type) for row in table.to_pylist()]
-            return to_table(self._results(inputs), self._stage.output_type)
+            return to_table(list(self._results(inputs)), self._stage.output_type)
         except ZhupiError as error:
             # As data, because Ray Data keeps only the text of an exception.
             return pa.table({_FAILURE: [pickle.dumps(error)]})
 
-    def _results(self, inputs: Sequence[Any]) -> list[Any]:
+    def _results(self, inputs: Iterable[Any]) -> Generator[Any, None, None]:
         if isinstance(self._work, ZhupiError):
             raise self._work
-        return [output for batch in batched(inputs, self._stage.batch_size) for output in self._work(batch)]
+        return in_batches(self._work, self._stage.batch_size, inputs)
 
 
 class ColumnsActor(StageActor):
@@ -59,25 +59,30 @@ class ColumnsActor(StageActor):
         self._chain, self._columns, self._is_last = chain, columns, index == len(chain.stages) - 1
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        if absent := [column for column in self._columns if column not in table.column_names]:
-            raise InputError(
-                f"the Dataset has no column {absent[0]!r}; pass column= from {table.column_names}"
-            )
-        rows = list(zip(*(table[column].to_pylist() for column in self._columns), strict=True))
-        input_type, schema = self._stage.input_type, schema_of(self._stage.output_type)
+        rows, schema = self._values(table), schema_of(self._stage.output_type)
         if _CARRIED in table.column_names:
-            inputs = [record and from_dict(record, input_type) for record in table[_CARRIED].to_pylist()]
+            admitted = [
+                from_dict(record, self._stage.input_type) if record else self._chain.admit(values)
+                for record, values in zip(table[_CARRIED].to_pylist(), rows, strict=True)
+            ]
             table = table.drop_columns(_CARRIED)
         else:
-            inputs = [None if self._chain.fault(*values) else input_type(*values) for values in rows]
-        done = iter(self._results([item for item in inputs if item]))
+            admitted = list(map(self._chain.admit, rows))
+        outputs = list(around_rejections(admitted, self._results))
         if not self._is_last:
-            carried = [item and to_dict(next(done)) for item in inputs]
+            pairs = zip(admitted, outputs, strict=True)
+            carried = [None if isinstance(item, Rejection) else to_dict(output) for item, output in pairs]
             return table.append_column(_CARRIED, pa.array(carried, pa.struct(schema)))
-        outputs = [
-            next(done) if item else self._chain.rejected(values, self._chain.fault(*values) or "")
-            for item, values in zip(inputs, rows, strict=True)
-        ]
         kept = [kept_name(name, schema.names, table.column_names) for name in table.column_names]
         results = to_table(outputs, self._stage.output_type)
         return pa.table([*table.columns, *results.columns], names=[*kept, *schema.names])
+
+    def _values(self, table: pa.Table) -> list[tuple[Any, ...]]:
+        names, chain, (first, *others) = table.column_names, self._chain, self._columns
+        aliases = chain.aliases if first == chain.fields[0] else ()
+        required = [next((name for name in (first, *aliases) if name in names), first), *others]
+        if absent := [column for column in required if column not in names]:
+            raise InputError(f"the Dataset has no column {absent[0]!r}; pass column= from {names}")
+        chosen = [*required, *(find_column(names, name) for name in chain.optional)]
+        columns = (table[name].to_pylist() if name else [None] * len(table) for name in chosen)
+        return list(zip(*columns, strict=True))

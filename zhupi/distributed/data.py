@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from zhupi.abduction.chooser import Chooser
     from zhupi.abduction.explainer import Explainer
+    from zhupi.complexity.rater import ComplexityRater
     from zhupi.gec.corrector import Corrector
 
 _BLOCKS_AT_LEAST = 8
@@ -28,11 +29,15 @@ _BLOCKS_AT_LEAST = 8
 
 
 def apply(
-    model: "Corrector | Explainer | Chooser", dataset: "Dataset", *, column: str | Sequence[str] | None = None
+    model: "Corrector | ComplexityRater | Explainer | Chooser",
+    dataset: "Dataset",
+    *,
+    column: str | Sequence[str] | None = None,
 ) -> "Dataset":
     """The dataset with the model's results as new columns, in the same order. Like any Dataset, it is lazy.
 
     `column` names the inputs, unless they are called `text`, or `obs1`, `obs2`, `hyp1` and `hyp2`.
+    A rater also takes `sentence` for `text`, and uses `word`, `start` and `index` where they exist.
     Each worker loads the model for itself, so a model folder must be at the same path on every node.
     """
     chain = getattr(model, "_chain", None)

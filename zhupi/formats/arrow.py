@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import is_dataclass
 from functools import cache
 from types import UnionType
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 from pydantic import TypeAdapter
 
-_SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+_SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_(), bytes: pa.binary()}
 
 
 def schema_of(record_type: type) -> pa.Schema:
@@ -37,7 +37,7 @@ def _adapter(record_type: Any) -> TypeAdapter[Any]:
 def _arrow_type(hint: Any) -> pa.DataType:
     if is_dataclass(hint):
         return pa.struct([(name, _arrow_type(inner)) for name, inner in get_type_hints(hint).items()])
-    if get_origin(hint) is UnionType:
+    if get_origin(hint) in (Union, UnionType):
         return _arrow_type(get_args(hint)[0])
     if get_origin(hint) in (list, tuple):
         return pa.list_(_arrow_type(get_args(hint)[0]))

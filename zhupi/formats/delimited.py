@@ -3,11 +3,11 @@
 import csv
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 
 from zhupi.errors import InputError
-from zhupi.formats.rows import Row, find_column, no_such_column
+from zhupi.formats.rows import Row, find_column, first_present, no_such_column
 
 _HEADER_SEARCH_LINES = 30
 _MAX_CELL = 1 << 26
@@ -24,13 +24,13 @@ def unescape_formula(cell: str) -> str:
     return cell[1:] if escape_formula(cell[1:]) == cell != cell[1:] else cell
 
 
-def read_delimited(lines: Iterator[str], location: str, column: str, usual: str) -> Iterator[Row]:
-    """The header is the first line that has `column` under some delimiter; what is above it is a title."""
+def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], usual: str) -> Iterator[Row]:
+    """The header is the first line with one of `columns` under some delimiter; above it is a title."""
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
     top = list(islice(lines, _HEADER_SEARCH_LINES))
     if not any(line.strip() for line in top):
         return
-    start, delimiter = _find_header(top, location, column, usual)
+    start, delimiter, column = _find_header(top, location, columns, usual)
     # Most TSV has no quoting, and a quotation mark in it is text. A quoted header shows the other kind.
     plain = delimiter == "\t" and '"' not in top[start]
     spaced = 0 < top[start].count(delimiter) == top[start].count(delimiter + " ") and not plain
@@ -50,18 +50,19 @@ def read_delimited(lines: Iterator[str], location: str, column: str, usual: str)
             yield Row({name: cell for name, cell in pairs if cell or name not in unnamed}, place)
 
 
-def _find_header(lines: list[str], location: str, column: str, usual: str) -> tuple[int, str]:
+def _find_header(lines: list[str], location: str, columns: Sequence[str], usual: str) -> tuple[int, str, str]:
     delimiters = dict.fromkeys([usual, ",", ";", "\t"])
     for number, line in enumerate(lines):
         for delimiter in delimiters:
             widths = [sum(map(bool, _split(above, delimiter))) for above in lines[: number + 1]]
             # A line above that is as full is the real header, and this one is data.
             is_fullest = max(widths[:-1], default=0) < max(widths[-1], 2)
-            if is_fullest and find_column(_split(line, delimiter), column) is not None:
-                return number, delimiter
+            names = _split(line, delimiter)
+            if is_fullest and find_column(names, column := first_present(names, columns)) is not None:
+                return number, delimiter, column
     first = next(line for line in lines if line.strip())
     names = max((_split(first, delimiter) for delimiter in delimiters), key=len)
-    raise no_such_column(location, column, names)
+    raise no_such_column(location, columns[0], names)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from pathlib import PurePath
 from typing import Any
@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.delimited import read_delimited
-from zhupi.formats.rows import Row, find_column, no_such_column
+from zhupi.formats.rows import Row, find_column, first_present, no_such_column
 from zhupi.formats.text import open_bytes, read_lines
 
 FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet")
@@ -24,8 +24,14 @@ _ROWS_TO_FIND_COLUMN = 100
 
 class Reader:
     def __init__(
-        self, column: str, encoding: str | None = None, max_json_depth: int = MAX_JSON_DEPTH
+        self,
+        column: str,
+        encoding: str | None = None,
+        max_json_depth: int = MAX_JSON_DEPTH,
+        aliases: Sequence[str] = (),
     ) -> None:
+        """A file that lacks `column` may have one of `aliases` instead, which keeps its own name."""
+        self.columns = (column, *aliases)
         self.column, self.encoding, self._max_depth = column, encoding, max_json_depth
         self.types: dict[str, set[pa.DataType]] = {}
         """The declared types of the Parquet columns read so far."""
@@ -35,7 +41,7 @@ class Reader:
             return self._parquet(location)
         lines = read_lines(location, self.encoding)
         if format in ("csv", "tsv"):
-            return read_delimited(lines, location, self.column, "," if format == "csv" else "\t")
+            return read_delimited(lines, location, self.columns, "," if format == "csv" else "\t")
         if format in ("jsonl", "json"):
             first = next(lines, "")
             is_array = re.match(r"\s*\[\s*(\{|$)", first)
@@ -76,8 +82,9 @@ class Reader:
         if too_deep or not isinstance(record, dict):
             error = self._too_deep if too_deep else "not a JSON object"
             return Row({self.column: raw or json.dumps(record, ensure_ascii=False)}, place, error)
-        found = find_column(record, self.column)
-        return Row({self.column if name == found else name: value for name, value in record.items()}, place)
+        column = first_present(record, self.columns)
+        found = find_column(record, column)
+        return Row({column if name == found else name: value for name, value in record.items()}, place)
 
     @property
     def _too_deep(self) -> str:
@@ -87,7 +94,7 @@ class Reader:
         """A field that one record lacks is that row's fault. One that all lack is a wrong --column."""
         first = list(islice(rows, _ROWS_TO_FIND_COLUMN))
         names = dict.fromkeys(name for row in first if not row.error for name in row.fields)
-        if names and self.column not in names:
+        if names and names.keys().isdisjoint(self.columns):
             raise no_such_column(location, self.column, names)
         yield from first
         yield from rows
@@ -102,9 +109,10 @@ class Reader:
             try:
                 file = pq.ParquetFile(stream if stream.seekable() else io.BytesIO(stream.read()))
                 schema, number = file.schema_arrow, 0
-                if (found := find_column(schema.names, self.column)) is None:
-                    raise no_such_column(location, self.column, schema.names)
-                names = [self.column if name == found else name for name in schema.names]
+                column = first_present(schema.names, self.columns)
+                if (found := find_column(schema.names, column)) is None:
+                    raise no_such_column(location, column, schema.names)
+                names = [column if name == found else name for name in schema.names]
                 for name, declared in zip(names, schema.types, strict=True):
                     self.types.setdefault(name, set()).add(declared)
                 for batch in file.iter_batches(4096):

@@ -1,6 +1,6 @@
 """A row of a user's file, and the rules for its columns' names."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,13 +29,24 @@ def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> str |
     return None if is_encodable(value) else "invalid bytes; save the file as UTF-8, or name its --encoding"
 
 
-def same_name(one: str, other: str) -> bool:
-    return one.strip().casefold() == other.strip().casefold()
+def same_name(one: Any, other: str) -> bool:
+    return str(one).strip().casefold() == other.strip().casefold()
 
 
 def find_column(names: Collection[str], column: str) -> str | None:
     """An exact match, else one in other letter case or with stray spaces."""
     return column if column in names else next((name for name in names if same_name(name, column)), None)
+
+
+def first_present(names: Collection[str], columns: Sequence[str]) -> str:
+    """The first of `columns` that `names` has in some spelling, else the first of all."""
+    return next((column for column in columns if find_column(names, column) is not None), columns[0])
+
+
+def value_in(fields: Mapping[str, Any], *columns: str) -> Any:
+    """The value under the first of `columns` that is there, else None."""
+    column = first_present(fields, columns)
+    return fields.get(find_column(fields, column) or column)
 
 
 def choose_columns(fields: Sequence[str], chosen: Sequence[str]) -> tuple[str, ...]:

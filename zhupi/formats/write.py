@@ -6,8 +6,8 @@ import io
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import IO
 
 import pyarrow as pa
 
@@ -43,17 +43,18 @@ class Writer:
         if output and self._shards and (other := parquet.foreign_file(Path(output))):
             raise InputError(f"{output}: holds {other}, which is not a shard; choose another folder")
 
-    def check(self, row: Row, columns: Sequence[str]) -> None:
-        """Refuse a row whose input the format cannot hold."""
+    def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:
+        """The refusal of a row whose input the format cannot hold."""
         if self.format in ("txt", "para"):
             text = "".join(to_cell(row.fields.get(column)) for column in columns)
             if self.format == "para":
                 text += _id_of(row.fields)
             if found := re.search("[\n\r]" if self.format == "txt" else "[\n\r\t]", text):
-                raise InputError(
+                return InputError(
                     f"{row.place}: holds a {'tab' if found[0] == chr(9) else 'line break'}, which the format "
                     f"{self.format} cannot; write .jsonl (-o OUT.jsonl or --output-format jsonl)"
                 )
+        return None
 
     def write(self, records: Iterable[Record], layout: Layout) -> None:
         if self.format in ("txt", "para", "jsonl"):
@@ -84,8 +85,7 @@ class Writer:
         )
         names = ["row", *(inputs or layout.columns), *(name for name in layout.added.names if name != "row")]
         if self.format != "parquet":
-            with open_destination(self._output) as stream:
-                self._write_delimited(records, names, stream)
+            _write_delimited(records, names, self.format, self._output)
             return
         added = {field.name: field.type for field in layout.added}
         types = parquet.column_types(
@@ -99,26 +99,37 @@ class Writer:
             with open_destination(self._output) as stream:
                 parquet.write_file(records, schema, stream)
 
-    def _write_delimited(self, records: Iterable[Record], names: Sequence[str], stream: IO[bytes]) -> None:
-        is_csv, line = self.format == "csv", io.StringIO()
-        writer = csv.writer(line, delimiter="," if is_csv else "\t")
-        if is_csv and not is_standard_output(self._output):
+
+def write_plain_table(records: Sequence[Record], output: str) -> None:
+    """Records that are no model's results, and that all have the first one's fields."""
+    _write_delimited(records, list(records[0]), choose_table_format(output), output)
+
+
+def choose_table_format(output: str) -> str:
+    if (format := format_of(output)) is None or format not in ("csv", "tsv"):
+        raise InputError(f"{output}: end its name in .csv or .tsv")
+    return format
+
+
+def _write_delimited(
+    records: Iterable[Record], names: Sequence[str], format: str, output: str | None
+) -> None:
+    is_csv, line = format == "csv", io.StringIO()
+    writer = csv.writer(line, delimiter="," if is_csv else "\t")
+    with open_destination(output) as stream:
+        if is_csv and not is_standard_output(output):
             # Without the mark, Excel reads Chinese in the system's code page.
             stream.write(codecs.BOM_UTF8)
-
-        def put(values: Iterable[object]) -> None:
+        for values in chain([names], ([record.get(name) for name in names] for record in records)):
             cells = map(to_cell, values)
             writer.writerow(map(escape_formula, cells) if is_csv else cells)
             stream.write(line.getvalue().removesuffix("\r\n").encode() + b"\n")
             line.seek(0)
             line.truncate()
 
-        put(names)
-        for record in records:
-            put(record.get(name) for name in names)
 
-
-def choose_format(output: str | None, format: str | None) -> str:
+def choose_format(output: str | None, format: str | None, usual: str = "txt") -> str:
+    """`usual` is for an output without a name."""
     format = "txt" if format == "text" else format
     if format and format not in FORMATS:
         raise InputError(f"{format!r} is not an output format; {suggest(format, FORMATS)}")
@@ -127,7 +138,7 @@ def choose_format(output: str | None, format: str | None) -> str:
             raise InputError(f"{output}: a folder holds Parquet shards; name a file for the format {format}")
         return "parquet"
     if format or output is None or is_standard_output(output) or output == "/dev/null":
-        return format or "txt"
+        return format or usual
     if (named := format_of(output)) is None or named not in FORMATS:
         raise InputError(f"{output}: its name shows no format; end it in .{', .'.join(FORMATS)} or /")
     return named

@@ -76,10 +76,12 @@ class CorrectStage:
 
     @property
     def chain(self) -> Chain:
-        return Chain((self,), ("text",), self._fault, _rejected)
+        return Chain((self,), ("text",), self._accept, _rejected)
 
-    def _fault(self, text: Any) -> str | None:
-        return text_fault(text, "the text", self.max_characters, "one row; split it")
+    def _accept(self, text: Any) -> Text:
+        if fault := text_fault(text, "the text", self.max_characters, "one row; split it"):
+            raise RowError(fault)
+        return Text(text)
 
 
 def _rejected(values: Sequence[Any], reason: str) -> Correction:

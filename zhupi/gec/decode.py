@@ -6,9 +6,9 @@ from zhupi.gec.edits import make_edits
 from zhupi.gec.protect import ProtectedTerms
 from zhupi.gec.records import Correction, apply_edits
 from zhupi.gec.refine import Predict, make_drafts, refine
-from zhupi.gec.script import is_traditional, to_simplified
 from zhupi.gec.settings import Decoding
 from zhupi.gec.tokens import split_sentences, tokenize
+from zhupi.script import is_traditional, to_simplified
 
 
 class _Row:

@@ -5,8 +5,8 @@ from os.path import commonprefix
 
 from zhupi.gec.records import Edit, EditType
 from zhupi.gec.refine import Change
-from zhupi.gec.script import to_traditional
 from zhupi.gec.tokens import Token
+from zhupi.script import to_traditional
 
 _MAX_MOVE = 24
 _SCRIPT_CONTEXT = 4

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from zhupi.errors import InputError
-from zhupi.gec.script import to_simplified
 from zhupi.gec.tokens import Token
+from zhupi.script import to_simplified
 
 
 class ProtectedTerms:

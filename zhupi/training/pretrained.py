@@ -46,6 +46,11 @@ def load_tokenizer(folder: Path) -> Any:
     return tokenizer
 
 
+def max_tokens(tokenizer: Any, config: Any) -> int:
+    # RoBERTa's first two positions are padding's.
+    return min(tokenizer.model_max_length, config.max_position_embeddings - 2)
+
+
 def set_dropout(model: nn.Module, probability: float) -> None:
     for module in model.modules():
         if isinstance(module, nn.Dropout):

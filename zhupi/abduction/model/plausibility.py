@@ -10,6 +10,7 @@ from transformers.modeling_outputs import MultipleChoiceModelOutput
 from zhupi.abduction.model.batching import by_length
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.model.labels import find_label
+from zhupi.training.pretrained import max_tokens
 
 
 def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:
@@ -18,11 +19,6 @@ def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:
     if logits.shape[1] == 1:
         return logits[:, 0]
     return logits[:, find_label(model.config, "entail")] - logits[:, find_label(model.config, "contradict")]
-
-
-def max_tokens(tokenizer: Any, config: Any) -> int:
-    # RoBERTa's first two positions are padding's.
-    return min(tokenizer.model_max_length, config.max_position_embeddings - 2)
 
 
 def encode_pairs(tokenizer: Any, config: Any, pairs: Sequence[tuple[str, str]]) -> dict[str, Tensor]:

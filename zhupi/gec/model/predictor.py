@@ -6,10 +6,7 @@ import torch
 
 from zhupi.gec.model.folder import Loaded
 from zhupi.gec.refine import Prediction
-from zhupi.hardware import cast_frozen_to_bf16, use_fastest_cpu_kernels
-
-_BATCH_TOKENS = {"cpu": 1536}
-_ACCELERATOR_BATCH_TOKENS = 16384
+from zhupi.hardware import cast_frozen_to_bf16, token_budget_batches, use_fastest_cpu_kernels
 
 
 class Predictor:
@@ -25,19 +22,9 @@ class Predictor:
 
     def __call__(self, sentences: Sequence[tuple[str, ...]]) -> list[Prediction]:
         predictions: dict[tuple[str, ...], Prediction] = {}
-        for batch in self._batches(sorted(dict.fromkeys(sentences), key=len)):
+        for batch in token_budget_batches(sorted(dict.fromkeys(sentences), key=len), self._device):
             predictions.update(zip(batch, self._predict(batch), strict=True))
         return [predictions[sentence] for sentence in sentences]
-
-    def _batches(self, sentences: Sequence[tuple[str, ...]]) -> Iterator[Sequence[tuple[str, ...]]]:
-        budget = _BATCH_TOKENS.get(self._device.type, _ACCELERATOR_BATCH_TOKENS)
-        start = 0
-        for index, sentence in enumerate(sentences):
-            if index > start and (index - start + 1) * (len(sentence) + 2) > budget:
-                yield sentences[start:index]
-                start = index
-        if sentences:
-            yield sentences[start:]
 
     def _predict(self, batch: Sequence[tuple[str, ...]]) -> Iterator[Prediction]:
         encoded = self._vocabulary.encode(batch, self._tagger.shape)

@@ -9,8 +9,8 @@ from rapidfuzz.distance import Indel, Levenshtein
 from zhupi.gec.prepare.overlap import OverlapIndex
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.records import CANNOT_ANNOTATE, MISSING_PART, NO_ERROR, Example
-from zhupi.gec.script import is_traditional, to_simplified
 from zhupi.gec.tokens import PAUSES, Token, is_hanzi, split_sentences, tokenize
+from zhupi.script import is_traditional, to_simplified
 
 
 @dataclass(frozen=True)

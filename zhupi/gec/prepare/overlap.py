@@ -7,8 +7,8 @@ from typing import Literal
 from rapidfuzz import fuzz
 
 from zhupi.gec.records import CANNOT_ANNOTATE, NO_ERROR
-from zhupi.gec.script import to_simplified
 from zhupi.gec.tokens import split_sentences, tokenize
+from zhupi.script import to_simplified
 
 _GRAM = 4
 _CANDIDATES = 5

@@ -11,7 +11,7 @@ from zhupi.gec.scoring.costs import load_index
 from zhupi.gec.scoring.m2 import NOOP, NOT_ANNOTATED, NOTHING, Annotation, M2Edit, Sentence
 from zhupi.gec.scoring.merge import merge
 from zhupi.gec.scoring.tables import Tables
-from zhupi.gec.script import converter
+from zhupi.script import converter
 
 MAX_CHARACTERS = 2000
 _TOKEN = re.compile(re.escape(MISSING_PART) + "|.", re.DOTALL)

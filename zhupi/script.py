@@ -17,15 +17,15 @@ def is_traditional(text: str) -> bool:
     """By majority, so that one stray character of the other script stays an error to correct."""
     balance = sum(map(_leaning, text))
     # Some, such as 後 and 於, are in both character sets, and everyday only in traditional text.
-    return balance > 0 if balance else _convert(text, "t2s") != text and not any(map(_leaning, text))
+    return balance > 0 if balance else convert(text, "t2s") != text and not any(map(_leaning, text))
 
 
 def to_simplified(text: str) -> str:
-    return _convert(text, "tw2s").translate(_PRONOUNS)
+    return convert(text, "tw2s").translate(_PRONOUNS)
 
 
 def to_traditional(text: str) -> str:
-    return _convert(text, "s2tw")
+    return convert(text, "s2tw")
 
 
 @lru_cache(maxsize=1 << 15)
@@ -38,9 +38,10 @@ def _leaning(char: str) -> int:
     return -int(not char.encode("big5", "ignore") and to_traditional(char) != char)
 
 
-def _convert(text: str, name: str) -> str:
-    convert = converter(name).convert
-    whole = convert(text)
+def convert(text: str, name: str) -> str:
+    """`name` is one of OpenCC's configurations."""
+    change = converter(name).convert
+    whole = change(text)
     if len(whole) == len(text):
         return whole
-    return "".join(new if len(new := convert(char)) == 1 else char for char in text)
+    return "".join(new if len(new := change(char)) == 1 else char for char in text)

@@ -1,0 +1,68 @@
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from huggingface_hub import hf_hub_download
+from transformers import AutoModel, AutoTokenizer, XLMRobertaConfig, XLMRobertaModel
+
+from zhupi.complexity.encoder import Encoder
+from zhupi.complexity.text import Place
+from zhupi.errors import InputError
+
+
+def reference(folder, sentence, layer):
+    """Each piece's vector and its span, by transformers alone."""
+    encoded = AutoTokenizer.from_pretrained(folder)(sentence, return_offsets_mapping=True)
+    with torch.no_grad():
+        states = AutoModel.from_pretrained(folder)(
+            torch.tensor([encoded.input_ids]), output_hidden_states=True
+        )
+    return states.hidden_states[layer][0].numpy(), encoded.offset_mapping
+
+
+def test_a_vector_is_the_mean_of_the_words_pieces_whatever_its_neighbours(workshop):
+    places = [Place("我不知道他的名字。" * 5, 2, 4), Place("妈妈打了电话。", 4, 6)]
+    vectors = Encoder(workshop.encoder, [1], "cpu")(places)
+    states, _ = reference(workshop.encoder, places[1].sentence, 1)
+    assert vectors[1, 0] == pytest.approx(states[5:7].mean(0), abs=1e-5)
+
+
+def test_a_sentence_is_read_once_for_all_its_words(workshop):
+    encoder, rows = Encoder(workshop.encoder, [-1], "cpu"), []
+    encoder._model.embeddings.register_forward_hook(lambda module, given, made: rows.append(len(made)))
+    encoder(
+        [Place(sentence, start, start + 1) for sentence in ("春天来了", "她比我高") for start in range(4)]
+    )
+    assert rows == [2]
+
+
+def test_a_word_beyond_the_window_is_read_with_context_on_both_sides(workshop):
+    encoder = Encoder(workshop.encoder, [0, -1], "cpu")
+    for position in (0, 507, 509, 1500, 1998):
+        sentence = "他" * position + "电话" + "他" * (1998 - position)
+        word, plain = encoder([Place(text, position, position + 2) for text in (sentence, "他" * 2000)])
+        assert np.abs(word - plain).max() > 0.1
+    around = ["他" * 500 + "电话" + "他" * 40 + last + "他" * 500 for last in "她我"]
+    first, second = encoder([Place(sentence, 500, 502) for sentence in around])[:, 1]
+    assert (first != second).any()
+
+
+def test_a_layer_that_the_encoder_lacks_is_named(workshop):
+    with pytest.raises(InputError, match="no layer 8; choose from 0 to 2"):
+        Encoder(workshop.encoder, [8], "cpu")
+
+
+def test_cinos_kind_of_tokenizer(tmp_path):
+    """Like CINO, the folder has only a SentencePiece model, whose pieces span several characters."""
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    config = XLMRobertaConfig(vocab_size=250_002, max_position_embeddings=514, **sizes)
+    XLMRobertaModel(config).save_pretrained(tmp_path)
+    shutil.copy(hf_hub_download("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"), tmp_path)
+    sentence, encoder = "😀 今天我们去图书馆看书。", Encoder(str(tmp_path), [-1], "cpu")
+    states, spans = reference(tmp_path, sentence, -1)
+    whole, part, far = encoder(
+        [Place(sentence, 7, 10), Place(sentence, 7, 9), Place(sentence * 200, 2400, 2402)]
+    )
+    assert whole[0] == pytest.approx(states[spans.index((7, 10))], abs=1e-5)
+    assert (part == whole).all() and far.any()

@@ -1,0 +1,97 @@
+"""zhupi complexity and zhupi score complexity"""
+
+import json
+from enum import StrEnum
+from functools import partial
+from typing import Annotated
+
+from typer import Option
+
+from zhupi.cli import applying, options
+from zhupi.errors import InputError
+
+_TITLES = {"mae": "MAE", "r2": "R²", "spearman": "Spearman"}
+
+
+class VarietyName(StrEnum):
+    auto = "auto"
+    mandarin = "mandarin"
+    cantonese = "cantonese"
+
+
+def complexity(
+    inputs: options.Inputs = None,
+    output: options.Output = None,
+    text: Annotated[str | None, Option(help="Rate this text instead of files.")] = None,
+    word: Annotated[str | None, Option(help="Rate only this word of --text.")] = None,
+    start: Annotated[int | None, Option(help="Where --word begins, from 0, if it occurs twice.")] = None,
+    variety: Annotated[VarietyName, Option(help="auto detects it for each row.")] = VarietyName.auto,
+    model: options.Model = None,
+    engine: options.Engine = options.EngineName.auto,
+    address: options.Address = None,
+    device: options.Device = "auto",
+    input_format: Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json or parquet.")] = None,
+    output_format: Annotated[str | None, Option(help="jsonl, csv, tsv or parquet.")] = None,
+    column: Annotated[str | None, Option(help="The text's column. Default: text or sentence.")] = None,
+    encoding: options.Encoding = None,
+    max_characters: options.MaxCharacters = None,
+    max_json_depth: options.MaxJsonDepth = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> int:
+    """Rate how hard each word is in its context, in Mandarin or Cantonese.
+
+    A row with a `word` has that word alone rated. The starter model's Cantonese scores are unvalidated.
+    """
+    if word is not None and text is None:
+        raise InputError("--word goes with --text; in a file, add a column `word`")
+    if start is not None and word is None:
+        raise InputError("--start says where --word begins; give both")
+    applying.check_source(inputs, text, "rate")
+    from zhupi.api.complexity import rate_files
+    from zhupi.api.engines import Placement
+    from zhupi.cli import word_view
+    from zhupi.config.complexity import RateStep
+
+    step = RateStep().updated(
+        "",
+        inputs=inputs or ["-"],
+        output=output,
+        variety=variety.value,
+        model=model,
+        device=device,
+        input_format=input_format,
+        output_format=output_format,
+        column=column,
+        encoding=encoding,
+        max_characters=max_characters,
+        max_json_depth=max_json_depth,
+        overwrite=overwrite,
+    )
+    given = {name: v for name, v in {"text": text, "word": word, "start": start}.items() if v is not None}
+    apply = partial(rate_files, step, Placement(engine.value, address), given=given or None)
+    return applying.run(apply, step, word_view.show, quiet, is_one_row=text is not None)
+
+
+def score(
+    ref: Annotated[str, Option(metavar="FILE", help="Ratings: sentence, word, index and complexity.")],
+    hyp: Annotated[
+        str, Option(metavar="FILE", help="zhupi's results, a `prediction` column, or one a line.")
+    ],
+    split: Annotated[str | None, Option(help="Only the rows whose `set` is train, dev or test.")] = None,
+    as_json: options.AsJson = False,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score predicted complexity: MAE, R² and Spearman's ρ, with 95% intervals."""
+    from zhupi.complexity.scoring import RatingScoring, score_ratings
+
+    split = "dev" if split == "val" else split
+    report = score_ratings(RatingScoring(ref=ref, hyp=hyp).updated("", split=split, encoding=encoding))
+    if as_json:
+        print(json.dumps(report, indent=2))
+        return
+    for name, title in _TITLES.items():
+        value, interval = report[name], report["intervals"][name]
+        ends = "  ({low:.4f} to {high:.4f})".format(**interval) if interval else ""
+        print(f"{title:<9}" + ("undefined" if value is None else f"{value:7.4f}{ends}"))
+    print(report["signature"])

@@ -1,0 +1,1 @@
+"""Lexical complexity: how hard a word is in its context."""

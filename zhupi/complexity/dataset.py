@@ -1,0 +1,130 @@
+"""Rated samples in CompLex-ZH's layout, and the ways to split them."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, cast, get_args
+
+from zhupi.complexity.records import Passage, Scale, Variety
+from zhupi.complexity.target import MAX_CHARACTERS, TEXT_COLUMNS, to_passage, values_of
+from zhupi.complexity.text import fold
+from zhupi.errors import InputError, RowError
+from zhupi.formats.locations import format_of
+from zhupi.formats.read import Reader
+from zhupi.formats.rows import Row, value_in
+from zhupi.storage import read_versioned
+
+FORMAT_VERSION = 1
+SAMPLES, REPORT = "samples.tsv", "dataset.json"
+"""In a folder that `complexity.ratings` wrote."""
+
+Split = Literal["train", "dev", "test"]
+_SPLITS: dict[str, Split] = {
+    "train": "train",
+    **dict.fromkeys(["dev", "val", "valid", "validation"], "dev"),
+    "test": "test",
+}
+
+
+@dataclass(frozen=True)
+class Sample:
+    passage: Passage
+    score: float
+    scale: Scale | None
+    split: Split | None
+    id: str
+
+    @property
+    def word(self) -> str:
+        return self.passage.text[self.passage.start : self.passage.end]
+
+
+def samples_file(location: str) -> str:
+    if not Path(location).is_dir():
+        return location
+    read_versioned(Path(location) / REPORT, FORMAT_VERSION)
+    return str(Path(location) / SAMPLES)
+
+
+def read_table(location: str, encoding: str | None) -> list[Row]:
+    """Rows with a `text` or a `sentence`. Data to learn from or to score by may have no broken row."""
+    reader = Reader(TEXT_COLUMNS[0], encoding, aliases=TEXT_COLUMNS[1:])
+    format = format_of(location)
+    rows = list(reader.read(location, "tsv" if format in (None, "txt", "para") else format))
+    if broken := next((row for row in rows if row.error), None):
+        raise InputError(f"{broken.place}: {broken.error}")
+    if not rows:
+        raise InputError(f"{location}: has no rows")
+    return rows
+
+
+def passage_of(row: Row, variety: Variety | None = None) -> Passage:
+    try:
+        passage = to_passage(MAX_CHARACTERS, variety, *values_of(row.fields))
+    except RowError as error:
+        raise InputError(f"{row.place}: {error}") from None
+    if passage.start is None:
+        raise InputError(f"{row.place}: has no `word`; give the word that was rated")
+    return passage
+
+
+def number_in(row: Row, *names: str) -> float:
+    return as_number(value_in(row.fields, *names), names[0], row.place)
+
+
+def as_number(value: Any, name: str, place: str) -> float:
+    try:
+        # Spreadsheets in much of Europe write a decimal comma.
+        number = float(str(value).replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        found = "is missing" if value in (None, "") else f"is {str(value)[:20]!r}"
+        raise InputError(f"{place}: `{name}` {found}; give a number")
+    return number
+
+
+def scale_of(row: Row) -> Scale | None:
+    scale = value_in(row.fields, "scale")
+    return cast(Scale, scale) if scale in get_args(Scale) else None
+
+
+def read_samples(location: str, variety: Variety | None = None, encoding: str | None = None) -> list[Sample]:
+    samples = []
+    for row in read_table(samples_file(location), encoding):
+        score = number_in(row, "complexity", "score")
+        if not 0 <= score <= 1:
+            raise InputError(
+                f"{row.place}: a complexity of {score:g} is not from 0 to 1; "
+                "turn raw ratings into a dataset with pipelines/complexity_ratings.yaml"
+            )
+        split = str(value_in(row.fields, "set", "split") or "").strip().lower()
+        if split and split not in _SPLITS:
+            raise InputError(f"{row.place}: its set is {split!r}; write train, dev or test")
+        id = value_in(row.fields, "id")
+        id = "" if id is None else str(id).strip()
+        samples.append(Sample(passage_of(row, variety), score, scale_of(row), _SPLITS.get(split), id))
+    if 0 < sum(sample.split is None for sample in samples) < len(samples):
+        raise InputError(f"{location}: only some rows name their set; fill the column, or remove it")
+    return samples
+
+
+def split_at_random(samples: Sequence[Sample], seed: int) -> list[Sample]:
+    """8:1:1"""
+    order, tenth = random.Random(seed).sample(range(len(samples)), len(samples)), round(len(samples) / 10)
+    return [
+        replace(sample, split="test" if rank < tenth else "dev" if rank < 2 * tenth else "train")
+        for sample, rank in zip(samples, order, strict=True)
+    ]
+
+
+def word_folds(words: Sequence[str], folds: int) -> list[tuple[Any, Any]]:
+    """Each fold's training and held-out indices. No word is on both sides, in either script."""
+    from sklearn.model_selection import GroupKFold
+
+    groups = [fold(word) for word in words]
+    if len(set(groups)) < folds:
+        raise InputError(f"{len(set(groups))} different words are too few for {folds} folds; rate more words")
+    return list(GroupKFold(folds).split(groups, groups=groups))

@@ -1,0 +1,162 @@
+"""Applying a model: the stage that every engine runs, and the class that Python programs use."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any, ClassVar, Self
+
+from pydantic import Field
+
+from zhupi.complexity.folder import RaterDescription, load_regressor
+from zhupi.complexity.records import (
+    Passage,
+    RatedWord,
+    Rating,
+    RatingSummary,
+    Variety,
+    VarietyChoice,
+)
+from zhupi.complexity.regressor import as_inputs
+from zhupi.complexity.target import MAX_CHARACTERS, TARGET_COLUMNS, TEXT_COLUMNS, to_passage, values_of
+from zhupi.complexity.words import Word, find_words
+from zhupi.errors import InputError, RowError
+from zhupi.hub import STARTER, locate, portable_name
+from zhupi.settings import Settings
+from zhupi.stage import Chain
+
+_HARDEST = 5
+_WORDS_AT_ONCE = 8192
+
+
+class RaterSettings(Settings):
+    model: str = STARTER
+    device: str = "auto"
+    variety: VarietyChoice = "auto"
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+
+    def chain(self) -> Chain:
+        """Checks the settings and finds the model, without loading it."""
+        RaterDescription.read(locate(self.model, "complexity"))
+        accept = partial(to_passage, self.max_characters, None if self.variety == "auto" else self.variety)
+        stages = (RateStage(portable_name(self.model), self.device),)
+        return Chain(stages, TEXT_COLUMNS[:1], accept, _rejected, TARGET_COLUMNS, TEXT_COLUMNS[1:])
+
+
+def _rejected(values: Sequence[Any], reason: str) -> Rating:
+    return Rating(None, [], None, [], None, error=reason)
+
+
+@dataclass(frozen=True)
+class RateStage:
+    name: ClassVar[str] = "complexity"
+    input_type: ClassVar[type] = Passage
+    output_type: ClassVar[type] = Rating
+    batch_size: ClassVar[int] = 256
+    cost: ClassVar[int] = 1
+
+    model: str
+    device: str
+
+    def load(self) -> Callable[[Sequence[Passage]], list[Rating]]:
+        return _Model(locate(self.model, "complexity"), self.device)
+
+
+class _Model:
+    def __init__(self, folder: Path, device: str) -> None:
+        from zhupi.complexity.encoder import Encoder
+
+        self._description = description = RaterDescription.read(folder)
+        self._encoder = Encoder(description.encoder, [description.layer], device)
+        description.check_base(folder, description.encoder, self._encoder.sums)
+        self._regressor = load_regressor(folder, description, self._encoder.width)
+
+    def __call__(self, passages: Sequence[Passage]) -> list[Rating]:
+        found = [find_words(passage) for passage in passages]
+        scores = iter(self._scores([word for _, words in found for word in words]))
+        return [
+            self._rating(variety, [self._rated(word, next(scores)) for word in words])
+            for variety, words in found
+        ]
+
+    def _scores(self, words: Sequence[Word]) -> list[float]:
+        """In portions that bound the memory, and that end with a sentence, so that none is read twice."""
+        scores: list[float] = []
+        while (start := len(scores)) < len(words):
+            end = min(start + _WORDS_AT_ONCE, len(words))
+            while end < len(words) and words[end].place.sentence is words[end - 1].place.sentence:
+                end += 1
+            vectors = self._encoder([word.place for word in words[start:end]])[:, 0]
+            inputs = as_inputs([word.features for word in words[start:end]], vectors)
+            scores += self._regressor.predict(inputs).tolist()
+        return scores
+
+    def _rated(self, word: Word, raw: float) -> RatedWord:
+        score = round(raw, 4)
+        band = self._description.bands.of(score)
+        return RatedWord(word.text, word.start, word.end, score, band, word.reading, word.features)
+
+    def _rating(self, variety: Variety, words: list[RatedWord]) -> Rating:
+        bands = Counter(word.band for word in words)
+        mean = round(fmean(word.score for word in words), 4) if words else None
+        summary = RatingSummary(len(words), mean, bands["easy"], bands["medium"], bands["hard"])
+        hardest = list(dict.fromkeys(word.word for word in sorted(words, key=lambda word: -word.score)))
+        is_known = variety in self._description.varieties or not words
+        caveat = None if is_known else f"unvalidated: this model saw no {variety.title()} ratings"
+        return Rating(variety, words, summary, hardest[:_HARDEST], self._description.scale, caveat)
+
+
+class ComplexityRater:
+    """Rates how hard Mandarin and Cantonese words are. Make one with `ComplexityRater.load()`."""
+
+    def __init__(self, settings: RaterSettings) -> None:
+        self._settings, self._chain = settings, settings.chain()
+        self._rate = self._chain.stages[0].load()
+
+    @classmethod
+    def load(
+        cls,
+        model: str | Path | None = None,
+        *,
+        device: str = "auto",
+        variety: VarietyChoice = "auto",
+        max_characters: int = MAX_CHARACTERS,
+    ) -> Self:
+        """`model` is a folder or a hub name; without one, the starter model. Options are as in the CLI."""
+        settings = RaterSettings().updated(
+            "ComplexityRater.load",
+            model=None if model is None else str(model),
+            device=str(device),
+            variety=variety,
+            max_characters=max_characters,
+        )
+        return cls(settings)
+
+    def rate(
+        self,
+        text: str,
+        word: str | None = None,
+        start: int | None = None,
+        *,
+        variety: VarietyChoice | None = None,
+    ) -> Rating:
+        """The given word, else every word. Raises `ZhupiError` for a text or a word that is rejected."""
+        (result,) = self.rate_batch([{"text": text, "word": word, "start": start}], variety=variety)
+        if result.error:
+            raise RowError(result.error)
+        return result
+
+    def rate_batch(
+        self, texts: Iterable[str | Mapping[str, Any]], *, variety: VarietyChoice | None = None
+    ) -> list[Rating]:
+        """One result for each text, or dict of `text`, `word`, `start`. A rejected one has `error` set."""
+        if isinstance(texts, str | Mapping):
+            raise InputError("rate_batch takes a list of texts; use rate for one")
+        chain = self._chain
+        if variety:
+            chain = replace(chain, accept=self._settings.updated("", variety=variety).chain().accept)
+        return chain.results(
+            (values_of(row) if isinstance(row, Mapping) else [row] for row in texts), self._rate
+        )

@@ -1,0 +1,132 @@
+"""From raters' answers, 1 to 5, to a dataset, as the paper does it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from pydantic import Field
+
+from zhupi.complexity.dataset import FORMAT_VERSION, REPORT, SAMPLES, number_in, passage_of, read_table
+from zhupi.complexity.records import Passage, Scale, rescale
+from zhupi.errors import InputError
+from zhupi.formats.destination import check_destination
+from zhupi.formats.locations import list_files
+from zhupi.formats.rows import Row, value_in
+from zhupi.formats.write import write_plain_table
+from zhupi.settings import Settings
+from zhupi.storage import replacing, write_json
+
+_WORDS = "words.tsv"
+_MIDPOINT = 3
+
+
+class RatingsSettings(Settings):
+    ratings: tuple[str, ...] = Field(min_length=1)
+    """Tables with a row for each answer: rater, sentence, word, start or index, rating, and gold."""
+    output: str
+    min_raters: int = Field(default=5, ge=1)
+    scale: Scale = "zero-to-one"
+    encoding: str | None = None
+
+
+class _Answer(NamedTuple):
+    rater: str
+    passage: Passage
+    rating: int
+    gold: str
+
+    @property
+    def fails(self) -> bool:
+        return {"easy": self.rating > _MIDPOINT, "hard": self.rating < _MIDPOINT}.get(self.gold, False)
+
+
+def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
+    """Write the folder, and return its report."""
+    output = Path(settings.output)
+    check_destination(settings.output, overwrite, folder=True)
+    if others := sorted({file.name for file in output.glob("*")} - {SAMPLES, _WORDS, REPORT}):
+        raise InputError(f"{output}: holds {others[0]}, which is no part of a dataset; choose another output")
+    files = list_files(settings.ratings, settings.output)
+    rows = [row for file in files for row in read_table(file, settings.encoding)]
+    answers = [_answer(row) for row in rows if str(value_in(row.fields, "rating") or "").strip()]
+    failed = sorted({answer.rater for answer in answers if answer.fails})
+    by_sample, dropped = _collect(answers, set(failed))
+    kept = {passage: given for passage, given in by_sample.items() if len(given) >= settings.min_raters}
+    if not kept:
+        raise InputError(
+            f"{files[0]}: no sample has a `rating` from {settings.min_raters} reliable raters; "
+            "collect more, or lower min_raters"
+        )
+    report = {
+        "format_version": FORMAT_VERSION,
+        "scale": settings.scale,
+        "answers": len(rows),
+        "answers_dropped": dropped + Counter({"left blank": len(rows) - len(answers)}),
+        "raters": len({answer.rater for answer in answers}),
+        "raters_dropped": failed,
+        "raters_without_gold": sorted({a.rater for a in answers} - {a.rater for a in answers if a.gold}),
+        "samples": len(kept),
+        "samples_with_too_few_raters": len(by_sample) - len(kept),
+    }
+    samples = [_sample(n, *pair, settings.scale) for n, pair in enumerate(kept.items(), 1)]
+    with replacing(output) as scratch:
+        scratch.mkdir()
+        write_plain_table(samples, str(scratch / SAMPLES))
+        write_plain_table(_words(samples), str(scratch / _WORDS))
+        write_json(scratch / REPORT, report)
+    return report
+
+
+def _answer(row: Row) -> _Answer:
+    rater, rating = value_in(row.fields, "rater"), number_in(row, "rating")
+    gold = str(value_in(row.fields, "gold") or "").strip().lower().replace("difficult", "hard")
+    if rater is None or not str(rater).strip():
+        raise InputError(f"{row.place}: has no `rater`; name who gave the rating")
+    if rating not in (1, 2, 3, 4, 5):
+        raise InputError(f"{row.place}: the rating is {rating:g}; give a whole number from 1 to 5")
+    if gold not in ("", "easy", "hard"):
+        raise InputError(f"{row.place}: gold is {gold!r}; write easy or hard, or leave it empty")
+    return _Answer(str(rater).strip(), passage_of(row), int(rating), gold)
+
+
+def _collect(
+    answers: Sequence[_Answer], failed: set[str]
+) -> tuple[dict[Passage, dict[str, int]], Counter[str]]:
+    """A rater who answers twice counts once, with the later answer."""
+    by_sample, dropped = defaultdict[Passage, dict[str, int]](dict), Counter[str]()
+    for answer in answers:
+        if answer.gold:
+            dropped["gold question"] += 1
+            continue
+        given = by_sample[answer.passage]
+        if answer.rater in failed:
+            dropped["rater failed a gold question"] += 1
+        else:
+            dropped.update(["answered again"] if answer.rater in given else [])
+            given[answer.rater] = answer.rating
+    return by_sample, dropped
+
+
+def _sample(number: int, passage: Passage, given: Mapping[str, int], scale: Scale) -> dict[str, Any]:
+    return {
+        "id": number,
+        "sentence": passage.text,
+        "word": passage.text[passage.start : passage.end],
+        "index": (passage.start or 0) + 1,
+        "complexity": round(rescale(fmean(given.values()) / 5, "fifths", scale), 6),
+        "raters": len(given),
+        "scale": scale,
+    }
+
+
+def _words(samples: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """A word's score is the mean of its samples', not of its ratings."""
+    scores = defaultdict[str, list[float]](list)
+    for sample in samples:
+        scores[sample["word"]].append(sample["complexity"])
+    return [
+        {"word": word, "complexity": round(fmean(own), 6), "samples": len(own), "scale": samples[0]["scale"]}
+        for word, own in scores.items()
+    ]

@@ -1,0 +1,98 @@
+"""Scoring any system's predictions against ratings."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from zhupi import __version__
+from zhupi.complexity.dataset import Sample, Split, as_number, read_samples, scale_of
+from zhupi.complexity.metrics import measure
+from zhupi.complexity.records import rescale
+from zhupi.complexity.target import TEXT_COLUMNS
+from zhupi.errors import InputError
+from zhupi.formats.locations import format_of
+from zhupi.formats.read import Reader
+from zhupi.formats.rows import Row, value_in
+from zhupi.settings import Settings
+
+_PREDICTION_COLUMNS = ("words", "prediction", "score", "complexity")
+_RESAMPLES = 1000
+
+
+class RatingScoring(Settings):
+    ref: str
+    hyp: str
+    split: Split | None = None
+    encoding: str | None = None
+
+
+def score_ratings(settings: RatingScoring) -> dict[str, Any]:
+    """`hyp` has a row for each row of `ref`, or of its chosen split."""
+    samples, rows = read_samples(settings.ref, encoding=settings.encoding), _read(settings)
+    chosen = [sample for sample in samples if settings.split in (None, sample.split)]
+    if not chosen:
+        raise InputError(f"{settings.ref}: has no row whose `set` is {settings.split}; leave out --split")
+    if len(rows) not in (len(samples), len(chosen)):
+        hint = "; choose a part with --split" if samples[0].split and not settings.split else ""
+        raise InputError(
+            f"{settings.hyp}: has {len(rows):,} predictions for {len(chosen):,} rows of {settings.ref}{hint}"
+        )
+    pairs = zip(samples if len(rows) == len(samples) else chosen, rows, strict=True)
+    predictions = [
+        _prediction(row, sample) for sample, row in pairs if settings.split in (None, sample.split)
+    ]
+    ratings = [sample.score for sample in chosen]
+    signature = f"metric:mae,r2,spearman|split:{settings.split or 'all'}|rows:{len(chosen)}"
+    return {
+        **measure(ratings, predictions),
+        "intervals": _intervals(np.array(ratings), np.array(predictions)),
+        "rows": len(chosen),
+        "signature": f"{signature}|interval:bootstrap-95|zhupi:{__version__}",
+    }
+
+
+def _read(settings: RatingScoring) -> list[Row]:
+    format = format_of(settings.hyp)
+    if format in (None, "txt", "para"):
+        rows = Reader("score", settings.encoding).read(settings.hyp, "txt")
+        return [row for row in rows if row.fields["score"].strip()]
+    reader = Reader(_PREDICTION_COLUMNS[0], settings.encoding, aliases=_PREDICTION_COLUMNS[1:])
+    return list(reader.read(settings.hyp, format))
+
+
+def _prediction(row: Row, sample: Sample) -> float:
+    if error := row.error or value_in(row.fields, "error"):
+        raise InputError(f"{row.place}: has no prediction ({error}); mend that row and rate it again")
+    text, word = value_in(row.fields, *TEXT_COLUMNS), value_in(row.fields, "word")
+    if text not in (None, sample.passage.text) or str(word or sample.word).strip() != sample.word:
+        raise InputError(f"{row.place}: is not the rated row, whose word is {sample.word}; keep the order")
+    words = value_in(row.fields, "words")
+    value = value_in(row.fields, *_PREDICTION_COLUMNS[1:]) if words is None else _among(words, sample, row)
+    score, scale = as_number(value, "score", row.place), scale_of(row)
+    return rescale(score, scale, sample.scale) if scale and sample.scale else score
+
+
+def _among(words: Any, sample: Sample, row: Row) -> Any:
+    span = sample.passage.start, sample.passage.end
+    try:
+        listed: Sequence[Any] = json.loads(words) if isinstance(words, str) else words
+        return next(word["score"] for word in listed if (word["start"], word["end"]) == span)
+    except (StopIteration, ValueError, LookupError, TypeError):
+        raise InputError(
+            f"{row.place}: `words` has no score for {sample.word} at start {span[0]}; rate the given word"
+        ) from None
+
+
+def _intervals(ratings: np.ndarray, predictions: np.ndarray) -> dict[str, dict[str, float] | None]:
+    generator = np.random.default_rng(0)
+    draws = (generator.integers(len(ratings), size=len(ratings)) for _ in range(_RESAMPLES))
+    resampled = [measure(ratings[rows], predictions[rows]) for rows in draws]
+
+    def interval(name: str) -> dict[str, float] | None:
+        values = [value for metrics in resampled if (value := metrics[name]) is not None]
+        ends = np.quantile(values, [0.025, 0.975]).tolist() if values else ()
+        return dict(zip(("low", "high"), ends, strict=False)) or None
+
+    return {name: interval(name) for name in resampled[0]}

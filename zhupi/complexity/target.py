@@ -1,0 +1,62 @@
+"""From a row's values to the passage to rate, or to the reason why there is none."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from zhupi.complexity.records import Passage, Variety
+from zhupi.complexity.text import HANZI_RUN
+from zhupi.errors import RowError
+from zhupi.formats.rows import text_fault, value_in
+
+TEXT_COLUMNS = ("text", "sentence")
+TARGET_COLUMNS = ("word", "start", "index")
+MAX_CHARACTERS = 200_000
+_SHOWN = 20
+
+
+def values_of(fields: Mapping[str, Any], text_columns: Sequence[str] = TEXT_COLUMNS) -> list[Any]:
+    """What `to_passage` takes from a record."""
+    return [value_in(fields, *text_columns), *(value_in(fields, name) for name in TARGET_COLUMNS)]
+
+
+def to_passage(
+    limit: int, variety: Variety | None, text: Any, word: Any = None, start: Any = None, index: Any = None
+) -> Passage:
+    """`index` counts from 1, and yields to `start`. Without a word, both are ignored."""
+    if fault := text_fault(text, "the text", limit, "one row; split it"):
+        raise RowError(fault)
+    if _is_blank(word):
+        return Passage(text, variety=variety)
+    if fault := text_fault(word, "the word", limit, "one row; split it"):
+        raise RowError(fault)
+    shown = repr(word[:_SHOWN])
+    if word not in text:
+        word = word.strip()
+    if (first := text.find(word)) < 0:
+        raise RowError(f"the word {shown} is not in its text; give it as it is written there")
+    if not HANZI_RUN.search(word):
+        raise RowError(f"the word {shown} has no Chinese character, so it cannot be rated")
+    if _is_blank(start) and _is_blank(index):
+        if text.find(word, first + 1) >= 0:
+            raise RowError(f"the word {shown} occurs more than once in its text; say which with `start`")
+        return Passage(text, first, first + len(word), variety)
+    name, value, base = ("index", index, 1) if _is_blank(start) else ("start", start, 0)
+    position = _whole_number(name, value) - base
+    if position < 0 or not text.startswith(word, position):
+        raise RowError(
+            f"the word {shown} is not at {name} {position + base}, but it is at {first + base}; "
+            f"{name} counts characters from {base}"
+        )
+    return Passage(text, position, position + len(word), variety)
+
+
+def _is_blank(value: Any) -> bool:
+    """An empty cell, which pandas writes as NaN."""
+    return value is None or (isinstance(value, str) and not value.strip()) or str(value) == "nan"
+
+
+def _whole_number(name: str, value: Any) -> int:
+    if not (number := re.fullmatch(r"(-?\d{1,18})(\.0*)?", str(value).strip())):
+        raise RowError(f"{name} is {str(value)[:_SHOWN]!r}, not a whole number; mend it or leave it empty")
+    return int(number[1])
