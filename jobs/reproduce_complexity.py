@@ -38,13 +38,14 @@ def table_2(data: Extracted) -> Iterator[str]:
 
 
 def report(options: argparse.Namespace, run: Run) -> str:
-    step = load_pipeline(PIPELINE, options.set)["features"]
+    step = load_pipeline(PIPELINE, ["vars.run=runs/complexity-table", *options.set])["features"]
     mandarin = step.datasets[0].model_dump() | ({"path": options.mandarin} if options.mandarin else {})
     cantonese = [mandarin | {"path": options.cantonese, "variety": "cantonese"}] if options.cantonese else []
     step = step.updated(
         "",
         datasets=[mandarin, *cantonese],
         encoder=options.encoder or ENCODERS.get(options.preset),
+        layers=[-1],
         split=options.split,
         seed=options.seed,
     )

@@ -1,6 +1,5 @@
 # Trains the starter rater on CompLex-ZH's official training split, and scores it on the test split.
 #   ZHUPI_DATA=/path/to/corpora zhupi run pipelines/complexity_starter.yaml
-# For ratings of your own, change `datasets`.
 version: 1
 vars:
   ratings: ${oc.env:ZHUPI_DATA,data}/complexity/mandarin.tsv
@@ -13,7 +12,7 @@ steps:
     output: ${vars.run}/features
     datasets: [{path: "${vars.ratings}", variety: mandarin, scale: fifths}]
     encoder: ${vars.encoder}
-    # Training takes the best of these. The paper's baselines use the last.
+    # Training takes the best of these.
     layers: [4, 6, 8, 10, -1]
 
   train:
@@ -32,4 +31,5 @@ steps:
     ref: ${vars.ratings}
     hyp: ${steps.predict.output}
     split: test
+    ref_scale: fifths
     output: ${vars.run}/test.json

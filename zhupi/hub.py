@@ -18,9 +18,13 @@ def locate(model: str | Path, task: str) -> Path:
     """`starter` is the task's model in the package."""
     if model != STARTER:
         return fetch(model)
-    if not (_STARTERS / task).is_dir():
+    if not has_starter(task):
         raise ModelError(f"this installation has no starter model for `{task}`; name a model of your own")
     return _STARTERS / task
+
+
+def has_starter(task: str) -> bool:
+    return (_STARTERS / task).is_dir()
 
 
 def portable_name(model: str | Path) -> str:

@@ -20,6 +20,11 @@ def is_traditional(text: str) -> bool:
     return balance > 0 if balance else convert(text, "t2s") != text and not any(map(_leaning, text))
 
 
+def is_simplified(text: str) -> bool:
+    """A short text may be neither."""
+    return sum(map(_leaning, text)) < 0
+
+
 def to_simplified(text: str) -> str:
     return convert(text, "tw2s").translate(_PRONOUNS)
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any, ClassVar, Protocol, TypeVar
 
@@ -31,6 +31,19 @@ class Stage(Protocol[In, Out]):
 
     def load(self) -> Callable[[Sequence[In]], list[Out]]:
         """The working function: one output for each input, in order, whatever its neighbours."""
+
+
+class ModelStage:
+    """A stage whose variants, which differ in their options alone, can share one loaded model."""
+
+    def load_model(self) -> Any:
+        raise NotImplementedError
+
+    def over(self, model: Any) -> Callable[[Sequence[Any]], list[Any]]:
+        raise NotImplementedError
+
+    def load(self) -> Callable[[Sequence[Any]], list[Any]]:
+        return self.over(self.load_model())
 
 
 Stages = Sequence[Stage[Any, Any]]
@@ -121,4 +134,6 @@ def load_all(stages: Stages) -> Callable[[list[Any]], list[Any]]:
 
 
 def run_in_process(stages: Stages, items: Iterable[Any]) -> Generator[Any, None, None]:
-    yield from in_batches(load_all(stages), stages[0].batch_size, items)
+    """Without an item, no model is loaded."""
+    loaded = cache(partial(load_all, stages))
+    return in_batches(lambda batch: loaded()(batch), stages[0].batch_size, items)

@@ -156,3 +156,9 @@ def test_python(rated):
     ):
         with pytest.raises(ZhupiError):
             call()
+
+
+def test_no_model_is_loaded_for_rows_that_are_all_rejected(zhupi, rated):
+    (shutil.copytree(rated / "model", Path("model")) / "regressor.safetensors").unlink()
+    outcome = zhupi("complexity", "--model", "model", "--text", "好", "--word", "坏")
+    assert outcome.code == 3 and "not in its text" in outcome.err

@@ -79,8 +79,6 @@ def test_the_handcrafted_row_of_the_released_data(workshop, data, tmp_path, caps
     chosen = [
         "--set",
         f"vars.run={tmp_path}",
-        "--set",
-        "steps.features.layers=[1]",
         "--encoder",
         workshop.encoder,
     ]
@@ -204,3 +202,33 @@ def test_samples_cover_the_frequency_bands_whatever_the_corpuss_order(zhupi):
     assert drawn[0] == drawn[1]
     assert Counter(row["frequency_band"] for row in drawn[0]) == {"0 to 3": 4, "3 to 5": 4, "5 to 6": 4}
     assert all(row["sentence"].startswith(row["word"], int(row["index"]) - 1) for row in drawn[0])
+
+
+def test_a_rater_is_trained_from_raw_answers(zhupi, workshop):
+    samples = [line.split("\t") for line in tiny_complexity.ratings().splitlines()[1:]]
+    answers = [
+        {"rater": "a", "sentence": s[1], "word": s[2], "rating": round(5 * float(s[4]))} for s in samples
+    ]
+    write("answers.jsonl", "\n".join(map(json.dumps, answers)))
+    ratings = ["--set", "vars.answers=answers.jsonl", "--set", "steps.ratings.min_raters=1"]
+    assert zhupi("run", PIPELINES / "complexity_ratings.yaml", *ratings).code == 0
+    chosen = [f"vars.encoder={workshop.encoder}", "vars.layers=[-1]", "vars.variety=cantonese"]
+    assert zhupi("run", PIPELINES / "complexity_train.yaml", *(f"--set={text}" for text in chosen)).code == 0
+    row = json.loads(
+        zhupi("complexity", "--model", "runs/rater/model", "--text", "我哋嘅朋友", "--word", "朋友").out
+    )
+    assert (row["scale"], row["caveat"]) == ("zero-to-one", None) and row["words"][0]["score"] < 0.2
+    write("answers.jsonl", json.dumps(answers[0] | {"rating": 0}))
+    assert "from 1 to 5" in zhupi("run", PIPELINES / "complexity_ratings.yaml", *ratings).err
+
+
+def test_a_doubtful_scale_is_not_passed_over(zhupi, refused):
+    low = write("low.csv", REF.replace("0.2,", "0.1,"))
+    training = ["run", PIPELINES / "complexity_train.yaml", "--set", f"vars.ratings={low}"]
+    assert "does not say its scale" in refused(*training)
+    assert "begins at 0.2" in refused(*training, "--set", "vars.scale=fifths")
+    hyp = write("h.csv", "score,scale\n" + "0.5,Zero-to-one\n" * 4)
+    scoring = ["score", "complexity", "--ref", write("ref.csv", REF), "--json", "--hyp"]
+    assert "--ref-scale" in zhupi(*scoring, hyp).err
+    assert json.loads(zhupi(*scoring, hyp, "--ref-scale", "fifths").out)["mae"] == pytest.approx(0.2)
+    assert "equals its rating" in zhupi(*scoring, "ref.csv").err

@@ -28,6 +28,7 @@ def words(text, **options):
             "佢哋 喺度 食 緊 飯",
             "keoi5 dei6/hai2 dou6/sik6/gan2/faan6",
         ),
+        ("他很著急", "他很着急", "mandarin", "他 很 著急", "tā/hěn/zháo jí"),
         ("佢唔係學生", "佢唔系学生", "cantonese", "佢 唔係 學生", "keoi5/m4 hai6/hok6 saang1"),
     ],
 )

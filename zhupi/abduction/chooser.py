@@ -27,10 +27,13 @@ class ChooseStage(StoryStage):
     batch_size: ClassVar[int] = 128
     cost: ClassVar[int] = 2
 
-    def load(self) -> Callable[[Sequence[Story]], list[Choice]]:
+    def load_model(self) -> "Loaded":
         from zhupi.abduction.model.folder import load_for_inference
 
-        return partial(choose, load_for_inference(self.model, ChooserDescription, self.device))
+        return load_for_inference(self.model, ChooserDescription, self.device)
+
+    def over(self, loaded: "Loaded") -> Callable[[Sequence[Story]], list[Choice]]:
+        return partial(choose, loaded)
 
 
 def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:

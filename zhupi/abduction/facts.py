@@ -14,7 +14,7 @@ from zhupi.abduction.relations import Preset, questions
 from zhupi.abduction.sentences import tidy
 from zhupi.hub import STARTER, fetch, locate, portable_name
 from zhupi.settings import Settings
-from zhupi.stage import Stage
+from zhupi.stage import ModelStage, Stage
 from zhupi.training.description import DESCRIPTION
 
 Work = Callable[[Sequence[Story]], list[Story]]
@@ -56,7 +56,7 @@ class FactSettings(CometSettings):
 
 
 @dataclass(frozen=True)
-class StoryStage:
+class StoryStage(ModelStage):
     input_type: ClassVar[type] = Story
     output_type: ClassVar[type] = Story
     batch_size: ClassVar[int] = 16
@@ -82,8 +82,8 @@ class FactStage(StoryStage):
     beams: int
     kept: int
 
-    def load(self) -> Work:
-        return self.over(load_comet(self.model, self.device, self.prompt, self.beams))
+    def load_model(self) -> Any:
+        return load_comet(self.model, self.device, self.prompt, self.beams)
 
     def over(self, comet: Callable[[Sequence[tuple[str, str]]], list[list[str]]]) -> Work:
         asked = questions(self.relations)
@@ -109,10 +109,10 @@ class SelectStage(StoryStage):
     name: ClassVar[str] = "select"
     cost: ClassVar[int] = 3
 
-    def load(self) -> Work:
+    def load_model(self) -> Any:
         from zhupi.abduction.model.cross_encoder import Similarity
 
-        return self.over(Similarity(self.model, self.device))
+        return Similarity(self.model, self.device)
 
     def over(self, similarity: Callable[[Sequence[tuple[str, str]]], list[float]]) -> Work:
         def select(stories: Sequence[Story]) -> list[Story]:

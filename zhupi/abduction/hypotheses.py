@@ -9,6 +9,7 @@ from zhupi.abduction.model.description import GeneratorDescription
 from zhupi.abduction.prompts import generator_prompt
 from zhupi.abduction.records import Candidate, Explanation, Story
 from zhupi.abduction.sentences import bare, first_sentence, is_near_duplicate, tidy
+from zhupi.stage import ModelStage
 
 Judge = Callable[[Sequence[tuple[str, str]]], list[tuple[bool, float]]]
 _WIDER = 4
@@ -22,11 +23,11 @@ class GenerateStage(StoryStage):
 
     beams: int
 
-    def load(self) -> Work:
+    def load_model(self) -> Any:
         from zhupi.abduction.model.folder import load_for_inference
         from zhupi.abduction.model.generator import Generator
 
-        return self.over(Generator(load_for_inference(self.model, GeneratorDescription, self.device)))
+        return Generator(load_for_inference(self.model, GeneratorDescription, self.device))
 
     def over(self, generator: Any) -> Work:
         def generate(stories: Sequence[Story]) -> list[Story]:
@@ -66,7 +67,7 @@ def distinct_sentences(candidates: Iterable[Candidate], story: Story) -> list[Ca
 
 
 @dataclass(frozen=True)
-class FilterStage:
+class FilterStage(ModelStage):
     """Without a model it only picks the likeliest candidate."""
 
     name: ClassVar[str] = "filter"
@@ -78,14 +79,17 @@ class FilterStage:
     model: str | None
     device: str
 
-    def load(self) -> Callable[[Sequence[Story]], list[Explanation]]:
+    def load_model(self) -> Judge | None:
         if self.model is None:
-            return lambda stories: [_conclude(story, story.candidates) for story in stories]
+            return None
         from zhupi.abduction.model.cross_encoder import Entailment
 
-        return self.over(Entailment(self.model, self.device))
+        return Entailment(self.model, self.device)
 
-    def over(self, judge: Judge) -> Callable[[Sequence[Story]], list[Explanation]]:
+    def over(self, judge: Judge | None) -> Callable[[Sequence[Story]], list[Explanation]]:
+        if self.model is None or judge is None:
+            return lambda stories: [_conclude(story, story.candidates) for story in stories]
+
         def filter(stories: Sequence[Story]) -> list[Explanation]:
             pairs = [
                 pair

@@ -79,6 +79,7 @@ def score(
         str, Option(metavar="FILE", help="zhupi's results, a `prediction` column, or one a line.")
     ],
     split: Annotated[str | None, Option(help="Only the rows whose `set` is train, dev or test.")] = None,
+    ref_scale: Annotated[str | None, Option(help="zero-to-one or fifths, if --ref has no `scale`.")] = None,
     as_json: options.AsJson = False,
     encoding: options.Encoding = None,
 ) -> None:
@@ -86,7 +87,9 @@ def score(
     from zhupi.complexity.scoring import RatingScoring, score_ratings
 
     split = "dev" if split == "val" else split
-    report = score_ratings(RatingScoring(ref=ref, hyp=hyp).updated("", split=split, encoding=encoding))
+    report = score_ratings(
+        RatingScoring(ref=ref, hyp=hyp).updated("", split=split, ref_scale=ref_scale, encoding=encoding)
+    )
     if as_json:
         print(json.dumps(report, indent=2))
         return

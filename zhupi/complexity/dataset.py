@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
 from zhupi.complexity.records import Passage, Scale, Variety
-from zhupi.complexity.target import MAX_CHARACTERS, TEXT_COLUMNS, to_passage, values_of
+from zhupi.complexity.target import MAX_CHARACTERS, TEXT_COLUMNS, is_blank, to_passage, values_of
 from zhupi.complexity.text import fold
 from zhupi.errors import InputError, RowError
 from zhupi.formats.locations import format_of
@@ -87,8 +87,11 @@ def as_number(value: Any, name: str, place: str) -> float:
 
 
 def scale_of(row: Row) -> Scale | None:
-    scale = value_in(row.fields, "scale")
-    return cast(Scale, scale) if scale in get_args(Scale) else None
+    if is_blank(written := value_in(row.fields, "scale")):
+        return None
+    if (scale := str(written).strip().lower()) not in get_args(Scale):
+        raise InputError(f"{row.place}: its scale is {scale[:20]!r}; write zero-to-one or fifths")
+    return cast(Scale, scale)
 
 
 def read_samples(location: str, variety: Variety | None = None, encoding: str | None = None) -> list[Sample]:

@@ -1,5 +1,6 @@
 """Words' contextual vectors: the mean of a word's pieces in some layers of a pretrained encoder."""
 
+import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -52,6 +53,8 @@ class Encoder:
         self._tokenizer = load_tokenizer(folder)
         if not self._tokenizer.is_fast:
             raise ModelError(f"{name}: its tokenizer gives no offsets; use an encoder with a tokenizer.json")
+        # A call sets the tokenizer's truncation, which two threads may not do at once.
+        self._tokenizing = threading.Lock()
         self._window = min(max_tokens(self._tokenizer, config), _MAX_WINDOW)
         self.width: int = config.hidden_size
         self.sums = weight_sums(self._model.get_input_embeddings())
@@ -61,7 +64,8 @@ class Encoder:
 
     def __call__(self, places: Sequence[Place]) -> np.ndarray:
         """Of shape (places, layers, width). A sentence is read once, however many places it has."""
-        windows = {sentence: self._windows(sentence) for sentence in {place.sentence for place in places}}
+        with self._tokenizing:
+            windows = {sentence: self._windows(sentence) for sentence in {place.sentence for place in places}}
         wanted: defaultdict[tuple[int, ...], list[tuple[int, int, int]]] = defaultdict(list)
         for index, place in enumerate(places):
             window = _most_central(windows[place.sentence], place)

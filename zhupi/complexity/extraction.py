@@ -124,6 +124,11 @@ def _read(dataset: RatedData, settings: FeatureSettings) -> list[Sample]:
     samples = [replace(sample, scale=sample.scale or dataset.scale) for sample in samples]
     if not all(sample.scale for sample in samples):
         raise InputError(f"{dataset.path}: does not say its scale; set `scale` to zero-to-one or fifths")
+    if low := [sample.score for sample in samples if sample.scale == "fifths" and sample.score < 0.199]:
+        raise InputError(
+            f"{dataset.path}: has a complexity of {low[0]:g}, and `fifths` begins at 0.2; "
+            "give its scale as zero-to-one"
+        )
     is_split = settings.split == "official" and samples[0].split
     return samples if is_split else split_at_random(samples, settings.seed)
 

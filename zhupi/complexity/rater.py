@@ -25,7 +25,7 @@ from zhupi.complexity.words import Word, find_words
 from zhupi.errors import InputError, RowError
 from zhupi.hub import STARTER, locate, portable_name
 from zhupi.settings import Settings
-from zhupi.stage import Chain
+from zhupi.stage import Chain, ModelStage
 
 _HARDEST = 5
 _WORDS_AT_ONCE = 8192
@@ -50,7 +50,7 @@ def _rejected(values: Sequence[Any], reason: str) -> Rating:
 
 
 @dataclass(frozen=True)
-class RateStage:
+class RateStage(ModelStage):
     name: ClassVar[str] = "complexity"
     input_type: ClassVar[type] = Passage
     output_type: ClassVar[type] = Rating
@@ -60,8 +60,11 @@ class RateStage:
     model: str
     device: str
 
-    def load(self) -> Callable[[Sequence[Passage]], list[Rating]]:
+    def load_model(self) -> "_Model":
         return _Model(locate(self.model, "complexity"), self.device)
+
+    def over(self, model: "_Model") -> Callable[[Sequence[Passage]], list[Rating]]:
+        return model
 
 
 class _Model:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from zhupi.complexity.dataset import FORMAT_VERSION, REPORT, SAMPLES, number_in, passage_of, read_table
 from zhupi.complexity.records import Passage, Scale, rescale
+from zhupi.complexity.target import is_blank
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination
 from zhupi.formats.locations import list_files
@@ -50,7 +51,7 @@ def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
         raise InputError(f"{output}: holds {others[0]}, which is no part of a dataset; choose another output")
     files = list_files(settings.ratings, settings.output)
     rows = [row for file in files for row in read_table(file, settings.encoding)]
-    answers = [_answer(row) for row in rows if str(value_in(row.fields, "rating") or "").strip()]
+    answers = [_answer(row) for row in rows if not is_blank(value_in(row.fields, "rating"))]
     failed = sorted({answer.rater for answer in answers if answer.fails})
     by_sample, dropped = _collect(answers, set(failed))
     kept = {passage: given for passage, given in by_sample.items() if len(given) >= settings.min_raters}
@@ -82,7 +83,7 @@ def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
 def _answer(row: Row) -> _Answer:
     rater, rating = value_in(row.fields, "rater"), number_in(row, "rating")
     gold = str(value_in(row.fields, "gold") or "").strip().lower().replace("difficult", "hard")
-    if rater is None or not str(rater).strip():
+    if is_blank(rater):
         raise InputError(f"{row.place}: has no `rater`; name who gave the rating")
     if rating not in (1, 2, 3, 4, 5):
         raise InputError(f"{row.place}: the rating is {rating:g}; give a whole number from 1 to 5")

@@ -1,7 +1,9 @@
 """Scoring any system's predictions against ratings."""
 
 import json
+import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,15 @@ import numpy as np
 from zhupi import __version__
 from zhupi.complexity.dataset import Sample, Split, as_number, read_samples, scale_of
 from zhupi.complexity.metrics import measure
-from zhupi.complexity.records import rescale
+from zhupi.complexity.records import Scale, rescale
 from zhupi.complexity.target import TEXT_COLUMNS
 from zhupi.errors import InputError
 from zhupi.formats.locations import format_of
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, value_in
 from zhupi.settings import Settings
+
+log = logging.getLogger(__name__)
 
 _PREDICTION_COLUMNS = ("words", "prediction", "score", "complexity")
 _RESAMPLES = 1000
@@ -25,12 +29,15 @@ class RatingScoring(Settings):
     ref: str
     hyp: str
     split: Split | None = None
+    ref_scale: Scale | None = None
+    """For ratings without a column `scale`."""
     encoding: str | None = None
 
 
 def score_ratings(settings: RatingScoring) -> dict[str, Any]:
     """`hyp` has a row for each row of `ref`, or of its chosen split."""
     samples, rows = read_samples(settings.ref, encoding=settings.encoding), _read(settings)
+    samples = [replace(sample, scale=sample.scale or settings.ref_scale) for sample in samples]
     chosen = [sample for sample in samples if settings.split in (None, sample.split)]
     if not chosen:
         raise InputError(f"{settings.ref}: has no row whose `set` is {settings.split}; leave out --split")
@@ -44,6 +51,14 @@ def score_ratings(settings: RatingScoring) -> dict[str, Any]:
         _prediction(row, sample) for sample, row in pairs if settings.split in (None, sample.split)
     ]
     ratings = [sample.score for sample in chosen]
+    if ratings == predictions:
+        log.warning(
+            "every prediction equals its rating; if %s has both, call its own column `prediction`",
+            settings.hyp,
+        )
+    # CompLex-ZH's own file says nothing of its scale, and needs no warning beside the starter model's.
+    if not chosen[0].scale and (own := scale_of(rows[0])) and (own == "fifths") == (min(ratings) < 0.199):
+        log.warning("the predictions' scale is %s, and the ratings' seems another; give --ref-scale", own)
     signature = f"metric:mae,r2,spearman|split:{settings.split or 'all'}|rows:{len(chosen)}"
     return {
         **measure(ratings, predictions),

@@ -1,7 +1,7 @@
 """From a row's values to the passage to rate, or to the reason why there is none."""
 
-import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from zhupi.complexity.records import Passage, Variety
@@ -26,7 +26,7 @@ def to_passage(
     """`index` counts from 1, and yields to `start`. Without a word, both are ignored."""
     if fault := text_fault(text, "the text", limit, "one row; split it"):
         raise RowError(fault)
-    if _is_blank(word):
+    if is_blank(word):
         return Passage(text, variety=variety)
     if fault := text_fault(word, "the word", limit, "one row; split it"):
         raise RowError(fault)
@@ -37,11 +37,11 @@ def to_passage(
         raise RowError(f"the word {shown} is not in its text; give it as it is written there")
     if not HANZI_RUN.search(word):
         raise RowError(f"the word {shown} has no Chinese character, so it cannot be rated")
-    if _is_blank(start) and _is_blank(index):
+    if is_blank(start) and is_blank(index):
         if text.find(word, first + 1) >= 0:
             raise RowError(f"the word {shown} occurs more than once in its text; say which with `start`")
         return Passage(text, first, first + len(word), variety)
-    name, value, base = ("index", index, 1) if _is_blank(start) else ("start", start, 0)
+    name, value, base = ("index", index, 1) if is_blank(start) else ("start", start, 0)
     position = _whole_number(name, value) - base
     if position < 0 or not text.startswith(word, position):
         raise RowError(
@@ -51,12 +51,13 @@ def to_passage(
     return Passage(text, position, position + len(word), variety)
 
 
-def _is_blank(value: Any) -> bool:
+def is_blank(value: Any) -> bool:
     """An empty cell, which pandas writes as NaN."""
     return value is None or (isinstance(value, str) and not value.strip()) or str(value) == "nan"
 
 
 def _whole_number(name: str, value: Any) -> int:
-    if not (number := re.fullmatch(r"(-?\d{1,18})(\.0*)?", str(value).strip())):
-        raise RowError(f"{name} is {str(value)[:_SHOWN]!r}, not a whole number; mend it or leave it empty")
-    return int(number[1])
+    with suppress(ValueError):
+        if (number := float(str(value))).is_integer():
+            return int(number)
+    raise RowError(f"{name} is {str(value)[:_SHOWN]!r}, not a whole number; mend it or leave it empty")

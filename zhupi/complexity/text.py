@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from zhupi.script import convert, is_traditional, to_simplified
+from zhupi.script import convert, is_simplified, is_traditional, to_simplified
 
 _HANZI = "〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 HANZI_RUN = re.compile(f"[{_HANZI}]{{1,500}}")
@@ -40,6 +40,8 @@ def longest_matches(text: str, is_word: Callable[[str], bool]) -> Iterator[str]:
 def fold(text: str) -> str:
     """Simplified script, character for character, so that offsets carry over."""
     text = _COMPATIBILITY.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
-    simplified = convert(to_simplified(text) if is_traditional(text) else text, "hk2s")
+    # Both scripts have 著, but only traditional text has it for 着.
+    needs_converting = is_traditional(text) or ("著" in text and not is_simplified(text))
+    simplified = convert(to_simplified(text) if needs_converting else text, "hk2s")
     # OpenCC simplifies some Cantonese characters, such as 嗰, into ones that nobody writes.
     return _RARE_HANZI.sub(lambda match: convert(match[0], "s2t"), simplified)

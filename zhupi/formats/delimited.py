@@ -62,7 +62,7 @@ def _find_header(lines: list[str], location: str, columns: Sequence[str], usual:
                 return number, delimiter, column
     first = next(line for line in lines if line.strip())
     names = max((_split(first, delimiter) for delimiter in delimiters), key=len)
-    raise no_such_column(location, columns[0], names)
+    raise no_such_column(location, columns[0], names, columns[1:])
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -78,7 +78,7 @@ class Reader:
                 yield Row({self.column: raw}, place, f"not valid JSON ({first_line(error)})")
 
     def _record(self, record: Any, place: str, raw: str | None) -> Row:
-        too_deep = _is_deeper(record, self._max_depth)
+        too_deep = is_deeper(record, self._max_depth)
         if too_deep or not isinstance(record, dict):
             error = self._too_deep if too_deep else "not a JSON object"
             return Row({self.column: raw or json.dumps(record, ensure_ascii=False)}, place, error)
@@ -95,7 +95,7 @@ class Reader:
         first = list(islice(rows, _ROWS_TO_FIND_COLUMN))
         names = dict.fromkeys(name for row in first if not row.error for name in row.fields)
         if names and names.keys().isdisjoint(self.columns):
-            raise no_such_column(location, self.column, names)
+            raise no_such_column(location, self.column, names, self.columns[1:])
         yield from first
         yield from rows
 
@@ -111,7 +111,7 @@ class Reader:
                 schema, number = file.schema_arrow, 0
                 column = first_present(schema.names, self.columns)
                 if (found := find_column(schema.names, column)) is None:
-                    raise no_such_column(location, column, schema.names)
+                    raise no_such_column(location, column, schema.names, self.columns[1:])
                 names = [column if name == found else name for name in schema.names]
                 for name, declared in zip(names, schema.types, strict=True):
                     self.types.setdefault(name, set()).add(declared)
@@ -123,7 +123,7 @@ class Reader:
                 raise InputError(f"{location}: not readable as Parquet ({first_line(error)})") from None
 
 
-def _is_deeper(value: Any, limit: int) -> bool:
+def is_deeper(value: Any, limit: int) -> bool:
     level = [value]
     for _ in range(limit + 1):
         containers = [item for item in level if isinstance(item, dict | list)]

@@ -56,11 +56,12 @@ def choose_columns(fields: Sequence[str], chosen: Sequence[str]) -> tuple[str, .
     return tuple(chosen or fields)
 
 
-def no_such_column(location: str, column: str, names: Iterable[str]) -> InputError:
-    listed = ", ".join(map(repr, names))[:200] or "none"
-    return InputError(
-        f"{location}: has no column {column!r} (its columns: {listed}); choose one with --column"
-    )
+def no_such_column(
+    location: str, column: str, names: Iterable[str], aliases: Sequence[str] = ()
+) -> InputError:
+    listed, wanted = ", ".join(map(repr, names))[:200] or "none", " or ".join(map(repr, [column, *aliases]))
+    remedy = "rename one, or use --column where the command has it" if aliases else "choose one with --column"
+    return InputError(f"{location}: has no column {wanted} (its columns: {listed}); {remedy}")
 
 
 def kept_name(name: str, added: Collection[str], names: Collection[str]) -> str:

@@ -17,7 +17,7 @@ from zhupi.gec.refine import Predict
 from zhupi.gec.settings import Decoding
 from zhupi.hub import STARTER, portable_name
 from zhupi.settings import Settings
-from zhupi.stage import Chain
+from zhupi.stage import Chain, ModelStage
 
 MAX_CHARACTERS = 200_000
 
@@ -43,7 +43,7 @@ class CorrectorSettings(Settings):
 
 
 @dataclass(frozen=True)
-class CorrectStage:
+class CorrectStage(ModelStage):
     name: ClassVar[str] = "correct"
     input_type: ClassVar[type] = Text
     output_type: ClassVar[type] = Correction
@@ -63,8 +63,8 @@ class CorrectStage:
         model = portable_name(settings.model)
         return cls(model, settings.device, decoding, as_terms(protected), settings.max_characters)
 
-    def load(self) -> Callable[[Sequence[Text]], list[Correction]]:
-        return self.over(load_predictor(self.model, self.device))
+    def load_model(self) -> Predict:
+        return load_predictor(self.model, self.device)
 
     def over(self, predict: Predict) -> Callable[[Sequence[Text]], list[Correction]]:
         protected = ProtectedTerms(self.protected)
@@ -131,7 +131,7 @@ class Corrector:
             max_characters=max_characters,
         )
         stage = CorrectStage.describe(settings, protect)
-        return cls(stage, load_predictor(stage.model, stage.device))
+        return cls(stage, stage.load_model())
 
     def correct(self, text: str, *, protect: Iterable[str] = ()) -> Correction:
         """Raises `ZhupiError` for a text that is rejected."""

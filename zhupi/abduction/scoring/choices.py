@@ -28,6 +28,8 @@ def score_choices(settings: ChoiceScoring) -> dict[str, Any]:
     labels = read_labels(settings.ref, settings.encoding) if is_list else [story.label for story in stories]
     if unlabelled := [number for number, label in enumerate(labels, 1) if label is None]:
         raise InputError(f"{settings.ref}: row {unlabelled[0]} has no label; give the file of labels")
+    if len(rows) > len(labels):
+        rows = [row for row in rows if row.fields.get("choice") is None or str(row.fields["choice"]).strip()]
     if len(rows) != len(labels):
         raise InputError(
             f"{settings.hyp}: has {len(rows):,} choices for the {len(labels):,} rows of {settings.ref}"
