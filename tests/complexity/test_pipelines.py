@@ -207,7 +207,8 @@ def test_samples_cover_the_frequency_bands_whatever_the_corpuss_order(zhupi):
 def test_a_rater_is_trained_from_raw_answers(zhupi, workshop):
     samples = [line.split("\t") for line in tiny_complexity.ratings().splitlines()[1:]]
     answers = [
-        {"rater": "a", "sentence": s[1], "word": s[2], "rating": round(5 * float(s[4]))} for s in samples
+        {"rater": "a", "sentence": s[1], "word": s[2], "index": s[3], "rating": round(5 * float(s[4]))}
+        for s in samples
     ]
     write("answers.jsonl", "\n".join(map(json.dumps, answers)))
     ratings = ["--set", "vars.answers=answers.jsonl", "--set", "steps.ratings.min_raters=1"]

@@ -23,15 +23,16 @@ class _Messages(logging.Handler):
 
 @contextmanager
 def messages(quiet: bool = False) -> Iterator[None]:
-    logger, handler = logging.getLogger("zhupi"), _Messages()
-    level, propagates = logger.level, logger.propagate
-    logger.addHandler(handler)
+    """Every command runs inside one. An inner one changes only the level."""
+    logger = logging.getLogger("zhupi")
+    level, propagates, handlers = logger.level, logger.propagate, logger.handlers
+    logger.handlers = [*(other for other in handlers if not isinstance(other, _Messages)), _Messages()]
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
     logger.propagate = False
     try:
         yield
     finally:
-        logger.removeHandler(handler)
+        logger.handlers = handlers
         logger.setLevel(level)
         logger.propagate = propagates
 

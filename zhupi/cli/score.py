@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from zhupi.api.score import score_files
-from zhupi.cli import display, options
+from zhupi.cli import options
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination, open_destination
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
@@ -61,9 +61,8 @@ def gec(
     if plot:
         check_plot_name(plot)
         check_destination(str(plot), overwrite)
-    with display.messages():
-        annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
-        scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding)
+    annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
+    scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding)
     report = scored.report(resamples if bootstrap or compare else None, seed)
     if per_sentence:
         with open_destination(per_sentence) as stream:
@@ -84,11 +83,8 @@ def m2(
 ) -> None:
     """Turn sentence pairs into M2 edits, as ChERRANT does."""
     check_destination(output, overwrite)
-    with display.messages():
-        sentences = read_pairs(
-            file, Annotator(find_tables(tables), not no_punctuation, max_characters), encoding
-        )
-        warn_of_cut_offs(sentences)
+    sentences = read_pairs(file, Annotator(find_tables(tables), not no_punctuation, max_characters), encoding)
+    warn_of_cut_offs(sentences)
     with open_destination(output) as stream:
         stream.writelines(format_m2(sentence).encode() for sentence in sentences)
 

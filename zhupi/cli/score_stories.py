@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from zhupi.cli import display, options
+from zhupi.cli import options
 
 compare = Typer(help="Compare two systems' explanations with blind raters.", rich_markup_mode=None)
 
@@ -47,8 +47,7 @@ def explain(
         bleurt=bleurt,
         encoding=encoding,
     )
-    with display.messages():
-        report = score_explanations(settings)
+    report = score_explanations(settings)
     print(json.dumps(report, indent=2) if as_json else _table(report))
 
 
