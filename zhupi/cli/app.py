@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from zhupi import __version__
-from zhupi.cli import complexity, convert, correct, run, score, score_stories, stories
+from zhupi.cli import complexity, convert, correct, display, run, score, score_stories, serve, stories
 from zhupi.errors import ZhupiError, first_line
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -24,6 +24,7 @@ app.add_typer(score.app, name="score")
 app.add_typer(score_stories.compare, name="compare")
 app.command()(score.m2)
 app.command()(run.run)
+app.command()(serve.serve)
 app.command()(convert.convert)
 
 
@@ -48,7 +49,8 @@ def main() -> NoReturn:
 
 def invoke(arguments: list[str]) -> int:
     try:
-        return app(arguments, prog_name="zhupi", standalone_mode=False) or 0
+        with display.messages():
+            return app(arguments, prog_name="zhupi", standalone_mode=False) or 0
     except ZhupiError as error:
         return _fail(str(error), error.exit_code)
     except typer.TyperException as error:

@@ -28,7 +28,12 @@ def one_line_failures() -> Iterator[None]:
                 "ray."
             ):
                 raise
-            reason = (_EXCEPTION_LINE.findall(str(error)) or [first_line(error)])[-1]
-            raise ZhupiError(
-                f"a Ray worker failed ({reason[:300]}); set ZHUPI_DEBUG=1 for its log"
-            ) from error
+            raise worker_failure(error) from error
+
+
+def worker_failure(error: Exception) -> ZhupiError:
+    """From an error whose text is a worker's traceback."""
+    reason = (_EXCEPTION_LINE.findall(str(error)) or [first_line(error)])[-1]
+    if reason.startswith("zhupi.errors."):
+        return ZhupiError(reason.partition(": ")[2])
+    return ZhupiError(f"a Ray worker failed ({reason[:300]}); set ZHUPI_DEBUG=1 for its log")

@@ -1,0 +1,123 @@
+"""Starting the service, and the Serve configs. tests/serving has a running server's tests."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import requests
+import yaml
+
+from tests.tiny import ROOT
+from zhupi.config.serving import ServerSettings
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "serve").iterdir()), ids=lambda path: path.name)
+def test_every_config_is_valid(shared_ray, path, cogen):
+    from ray.serve.schema import DeploymentSchema, ServeApplicationSchema, ServeDeploySchema
+
+    from zhupi.distributed.serving.service import deployment_name
+
+    config = yaml.safe_load(path.read_bytes())
+    (application,) = config["applications"]
+    listed = application.get("deployments", [])
+    ServeDeploySchema.model_validate(config)
+    # Ray's schema lets a misspelt key through.
+    for part, schema in [
+        (config, ServeDeploySchema),
+        (application, ServeApplicationSchema),
+        *((d, DeploymentSchema) for d in listed),
+    ]:
+        assert part.keys() <= schema.model_fields.keys()
+    models = {"explain": {"model": cogen.generator, **cogen.options}, "choose": {"model": cogen.chooser}}
+    settings = ServerSettings.parse(application["args"] | models, path.name)
+    names = {
+        deployment_name(task, stage) for task in settings.served() for stage in settings.chain(task).stages
+    }
+    assert len(names) == 7 and {d["name"] for d in listed} in (set(), names | {"ingress"})
+
+
+def test_serve_run_starts_the_local_config(shared_ray, tiny_model, tmp_path):
+    import ray
+    from ray import serve
+
+    config, port = yaml.safe_load((ROOT / "serve/local.yaml").read_bytes()), free_port()
+    config["http_options"]["port"], url = port, f"http://127.0.0.1:{port}"
+    config["applications"][0]["args"] |= {"tasks": ["correct"], "correct": {"model": str(tiny_model)}}
+    (tmp_path / "local.yaml").write_text(yaml.safe_dump(config))
+    command = [Path(sys.executable).with_name("serve"), "run", "local.yaml", "--non-blocking", "--address"]
+    subprocess.run([*command, ray.get_runtime_context().gcs_address], cwd=tmp_path, check=True)
+    try:
+        deadline = time.monotonic() + 200
+        while requests.get(url + "/readyz").status_code != 200:
+            assert time.monotonic() < deadline, serve.status()
+            time.sleep(0.3)
+        reply = requests.post(
+            url + "/v1/correct", json={"inputs": [{"text": "他跑的很快。"}]}, headers={"Origin": url}
+        )
+        assert reply.json()["results"][0]["corrected"] == "他跑得很快。"
+        assert reply.json()["model"]["name"] == "best" and "access-control-allow-origin" not in reply.headers
+        assert "without the task" in requests.post(url + "/v1/explain").json()["detail"]
+    finally:
+        serve.shutdown()
+
+
+def test_broken_weights_stop_the_start_with_one_line(shared_ray, refused, rated):
+    from ray import serve
+
+    (shutil.copytree(rated / "model", Path("model")) / "regressor.safetensors").write_text("broken")
+    try:
+        arguments = ["--tasks", "complexity", "--set", "complexity.model=model", "--port", free_port()]
+        assert "regressor.safetensors: cannot be read" in refused("serve", *arguments, code=1)
+    finally:
+        serve.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["--tasks", "correct,translate"], "tasks.1"),
+        (["--set", "max_input=3"], "did you mean 'max_inputs'"),
+        (["--set", "correct.rounds=9"], "rounds"),
+        (["--set", "tasks"], "key=value"),
+        (["--set", "correct.model=./nowhere"], "no such model folder"),
+    ],
+)
+def test_a_mistake_is_named_before_ray_starts(refused, arguments, named):
+    assert named in refused("serve", "--port", free_port(), *arguments)
+
+
+def test_a_taken_port_is_refused(refused):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "choose another" in refused("serve", "--port", taken.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    ("host", "key", "warns"), [("0.0.0.0", "", True), ("0.0.0.0", "k", False), ("localhost", "", False)]
+)
+def test_an_open_address_without_a_key_gets_a_warning(zhupi, monkeypatch, host, key, warns):
+    monkeypatch.setenv("ZHUPI_API_KEY", key)
+    outcome = zhupi("serve", "--host", host, "--port", free_port(), "--set", "correct.model=./nowhere")
+    assert ("ZHUPI_API_KEY" in outcome.err) == warns
+
+
+def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared_ray, monkeypatch):
+    from zhupi.distributed.serving import replica
+
+    class Dividing:
+        def over(self, model):
+            return lambda items: [model / int(item) for item in items]
+
+    logged, stage = [], Dividing()
+    monkeypatch.setattr(replica.log, "error", lambda *parts: logged.append(repr(parts)))
+    portions = [replica.Portion(stage, items) for items in (["1", "2"], ["private", "4"], ["8"])]
+    assert [outputs.items for outputs in replica.run_portions(8, portions)] == [[8, 4], [None, 2], [1]]
+    assert len(logged) == 1 and "ValueError" in logged[0] and "private" not in logged[0]

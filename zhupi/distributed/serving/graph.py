@@ -1,0 +1,83 @@
+"""The Serve application: a deployment for each stage of each task, behind one ingress."""
+
+import asyncio
+import math
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from ray import serve
+from ray.serve.config import BackpressureConfig
+
+from zhupi.config.serving import ServerSettings
+from zhupi.distributed.serving.gate import Gate, configured_key
+from zhupi.distributed.serving.metrics import Metrics
+from zhupi.distributed.serving.replica import StageReplica, keep_on_loopback
+from zhupi.distributed.serving.routes import make_app
+from zhupi.distributed.serving.service import Service, deployment_name
+
+LOGGING = {"enable_access_log": False, "log_level": "WARNING"}
+_CPUS = 0.1
+"""Small, so that every task fits on two cores. A Serve config can reserve more."""
+_SPARE_REQUESTS = 64
+"""Room above max_pending_requests, for the gate to refuse requests itself and to answer health checks."""
+_STORY = ("It rained.", "We stayed dry.", "We had an umbrella.", "We swam.")
+_EXAMPLES = {"correct": ["你好。"], "complexity": ["你好。"], "explain": _STORY[:2], "choose": _STORY}
+
+
+class Ingress:
+    def __init__(self, settings: ServerSettings, key: bytes | None, handles: Mapping[str, Any]) -> None:
+        keep_on_loopback()
+        self._settings, self._metrics = settings, Metrics()
+        self._gate = Gate(settings, key, self._metrics)
+        self._service = Service(settings, handles, self._metrics)
+
+    def __serve_build_asgi_app__(self) -> Any:
+        return make_app(self._settings, self._service, self._gate, self._metrics)
+
+    async def drain(self) -> int:
+        """Refuse new requests, and wait for those in hand. Returns how many are still unfinished."""
+        self._gate.is_closing, deadline = True, time.monotonic() + self._settings.drain_seconds
+        while self._gate.pending and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+        return self._gate.pending
+
+
+def application(settings: ServerSettings, gpus: float = 0) -> Any:
+    """`gpus` are shared evenly among the stages. Raises `ZhupiError` for a model that is not there."""
+    chains = {task: settings.chain(task) for task in settings.served()}
+    share = min(math.floor(100 * gpus / sum(len(chain.stages) for chain in chains.values())) / 100, 1)
+    common = {
+        "logging_config": LOGGING,
+        "graceful_shutdown_timeout_s": settings.drain_seconds,
+        "graceful_shutdown_wait_loop_s": 0.5,
+    }
+    handles = {}
+    for task, chain in chains.items():
+        # A first call loads what a stage loads lazily, before the replica counts as ready.
+        example = chain.admit(_EXAMPLES[task])
+        for stage in chain.stages:
+            name, is_warmed = deployment_name(task, stage), stage is chain.stages[0]
+            handles[name] = serve.deployment(
+                StageReplica,
+                name=name,
+                ray_actor_options={"num_cpus": _CPUS, "num_gpus": 0 if stage.device == "cpu" else share},
+                max_ongoing_requests=settings.max_pending_requests * settings.portions_at_once
+                + _SPARE_REQUESTS,
+                max_constructor_retry_count=2,
+                **common,
+            ).bind(
+                stage,
+                settings.max_batch,
+                settings.batch_wait_seconds,
+                example if is_warmed and isinstance(example, stage.input_type) else None,
+            )
+    return serve.deployment(
+        serve.ingress()(Ingress),
+        name="ingress",
+        ray_actor_options={"num_cpus": _CPUS},
+        max_ongoing_requests=settings.max_pending_requests + _SPARE_REQUESTS,
+        max_queued_requests=settings.max_pending_requests,
+        backpressure_config=BackpressureConfig(retry_after_s=2),
+        **common,
+    ).bind(settings, configured_key(), handles)

@@ -1,0 +1,102 @@
+"""A stage as a Serve deployment. It batches portions of requests, and runs its model off the event loop."""
+
+import asyncio
+import ipaddress
+import logging
+import os
+import traceback
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
+
+import psutil
+import ray
+from ray import serve
+
+log = logging.getLogger("ray.serve")
+
+_MAX_THREADS = 16
+
+
+class Portion(NamedTuple):
+    stage: Any
+    """The replica's own, with the request's options."""
+    items: list[Any]
+
+
+class Outputs(NamedTuple):
+    items: list[Any]
+    """None for an item on which the model failed."""
+    batch_rows: int
+    """The size of the batch that the portion was part of."""
+
+
+class StageReplica:
+    def __init__(self, stage: Any, max_batch: int, wait_seconds: float, example: Any | None) -> None:
+        keep_on_loopback()
+        reserved = int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0))
+        # A replica that reserves less than a core shares them all: on a laptop, its neighbours mostly idle.
+        threads = reserved or min(int(_node_cpus()), psutil.cpu_count(logical=False) or 1, _MAX_THREADS)
+        os.environ["OMP_NUM_THREADS"] = str(max(threads, 1))
+        self._model = stage.load_model()
+        if example is not None:
+            stage.over(self._model)([example])
+        self._batches, self._long_texts = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self.batched.set_max_batch_size(max_batch)
+        self.batched.set_batch_wait_timeout_s(wait_seconds)
+
+    async def is_ready(self) -> bool:
+        return True
+
+    @serve.batch
+    async def batched(self, portions: list[Portion]) -> list[Outputs]:
+        return await asyncio.wrap_future(self._batches.submit(run_portions, self._model, portions))
+
+    async def alone(self, portion: Portion) -> Outputs:
+        """For a text so long that a batch would wait on it. It shares the cores with the batches instead."""
+        return (await asyncio.wrap_future(self._long_texts.submit(run_portions, self._model, [portion])))[0]
+
+
+def run_portions(model: Any, portions: Sequence[Portion]) -> list[Outputs]:
+    """Items with the same options go through the model together."""
+    groups = defaultdict[Any, list[Any]](list)
+    for portion in portions:
+        groups[portion.stage] += portion.items
+    done = {stage: iter(_isolating(stage.over(model), items)) for stage, items in groups.items()}
+    rows = sum(map(len, groups.values()))
+    return [Outputs([next(done[portion.stage]) for _ in portion.items], rows) for portion in portions]
+
+
+def _isolating(work: Any, items: list[Any]) -> list[Any]:
+    """An exception would fail the whole batch, so it is halved until the item at fault is alone."""
+    try:
+        return work(items)
+    except Exception as error:
+        if len(items) == 1:
+            log_without_text(error)
+            return [None]
+    middle = len(items) // 2
+    return _isolating(work, items[:middle]) + _isolating(work, items[middle:])
+
+
+def log_without_text(error: BaseException) -> None:
+    """An exception's message may quote a user's text."""
+    log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+
+
+def keep_on_loopback() -> None:
+    """Each replica opens a gRPC port on every interface once it is built. On a private Ray, narrow that."""
+    from ray.serve._private import replica
+
+    address = ray.util.get_node_ip_address()
+    if ipaddress.ip_address(address).is_loopback and (
+        add := getattr(replica, "add_port_to_grpc_server", None)
+    ):
+        host = f"[{address}]" if ":" in address else address
+        replica.add_port_to_grpc_server = lambda server, wanted: add(server, wanted.replace("[::]", host))
+
+
+def _node_cpus() -> float:
+    own = ray.get_runtime_context().get_node_id()
+    return next(node["Resources"].get("CPU", 1) for node in ray.nodes() if node["NodeID"] == own)

@@ -1,0 +1,171 @@
+"""The HTTP routes. Each finds its body read already, by the gate."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import ValidationError
+
+import zhupi
+from zhupi.abduction.english import FIELDS
+from zhupi.complexity.target import values_of
+from zhupi.config.serving import TASKS, ServerSettings, TaskName
+from zhupi.distributed.serving import openapi
+from zhupi.distributed.serving.gate import CHECK, Gate, read_form, refusal
+from zhupi.distributed.serving.metrics import Metrics
+from zhupi.distributed.serving.schemas import Readiness, reply_model, request_model
+from zhupi.distributed.serving.service import Service, Unavailable
+from zhupi.errors import InputError, first_line
+from zhupi.formats.arrow import to_dict
+from zhupi.formats.read import is_deeper
+from zhupi.formats.rows import kept_name
+from zhupi.formats.values import to_json, without_bad_bytes
+from zhupi.gec import languagetool
+
+_PAGE = Path(zhupi.__file__).parent / "page"
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_FIELDS: dict[str, Sequence[str]] = {"correct": ["text"], "explain": FIELDS[:2], "choose": FIELDS}
+
+
+def make_app(settings: ServerSettings, service: Service, gate: Gate, metrics: Metrics) -> FastAPI:
+    # Swagger's and ReDoc's pages would load their scripts from outside.
+    app = FastAPI(title="zhupi", version=zhupi.__version__, docs_url=None, redoc_url=None)
+    app.add_middleware(gate.around)  # type: ignore[arg-type]
+    if settings.cors_origins:
+        allowed = {
+            "allow_methods": ["GET", "POST"],
+            "allow_headers": ["*"],
+            "expose_headers": ["Retry-After"],
+        }
+        app.add_middleware(CORSMiddleware, allow_origins=settings.cors_origins, **allowed)  # type: ignore[arg-type]
+    app.add_exception_handler(Unavailable, lambda request, error: refusal(503, str(error)))
+    served = settings.served()
+    for task in TASKS:
+        if task in served:
+            _add_task(app, task, settings, service)
+        else:
+            _add_absent(app, f"/v1/{task}", task)
+    if "correct" in served:
+        _add_languagetool(app, service)
+    else:
+        _add_absent(app, CHECK, "correct")
+    _add_status(app, service, gate, metrics)
+    for file in _PAGE.iterdir():
+        _add_file(app, file)
+    openapi.complete(app, served)
+    return app
+
+
+def _add_task(app: FastAPI, task: TaskName, settings: ServerSettings, service: Service) -> None:
+    shape, name = request_model(task), getattr(settings, task).model
+    model = {
+        "task": task,
+        "name": Path(name).name if Path(name).exists() else name,
+        "zhupi": zhupi.__version__,
+    }
+
+    async def apply(request: Request) -> Response:
+        body = await asyncio.to_thread(_parse, request.scope["zhupi.body"], shape, settings)
+        if isinstance(body, Response):
+            return body
+        records = body["inputs"]
+        rows = [
+            values_of(r) if task == "complexity" else [r[name] for name in _FIELDS[task]] for r in records
+        ]
+        options = {name: value for name, value in (body.get("options") or {}).items() if value is not None}
+        try:
+            results = await service.results(task, rows, options)
+        except InputError as error:
+            return refusal(422, str(error), field=str(error).partition(":")[0])
+        return await asyncio.to_thread(_reply, records, results, model)
+
+    app.post(f"/v1/{task}", response_model=reply_model(task), **openapi.of_task(task, settings))(apply)
+
+
+def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
+    """The body as it was sent, or a refusal. It is taken as JSON whatever its Content-Type says."""
+    too_deep = f"body: nested deeper than the limit of {settings.max_json_depth} (max_json_depth)"
+    try:
+        body = json.loads(raw)
+    except RecursionError:
+        return refusal(422, too_deep, field="body")
+    except ValueError as error:
+        return refusal(422, f"body: not valid JSON ({first_line(error)})", field="body")
+    inputs = body.get("inputs") if isinstance(body, dict) else None
+    if isinstance(inputs, list) and len(inputs) > settings.max_inputs:
+        return refusal(413, f"inputs: over the limit of {settings.max_inputs} (max_inputs); send fewer")
+    # The limit is a record's, as in files, and a record lies two levels down.
+    if is_deeper(body, settings.max_json_depth + 2):
+        return refusal(422, too_deep, field="body")
+    try:
+        shape.model_validate(body)
+    except ValidationError as error:
+        problem = error.errors(include_input=False)[0]
+        field = without_bad_bytes(".".join(map(str, problem["loc"][:3]))) or "body"
+        return refusal(422, f"{field}: {problem['msg'].removeprefix('Value error, ')}", field=field)
+    return body
+
+
+def _reply(records: Sequence[dict[str, Any]], results: Sequence[Any], model: dict[str, str]) -> Response:
+    rows = []
+    for number, (record, result) in enumerate(zip(records, results, strict=True)):
+        added = {"row": number, **to_dict(result)}
+        rows.append(
+            {"row": number, **{kept_name(name, added, record): v for name, v in record.items()}, **added}
+        )
+    return Response(to_json({"results": rows, "model": model}), media_type="application/json")
+
+
+def _add_absent(app: FastAPI, route: str, task: str) -> None:
+    @app.post(route, include_in_schema=False)
+    async def absent() -> Response:
+        return refusal(404, f"this server was started without the task `{task}`")
+
+
+def _add_languagetool(app: FastAPI, service: Service) -> None:
+    @app.post(CHECK, **openapi.OF_CHECK)
+    async def check(request: Request) -> Response:
+        form = dict(request.query_params) | read_form(request.scope["zhupi.body"])
+        try:
+            document = await asyncio.to_thread(languagetool.Check, form)
+        except InputError as error:
+            return refusal(400, str(error))
+        (result,) = await service.results("correct", [[document.text]], {})
+        if result.error:
+            return refusal(413, result.error)
+        return JSONResponse(await asyncio.to_thread(document.reply, result.edits))
+
+    @app.get("/v2/languages", summary="The languages, in LanguageTool's protocol")
+    async def languages() -> list[dict[str, str]]:
+        return languagetool.LANGUAGES
+
+
+def _add_status(app: FastAPI, service: Service, gate: Gate, metrics: Metrics) -> None:
+    @app.get("/healthz", summary="Whether the server is alive")
+    async def healthz() -> dict[str, bool]:
+        return {"alive": True}
+
+    @app.get("/readyz", summary="Whether every model is loaded", responses={503: {"model": Readiness}})
+    async def readyz(response: Response) -> Readiness:
+        tasks = await service.readiness()
+        ready = all(tasks.values()) and not gate.is_closing
+        response.status_code = 200 if ready else 503
+        return Readiness(ready=ready, tasks=tasks)
+
+    @app.get("/metrics", include_in_schema=False)
+    async def prometheus() -> Response:
+        return Response(metrics.render(), media_type=CONTENT_TYPE_LATEST)
+
+
+def _add_file(app: FastAPI, file: Path) -> None:
+    content = file.read_bytes()
+
+    @app.get("/" if file.name == "index.html" else f"/page/{file.name}", include_in_schema=False)
+    async def page() -> Response:
+        return Response(content, media_type=_MEDIA_TYPES.get(file.suffix))

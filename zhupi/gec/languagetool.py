@@ -1,0 +1,163 @@
+"""Corrections in LanguageTool's protocol, which many editors speak. Its offsets count UTF-16 units."""
+
+import json
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from zhupi import __version__
+from zhupi.errors import InputError
+from zhupi.formats.values import without_bad_bytes
+from zhupi.gec.notes import TYPE_NAMES, Language, note
+from zhupi.gec.records import Edit, apply_edits
+from zhupi.gec.tokens import is_writable, split_sentences, tokenize
+
+LANGUAGES = [
+    {"name": "Chinese", "code": "zh", "longCode": "zh-CN"},
+    {"name": "Chinese (Traditional)", "code": "zh", "longCode": "zh-TW"},
+]
+_CATEGORY, _CONTEXT = "GRAMMAR", 40
+
+
+class Check:
+    """One request to /v2/check."""
+
+    def __init__(self, form: Mapping[str, str]) -> None:
+        self._form, code = form, form.get("language", "").lower().replace("_", "-")
+        if code != "auto" and code.partition("-")[0] != "zh":
+            raise InputError("language: give zh-CN, zh-TW or auto")
+        self._language = LANGUAGES[code.startswith(("zh-tw", "zh-hk", "zh-hant"))]
+        self._speaks: Language = "zh" if form.get("motherTongue", "zh").startswith("zh") else "en"
+        if ("text" in form) == ("data" in form):
+            raise InputError("text, data: give exactly one of them")
+        pieces: list[str] = []
+        self._offsets: list[int | None] = []
+        """Each character's place in the editor's document; None for one that stands in for markup."""
+        position = 0
+        for written, stand_in in [(form["text"], None)] if "text" in form else _parts(form["data"]):
+            pieces.append(written if stand_in is None else stand_in)
+            self._offsets += [None] * len(stand_in or "")
+            for char in written:
+                self._offsets += [position] if stand_in is None else []
+                position += _units(char)
+        # An editor that cuts a document into pieces can cut an emoji in half.
+        self.text = without_bad_bytes("".join(pieces))
+
+    def reply(self, edits: Sequence[Edit]) -> dict[str, Any]:
+        sentences = [(s[0].start, s[-1].end) for s in split_sentences(self.text, tokenize(self.text))]
+        marks = _merged(sorted(filter(None, map(self._mark, filter(self._is_enabled, edits))), key=_start))
+        language = {"name": self._language["name"], "code": self._language["longCode"]}
+        return {
+            "software": {
+                "name": "zhupi",
+                "version": __version__,
+                "buildDate": "",
+                "apiVersion": 1,
+                "premium": False,
+                "status": "",
+            },
+            "warnings": {"incompleteResults": False},
+            "language": language | {"detectedLanguage": language | {"confidence": 1.0}},
+            "matches": [self._match(mark, sentences) for mark in marks],
+        }
+
+    def _is_enabled(self, edit: Edit) -> bool:
+        def named(rules: str, categories: str) -> bool:
+            listed = f"{self._form.get(rules, '')},{self._form.get(categories, '')}".split(",")
+            return not {_rule(edit), _CATEGORY}.isdisjoint(name.strip() for name in listed)
+
+        if self._form.get("enabledOnly") in ("true", "yes"):
+            return named("enabledRules", "enabledCategories")
+        return not named("disabledRules", "disabledCategories")
+
+    def _mark(self, edit: Edit) -> "_Mark | None":
+        """An insertion takes in a neighbour, for the editor to underline. None if markup is in the way."""
+        spans = [(edit.start, edit.end)]
+        if edit.start == edit.end:
+            spans = [(at, at + 1) for at in (edit.start - 1, edit.start) if 0 <= at < len(self.text)]
+            spans.sort(key=lambda span: _unfitness(self.text[span[0]]))
+        return next((_Mark(*span, [edit]) for span in spans if self._is_plain(*span)), None)
+
+    def _is_plain(self, start: int, end: int) -> bool:
+        offsets = [offset for offset in self._offsets[start:end] if offset is not None]
+        return len(offsets) == end - start and offsets[-1] - offsets[0] == _units(self.text[start : end - 1])
+
+    def _match(self, mark: "_Mark", sentences: Sequence[tuple[int, int]]) -> dict[str, Any]:
+        text, start, end = self.text, mark.start, mark.end
+        shifted = [replace(edit, start=edit.start - start, end=edit.end - start) for edit in mark.edits]
+        surest, before = max(mark.edits, key=lambda edit: edit.confidence), max(start - _CONTEXT, 0)
+        sentence = sentences[max(bisect_right(sentences, start, key=lambda span: span[0]) - 1, 0)]
+        name, length = TYPE_NAMES[surest.type][self._speaks], _units(text[start:end])
+        return {
+            "message": " ".join(note(edit, self._speaks) for edit in mark.edits),
+            "shortMessage": name,
+            "offset": self._offsets[start],
+            "length": length,
+            "replacements": [{"value": apply_edits(text[start:end], shifted)}],
+            "context": {
+                "text": text[before : end + _CONTEXT].replace("\n", " ").replace("\r", " "),
+                "offset": _units(text[before:start]),
+                "length": length,
+            },
+            "sentence": text[slice(*sentence)],
+            "type": {"typeName": "Other"},
+            "ignoreForIncompleteSentence": False,
+            "contextForSureMatch": -1,
+            "rule": {
+                "id": _rule(surest),
+                "description": name,
+                "issueType": "grammar",
+                "category": {"id": _CATEGORY, "name": "语法" if self._speaks == "zh" else "Grammar"},
+            },
+        }
+
+
+@dataclass
+class _Mark:
+    start: int
+    end: int
+    edits: list[Edit]
+
+
+def _start(mark: _Mark) -> int:
+    return mark.start
+
+
+def _merged(marks: Sequence[_Mark]) -> list[_Mark]:
+    merged: list[_Mark] = []
+    for mark in marks:
+        if merged and mark.start < merged[-1].end:
+            merged[-1].end = max(merged[-1].end, mark.end)
+            merged[-1].edits += mark.edits
+        else:
+            merged.append(mark)
+    return merged
+
+
+def _unfitness(char: str) -> int:
+    """Underlining white space shows nothing, and underlining part of an emoji breaks it."""
+    return 0 if is_writable(char) else 1 if unicodedata.category(char)[0] in "LNP" else 2
+
+
+def _parts(data: str) -> Iterator[tuple[str, str | None]]:
+    """What the document holds, and for markup what to read in its place."""
+    try:
+        content = json.loads(data)
+        for part in content.get("annotation", [content]):
+            is_text = "text" in part
+            written, stand_in = part["text" if is_text else "markup"], part.get("interpretAs", "")
+            if not (isinstance(written, str) and isinstance(stand_in, str)) or (is_text and "markup" in part):
+                raise TypeError
+            yield written, None if is_text else stand_in
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise InputError("data: give JSON with `text`, or an `annotation` list of text and markup") from None
+
+
+def _rule(edit: Edit) -> str:
+    return f"ZHUPI_{edit.type.upper()}"
+
+
+def _units(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
