@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/zhupi correct examples/essays --engine ray
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

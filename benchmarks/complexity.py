@@ -36,7 +36,7 @@ def check_features(rows: list[dict[str, str]]) -> None:
         "strokes": count_strokes,
         "word length": len,
     }.items():
-        pairs = [(row["word"], row[column], ours(row["word"])) for row in rows]  # type: ignore[operator]
+        pairs = [(row["word"], row[column], ours(row["word"])) for row in rows]
         differing = [f"{word} {theirs} → {own}" for word, theirs, own in pairs if float(theirs or 0) != own]
         print(f"{column}: {len(differing)} of {len(rows):,} words differ", *differing, sep="; ")
 

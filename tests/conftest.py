@@ -13,6 +13,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`make test` has two workers. A folder stays whole, as its tests share a Ray or a server."""
+    for item in items:
+        folder = item.path.relative_to(tiny.ROOT / "tests").parts[0]
+        item.add_marker(pytest.mark.xdist_group("ray" if folder == "distributed" else "rest"))
+
+
 class Outcome(NamedTuple):
     code: int
     out: str

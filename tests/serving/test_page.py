@@ -16,7 +16,10 @@ def browser():
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as playwright:
         # No name resolves, so the browser contacts nothing but the server.
-        closed = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        closed = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        closed += [
+            f"--disable-{name}" for name in ("quic", "background-networking", "component-update", "sync")
+        ]
         yield playwright.chromium.launch(executable_path=chromium, args=closed)
 
 

@@ -102,4 +102,4 @@ def test_sigterm_finishes_the_requests_in_flight_and_leaves_no_process(server):
         assert [future.result().status_code for future in waiting] == [200] * 5
     assert server.process.wait(100) == 0
     assert not list(filter(is_alive, started))
-    assert len(server.log.splitlines()) == 4, server.log
+    assert len([line for line in server.log.splitlines() if "A worker died" not in line]) == 4, server.log

@@ -36,7 +36,7 @@ _FIELDS: dict[str, Sequence[str]] = {"correct": ["text"], "explain": FIELDS[:2],
 def make_app(settings: ServerSettings, service: Service, gate: Gate, metrics: Metrics) -> FastAPI:
     # Swagger's and ReDoc's pages would load their scripts from outside.
     app = FastAPI(title="zhupi", version=zhupi.__version__, docs_url=None, redoc_url=None)
-    app.add_middleware(gate.around)  # type: ignore[arg-type]
+    app.add_middleware(gate.around)
     if settings.cors_origins:
         allowed = {
             "allow_methods": ["GET", "POST"],
