@@ -58,17 +58,17 @@ def test_edits_are_accepted_rejected_and_copied_by_keyboard(page):
 
 def test_hard_words_have_their_readings(page, server):
     page.get_by_role("tab", name="Correct").press("ArrowRight")
-    page.get_by_label("Mandarin or Cantonese text").fill("😀他说翳障很好。")
+    page.get_by_label("Mandarin or Cantonese text").fill("😀他很踌躇。")
 
     def as_hard(route):
         """The tiny model's bands begin above nearly all its scores."""
         reply = route.fetch().json()
-        next(word for word in reply["results"][0]["words"] if word["word"] == "翳障")["band"] = "hard"
+        next(word for word in reply["results"][0]["words"] if word["word"] == "踌躇")["band"] = "hard"
         route.fulfill(json=reply)
 
     page.route("**/v1/complexity", as_hard, times=1)
     page.get_by_role("button", name="Find hard words").click()
-    expect(page.locator("ruby")).to_have_text(["翳障yì zhàng"])
+    expect(page.locator("ruby")).to_have_text(["踌躇chóu chú"])
     page.get_by_role("button", name="Example 2").click()
     expect(page.locator(".caveat")).to_contain_text("unvalidated")
 

@@ -69,6 +69,9 @@ def _word_spans(spelt: str, folded: str, variety: Variety) -> Iterator[tuple[int
 def _parts(segment: str, variety: Variety) -> tuple[str, ...]:
     """Segmenters glue everyday words together, as in 今天天气 and 緊飯, which would then rate as hard."""
     listed = _LANGUAGES[variety].listed_frequency
+    # Both of Mandarin's lists hold phrases such as 很着急, as rare words.
+    if variety == "mandarin" and segment[0] == "很" and len(segment) > 2 and listed(segment[1:]):
+        return segment[0], segment[1:]
     if listed(segment):
         return (segment,)
     # jieba's unlisted words are often names and terms. pycantonese's seldom are words at all.

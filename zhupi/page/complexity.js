@@ -28,7 +28,7 @@ export function draw({ text, words, summary, caveat }) {
 
 function shaded({ word, band, reading }) {
   if (band === "easy") return element("span", { title: reading ?? "" }, word);
-  return element("ruby", {}, element(`span.${band}`, {}, word), element("rt", {}, reading));
+  return element("span.glossed", {}, element("ruby", {}, element(`span.${band}`, {}, word), element("rt", {}, reading)));
 }
 
 function table(words) {

@@ -43,9 +43,13 @@ def serving(settings: ServerSettings, host: str, port: int, address: str | None 
                 serve.start("HeadOnly", {"host": host, "port": port}, logging_config=LOGGING)
                 ingress = serve.run(graph, name=_NAME)
         except (RuntimeError, ray.exceptions.RayError) as error:
+            # The error only names the deployments that failed. Their status says why.
+            status = serve.status().applications.get(_NAME)
+            states = status.deployments.values() if status else ()
+            reason = next((state.message for state in states if state.status == "DEPLOY_FAILED"), None)
             if not is_private:
                 serve.delete(_NAME)
-            raise worker_failure(error) from error
+            raise worker_failure(RuntimeError(reason) if reason else error) from error
         try:
             yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         finally:
