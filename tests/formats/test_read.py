@@ -34,6 +34,8 @@ def texts(rows):
         ("春天来了。", "gb18030"),
         ("春天來了。", "big5"),
         ("春天来了。", "utf-16"),
+        ("春天来了。", "utf-16-le"),
+        ("春天來了。", "utf-16-be"),
     ],
 )
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
@@ -43,8 +45,8 @@ def test_encodings(read, text, encoding, pack):
 
 def test_an_unclear_encoding_names_the_flag(read):
     with pytest.raises(InputError, match="--encoding"):
-        read("春天来了。".encode("utf-16-le") + b"\n\0", "txt")
-    assert texts(read("春天来了。".encode("utf-16-le"), "txt", encoding="utf-16-le")) == ["春天来了。"]
+        read("春\n".encode("utf-16-le"), "txt")
+    assert texts(read("春\n".encode("utf-16-le"), "txt", encoding="utf-16-le")) == ["春"]
 
 
 def test_only_real_line_breaks_end_a_line(read):

@@ -16,7 +16,7 @@ from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, find_column, no_such_column, text_fault
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
 
-FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "art", "anlg")
+FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx", "art", "anlg")
 _BY_ID = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\{\s*"(gold_labels|obs1|obs2)"|\[)')
 _PUBLISHED_OUTPUTS = "observation1, observation1, generated hypothesis, real hypothesis"
 _ROWS_TO_FIND_COLUMNS = 100
@@ -56,7 +56,7 @@ def read_rows(
 
 def sniff(location: str, encoding: str | None) -> str:
     format = format_of(location)
-    if format == "parquet":
+    if format in ("parquet", "xlsx"):
         return format
     if format == "para":
         return "txt"

@@ -20,6 +20,8 @@ from zhupi.gec.records import Correction
 from zhupi.progress import Progress, silent
 from zhupi.stage import Chain
 
+RAY_FROM_CHARACTERS = 300_000
+
 
 def correct_files(
     step: CorrectStep,
@@ -47,7 +49,7 @@ class _Summary(Summary):
 
 
 class _Correcting:
-    label, result, ray_from_characters = "Correcting", "corrected", 300_000
+    label, result, ray_from_characters = "Correcting", "corrected", RAY_FROM_CHARACTERS
 
     def __init__(self, step: CorrectStep, text: str | None, is_shown: bool) -> None:
         self.writer = Writer(step.output, step.output_format, step.overwrite)
@@ -55,7 +57,7 @@ class _Correcting:
         self.columns: Sequence[str] = [step.column]
         self.summary: Summary = _Summary()
         self._step, self._text = step, text
-        self._protected = _read_terms(step.protect, step.encoding) if step.protect else []
+        self._protected = read_terms(step.protect, step.encoding) if step.protect else []
         prints_one_text = text is not None and is_standard_output(step.output) and self.writer.format == "txt"
         self._must_fit = not is_shown and not prints_one_text
 
@@ -78,7 +80,7 @@ class _Correcting:
         return CorrectStage.describe(self._step, self._protected).chain
 
 
-def _read_terms(path: str, encoding: str | None) -> list[str]:
+def read_terms(path: str, encoding: str | None) -> list[str]:
     """The list need not be in the input's encoding, but that is the best guess where its own is unclear."""
     try:
         return list(read_clean_lines(path))

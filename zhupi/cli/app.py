@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from zhupi import __version__
-from zhupi.cli import complexity, convert, correct, display, run, score, score_stories, serve, stories
+from zhupi.cli import complexity, convert, correct, display, review, run, score, score_stories, serve, stories
 from zhupi.errors import ZhupiError, first_line
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -17,6 +17,7 @@ app.command()(correct.correct)
 app.command()(complexity.complexity)
 app.command()(stories.explain)
 app.command()(stories.choose)
+app.command()(review.review)
 score.app.command()(score_stories.explain)
 score.app.command()(score_stories.choose)
 score.app.command("complexity")(complexity.score)

@@ -1,7 +1,6 @@
 """zhupi complexity and zhupi score complexity"""
 
 import json
-from enum import StrEnum
 from functools import partial
 from typing import Annotated
 
@@ -13,24 +12,18 @@ from zhupi.errors import InputError
 _TITLES = {"mae": "MAE", "r2": "R²", "spearman": "Spearman"}
 
 
-class VarietyName(StrEnum):
-    auto = "auto"
-    mandarin = "mandarin"
-    cantonese = "cantonese"
-
-
 def complexity(
     inputs: options.Inputs = None,
     output: options.Output = None,
     text: Annotated[str | None, Option(help="Rate this text instead of files.")] = None,
     word: Annotated[str | None, Option(help="Rate only this word of --text.")] = None,
     start: Annotated[int | None, Option(help="Where --word begins, from 0, if it occurs twice.")] = None,
-    variety: Annotated[VarietyName, Option(help="auto detects it for each row.")] = VarietyName.auto,
+    variety: options.Variety = options.VarietyName.auto,
     model: options.Model = None,
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
     device: options.Device = "auto",
-    input_format: Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json or parquet.")] = None,
+    input_format: Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json, parquet or xlsx.")] = None,
     output_format: Annotated[str | None, Option(help="jsonl, csv, tsv or parquet.")] = None,
     column: Annotated[str | None, Option(help="The text's column. Default: text or sentence.")] = None,
     encoding: options.Encoding = None,

@@ -25,7 +25,7 @@ def correct(
     device: options.Device = "auto",
     input_format: Annotated[
         str | None,
-        Option(help="txt, tsv, csv, jsonl, json, parquet, mucgec, fcgec, cged... Default: by name."),
+        Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, mucgec, fcgec, cged... Default: by name."),
     ] = None,
     output_format: Annotated[str | None, Option(help="txt, jsonl, csv, tsv, parquet or para.")] = None,
     column: Annotated[str, Option(help="The column that holds the text.")] = "text",

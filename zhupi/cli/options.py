@@ -14,6 +14,12 @@ class EngineName(StrEnum):
     ray = "ray"
 
 
+class VarietyName(StrEnum):
+    auto = "auto"
+    mandarin = "mandarin"
+    cantonese = "cantonese"
+
+
 Inputs = Annotated[
     list[str] | None, Argument(metavar="INPUT", help="Files, folders, globs, URIs, or - for a pipe.")
 ]
@@ -22,6 +28,7 @@ Output = Annotated[
     Option("--output", "-o", help="A file, whose extension picks the format, or FOLDER/ for Parquet."),
 ]
 Model = Annotated[str | None, Option(help="A folder or hub name. Default: the starter model.")]
+Variety = Annotated[VarietyName, Option(help="auto detects it for each text.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 MaxCharacters = Annotated[int | None, Option(min=1, help="The longest row. Default: 200,000.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -23,7 +23,7 @@ CometPrompt = Annotated[str | None, Option(help="Default: COMET's own, else '{he
 Selector = Annotated[str | None, Option(help="A cross-encoder of similarity.")]
 Relations = Annotated[str | None, Option(help="Which observation is asked what: gap, paper or code.")]
 FactsPerRelation = Annotated[int | None, Option(help="COMET's beams. Default: 5.")]
-InputFormat = Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json, parquet, art or anlg.")]
+InputFormat = Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, art or anlg.")]
 OutputFormat = Annotated[str | None, Option(help="txt, jsonl, csv, tsv or parquet.")]
 Columns = Annotated[
     list[str] | None, Option(help="The input columns in order, if named otherwise: --column before,after.")

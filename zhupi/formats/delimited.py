@@ -4,12 +4,12 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 
-from zhupi.errors import InputError
-from zhupi.formats.rows import Row, find_column, first_present, no_such_column
+from zhupi.formats.header import HEADER_SEARCH_ROWS, Header, header_column
+from zhupi.formats.rows import Row, no_such_column
 
-_HEADER_SEARCH_LINES = 30
+_MAX_HEADER = 1 << 20
 _MAX_CELL = 1 << 26
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -27,7 +27,7 @@ def unescape_formula(cell: str) -> str:
 def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], usual: str) -> Iterator[Row]:
     """The header is the first line with one of `columns` under some delimiter; above it is a title."""
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
-    top = list(islice(lines, _HEADER_SEARCH_LINES))
+    top = list(islice(lines, HEADER_SEARCH_ROWS))
     if not any(line.strip() for line in top):
         return
     start, delimiter, column = _find_header(top, location, columns, usual)
@@ -36,9 +36,8 @@ def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], 
     spaced = 0 < top[start].count(delimiter) == top[start].count(delimiter + " ") and not plain
     records = _records(chain(top[start:], lines), delimiter, plain, spaced)
     unescape = unescape_formula if usual == "," else str
-    header = [unescape(name) for name in next(records)[1] or ()]
-    names = _name_columns(header, column, location)
-    unnamed = {name for name, written in zip(names, header, strict=True) if not written.strip()}
+    header = Header([unescape(name) for name in next(records)[1] or ()], column, location)
+    names = header.names
     for offset, cells, raw in records:
         place = f"{location}, line {start + offset + 1}"
         if cells is None:
@@ -46,19 +45,16 @@ def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], 
         elif any(cells[len(names) :]):
             yield Row({column: raw}, place, f"{len(cells)} cells under {len(names)} columns; quote the cell")
         elif any(cell.strip(" ") for cell in cells):
-            pairs = zip(names, chain(map(unescape, cells), repeat("")), strict=False)
-            yield Row({name: cell for name, cell in pairs if cell or name not in unnamed}, place)
+            yield Row(header.fields(list(map(unescape, cells))), place)
 
 
 def _find_header(lines: list[str], location: str, columns: Sequence[str], usual: str) -> tuple[int, str, str]:
     delimiters = dict.fromkeys([usual, ",", ";", "\t"])
+    split: dict[str, list[list[str]]] = {delimiter: [] for delimiter in delimiters}
     for number, line in enumerate(lines):
-        for delimiter in delimiters:
-            widths = [sum(map(bool, _split(above, delimiter))) for above in lines[: number + 1]]
-            # A line above that is as full is the real header, and this one is data.
-            is_fullest = max(widths[:-1], default=0) < max(widths[-1], 2)
-            names = _split(line, delimiter)
-            if is_fullest and find_column(names, column := first_present(names, columns)) is not None:
+        for delimiter, rows in split.items():
+            rows.append(_split(line, delimiter))
+            if column := header_column(rows, columns):
                 return number, delimiter, column
     first = next(line for line in lines if line.strip())
     names = max((_split(first, delimiter) for delimiter in delimiters), key=len)
@@ -66,22 +62,7 @@ def _find_header(lines: list[str], location: str, columns: Sequence[str], usual:
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-
-
-def _name_columns(header: list[str], column: str, location: str) -> list[str]:
-    found = find_column(header, column)
-    if found is None:
-        raise no_such_column(location, column, header)
-    if header.count(found) > 1:
-        raise InputError(f"{location}: has two columns named {found!r}; rename one")
-    names: list[str] = []
-    for name in header:
-        name = column if name == found else name.strip()
-        while name in names or (name == column and len(names) != header.index(found)):
-            name += "_"
-        names.append(name)
-    return names
+    return next(csv.reader([line[:_MAX_HEADER]], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _records(

@@ -11,6 +11,7 @@ from zhupi.formats.text import STDIN, is_uri, open_filesystem
 
 log = logging.getLogger(__name__)
 
+OFFICE_LOCK = "~$"
 _FORMATS = {
     ".txt": "txt",
     ".tsv": "tsv",
@@ -19,6 +20,7 @@ _FORMATS = {
     ".ndjson": "jsonl",
     ".json": "json",
     ".parquet": "parquet",
+    ".xlsx": "xlsx",
     ".para": "para",
 }
 
@@ -54,9 +56,10 @@ def _expand(location: str) -> list[str]:
     if path.exists() or not glob.has_magic(location):
         return [location]
     matches = [match for match in glob.glob(location, recursive=True) if Path(match).is_file()]  # noqa: PTH207
+    matches = [match for match in matches if not Path(match).name.startswith(OFFICE_LOCK)]
     if not matches:
         raise InputError(f"{location}: no file matches; check the pattern")
-    return sorted(matches, key=_natural)
+    return sorted(matches, key=natural_order)
 
 
 def _expand_uri(uri: str) -> list[str]:
@@ -75,9 +78,10 @@ def _expand_uri(uri: str) -> list[str]:
 
 
 def _data_files(names: Iterable[str], folder: str) -> list[str]:
-    """Hidden files, and those that Parquet writers mark with an underscore, are not data."""
-    visible = [name for name in names if not any(part.startswith((".", "_")) for part in name.split("/"))]
-    files = sorted(filter(format_of, visible), key=_natural)
+    """Hidden files, Office's locks, and those that Parquet writers mark with an underscore, are not data."""
+    marks = (".", "_", OFFICE_LOCK)
+    visible = [name for name in names if not any(part.startswith(marks) for part in name.split("/"))]
+    files = sorted(filter(format_of, visible), key=natural_order)
     if not files:
         raise InputError(f"{folder}: holds no file that ends in {', '.join(_FORMATS)}; name the files")
     if others := sorted(set(visible) - set(files)):
@@ -85,6 +89,6 @@ def _data_files(names: Iterable[str], folder: str) -> list[str]:
     return files
 
 
-def _natural(name: str) -> list[str | int]:
+def natural_order(name: str) -> list[str | int]:
     """essay2 before essay10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name))]

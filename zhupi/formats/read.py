@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 from zhupi.errors import InputError, first_line
 from zhupi.formats.delimited import read_delimited
 from zhupi.formats.rows import Row, find_column, first_present, no_such_column
+from zhupi.formats.sheets import read_workbook
 from zhupi.formats.text import open_bytes, read_lines
 
-FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet")
+FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx")
 MAX_JSON_DEPTH = 64
 _ROWS_TO_FIND_COLUMN = 100
 
@@ -39,6 +40,8 @@ class Reader:
     def read(self, location: str, format: str) -> Iterator[Row]:
         if format == "parquet":
             return self._parquet(location)
+        if format == "xlsx":
+            return read_workbook(location, self.columns)
         lines = read_lines(location, self.encoding)
         if format in ("csv", "tsv"):
             return read_delimited(lines, location, self.columns, "," if format == "csv" else "\t")

@@ -1,29 +1,21 @@
-"""From bytes to lines: locations, gzip and encodings."""
+"""From bytes to lines: from a path, a URI or a pipe."""
 
-import codecs
-import gzip
 import io
 import sys
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from zhupi.errors import InputError, first_line
+from zhupi.formats.encodings import detect_encoding
+from zhupi.formats.packed import GZIP_MARK, LIMIT_SETTING, Joined, gunzip, unpacked_limit
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 20
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
-# Each legacy encoding, with the first and last codes of its level-one (everyday) characters.
-_LEGACY = {"gb18030": ("gb2312", b"\xb0\xa1", b"\xd7\xf9"), "cp950": ("big5", b"\xa4\x40", b"\xc6\x7e")}
 
 
 def is_uri(location: str | Path) -> bool:
@@ -79,21 +71,38 @@ def read_clean_lines(location: str | Path, encoding: str | None = None) -> Itera
 
 
 def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
-    sample = stream.read(_SAMPLE_BYTES)
-    if sample.startswith(b"\x1f\x8b"):
-        with gzip.open(_Rewound(sample, stream)) as unpacked:
-            yield from decode_lines(unpacked, name, encoding)  # type: ignore[arg-type]
-        return
-    encoding = encoding or _detect(sample, name)
+    check_encoding(encoding)
+    sample, whole = _sampled(stream)
+    # A browser may pack a gzip file once more as it saves it.
+    for _ in range(2):
+        if sample.startswith(GZIP_MARK):
+            sample, whole = _sampled(Joined(gunzip(whole, name)))
+    encoding, limit = encoding or detect_encoding(sample, name), unpacked_limit()
     try:
-        lines = io.TextIOWrapper(_Rewound(sample, stream), encoding, errors="surrogateescape", newline="")
-        if first := lines.readline().removeprefix("\ufeff"):
-            yield first
-        yield from lines
-    except LookupError:
-        raise InputError(f"{encoding!r} is not an encoding; give --encoding one such as gb18030") from None
+        text = io.TextIOWrapper(whole, encoding, errors="surrogateescape", newline="")
+        for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), 1):
+            if len(line) > limit:
+                raise InputError(
+                    f"{name}, line {number}: is over the limit of {limit:,} characters for one line; "
+                    f"split it, or raise {LIMIT_SETTING}"
+                )
+            if line := line.removeprefix("\ufeff") if number == 1 else line:
+                yield line
     except UnicodeError:
         raise InputError(f"{name}: not valid {encoding}; name its encoding with --encoding") from None
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"{encoding!r} is not an encoding; give --encoding one such as gb18030") from None
+
+
+def _sampled(stream: IO[bytes] | Joined) -> tuple[bytes, Joined]:
+    """The first bytes, and the stream with those put back, since a pipe cannot seek."""
+    sample = stream.read(_SAMPLE_BYTES)
+    return sample, Joined(chain([sample], iter(partial(stream.read, _SAMPLE_BYTES), b"")))
 
 
 def is_encodable(text: str) -> bool:
@@ -102,65 +111,3 @@ def is_encodable(text: str) -> bool:
     except UnicodeEncodeError:
         return False
     return True
-
-
-class _Rewound(io.BufferedIOBase):
-    """A stream with its sample put back, since a pipe cannot seek."""
-
-    name = ""
-
-    def __init__(self, sample: bytes, rest: IO[bytes]) -> None:
-        self._sample, self._rest = io.BytesIO(sample), rest
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int | None = -1) -> bytes:
-        size = -1 if size is None else size
-        head = self._sample.read(size)
-        return head + self._rest.read(size - len(head) if size >= 0 else -1)
-
-    read1 = read
-
-
-def _detect(sample: bytes, name: str) -> str:
-    for mark, encoding in _MARKS:
-        if sample.startswith(mark):
-            return encoding
-    if b"\0" in sample:
-        raise InputError(
-            f"{name}: holds NUL bytes, so it is binary or UTF-16 without a byte-order mark; "
-            "save it as UTF-8 text or name its encoding with --encoding"
-        )
-    as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
-    broken, wide = as_utf8.count("\ufffd"), sum(char >= "\u0800" for char in as_utf8[:50_000])
-    # A few bad bytes among much valid Chinese spoil their own rows, not the file.
-    is_utf8 = broken == sample.count("\ufffd".encode()) or as_utf8[:50_000].count("\ufffd") * 4 < wide
-    if is_utf8 and (wide or not _is_jumble(as_utf8[:50_000])):
-        return "utf-8"
-    shares = sorted((_everyday_share(sample[:50_000], encoding), encoding) for encoding in _LEGACY)
-    if shares[1][0] >= 0.7 and shares[1][0] - shares[0][0] >= 0.15:
-        return shares[1][1]
-    if is_utf8:
-        return "utf-8"
-    raise InputError(f"{name}: not UTF-8, and its encoding is unclear; name it with --encoding, such as big5")
-
-
-def _is_jumble(text: str) -> bool:
-    """A word or two in GB18030 can be valid UTF-8, but then reads as stray signs of unrelated alphabets."""
-    alphabets = {unicodedata.name(char, "?").split()[0] for char in set(text) if not char.isascii()}
-    return len(alphabets) > 1 and max(text) >= "\u0250"
-
-
-def _everyday_share(sample: bytes, encoding: str) -> float:
-    """Chinese in the wrong encoding decodes too, but to rare characters. Unlike a general detector,
-    this tells GB18030 from Big5 in one short sentence."""
-    text = codecs.getincrementaldecoder(encoding)("replace").decode(sample)
-    wide = [char for char in text if not char.isascii()]
-
-    def is_everyday(char: str) -> bool:
-        return char in "，。、；：？！“”「」（）《》…—" or any(
-            first <= char.encode(standard, "ignore") <= last for standard, first, last in _LEGACY.values()
-        )
-
-    return sum(map(is_everyday, wide)) / max(len(wide), 1)

@@ -100,9 +100,9 @@ class Writer:
                 parquet.write_file(records, schema, stream)
 
 
-def write_plain_table(records: Sequence[Record], output: str) -> None:
-    """Records that are no model's results, and that all have the first one's fields."""
-    _write_delimited(records, list(records[0]), choose_table_format(output), output)
+def write_plain_table(records: Sequence[Record], output: str, names: Sequence[str] = ()) -> None:
+    """Records that are no model's results. Without `names`, the columns are the first one's fields."""
+    _write_delimited(records, names or list(records[0]), choose_table_format(output), output)
 
 
 def choose_table_format(output: str) -> str:

@@ -3,14 +3,17 @@
 import html
 import json
 import re
+import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
 from zhupi.errors import InputError, first_line
+from zhupi.formats.packed import open_zip
 from zhupi.formats.text import decode_lines, open_bytes, read_clean_lines
 from zhupi.gec.fcgec import parse_fcgec
+from zhupi.gec.pair_tables import EXPECTED, example_of, read_pair_table
 from zhupi.gec.records import Example
 from zhupi.gec.tokens import is_hanzi
 
@@ -34,6 +37,8 @@ def read_corpus(
     path: str | Path, format: CorpusFormat, targets: str | Path | None = None, encoding: str | None = None
 ) -> Iterator[Example]:
     name, lines = str(path), read_clean_lines(path, encoding)
+    if format in ("pairs", "jsonl") and (examples := read_pair_table(name, encoding)):
+        return examples
     match format:
         case "sighan":
             return _aligned(lines, name, targets, encoding)
@@ -100,17 +105,13 @@ def _documents(path: str | Path, encoding: str | None) -> Iterator[str]:
     if not str(path).lower().endswith(".zip"):
         yield "\n".join(read_clean_lines(path, encoding))
         return
-    import zipfile
-
     try:
-        with open_bytes(path) as stream, zipfile.ZipFile(stream) as archive:
+        with open_bytes(path) as stream, open_zip(stream, str(path), ".zip") as archive:
             for member in archive.infolist():
-                if member.file_size > 100 << 20:
-                    raise InputError(f"{path}: {member.filename} is over 100 MiB unpacked; unpack it first")
                 if not member.is_dir() and not member.filename.startswith("__MACOSX"):
                     yield "".join(decode_lines(archive.open(member), f"{path}:{member.filename}", encoding))
     except zipfile.BadZipFile as error:
-        raise InputError(f"{path}: not a ZIP archive ({first_line(error)})") from None
+        raise InputError(f"{path}: a damaged ZIP archive ({first_line(error)})") from None
 
 
 def _cged(document: str, name: str) -> Iterator[Example]:
@@ -136,34 +137,9 @@ def _json_lines(lines: Iterable[str], name: str) -> Iterator[Example]:
         if not line.strip():
             continue
         place = f"{name}, line {number}"
-        if (example := _json_example(_json(line, place))) is None:
-            raise InputError(f"{place}: expected `source` and `target`, or `text` and `corrected`")
+        if (example := example_of(_json(line, place))) is None:
+            raise InputError(f"{place}: {EXPECTED}")
         yield example
-
-
-def _json_example(record: Any) -> Example | None:
-    match record:
-        # zhupi's own output, which may carry a corpus's target too, and names its text as the input did.
-        case {"corrected": str(corrected), "edits": list(edits)}:
-            return (
-                Example(source, (corrected,)) if (source := _undone(corrected, edits)) is not None else None
-            )
-        case {"source": str(source)} | {"text": str(source)}:
-            targets = record.get("target", record.get("corrected", []))
-            targets = targets if isinstance(targets, list) else [targets]
-            return Example(source, tuple(targets)) if all(isinstance(t, str) for t in targets) else None
-    return None
-
-
-def _undone(text: str, edits: list[Any]) -> str | None:
-    """Undone from the left, each edit finds the text before it at the original's offsets."""
-    for edit in edits:
-        match edit:
-            case {"start": int(start), "original": str(original), "replacement": str(replacement)}:
-                text = text[:start] + original + text[start + len(replacement) :]
-            case _:
-                return None
-    return text
 
 
 def _paragraphs(content: Any, name: str) -> Iterator[Example]:

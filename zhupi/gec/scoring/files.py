@@ -6,12 +6,15 @@ from pathlib import Path
 from zhupi.errors import InputError, RowError
 from zhupi.formats.text import read_clean_lines
 from zhupi.gec.corpora import parse_parallel
+from zhupi.gec.pair_tables import read_pair_table
 from zhupi.gec.records import MISSING_PART, Example
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.m2 import Sentence, parse_m2
 
 
 def read_pairs(path: str | Path, annotator: Annotator, encoding: str | None = None) -> list[Sentence]:
+    if examples := _table(path, encoding):
+        return annotate_all(examples, str(path), annotator)
     return _parse(_read(path, encoding), str(path), annotator)
 
 
@@ -19,8 +22,11 @@ def read_hypotheses(
     path: str | Path, references: Sequence[Sentence], annotator: Annotator, encoding: str | None = None
 ) -> list[Sentence]:
     """Predictions, refused unless they are for the references' sources, row for row."""
-    lines = _read(path, encoding, may_be_blank=True)
-    if _is_m2(lines) or _is_json(lines) or any("\t" in line for line in lines[:1]):
+    examples = _table(path, encoding, are_predictions=True)
+    lines = [] if examples else _read(path, encoding, may_be_blank=True)
+    if examples:
+        hypotheses = annotate_all(examples, str(path), annotator)
+    elif _is_m2(lines) or _is_json(lines) or any("\t" in line for line in lines[:1]):
         hypotheses = _parse(lines, str(path), annotator, are_predictions=True)
     else:
         while len(lines) > len(references) and not lines[-1].strip():
@@ -48,6 +54,14 @@ def annotate_all(examples: Sequence[Example], name: str, annotator: Annotator) -
         except RowError as error:
             raise InputError(f"{name}, row {row}: {error}") from None
     return sentences
+
+
+def _table(path: str | Path, encoding: str | None, are_predictions: bool = False) -> list[Example]:
+    """Nothing for a file of another kind."""
+    examples = read_pair_table(str(path), encoding, are_predictions)
+    if not (listed := list(examples or ())) and examples:
+        raise InputError(f"{path}: has no rows")
+    return listed
 
 
 def _read(path: str | Path, encoding: str | None, may_be_blank: bool = False) -> list[str]:

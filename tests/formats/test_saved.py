@@ -1,0 +1,124 @@
+"""One content, in every way that people save it, and the limits on packed files."""
+
+import csv
+import gzip
+import io
+import json
+import tempfile
+import tracemalloc
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from zhupi.errors import InputError
+from zhupi.formats.read import Reader
+from zhupi.formats.text import read_lines
+
+
+def save_workbook(path, **sheets):
+    book = Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return book
+
+
+def save_delimited(path, rows, encoding="utf-8", **dialect):
+    buffer = io.StringIO()
+    csv.writer(buffer, **dialect).writerows(rows)
+    Path(path).write_bytes(buffer.getvalue().encode(encoding))
+
+
+def fields(path, format):
+    return [row.fields for row in Reader("text").read(str(path), format)]
+
+
+@given(
+    texts=st.lists(st.text('天,;"\n 7', max_size=6).map("今天很好{}。".format), min_size=1, max_size=4),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5", "xlsx"]),
+    delimiter=st.sampled_from(",;\t"),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    title=st.sampled_from([[], [["作文"], []]]),
+    name=st.sampled_from(["text", " Text ", "TEXT"]),
+)
+def test_a_table_reads_alike_however_it_was_saved(texts, encoding, delimiter, newline, title, name):
+    rows = [*title, ["id", name], *(row for text in texts for row in (["007", text], ["", ""]))]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "in")
+        if encoding == "xlsx":
+            save_workbook(path, one=rows)
+        else:
+            save_delimited(path, rows, encoding, delimiter=delimiter, lineterminator=newline)
+        found = fields(path, "xlsx" if encoding == "xlsx" else "csv")
+    assert found == [{"id": "007", "text": text} for text in texts]
+
+
+def test_a_workbooks_cells_and_sheets(tmp_path, caplog):
+    path, day = tmp_path / "in.xlsx", datetime(2026, 3, 1)
+    one = [["id", "text", "day"], [7, "甲_x000D_", day], [0.1 + 0.2, True, None, "aside"], [1, "=A1"]]
+    book = save_workbook(path, notes=[["read me"]], one=one, two=[["Text"], ["乙"]], old=[["text"], ["丙"]])
+    book["one"]["A2"].number_format, book["old"].sheet_state = "000", "hidden"
+    book.save(path)
+    first, second, unsaved, last = Reader("text").read(str(path), "xlsx")
+    assert first.fields == {"id": "007", "text": "甲\r", "day": "2026-03-01"}
+    assert second.fields == {"id": "0.3", "text": "TRUE", "day": "", "column 4": "aside"}
+    assert "formula" in unsaved.error and unsaved.place.endswith("sheet one, row 4")
+    assert last.fields == {"text": "乙"} and "skipped the sheet notes" in caplog.text
+
+
+@pytest.mark.parametrize(("format", "named"), [("xlsx", "'essay'.*--column"), ("csv", "--input-format xlsx")])
+def test_a_workbook_that_cannot_be_used_says_why(tmp_path, format, named):
+    save_workbook(tmp_path / "in", one=[["essay"], ["甲"]])
+    with pytest.raises(InputError, match=named):
+        fields(tmp_path / "in", format)
+
+
+@pytest.mark.parametrize("name", ["in.XLSX", "in.csv", "in.json"])
+def test_every_command_takes_a_table(zhupi, tiny_model, rated, cogen, name):
+    record = {"Text ": "他跑的很快。", "Target": "他跑得很快。"}
+    record |= dict(zip(("obs1", "obs2", "hyp1", "hyp2"), cogen.learnt[0], strict=False))
+    Path("clean.jsonl").write_text(json.dumps({key.strip().lower(): value for key, value in record.items()}))
+    rows = [["title"], list(record), list(record.values())]
+    save_workbook("in.XLSX", one=rows)
+    save_delimited("in.csv", rows, "gb18030", delimiter=";")
+    Path("in.json").write_text(json.dumps([record], indent=1))
+    for command in (["correct", "--model", tiny_model], ["explain", *cogen.flags], ["m2"]):
+        assert zhupi(*command, name).out == zhupi(*command, "clean.jsonl").out != ""
+    assert json.loads(zhupi("complexity", "--model", rated / "model", name).out)["words"][0]["word"] == "他"
+    assert zhupi("correct", "--model", tiny_model, name, "-o", "out.csv").code == 0
+    score = json.loads(zhupi("score", "gec", "--ref", name, "--hyp", "out.csv", "--json").out)
+    assert (score["tp"], score["fp"], score["fn"]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("pack", "filler", "named"),
+    [
+        (gzip.compress, b"\n", "gzip file unpacks to over the limit of 2 MiB"),
+        (lambda data: gzip.compress(gzip.compress(data)), b"\n", "gzip file unpacks"),
+        (bytes, b"a", "line 1: is over the limit of 2,097,152 characters"),
+    ],
+)
+def test_a_bomb_is_refused_before_its_first_line_and_its_memory(tmp_path, monkeypatch, pack, filler, named):
+    monkeypatch.setenv("ZHUPI_MAX_UNPACKED_MIB", "2")
+    (tmp_path / "in").write_bytes(pack(filler * (50 << 20)))
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=f"{named}.*ZHUPI_MAX_UNPACKED_MIB"):
+            next(read_lines(tmp_path / "in"))
+        assert tracemalloc.get_traced_memory()[1] < 12 << 20
+    finally:
+        tracemalloc.stop()
+
+
+def test_an_ordinary_gzip_file_may_be_larger_than_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setenv("ZHUPI_MAX_UNPACKED_MIB", "2")
+    lines = [f"{number:099}\n" for number in range(50_000)]
+    (tmp_path / "in").write_bytes(gzip.compress("".join(lines).encode(), compresslevel=0))
+    assert list(read_lines(tmp_path / "in")) == lines

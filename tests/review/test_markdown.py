@@ -1,0 +1,29 @@
+import pytest
+
+from zhupi.gec.tokens import is_hanzi
+from zhupi.review.markdown import mask
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "好`码`好``码`码``好`码\n码`好",
+        "好\n\n```码\n码\n\n码\n```\n好\n\n    码\n\n~~~\n码",
+        "- 好\n\n  ```\n  码\n  ```\n> 1. 好\n>\n>        码",
+        '好[码](http://a.cn/码_(码) "码")好![码](码.png)好[![码](码)](码)好',
+        "好[码][码]好[码]好\n\n[码]: http://a.cn/码",
+        "好<http://a.cn/码>好<span title='码'>好</span><code>码</code><!-- 码 -->好",
+        "---\ntitle: 码\n---\n# 好\n\n| 好 | `码` |\n|---|---|\n| **好** | 好 |",
+        "好\\[好\\]好\\`好\\`好",
+        "好[好\n\n好]好`好",
+    ],
+)
+def test_only_prose_reaches_the_models(text):
+    prose, editable = mask(text)
+    assert len(prose) == len(editable) == len(text)
+    assert [is_hanzi(char) for char in prose] == [char == "好" for char in text]
+    assert all(free == (char == "好") for char, free in zip(text, editable, strict=True) if is_hanzi(char))
+
+
+def test_markup_leaves_no_token_to_edit_beside():
+    assert mask("> - **他**跑`a`。")[0] == "      他  跑xxx。"

@@ -1,0 +1,70 @@
+"""zhupi review"""
+
+import logging
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from zhupi.cli import display, options
+
+log = logging.getLogger(__name__)
+
+
+class LanguageName(StrEnum):
+    zh = "zh"
+    en = "en"
+
+
+def review(
+    paths: Annotated[
+        list[str], Argument(metavar="PATH", help=".txt, .md and .docx files, or folders of them.")
+    ],
+    output: Annotated[str, Option("--output", "-o", metavar="FOLDER", help="A new folder for the results.")],
+    language: Annotated[LanguageName, Option(help="Of the notes and the summary.")] = LanguageName.zh,
+    protect: Annotated[str | None, Option(metavar="FILE", help="Names never to edit, one a line.")] = None,
+    min_confidence: Annotated[
+        float | None, Option(min=0, max=1, help="Lower gives more marks, and more wrong ones. Default: 0.45.")
+    ] = None,
+    variety: options.Variety = options.VarietyName.auto,
+    model: options.Model = None,
+    rater: Annotated[str | None, Option(help="The model that rates words. Default: the starter.")] = None,
+    engine: options.Engine = options.EngineName.auto,
+    address: options.Address = None,
+    device: options.Device = "auto",
+    encoding: Annotated[
+        str | None, Option(help="Of the text files that are not UTF-8. Default: detected.")
+    ] = None,
+    max_characters: Annotated[int | None, Option(min=1, help="The longest essay. Default: 200,000.")] = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> int:
+    """Mark up essays: a DOCX with tracked changes and a page to print for each, and a class summary.
+
+    The marks are a model's suggestions. It misses most errors, and some marks are wrong.
+    """
+    from zhupi.api.engines import Placement
+    from zhupi.review import run
+    from zhupi.review.settings import ReviewSettings
+
+    settings = ReviewSettings.parse({"inputs": paths, "output": output}, "").updated(
+        "",
+        language=language.value,
+        protect=protect,
+        min_confidence=min_confidence,
+        variety=variety.value,
+        model=model,
+        rater=rater,
+        device=device,
+        encoding=encoding,
+        max_characters=max_characters,
+        overwrite=overwrite,
+    )
+    with display.messages(quiet):
+        with display.progress(hidden=quiet) as progress:
+            feedbacks, failures = run.review(settings, Placement(engine.value, address), progress)
+        counts = f"{len(feedbacks):,} essay(s), {sum(len(done.edits) for done in feedbacks):,} suggestion(s)"
+        failed = f", {len(failures):,} file(s) not reviewed" if failures else ""
+        log.info("%s%s. Open %s", counts, failed, Path(output, run.SUMMARY_PAGE))
+    return options.SOME_ROWS_REJECTED if failures else 0

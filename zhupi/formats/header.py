@@ -1,0 +1,43 @@
+"""A table's header: telling it from a title above it, and naming the cells below it."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from zhupi.errors import InputError
+from zhupi.formats.rows import find_column, first_present, no_such_column
+
+HEADER_SEARCH_ROWS = 30
+
+
+def header_column(rows: Sequence[Sequence[str]], columns: Sequence[str]) -> str | None:
+    """The one of `columns` that makes the last of `rows` a header, if any does."""
+    *above, width = (sum(map(bool, cells)) for cells in rows)
+    column = first_present(rows[-1], columns)
+    # A row above that is as full is the real header, and this one is data.
+    is_fullest = max(above, default=0) < max(width, 2)
+    return column if is_fullest and find_column(rows[-1], column) is not None else None
+
+
+class Header:
+    def __init__(self, written: Sequence[str], column: str, location: str) -> None:
+        found = find_column(written, column)
+        if found is None:
+            raise no_such_column(location, column, written)
+        if written.count(found) > 1:
+            raise InputError(f"{location}: has two columns named {found!r}; rename one")
+        self._is_named = [bool(name.strip()) for name in written]
+        self.names: list[str] = []
+        for name in written:
+            name = column if name == found else name.strip()
+            while name in self.names or (name == column and len(self.names) != written.index(found)):
+                name += "_"
+            self.names.append(name)
+
+    def fields(self, cells: Sequence[str]) -> dict[str, str]:
+        """An empty cell with no name above it is left out. One beyond the header is named by its number."""
+        columns = enumerate(zip_longest(self.names, self._is_named, cells), 1)
+        return {
+            f"column {number}" if name is None else name: cell or ""
+            for number, (name, is_named, cell) in columns
+            if cell or is_named
+        }

@@ -1,0 +1,92 @@
+"""gzip and ZIP, unpacked within a limit, so that a small file cannot fill the memory."""
+
+import gzip
+import io
+import os
+import zipfile
+from collections.abc import Iterator
+from typing import IO
+
+from zhupi.errors import InputError, first_line
+
+ZIP_MARK, GZIP_MARK, OLE_MARK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+"""OLE holds Office's old formats, and its new ones when they have a password."""
+LIMIT_SETTING = "ZHUPI_MAX_UNPACKED_MIB"
+_MIB = 1 << 20
+_PIECE = 1 << 16
+_FULL_MEMBERS = 10
+
+
+def unpacked_limit() -> int:
+    """In bytes. It is a variable of the environment because every reader of every command obeys it."""
+    mebibytes = os.environ.get(LIMIT_SETTING, "").strip() or "100"
+    if not mebibytes.isdecimal() or not 0 < int(mebibytes) < 1 << 30:
+        raise InputError(f"{LIMIT_SETTING} is {mebibytes!r}; set it to a whole number of MiB")
+    return int(mebibytes) * _MIB
+
+
+def _too_large(what: str, limit: int) -> InputError:
+    return InputError(f"{what} unpacks to over the limit of {limit // _MIB:,} MiB; raise {LIMIT_SETTING}")
+
+
+class Joined(io.BufferedIOBase):
+    """A stream of pieces. It counts the bytes that were read."""
+
+    name = ""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._piece, self.count = pieces, io.BytesIO(), 0
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int | None = -1) -> bytes:
+        wanted = -1 if size is None else size
+        taken = bytearray(self._piece.read(wanted))
+        while len(taken) != wanted and (piece := next(self._pieces, None)) is not None:
+            self._piece = io.BytesIO(piece)
+            taken += self._piece.read(max(wanted - len(taken), -1))
+        self.count += len(taken)
+        return bytes(taken)
+
+    read1 = read
+
+
+def gunzip(packed: Joined, name: str) -> Iterator[bytes]:
+    """A corpus may be of any size, so the limit is on what each MiB of the file unpacks to."""
+    limit = unpacked_limit()
+    with gzip.open(packed) as file:
+        while True:
+            until, pieces = packed.count + _MIB, []
+            while packed.count < until and (piece := file.read(_PIECE)):
+                pieces.append(piece)
+                if len(pieces) * _PIECE > limit:
+                    raise _too_large(f"{name}: one MiB of this gzip file", limit)
+            if not pieces:
+                return
+            yield from pieces
+
+
+def open_zip(stream: IO[bytes], name: str, kind: str) -> zipfile.ZipFile:
+    """zipfile reads no more of a member than its stated size, so the stated sizes can be trusted."""
+    stream = stream if stream.seekable() else io.BytesIO(stream.read())
+    if stream.read(len(OLE_MARK)) == OLE_MARK:
+        raise InputError(
+            f"{name}: is encrypted, or in an old Office format; save it as {kind}, with no password"
+        )
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise InputError(f"{name}: not readable as {kind} ({first_line(error)}); save it again") from None
+    limit = unpacked_limit()
+    for member in archive.infolist():
+        if member.flag_bits & 1:
+            raise InputError(f"{name}: is encrypted; save it with no password")
+        if member.file_size > limit:
+            raise _too_large(f"{name}: its part {member.filename}", limit)
+        # zipfile unpacks the other methods without a bound.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) and kind != ".zip":
+            raise InputError(f"{name}: not readable as {kind} (an unusual compression); save it again")
+    if sum(member.file_size for member in archive.infolist()) > _FULL_MEMBERS * limit:
+        raise _too_large(f"{name}: the whole archive", _FULL_MEMBERS * limit)
+    return archive

@@ -1,0 +1,1 @@
+"""Essays in, marked-up feedback out."""

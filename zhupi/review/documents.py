@@ -1,0 +1,80 @@
+"""An essay from its file, and back out as a DOCX with tracked changes."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from zhupi.errors import InputError
+from zhupi.formats.text import is_encodable, open_bytes, read_lines
+from zhupi.gec.records import Edit
+from zhupi.review import markdown
+from zhupi.review.essay import Essay
+from zhupi.review.tracking import Tracker
+from zhupi.review.word_file import WordFile, from_plain_text
+from zhupi.review.word_text import WordText
+from zhupi.script import is_traditional
+
+EXTENSIONS = (".txt", ".md", ".markdown", ".docx")
+_LINE_END = re.compile("\r\n|[\r\v\f]")
+_NOT_XML = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
+
+
+def extension(path: Path) -> str:
+    return path.suffix.strip().lower()
+
+
+def read_essay(name: str, path: Path, encoding: str | None, max_characters: int) -> Essay:
+    """Raises `InputError`, with a message that begins with the path."""
+    if extension(path) not in EXTENSIONS:
+        raise InputError(f"{path}: this kind of file is not read; save it as .docx or .txt")
+    if extension(path) == ".docx":
+        with open_bytes(path) as stream:
+            content = WordText(WordFile(stream, str(path), max_characters).parts.values())
+        _check_length(len(content.text), path, max_characters)
+        essay = Essay(name, path, content.text, content.text, content.editable)
+    else:
+        text = _plain_text(path, encoding, max_characters)
+        masked = (text, b"\1" * len(text)) if extension(path) == ".txt" else markdown.mask(text)
+        essay = Essay(name, path, text, *masked)
+    if not essay.characters:
+        raise InputError(f"{path}: holds no Chinese text")
+    return essay
+
+
+def write_tracked(essay: Essay, edits: Sequence[Edit], target: Path, max_characters: int) -> None:
+    if extension(essay.path) == ".docx":
+        with open_bytes(essay.path) as stream:
+            _track(WordFile(stream, str(essay.path), max_characters), essay, edits, target)
+    else:
+        plain = from_plain_text(essay.text, is_traditional(essay.text))
+        _track(WordFile(plain, str(essay.path), max_characters), essay, edits, target)
+
+
+def _track(file: WordFile, essay: Essay, edits: Sequence[Edit], target: Path) -> None:
+    content = WordText(file.parts.values())
+    if content.text != essay.text:
+        raise InputError(f"{essay.path}: changed while it was being reviewed; run the review again")
+    Tracker(list(file.parts.values()), content.pieces).track(edits)
+    file.save(target)
+
+
+def _plain_text(path: Path, encoding: str | None, max_characters: int) -> str:
+    """A class's files differ, so `encoding` is only for those that are not UTF-8."""
+    for tried in ("utf-8", encoding) if encoding else (None,):
+        lines, length = [], 0
+        for line in read_lines(path, tried):
+            lines.append(_LINE_END.sub("\n", line))
+            length += len(lines[-1])
+            _check_length(length - 1, path, max_characters)
+        if is_encodable(text := "".join(lines).removesuffix("\n")):
+            _check_length(len(text), path, max_characters)
+            return _NOT_XML.sub("\ufffd", text)
+    raise InputError(f"{path}: has invalid bytes; save it as UTF-8, or name its --encoding")
+
+
+def _check_length(length: int, path: Path, limit: int) -> None:
+    if length > limit:
+        raise InputError(
+            f"{path}: is over the limit of {limit:,} characters for one essay; "
+            "split it or raise --max-characters"
+        )

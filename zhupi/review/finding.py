@@ -1,0 +1,91 @@
+"""From the paths that a teacher names to essays' files, each with a name of its own."""
+
+import logging
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from zhupi.errors import InputError
+from zhupi.formats.locations import OFFICE_LOCK, list_files, natural_order
+from zhupi.formats.values import without_bad_bytes
+from zhupi.review.documents import EXTENSIONS, extension
+from zhupi.review.folder import is_review
+
+log = logging.getLogger(__name__)
+
+_OTHER_DOCUMENTS = (".doc", ".docm", ".odt", ".pages", ".pdf", ".rtf", ".wps")
+"""These are surely somebody's essay, so they are listed as not reviewed instead of being passed over."""
+_UNFIT = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_MAX_NAME_BYTES = 200
+
+
+def find_essays(paths: Sequence[str]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in paths:
+        for file in _files(path):
+            if not file.name.startswith(OFFICE_LOCK):
+                found.setdefault(os.path.realpath(file), file)
+    if not found:
+        raise InputError(f"{', '.join(paths)}: holds no essay; give .txt, .md or .docx files")
+    return _named(list(found.values()))
+
+
+def _files(path: str) -> Iterator[Path]:
+    if not Path(path).is_dir():
+        for file in map(Path, list_files([path])):
+            if not file.exists():
+                raise InputError(f"{file}: no such file or folder; check the path")
+            yield file
+        return
+    files, skipped = [], []
+    for folder, subfolders, names in os.walk(path, onerror=_warn_unlisted):
+        subfolders[:] = [
+            n for n in subfolders if not n.startswith((".", "__MACOSX")) and not is_review(Path(folder, n))
+        ]
+        for file in (Path(folder, name) for name in names if not name.startswith(".")):
+            (files if extension(file) in (*EXTENSIONS, *_OTHER_DOCUMENTS) else skipped).append(file)
+    if skipped:
+        log.warning(
+            "%s: skipped %d file(s) that are not essays, such as %s", path, len(skipped), min(skipped).name
+        )
+    yield from sorted(files, key=lambda file: natural_order(str(file)))
+
+
+def _warn_unlisted(error: OSError) -> None:
+    log.warning("%s: cannot be listed (%s)", error.filename, error.strerror)
+
+
+def _named(files: Sequence[Path]) -> dict[str, Path]:
+    """The file's stem. Where that is shared, its folder or else its extension tells them apart."""
+    names = [_fit(file.stem) for file in files]
+    for tell_apart in (lambda file: file.absolute().parent.name, lambda file: extension(file)[1:]):
+        marks = Counter(
+            name for name, _ in {(_key(n), tell_apart(f)) for n, f in zip(names, files, strict=True)}
+        )
+        names = [
+            _fit(f"{name} ({tell_apart(file)})") if marks[_key(name)] > 1 else name
+            for name, file in zip(names, files, strict=True)
+        ]
+    named: dict[str, Path] = {}
+    taken: set[str] = set()
+    for name, file in zip(names, files, strict=True):
+        tried = (f"{name} ({number})" if number > 1 else name for number in count(1))
+        free = next(candidate for candidate in tried if _key(candidate) not in taken)
+        named[free] = file
+        taken.add(_key(free))
+    return named
+
+
+def _fit(name: str) -> str:
+    """Fit for any file system, since the results get copied about."""
+    fit = _UNFIT.sub("_", without_bad_bytes(name)).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
+    return fit.strip(" .") or "essay"
+
+
+def _key(name: str) -> str:
+    """macOS and Windows take these for one name."""
+    return unicodedata.normalize("NFC", name).casefold()

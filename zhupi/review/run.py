@@ -1,0 +1,100 @@
+"""A review from start to finish: read, correct, rate, write."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from zhupi import __version__
+from zhupi.api.correct import RAY_FROM_CHARACTERS, read_terms
+from zhupi.api.engines import Placement
+from zhupi.complexity.records import Passage
+from zhupi.errors import InputError
+from zhupi.formats.text import check_encoding
+from zhupi.formats.values import without_bad_bytes
+from zhupi.gec.corrector import CorrectStage
+from zhupi.gec.records import Text, apply_edits
+from zhupi.progress import Progress, silent
+from zhupi.review.documents import read_essay, write_tracked
+from zhupi.review.essay import Essay, Failure, Feedback
+from zhupi.review.finding import find_essays
+from zhupi.review.folder import check_folder, write_manifest
+from zhupi.review.pages import Pages
+from zhupi.review.settings import ReviewSettings
+from zhupi.review.summary import write_tables
+from zhupi.storage import replacing
+
+log = logging.getLogger(__name__)
+
+SUMMARY_PAGE = "summary.html"
+
+
+class Outcome(NamedTuple):
+    feedbacks: list[Feedback]
+    failures: list[Failure]
+
+
+def review(settings: ReviewSettings, placement: Placement, progress: Progress = silent) -> Outcome:
+    files = find_essays(settings.inputs)
+    check_folder(settings.output, files.values(), settings.overwrite)
+    check_encoding(settings.encoding)
+    outcome, pages = Outcome([], []), Pages(settings.language, settings.is_measured)
+    feedbacks = _assess(list(_read(files, settings, outcome.failures)), settings, placement, progress)
+    with replacing(Path(settings.output)) as folder:
+        (essays := folder / "essays").mkdir(parents=True)
+        for done, feedback in enumerate(feedbacks):
+            progress("Writing", done, len(feedbacks))
+            essay, document = feedback.essay, essays / f"{feedback.essay.name}.docx"
+            try:
+                write_tracked(essay, feedback.edits, document, settings.max_characters)
+            except InputError as error:
+                document.unlink(missing_ok=True)
+                outcome.failures.append(_failure(essay.name, essay.path, error))
+                continue
+            pages.write_essay(essays / f"{essay.name}.html", feedback)
+            outcome.feedbacks.append(feedback)
+        pages.write_summary(folder / SUMMARY_PAGE, *outcome)
+        write_tables(folder, *outcome)
+        used = {"model": without_bad_bytes(settings.model), "min_confidence": settings.min_confidence}
+        write_manifest(folder, {"zhupi": __version__, **used})
+        # The work took a while, and somebody may have saved a file there meanwhile.
+        check_folder(settings.output, files.values(), settings.overwrite)
+    return outcome
+
+
+def _read(files: Mapping[str, Path], settings: ReviewSettings, failures: list[Failure]) -> Iterator[Essay]:
+    for name, path in files.items():
+        try:
+            yield read_essay(name, path, settings.encoding, settings.max_characters)
+        except InputError as error:
+            failures.append(_failure(name, path, error))
+
+
+def _failure(name: str, path: Path, error: InputError) -> Failure:
+    log.warning("%s", error)
+    return Failure(name, path, str(error).removeprefix(str(path)).lstrip(":, "))
+
+
+def _assess(
+    essays: Sequence[Essay], settings: ReviewSettings, placement: Placement, progress: Progress
+) -> list[Feedback]:
+    protected = read_terms(settings.protect, settings.encoding) if settings.protect else []
+    correcting = CorrectStage.describe(settings.corrector_settings, protected).chain.stages
+    rating = settings.rater_settings.chain().stages
+    variety = None if settings.variety == "auto" else settings.variety
+    is_large = sum(len(essay.text) for essay in essays) >= RAY_FROM_CHARACTERS and ":" not in settings.device
+    edits, feedbacks = [], []
+    with placement.runner(is_large) as run:
+        progress("Correcting", 0, len(essays))
+        with closing(run(correcting, (Text(essay.prose) for essay in essays))) as corrections:
+            for essay, correction in zip(essays, corrections, strict=True):
+                edits.append(list(filter(essay.allows, correction.edits)))
+                progress("Correcting", len(edits), len(essays))
+        corrected = (apply_edits(essay.prose, own) for essay, own in zip(essays, edits, strict=True))
+        progress("Rating words", 0, len(essays))
+        with closing(run(rating, (Passage(text, variety=variety) for text in corrected))) as ratings:
+            for essay, own, rated in zip(essays, edits, ratings, strict=True):
+                feedbacks.append(Feedback.of(essay, own, rated))
+                progress("Rating words", len(feedbacks), len(essays))
+    return feedbacks

@@ -1,0 +1,43 @@
+"""The settings of `zhupi review`."""
+
+from pydantic import Field
+
+from zhupi.complexity.rater import RaterSettings
+from zhupi.complexity.records import VarietyChoice
+from zhupi.gec.corrector import MAX_CHARACTERS, CorrectorSettings
+from zhupi.gec.notes import Language
+from zhupi.hub import STARTER
+from zhupi.settings import Settings
+
+MIN_CONFIDENCE = 0.45
+"""A wrong mark costs a learner more than a missed one. From here, the starter is right six times in ten."""
+STARTER_PRECISION, STARTER_RECALL = 0.621, 0.075
+"""Of the starter model at MIN_CONFIDENCE, on MuCGEC dev. Its tuning.json has the trial."""
+
+
+class ReviewSettings(Settings):
+    inputs: tuple[str, ...]
+    output: str = Field(min_length=1)
+    language: Language = "zh"
+    model: str = STARTER
+    rater: str = STARTER
+    protect: str | None = None
+    min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
+    variety: VarietyChoice = "auto"
+    device: str = "auto"
+    encoding: str | None = None
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+    overwrite: bool = False
+
+    @property
+    def corrector_settings(self) -> CorrectorSettings:
+        return CorrectorSettings(model=self.model, device=self.device, min_confidence=self.min_confidence)
+
+    @property
+    def rater_settings(self) -> RaterSettings:
+        return RaterSettings(model=self.rater, device=self.device)
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether the starter's precision and recall hold for these settings."""
+        return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE)
