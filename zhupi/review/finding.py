@@ -41,7 +41,8 @@ def _files(path: str) -> Iterator[Path]:
                 raise InputError(f"{file}: no such file or folder; check the path")
             yield file
         return
-    files, skipped = [], []
+    files: list[Path] = []
+    skipped: list[Path] = []
     for folder, subfolders, names in os.walk(path, onerror=_warn_unlisted):
         subfolders[:] = [
             n for n in subfolders if not n.startswith((".", "__MACOSX")) and not is_review(Path(folder, n))

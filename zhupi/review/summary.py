@@ -77,7 +77,7 @@ def write_tables(folder: Path, feedbacks: Sequence[Feedback], failures: Sequence
         ["original", "replacement", "type", "count", "essays", "example", "example_from"],
     )
     write_plain_table(
-        [vars(word) | {"essays": len(essays)} for word, essays in hard_words(feedbacks)],
+        [{**vars(word), "essays": len(essays)} for word, essays in hard_words(feedbacks)],
         str(folder / "hard-words.csv"),
         ["word", "reading", "band", "score", "essays"],
     )
