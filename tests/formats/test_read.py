@@ -131,7 +131,8 @@ def test_a_data_row_is_not_taken_for_the_header(read):
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("郑爽", "gbk"), ("小说", "gbk"), ("café £5", "utf-8"), ("да", "utf-8")]
+    ("text", "encoding"),
+    [("郑爽", "gbk"), ("小说", "gbk"), ("café £5", "utf-8"), ("да", "utf-8"), ("我是学生", "utf-16-le")],
 )
 def test_short_text_that_is_valid_in_two_encodings(read, text, encoding):
     assert texts(read(text.encode(encoding), "txt")) == [text]

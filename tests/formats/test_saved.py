@@ -70,7 +70,7 @@ def test_a_workbooks_cells_and_sheets(tmp_path, caplog):
     assert first.fields == {"id": "007", "text": "甲\r", "day": "2026-03-01"}
     assert second.fields == {"id": "0.3", "text": "TRUE", "day": "", "column 4": "aside"}
     assert "formula" in unsaved.error and unsaved.place.endswith("sheet one, row 4")
-    assert last.fields == {"text": "乙"} and "skipped the sheet notes" in caplog.text
+    assert last.fields == {"text": "乙"} and "sheet notes" in caplog.text and "sheet old" in caplog.text
 
 
 @pytest.mark.parametrize(("format", "named"), [("xlsx", "'essay'.*--column"), ("csv", "--input-format xlsx")])
@@ -122,3 +122,23 @@ def test_an_ordinary_gzip_file_may_be_larger_than_the_limit(tmp_path, monkeypatc
     lines = [f"{number:099}\n" for number in range(50_000)]
     (tmp_path / "in").write_bytes(gzip.compress("".join(lines).encode(), compresslevel=0))
     assert list(read_lines(tmp_path / "in")) == lines
+
+
+def test_a_title_as_wide_as_the_header_is_named(tmp_path):
+    save_delimited(tmp_path / "in", [["班级", "二班"], ["id", "text"], ["1", "甲"]])
+    with pytest.raises(InputError, match="if row 2 is the header"):
+        fields(tmp_path / "in", "csv")
+
+
+@pytest.mark.parametrize("name", ["both.csv", "both.jsonl"])
+def test_predictions_and_references_in_one_file_keep_apart(zhupi, name):
+    record = {"source": "我很高心", "target": "我很高兴", "Target 2": "我很开心", "prediction": "我很开心了"}
+    save_delimited("both.csv", [record, record.values()])
+    Path("both.jsonl").write_text(json.dumps(record))
+    score = json.loads(zhupi("score", "gec", "--ref", name, "--hyp", name, "--json").out)
+    assert (score["tp"], score["fp"], score["fn"]) == (1, 1, 0)
+
+
+def test_a_table_of_pairs_needs_a_target(refused):
+    save_delimited("in.csv", [["source", "answer"], ["甲", "乙"]])
+    assert "`target`" in refused("m2", "in.csv")

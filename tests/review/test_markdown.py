@@ -15,11 +15,14 @@ from zhupi.review.markdown import mask
         "好<http://a.cn/码>好<span title='码'>好</span><code>码</code><!-- 码 -->好",
         "---\ntitle: 码\n---\n# 好\n\n| 好 | `码` |\n|---|---|\n| **好** | 好 |",
         "好\\[好\\]好\\`好\\`好",
+        "好 https://a.cn/a_码 好[好]好a<b，好c>好<CODE>码</CODE>",
+        '好[码](a_(b_(码)))好[码](a "码)码")好',
+        "---\n# 码\n码: 码\n---\n好",
         "好[好\n\n好]好`好",
     ],
 )
 def test_only_prose_reaches_the_models(text):
-    prose, editable = mask(text)
+    prose, editable, _ = mask(text)
     assert len(prose) == len(editable) == len(text)
     assert [is_hanzi(char) for char in prose] == [char == "好" for char in text]
     assert all(free == (char == "好") for char, free in zip(text, editable, strict=True) if is_hanzi(char))
@@ -27,3 +30,8 @@ def test_only_prose_reaches_the_models(text):
 
 def test_markup_leaves_no_token_to_edit_beside():
     assert mask("> - **他**跑`a`。")[0] == "      他  跑xxx。"
+
+
+def test_an_indented_paragraph_is_noticed():
+    assert mask("# 题目\n\n    他跑的很快。").hides_indented_chinese
+    assert not mask("题目\n\n    print(1)").hides_indented_chinese

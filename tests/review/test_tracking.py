@@ -1,5 +1,6 @@
 import io
 import zipfile
+import zlib
 from copy import deepcopy
 
 import pytest
@@ -27,11 +28,12 @@ BODY = f"""
 <w:ins {THEIRS}="3"><w:r><w:t>庚辛</w:t></w:r><w:r><w:rPr><w:i/></w:rPr><w:t>壬</w:t></w:r></w:ins>
 <w:hyperlink><w:r><w:t>链</w:t></w:r></w:hyperlink><w:r><w:t>癸</w:t></w:r>
 <w:r><w:rPr><w:vanish/></w:rPr><w:t>藏</w:t></w:r>
-<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>TOC</w:instrText><w:t>域</w:t>
-<w:fldChar w:fldCharType="end"/></w:r>
+<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>TOC</w:instrText><w:t>域</w:t></w:r>
+<w:r><w:rPr><w:vanish/></w:rPr><w:fldChar w:fldCharType="end"/></w:r>
 <w:r><w:ruby><w:rt><w:r><w:t>zhù</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>注</w:t></w:r></w:rubyBase></w:ruby>
 <w:pict><w:txbxContent><w:p><w:r><w:t>框里</w:t></w:r></w:p></w:txbxContent></w:pict><w:t>尾</w:t></w:r></w:p>
-<w:tbl><w:tr><w:tc><w:p><w:r><w:t>表格</w:t></w:r></w:p></w:tc></w:tr></w:tbl>
+<w:tbl><w:tr><w:tc><w:p><w:pPr><w:rPr><w:del {THEIRS}="5"/></w:rPr></w:pPr><w:r><w:t>表</w:t></w:r></w:p>
+<w:p><w:r><w:t>格</w:t></w:r></w:p></w:tc></w:tr></w:tbl>
 """
 TEXT = "甲 乙丙丁戊\t😀己庚辛壬链癸域注尾\n框里\n表格"
 
@@ -51,7 +53,7 @@ def rejected(root):
 
 
 def test_what_is_read_and_what_may_be_edited():
-    content = WordText([body()])
+    content = WordText([body()], 100)
     assert content.text == TEXT
     assert "".join(c for c, free in zip(TEXT, content.editable, strict=True) if not free) == "\t链域注\n\n"
 
@@ -59,7 +61,7 @@ def test_what_is_read_and_what_may_be_edited():
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 4), st.sampled_from(["", "新", "新字"]))))
 def test_accepting_gives_the_correction_and_rejecting_the_original(steps):
     root, edits, position = body(), [], 0
-    content, original = WordText([root]), deepcopy(root)
+    content, original = WordText([root], 1000), deepcopy(root)
     essay = Essay("", None, TEXT, TEXT, content.editable)
     for gap, length, replacement in steps:
         start, position = position + gap, position + gap + length
@@ -67,7 +69,7 @@ def test_accepting_gives_the_correction_and_rejecting_the_original(steps):
         if position <= len(TEXT) and (length or replacement) and essay.allows(edit):
             edits.append(edit)
     Tracker([root], content.pieces).track(edits)
-    assert WordText([root]).text == apply_edits(TEXT, edits)
+    assert WordText([root], 1000).text == apply_edits(TEXT, edits)
     assert list(rejected(root)) == list(rejected(original))
     ids = [element.get(qn("w:id")) for element in root.iter() if element.get(qn("w:id"))]
     assert len(ids) == len(set(ids))
@@ -93,7 +95,7 @@ def test_a_replacement_looks_like_what_it_replaces_and_other_parts_keep_their_by
         ("word/document.xml", b"<w:document", "is damaged"),
         ("word/document.xml", b'<!DOCTYPE d [<!ENTITY a "a">]><document>&a;</document>', "DTD"),
         ("word/document.xml", b"<workbook/>", "no Word document"),
-        ("word/document.xml", b"<document>" + b"<p/>" * 200_000 + b"</document>", "too large"),
+        ("word/document.xml", b"<document>" + b'<p a=""/>' * 60_000 + b"</document>", "too large"),
         ("word/media/zeros", bytes(2 << 20), "ZHUPI_MAX_UNPACKED_MIB"),
     ],
     ids=lambda value: str(value[:20]),
@@ -106,3 +108,19 @@ def test_a_bad_package_is_refused_with_its_reason(tmp_path, monkeypatch, part, c
             bad.writestr(name, held)
     with pytest.raises(InputError, match=reason):
         read_essay("a", tmp_path / "a.docx", None, 100)
+
+
+def test_a_part_that_understates_its_size_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.docx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("part", bytes(1 << 20))
+        archive.getinfo("part").file_size, archive.getinfo("part").CRC = 9, zlib.crc32(bytes(9))
+    with pytest.raises(InputError, match="not readable"):
+        read_essay("a", tmp_path / "a.docx", None, 100)
+
+
+@pytest.mark.parametrize(
+    ("text", "saved_as"), [("今天天氣很好。", "big5"), ("今天很好。", "utf-16"), ("饕餮", "gb18030")]
+)
+def test_an_encoding_is_only_for_the_files_that_need_it(tmp_path, text, saved_as):
+    (tmp_path / "a.txt").write_bytes(text.encode(saved_as))
+    assert read_essay("a", tmp_path / "a.txt", "gb18030", len(text)).text == text

@@ -33,9 +33,7 @@ def review(
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
     device: options.Device = "auto",
-    encoding: Annotated[
-        str | None, Option(help="Of the text files that are not UTF-8. Default: detected.")
-    ] = None,
+    encoding: Annotated[str | None, Option(help="For text files whose encoding cannot be detected.")] = None,
     max_characters: Annotated[int | None, Option(min=1, help="The longest essay. Default: 200,000.")] = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,

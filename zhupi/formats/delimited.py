@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from zhupi.formats.header import HEADER_SEARCH_ROWS, Header, header_column
-from zhupi.formats.rows import Row, no_such_column
+from zhupi.formats.header import HEADER_SEARCH_ROWS, Header, header_column, no_header
+from zhupi.formats.rows import Row
 
 _MAX_HEADER = 1 << 20
 _MAX_CELL = 1 << 26
@@ -56,9 +56,7 @@ def _find_header(lines: list[str], location: str, columns: Sequence[str], usual:
             rows.append(_split(line, delimiter))
             if column := header_column(rows, columns):
                 return number, delimiter, column
-    first = next(line for line in lines if line.strip())
-    names = max((_split(first, delimiter) for delimiter in delimiters), key=len)
-    raise no_such_column(location, columns[0], names, columns[1:])
+    raise no_header(location, max(split.values(), key=lambda rows: len(next(filter(any, rows), ()))), columns)
 
 
 def _split(line: str, delimiter: str) -> list[str]:

@@ -1,11 +1,14 @@
 """Telling a file's encoding from its first bytes."""
 
 import codecs
+import re
 import unicodedata
+from contextlib import suppress
 
 from zhupi.errors import InputError
 from zhupi.formats.packed import OLE_MARK, ZIP_MARK
 
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1f]")
 _MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -30,6 +33,9 @@ def detect_encoding(sample: bytes, name: str) -> str:
         return _utf16(
             sample, f"{name}: holds NUL bytes, so it may be binary; if it is text, give its --encoding"
         )
+    if _CONTROL.search(sample):
+        with suppress(InputError):
+            return _utf16(sample, "")
     as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
     broken, wide = as_utf8.count("\ufffd"), sum(char >= "\u0800" for char in as_utf8[:50_000])
     # A few bad bytes among much valid Chinese spoil their own rows, not the file.

@@ -18,6 +18,15 @@ def header_column(rows: Sequence[Sequence[str]], columns: Sequence[str]) -> str 
     return column if is_fullest and find_column(rows[-1], column) is not None else None
 
 
+def no_header(location: str, rows: Sequence[Sequence[str]], columns: Sequence[str]) -> InputError:
+    """The refusal of a table in whose first `rows` no header was found."""
+    error = no_such_column(location, columns[0], next(filter(any, rows), ()), columns[1:])
+    for number, cells in enumerate(rows, 1):
+        if header_column([cells], columns):
+            return InputError(f"{error}, or if row {number} is the header, delete the rows above it")
+    return error
+
+
 class Header:
     def __init__(self, written: Sequence[str], column: str, location: str) -> None:
         found = find_column(written, column)

@@ -4,7 +4,10 @@ import gzip
 import io
 import os
 import zipfile
+import zlib
 from collections.abc import Iterator
+from copy import copy
+from functools import partial
 from typing import IO
 
 from zhupi.errors import InputError, first_line
@@ -68,7 +71,7 @@ def gunzip(packed: Joined, name: str) -> Iterator[bytes]:
 
 
 def open_zip(stream: IO[bytes], name: str, kind: str) -> zipfile.ZipFile:
-    """zipfile reads no more of a member than its stated size, so the stated sizes can be trusted."""
+    """An archive whose members are sound, and are within the limit."""
     stream = stream if stream.seekable() else io.BytesIO(stream.read())
     if stream.read(len(OLE_MARK)) == OLE_MARK:
         raise InputError(
@@ -76,17 +79,30 @@ def open_zip(stream: IO[bytes], name: str, kind: str) -> zipfile.ZipFile:
         )
     try:
         archive = zipfile.ZipFile(stream)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        _check_members(archive, name)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise InputError(f"{name}: not readable as {kind} ({first_line(error)}); save it again") from None
-    limit = unpacked_limit()
-    for member in archive.infolist():
+    return archive
+
+
+def _check_members(archive: zipfile.ZipFile, name: str) -> None:
+    limit, members = unpacked_limit(), archive.infolist()
+    for member in members:
         if member.flag_bits & 1:
             raise InputError(f"{name}: is encrypted; save it with no password")
         if member.file_size > limit:
             raise _too_large(f"{name}: its part {member.filename}", limit)
         # zipfile unpacks the other methods without a bound.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) and kind != ".zip":
-            raise InputError(f"{name}: not readable as {kind} (an unusual compression); save it again")
-    if sum(member.file_size for member in archive.infolist()) > _FULL_MEMBERS * limit:
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise NotImplementedError("its compression is not Deflate")
+    if sum(member.file_size for member in members) > _FULL_MEMBERS * limit:
         raise _too_large(f"{name}: the whole archive", _FULL_MEMBERS * limit)
-    return archive
+    # Read whole, a member that understates its size is unpacked in full. So try for one byte more.
+    for member in members:
+        probe = copy(member)
+        probe.file_size += 1
+        with archive.open(probe) as file:
+            if sum(map(len, iter(partial(file.read, _PIECE), b""))) != member.file_size:
+                raise zipfile.BadZipFile(f"{member.filename} is not of its stated size")

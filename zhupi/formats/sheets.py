@@ -10,9 +10,9 @@ from itertools import chain, islice
 from typing import Any
 
 from zhupi.errors import InputError, first_line
-from zhupi.formats.header import HEADER_SEARCH_ROWS, Header, header_column
+from zhupi.formats.header import HEADER_SEARCH_ROWS, Header, header_column, no_header
 from zhupi.formats.packed import open_zip
-from zhupi.formats.rows import Row, no_such_column
+from zhupi.formats.rows import Row
 from zhupi.formats.text import open_bytes
 
 log = logging.getLogger(__name__)
@@ -23,11 +23,11 @@ _Cells = list[str | None]
 
 def read_workbook(location: str, columns: Sequence[str]) -> Iterator[Row]:
     """The rows of every visible sheet that has one of `columns`."""
-    skipped: dict[str, list[str]] = {}
+    skipped: dict[str, list[list[str]]] = {}
     is_found = False
     with open_bytes(location) as stream, _as_input_error(location):
         checked = open_zip(stream, location, ".xlsx")
-        for title, rows in _sheets(checked.fp):
+        for title, rows in _sheets(checked.fp, location):
             top = list(islice(rows, HEADER_SEARCH_ROWS))
             texts = [[cell or "" for cell in cells] for cells in top]
             headers = ((n, header_column(texts[: n + 1], columns)) for n in range(len(top)))
@@ -37,10 +37,10 @@ def read_workbook(location: str, columns: Sequence[str]) -> Iterator[Row]:
                 for number, cells in enumerate(chain(top[start + 1 :], rows), start + 2):
                     if any(cell is None or cell.strip(" ") for cell in cells):
                         yield _row(header, cells, f"{location}, sheet {title}, row {number}")
-            elif names := next(filter(any, texts), None):
-                skipped[title] = names
+            elif any(top) or any(rows):
+                skipped[title] = texts
     if skipped and not is_found:
-        raise no_such_column(location, columns[0], next(iter(skipped.values())), columns[1:])
+        raise no_header(location, next(iter(skipped.values())), columns)
     for title in skipped:
         log.warning("%s: skipped the sheet %s, which has no column %r", location, title, columns[0])
 
@@ -62,33 +62,40 @@ def _as_input_error(location: str) -> Iterator[None]:
         raise InputError(f"{location}: not readable as .xlsx ({first_line(error)}); save it again") from None
 
 
-def _sheets(stream: Any) -> Iterator[tuple[str, Iterator[_Cells]]]:
+def _sheets(stream: Any, location: str) -> Iterator[tuple[str, Iterator[_Cells]]]:
     from openpyxl import load_workbook
 
     with warnings.catch_warnings(action="ignore"):
         # A book shows either values or formulas, and only both tell an empty cell from an unsaved value.
         books = [load_workbook(stream, read_only=True, data_only=saved) for saved in (True, False)]
     for values, formulas in zip(*(book.worksheets for book in books), strict=True):
-        if values.sheet_state == "visible":
-            # Some programs state a sheet's size wrongly, which would cut rows off.
-            values.reset_dimensions()
-            formulas.reset_dimensions()
-            pairs = zip(values.rows, formulas.rows, strict=True)
-            yield values.title, (list(map(_text, *pair)) for pair in pairs)
+        if values.sheet_state != "visible":
+            log.warning("%s: skipped the hidden sheet %s", location, values.title)
+            continue
+        # Some programs state a sheet's size wrongly, which would cut rows off.
+        values.reset_dimensions()
+        formulas.reset_dimensions()
+        yield values.title, map(_cells, values.rows, formulas.rows)
+
+
+def _cells(values: Sequence[Any], formulas: Sequence[Any]) -> _Cells:
+    """Formatting alone can stretch a row over 16,384 columns, so the empty end is cut off."""
+    width = max((index for index, cell in enumerate(formulas, 1) if cell.value is not None), default=0)
+    return list(map(_text, values[:width], formulas))
 
 
 def _text(cell: Any, formula: Any) -> str | None:
-    from openpyxl.utils.escape import unescape
-
     match cell.value:
         case None:
             return None if formula.data_type == "f" and cell.data_type == "n" else ""
         case bool(value):
             return str(value).upper()
-        case int(value) if re.fullmatch("0+", cell.number_format):
-            return str(value).zfill(len(cell.number_format))
+        case int(value) if zeros := re.fullmatch("(0+)(_.)?", cell.number_format):
+            return str(value).zfill(len(zeros[1]))
         case float(value):
             return f"{value:.15g}"
         case datetime() as value if value.time() == time():
             return value.date().isoformat()
+    from openpyxl.utils.escape import unescape
+
     return unescape(str(cell.value))

@@ -3,7 +3,6 @@
 import html
 import json
 import re
-import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -57,21 +56,21 @@ def read_corpus(
     return _tabbed(lines, name, format)
 
 
-def parse_parallel(lines: list[str], name: str, keep_empty: bool = False) -> Iterator[Example]:
+def parse_parallel(lines: list[str], name: str, are_predictions: bool = False) -> Iterator[Example]:
     """Sources with targets, in whichever format the content shows."""
     rows = [line for line in lines if line.strip()]
     if rows and rows[0].lstrip().startswith("{"):
         if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"(sentence|error_flag|operation)"', "".join(rows[:3])):
             return parse_fcgec(_json("\n".join(rows), name), name)
-        return _json_lines(lines, name)
+        return _json_lines(lines, name, are_predictions)
     if rows and re.match(r"\s*<(DOC|TEXT)\b", rows[0]):
         return _cged("\n".join(lines), name)
     # A first column that is mostly Chinese holds sources, not ids.
     has_ids = 2 * sum(any(map(is_hanzi, row.partition("\t")[0])) for row in rows) < len(rows)
-    return _tabbed(lines, name, "mucgec" if has_ids else "pairs", keep_empty)
+    return _tabbed(lines, name, "mucgec" if has_ids else "pairs", are_predictions)
 
 
-def _tabbed(lines: Iterable[str], name: str, format: str, keep_empty: bool = False) -> Iterator[Example]:
+def _tabbed(lines: Iterable[str], name: str, format: str, are_predictions: bool = False) -> Iterator[Example]:
     column, shape = _COLUMNS[format]
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -80,7 +79,7 @@ def _tabbed(lines: Iterable[str], name: str, format: str, keep_empty: bool = Fal
         if len(cells) <= max(column, 1) or (format == "nlpcc" and not cells[1].strip().isdigit()):
             raise InputError(f"{name}, line {number}: expected {shape}; mend the line or name another format")
         targets = tuple(cell for cell in cells[column + 1 :] if cell.strip())
-        if keep_empty and not targets:
+        if are_predictions and not targets:
             targets = tuple(cells[column + 1 : column + 2])
         if format == "nlpcc" and not targets:
             targets = (cells[column],)
@@ -105,13 +104,10 @@ def _documents(path: str | Path, encoding: str | None) -> Iterator[str]:
     if not str(path).lower().endswith(".zip"):
         yield "\n".join(read_clean_lines(path, encoding))
         return
-    try:
-        with open_bytes(path) as stream, open_zip(stream, str(path), ".zip") as archive:
-            for member in archive.infolist():
-                if not member.is_dir() and not member.filename.startswith("__MACOSX"):
-                    yield "".join(decode_lines(archive.open(member), f"{path}:{member.filename}", encoding))
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{path}: a damaged ZIP archive ({first_line(error)})") from None
+    with open_bytes(path) as stream, open_zip(stream, str(path), ".zip") as archive:
+        for member in archive.infolist():
+            if not member.is_dir() and not member.filename.startswith("__MACOSX"):
+                yield "".join(decode_lines(archive.open(member), f"{path}:{member.filename}", encoding))
 
 
 def _cged(document: str, name: str) -> Iterator[Example]:
@@ -132,12 +128,12 @@ def _cged(document: str, name: str) -> Iterator[Example]:
         raise InputError(f"{name}: no <TEXT> or <SENTENCE> element; is this CGED's format?")
 
 
-def _json_lines(lines: Iterable[str], name: str) -> Iterator[Example]:
+def _json_lines(lines: Iterable[str], name: str, are_predictions: bool = False) -> Iterator[Example]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
         place = f"{name}, line {number}"
-        if (example := example_of(_json(line, place))) is None:
+        if (example := example_of(_json(line, place), are_predictions)) is None:
             raise InputError(f"{place}: {EXPECTED}")
         yield example
 

@@ -1,25 +1,27 @@
 """Sentence pairs under named columns: a table with a header, a workbook, Parquet or a JSON array."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
 from zhupi.errors import InputError
 from zhupi.formats.locations import format_of
-from zhupi.formats.rows import Row, find_column, value_in
+from zhupi.formats.rows import Row, same_name, value_in
 from zhupi.formats.text import can_reread, is_encodable, read_lines
 from zhupi.gec.records import Example
 
 EXPECTED = "expected `source` and `target`, or `text` and `corrected`"
+_REFERENCE = re.compile(r"target[\d_ ]*", re.IGNORECASE)
+_PREDICTION = re.compile("corrected|prediction", re.IGNORECASE)
 
 
 def read_pair_table(
-    location: str, encoding: str | None, keep_empty: bool = False
+    location: str, encoding: str | None, are_predictions: bool = False
 ) -> Iterator[Example] | None:
-    """None for a file of another kind, such as parallel text without a header. `keep_empty` is for
-    predictions: elsewhere, an empty cell is a target that is missing."""
+    """None for a file of another kind, such as parallel text without a header."""
     format = format_of(location)
     if format not in ("csv", "tsv", "xlsx", "parquet", "json") or not can_reread(location):
         return None
@@ -36,34 +38,47 @@ def read_pair_table(
         if format == "tsv" or (format == "csv" and "\t" in top):
             return None
         raise
-    return (_example(row, keep_empty) for row in chain(first, rows))
+    return (_example(row, are_predictions) for row in chain(first, rows))
 
 
-def _example(row: Row, keep_empty: bool) -> Example:
-    names = ("source", "text", "target", "corrected", "edits")
-    record = {name: value_in(row.fields, name) for name in names if find_column(row.fields, name)}
+def _example(row: Row, is_prediction: bool) -> Example:
+    record = dict(row.fields)
     if isinstance(record.get("edits"), str):
         with suppress(ValueError, RecursionError):
             record["edits"] = json.loads(record["edits"])
-    if row.error or (example := example_of(record)) is None:
+    example = example_of(record, is_prediction)
+    if row.error or example is None or not _target_columns(record, is_prediction):
         raise InputError(f"{row.place}: {row.error or EXPECTED}")
     if not all(map(is_encodable, (example.source, *example.targets))):
         raise InputError(f"{row.place}: invalid bytes; save the file as UTF-8")
-    return example if keep_empty else Example(example.source, tuple(filter(str.strip, example.targets)))
+    # An empty cell is an empty prediction, but no reference.
+    return example if is_prediction else Example(example.source, tuple(filter(str.strip, example.targets)))
 
 
-def example_of(record: Any) -> Example | None:
+def example_of(record: Any, is_prediction: bool) -> Example | None:
     match record:
         # zhupi's own output, which may carry a corpus's target too, and names its text as the input did.
         case {"corrected": str(corrected), "edits": list(edits)}:
-            return (
-                Example(source, (corrected,)) if (source := _undone(corrected, edits)) is not None else None
-            )
-        case {"source": str(source)} | {"text": str(source)}:
-            targets = record.get("target", record.get("corrected", []))
-            targets = targets if isinstance(targets, list) else [targets]
-            return Example(source, tuple(targets)) if all(isinstance(t, str) for t in targets) else None
+            source = _undone(corrected, edits)
+            return None if source is None else Example(source, (corrected,))
+        case dict():
+            columns = _target_columns(record, is_prediction)
+            # Beside `text` and `corrected`, a `source` says where the text came from.
+            is_beside_text = any(same_name(column, "corrected") for column in columns)
+            source = value_in(record, *(("text", "source") if is_beside_text else ("source", "text")))
+            cells = [record[column] for column in columns if record[column] is not None]
+            targets = [target for cell in cells for target in (cell if isinstance(cell, list) else [cell])]
+            if all(isinstance(text, str) for text in (source, *targets)):
+                return Example(source, tuple(targets))
     return None
+
+
+def _target_columns(names: Collection[str], is_prediction: bool) -> list[str]:
+    """Of a file that has both, a prediction's columns must never be taken for references, nor the reverse."""
+    for pattern in (_PREDICTION, _REFERENCE) if is_prediction else (_REFERENCE, _PREDICTION):
+        if found := [name for name in names if pattern.fullmatch(name.strip())]:
+            return found
+    return []
 
 
 def _undone(text: str, edits: list[Any]) -> str | None:

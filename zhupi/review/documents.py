@@ -1,5 +1,6 @@
 """An essay from its file, and back out as a DOCX with tracked changes."""
 
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,6 +14,8 @@ from zhupi.review.tracking import Tracker
 from zhupi.review.word_file import WordFile, from_plain_text
 from zhupi.review.word_text import WordText
 from zhupi.script import is_traditional
+
+log = logging.getLogger(__name__)
 
 EXTENSIONS = (".txt", ".md", ".markdown", ".docx")
 _LINE_END = re.compile("\r\n|[\r\v\f]")
@@ -29,15 +32,20 @@ def read_essay(name: str, path: Path, encoding: str | None, max_characters: int)
         raise InputError(f"{path}: this kind of file is not read; save it as .docx or .txt")
     if extension(path) == ".docx":
         with open_bytes(path) as stream:
-            content = WordText(WordFile(stream, str(path), max_characters).parts.values())
+            content = WordText(WordFile(stream, str(path), max_characters).parts.values(), max_characters)
         _check_length(len(content.text), path, max_characters)
         essay = Essay(name, path, content.text, content.text, content.editable)
-    else:
+    elif extension(path) == ".txt":
         text = _plain_text(path, encoding, max_characters)
-        masked = (text, b"\1" * len(text)) if extension(path) == ".txt" else markdown.mask(text)
-        essay = Essay(name, path, text, *masked)
+        essay = Essay(name, path, text, text, b"\1" * len(text))
+    else:
+        masked = markdown.mask(text := _plain_text(path, encoding, max_characters))
+        if masked.hides_indented_chinese:
+            log.warning("%s: lines indented by four spaces are code in Markdown, and are not reviewed", path)
+        essay = Essay(name, path, text, masked.prose, masked.editable)
     if not essay.characters:
-        raise InputError(f"{path}: holds no Chinese text")
+        where = "" if essay.prose == essay.text else " outside its code, links and indented lines"
+        raise InputError(f"{path}: holds no Chinese text{where}")
     return essay
 
 
@@ -51,7 +59,7 @@ def write_tracked(essay: Essay, edits: Sequence[Edit], target: Path, max_charact
 
 
 def _track(file: WordFile, essay: Essay, edits: Sequence[Edit], target: Path) -> None:
-    content = WordText(file.parts.values())
+    content = WordText(file.parts.values(), len(essay.text))
     if content.text != essay.text:
         raise InputError(f"{essay.path}: changed while it was being reviewed; run the review again")
     Tracker(list(file.parts.values()), content.pieces).track(edits)
@@ -59,17 +67,23 @@ def _track(file: WordFile, essay: Essay, edits: Sequence[Edit], target: Path) ->
 
 
 def _plain_text(path: Path, encoding: str | None, max_characters: int) -> str:
-    """A class's files differ, so `encoding` is only for those that are not UTF-8."""
-    for tried in ("utf-8", encoding) if encoding else (None,):
-        lines, length = [], 0
-        for line in read_lines(path, tried):
-            lines.append(_LINE_END.sub("\n", line))
-            length += len(lines[-1])
-            _check_length(length - 1, path, max_characters)
-        if is_encodable(text := "".join(lines).removesuffix("\n")):
-            _check_length(len(text), path, max_characters)
-            return _NOT_XML.sub("\ufffd", text)
-    raise InputError(f"{path}: has invalid bytes; save it as UTF-8, or name its --encoding")
+    """A class's files differ, so `encoding` is only for those whose own is unclear."""
+    lines, length = [], 0
+    for line in read_lines(path, None if encoding is None or _has_clear_encoding(path) else encoding):
+        lines.append(_LINE_END.sub("\n", line))
+        length += len(lines[-1])
+        _check_length(length - lines[-1].endswith("\n"), path, max_characters)
+    if not is_encodable(text := "".join(lines).removesuffix("\n")):
+        raise InputError(f"{path}: has invalid bytes; save it as UTF-8")
+    return _NOT_XML.sub("\ufffd", text)
+
+
+def _has_clear_encoding(path: Path) -> bool:
+    try:
+        next(read_lines(path), None)
+    except InputError:
+        return False
+    return True
 
 
 def _check_length(length: int, path: Path, limit: int) -> None:

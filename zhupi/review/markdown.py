@@ -1,47 +1,64 @@
 """Hiding Markdown's markup from the models, character for character."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate
-from typing import Any
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import normalizeReference
 
-_FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n)*?(?:---|\.\.\.)$", re.MULTILINE | re.ASCII)
-_LABEL = r"\[(?:[^\[\]\\]|\\.|\[[^\[\]]*+\])*+\]"
+_FRONT_MATTER = re.compile(r"---\n(?:#.*\n)*[\w-]+:.*\n(?:.*\n)*?(?:---|\.\.\.)$", re.MULTILINE)
+_QUOTES = re.compile("^(?: {0,3}> ?)+", re.MULTILINE)
+# Repeats are bounded, or a text full of unclosed brackets would take minutes.
+_LABEL = r"\[(?:[^\[\]\\]|\\.|\[[^\[\]]*+\]){0,300}+\]"
+_TARGET = r"""\((?:"[^"\n]{0,300}+"|[^()]|\((?:[^()]|\([^()]*+\)){0,300}+\)){0,2000}+\)"""
 _INLINE = re.compile(
     rf"""
     (?P<mark> \\[!-/:-@\[-`{{-~] | ^(?:[ \t]*+(?:>|(?:[-+*]|\#{{1,6}}|\d{{1,9}}[.)]|\[[ xX]\])(?=\s)))++
-      | [*_~|]++ | </?[A-Za-z][^<>]*+> | <!--.*?--> | &\#?\w{{1,32}}; )
+      | [*_~|]++ | </?[A-Za-z][A-Za-z0-9-]*+(?:\s[^<>]*+)?/?> | <!--.{{0,2000}}?--> | &\#?\w{{1,32}}; )
     | (?<!`)(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)
-    | !?{_LABEL}(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])?
+    | !?{_LABEL}(?:{_TARGET}|\[[^\[\]]*+\])
+    | <[A-Za-z][A-Za-z0-9+.-]*+:[^\s<>]*+> | (?:https?://|www\.)[^\s，。、；！？]++
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
-_CODE_TAG = re.compile(r"<(code|kbd|a)\b[^<>]*+>.{0,2000}?</\1>", re.DOTALL)
+_CODE_TAG = re.compile(r"<(code|kbd|a)\b[^<>]*+>.{0,2000}?</\1>", re.DOTALL | re.IGNORECASE)
+_SHORTCUT = re.compile(r"\[([^\[\]]++)\]")
 
 
-def mask(text: str) -> tuple[str, bytes]:
-    """The prose, and which characters are its own.
+class Masked(NamedTuple):
+    prose: str
+    editable: bytes
+    """1 for each character that is the prose's own."""
+    hides_indented_chinese: bool
+    """Chinese writers indent paragraphs, and four spaces make them code."""
 
-    Code and links in a sentence become a Latin word, which keeps their place. Other markup becomes spaces.
-    """
+
+def mask(text: str) -> Masked:
+    """Code and links become a Latin word, which keeps their place. Other markup becomes spaces."""
     prose = [char if char == "\n" else " " for char in text]
-    editable = bytearray(len(text))
-    for start, end in _paragraphs(text):
+    editable, found_in_blocks = bytearray(len(text)), dict[str, Any]()
+    # The parser takes quadratic time over quotations, and without their marks the lines are the same.
+    parser = MarkdownIt("commonmark").disable(["inline", "blockquote"])
+    blocks = parser.parse(_QUOTES.sub("", text), found_in_blocks)
+    defined = found_in_blocks.get("references", ())
+    for start, end in _paragraphs(text, blocks):
         prose[start:end], editable[start:end] = text[start:end], b"\1" * (end - start)
-        for pattern in (_INLINE, _CODE_TAG):
-            for found in pattern.finditer(text, start, end):
-                filler, span = " " if found.lastgroup == "mark" else "x", slice(*found.span())
-                prose[span], editable[span] = filler * len(found[0]), bytes(len(found[0]))
-    return "".join(prose), bytes(editable)
+        shortcuts = (s for s in _SHORTCUT.finditer(text, start, end) if normalizeReference(s[1]) in defined)
+        for found in chain(
+            _INLINE.finditer(text, start, end), _CODE_TAG.finditer(text, start, end), shortcuts
+        ):
+            filler, span = " " if found.lastgroup == "mark" else "x", slice(*found.span())
+            prose[span], editable[span] = filler * len(found[0]), bytes(len(found[0]))
+    is_hidden = any(block.type == "code_block" and "。" in block.content for block in blocks)
+    return Masked("".join(prose), bytes(editable), is_hidden)
 
 
-def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
+def _paragraphs(text: str, blocks: Sequence[Any]) -> Iterator[tuple[int, int]]:
     """The lines of running text. The parser has no offsets within a line, so patterns do the rest."""
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     body = front.end() if (front := _FRONT_MATTER.match(text)) else 0
-    blocks: Any = MarkdownIt("commonmark").disable("inline").parse(text)
     for first, last in (block.map for block in blocks if block.type == "inline"):
         if starts[first] >= body:
             yield starts[first], starts[last] - 1

@@ -85,7 +85,7 @@ def write_tables(folder: Path, feedbacks: Sequence[Feedback], failures: Sequence
 
 def _essay_row(feedback: Feedback) -> dict[str, Any]:
     essay, types = feedback.essay, feedback.types
-    counts = {"edits": len(feedback.edits), **{name: types[name] for name in TYPE_NAMES}}
+    counts: dict[str, int] = {"edits": len(feedback.edits), **{name: types[name] for name in TYPE_NAMES}}
     rates = {f"{name}_per_100": round(feedback.per_hundred(count), 2) for name, count in counts.items()}
     return {"essay": essay.name, "file": str(essay.path), "characters": essay.characters, **counts, **rates}
 

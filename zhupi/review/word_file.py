@@ -15,15 +15,14 @@ from lxml import etree
 from zhupi.errors import InputError, first_line
 from zhupi.formats.packed import open_zip
 
-_TAGS_A_CHARACTER = 20
-"""Room for a run with its own formatting around every character."""
-_LEAST_TAGS = 100_000
+_NODES_A_CHARACTER, _LEAST_NODES = 10, 100_000
+"""Tags and attributes. A run with its formatting has about twenty, and holds a few characters at least."""
 
 
 class WordFile:
     def __init__(self, stream: IO[bytes], name: str, max_characters: int) -> None:
         self._name, self._archive = name, open_zip(stream, name, ".docx")
-        self._tags_left = _LEAST_TAGS + _TAGS_A_CHARACTER * max_characters
+        self._nodes_left = _LEAST_NODES + _NODES_A_CHARACTER * max_characters
         with self._as_input_error():
             main = self._related("", "officeDocument")
             notes = self._related(main[0], "footnotes", "endnotes") if main else []
@@ -52,8 +51,8 @@ class WordFile:
     def _parse(self, part: str) -> Any:
         content = self._archive.read(part)
         # A tree takes many times the memory of its text.
-        self._tags_left -= content.count(b"<")
-        if self._tags_left < 0:
+        self._nodes_left -= content.count(b"<") + content.count(b"=")
+        if self._nodes_left < 0:
             raise InputError(f"{self._name}: is too large for one essay; split it or raise --max-characters")
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
         if root.getroottree().docinfo.doctype:

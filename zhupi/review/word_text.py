@@ -1,6 +1,7 @@
 """The text that a DOCX shows, with its tracked changes as if accepted, and where each piece lies."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -23,16 +24,18 @@ def local_name(element: Any) -> str:
 
 
 class WordText:
-    def __init__(self, parts: Iterable[Any]) -> None:
+    def __init__(self, parts: Iterable[Any], max_characters: int) -> None:
+        """Reading stops once the text is over `max_characters`."""
         self.pieces: list[Piece] = []
         texts: list[str] = []
         position = 0
-        for part in parts:
-            for text, element in _read(part):
-                if element is not None:
-                    self.pieces.append(Piece(position, position + len(text), element))
-                texts.append(text)
-                position += len(text)
+        for text, element in chain.from_iterable(map(_read, parts)):
+            if element is not None:
+                self.pieces.append(Piece(position, position + len(text), element))
+            texts.append(text)
+            position += len(text)
+            if position > max_characters + 1:
+                break
         self.text = "".join(texts).removesuffix("\n")
 
     @property
@@ -59,7 +62,8 @@ def _read(part: Any) -> Iterator[tuple[str, Any]]:
                 yield element.text, element if is_plain and not (is_locked or fields) else None
             elif name in _SIGNS:
                 yield _SIGNS[name], None
-        yield "\n", None
+        if paragraph.find("{*}pPr/{*}rPr/{*}del") is None:
+            yield "\n", None
 
 
 def _leaves(parent: Any, is_locked: bool) -> Iterator[tuple[Any, bool]]:
@@ -67,7 +71,9 @@ def _leaves(parent: Any, is_locked: bool) -> Iterator[tuple[Any, bool]]:
         name = local_name(child)
         if name in ("t", "fldChar", *_SIGNS):
             yield child, is_locked
-        elif name not in _UNSEEN and not (name == "r" and _is_hidden(child)):
+        elif name == "r" and _is_hidden(child):
+            yield from ((mark, True) for mark in child.iterfind("{*}fldChar"))
+        elif name not in _UNSEEN:
             # Another author's insertion can be split around ours only where it holds the run itself.
             is_nested = local_name(parent) == "ins" and name != "r"
             is_foreign = local_name(parent) == "r"

@@ -87,7 +87,7 @@ def _parse(
     lines: list[str], name: str, annotator: Annotator, are_predictions: bool = False
 ) -> list[Sentence]:
     if not _is_m2(lines):
-        examples = list(parse_parallel(lines, name, keep_empty=are_predictions))
+        examples = list(parse_parallel(lines, name, are_predictions))
         return annotate_all(examples, name, annotator)
     sentences = list(parse_m2(lines, name))
     if annotator.punctuation and not any(map(_has_words, sentences)):
