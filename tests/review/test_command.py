@@ -62,7 +62,7 @@ def test_a_class_in_every_kind_of_file(review):
         assert changes == ["的", "得", "上", "很"]
     assert "“的”或许应作“得”" in page("out/essays/a.html").text_content()
     assert all(Path("out", link).is_file() for link in page("out/summary.html").xpath("//a/@href"))
-    assert "MuCGEC" not in page("out/summary.html").text_content()
+    assert "六成" not in page("out/summary.html").text_content()
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice on PATH")
@@ -148,13 +148,15 @@ def test_the_stated_precision_and_recall_are_the_starters():
     preset["min_confidence"] = settings.MIN_CONFIDENCE
     trials = json.loads((starter / "tuning.json").read_bytes())["trials"]
     (trial,) = (trial for trial in trials if trial["decoding"].items() <= preset.items())
-    stated = (settings.STARTER_PRECISION, settings.STARTER_RECALL)
-    assert (trial["precision"], trial["recall"]) == pytest.approx(stated, abs=5e-4)
+    assert round(10 * trial["precision"]) == 6 and trial["recall"] < 0.1
+    assert f"| {100 * trial['precision']:.1f} | {100 * trial['recall']:.1f} |" in (
+        ROOT / "docs/reviewing.md"
+    ).read_text("utf-8")
 
 
 def test_with_the_starter_models(zhupi):
     Path("a.txt").write_text("我去图书官借书。山峦连绵，溪水潺潺。", encoding="utf-8")
     assert zhupi("review", "a.txt", "-o", "out", "--language", "en").code == 0
     marked = page("out/essays/a.html")
-    assert "“官” should perhaps be “馆”" in marked.text_content() and "62%" in marked.text_content()
+    assert "“官” should perhaps be “馆”" in marked.text_content() and "six in ten" in marked.text_content()
     assert "chán chán" in marked.xpath("//rt/text()") and table("out/hard-words.csv")[0]["word"] == "潺潺"

@@ -43,9 +43,10 @@ LABELS = {
         "红字是模型的建议，可能有误，请由老师确认。",
         "Red marks are a model's suggestions. Some are wrong, so a teacher should confirm them.",
     ),
+    # It holds for both sets in docs/reviewing.md.
     "measured": (
-        "在一组学习者语句（MuCGEC）上，{precision:.0%} 的建议与参考答案一致，找出的错误占 {recall:.1%}。",
-        "On a set of learners' sentences (MuCGEC), {precision:.0%} of them matched a reference correction, "
-        "and they found {recall:.1%} of the errors.",
+        "在学习者语句上测试，约六成建议与参考答案一致，找出的错误不到一成。",
+        "In tests on learners' sentences, about six in ten matched a reference correction, "
+        "and they found under a tenth of the errors.",
     ),
 }

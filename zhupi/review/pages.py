@@ -12,7 +12,6 @@ from zhupi.gec.notes import TYPE_NAMES, Language, note
 from zhupi.review import summary
 from zhupi.review.essay import Failure, Feedback
 from zhupi.review.labels import LABELS
-from zhupi.review.settings import STARTER_PRECISION, STARTER_RECALL
 from zhupi.script import is_traditional
 
 
@@ -26,11 +25,10 @@ class Pages:
             lstrip_blocks=True,
         )
         labels = {key: texts[language == "en"] for key, texts in LABELS.items()}
-        measured = labels["measured"].format(precision=STARTER_PRECISION, recall=STARTER_RECALL)
         self._templates.globals.update(
             language=language,
             label=labels,
-            measured=measured if is_measured else "",
+            measured=labels["measured"] if is_measured else "",
             type_names={name: names[language] for name, names in TYPE_NAMES.items()},
             note=lambda edit: note(edit, language),
         )

@@ -11,8 +11,6 @@ from zhupi.settings import Settings
 
 MIN_CONFIDENCE = 0.45
 """A wrong mark costs a learner more than a missed one. From here, the starter is right six times in ten."""
-STARTER_PRECISION, STARTER_RECALL = 0.621, 0.075
-"""Of the starter model at MIN_CONFIDENCE, on MuCGEC dev. Its tuning.json has the trial."""
 
 
 class ReviewSettings(Settings):
