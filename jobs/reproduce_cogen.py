@@ -16,7 +16,9 @@ from zhupi.api.pipeline import Run
 from zhupi.cli.jobs import print_report
 from zhupi.config.pipeline import load_pipeline
 from zhupi.errors import InputError
-from zhupi.storage import read_json, write_text
+from zhupi.mirror import local_copy
+from zhupi.places import inside, write_bytes
+from zhupi.storage import read_json
 
 PIPELINES = Path(__file__).resolve().parent.parent / "pipelines"
 PARTS = ("comet", "facts", "generator", "chooser")
@@ -47,7 +49,7 @@ class Experiments:
             PIPELINES / f"cogen_{part}.yaml", [f"vars.run={self.folder}", *preset, *settings, *own]
         )
         self.run.steps(steps)
-        return read_json(Path(steps["score"].output)) if "score" in steps else {}
+        return read_json(local_copy(steps["score"].output)) if "score" in steps else {}
 
 
 def comet(experiments: Experiments) -> Iterator[str]:
@@ -95,7 +97,7 @@ def report(options: argparse.Namespace, run: Run) -> str:
     if stray := [text for text in options.set if text.partition(":")[0] not in PARTS]:
         raise InputError(f"--set {stray[0]}: begin it with one of {', '.join(PARTS)} and a colon")
     text = "\n".join(_lines(Experiments(options.preset, options.run, options.set, run), options.parts))
-    write_text(Path(options.run) / "tables.md", text)
+    write_bytes(inside(options.run, "tables.md"), text.encode())
     return text
 
 

@@ -17,7 +17,7 @@ from zhupi.complexity.extraction import Extracted
 from zhupi.complexity.metrics import as_cells
 from zhupi.complexity.records import Variety
 from zhupi.config.pipeline import load_pipeline
-from zhupi.storage import write_text
+from zhupi.places import beside, write_bytes
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipelines" / "complexity_starter.yaml"
 ENCODERS = {"small": "google-bert/bert-base-chinese", "paper": "hfl/cino-large"}
@@ -51,7 +51,7 @@ def report(options: argparse.Namespace, run: Run) -> str:
     )
     run.steps({"features": step})
     table = "\n".join(table_2(Extracted(step.output)))
-    write_text(Path(step.output).with_name("tables.md"), table + "\n")
+    write_bytes(beside(step.output, "tables.md"), f"{table}\n".encode())
     return table
 
 

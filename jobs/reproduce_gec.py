@@ -21,7 +21,8 @@ from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.resample import interval, paired_test
 from zhupi.gec.scoring.score import Score
 from zhupi.gec.scoring.tables import find_tables
-from zhupi.storage import write_text
+from zhupi.mirror import local_copy
+from zhupi.places import beside, write_bytes
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipelines" / "gec_experiment.yaml"
 SYSTEMS = {"gector": "GECToR", "focal": "+ FL", "focal-decoupled": "+ FL + TD"}
@@ -84,7 +85,7 @@ def table_4(experiments: Experiments, corpora: Sequence[str]) -> Iterator[str]:
     for system, name in SYSTEMS.items():
         plain = experiments.scores(corpus="mucgec", system=system)["dev"]
         results[name] = experiments.scores(tuned=True, corpus="mucgec", system=system)["dev"]
-        chosen = read_description(Path(experiments.steps(system=system)["tune"].output)).decoding
+        chosen = read_description(local_copy(experiments.steps(system=system)["tune"].output)).decoding
         yield _row(
             name,
             f"{chosen.min_error_probability:g}, {chosen.keep_bias:g}",
@@ -120,7 +121,8 @@ def report(options: argparse.Namespace, run: Run) -> str:
     experiments = Experiments([f"vars.preset={options.preset}", *options.set], run, options.test or is_paper)
     tables = {2: table_2, 3: table_3, 4: table_4}
     text = "\n".join(line for number in options.tables for line in tables[number](experiments, corpora))
-    write_text(Path(experiments.steps()["prepare"].output).parents[1] / "tables.md", text + "\n")
+    corpus_folder = experiments.steps()["prepare"].output.rpartition("/")[0]
+    write_bytes(beside(corpus_folder, "tables.md"), f"{text}\n".encode())
     return text
 
 

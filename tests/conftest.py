@@ -18,7 +18,9 @@ def pytest_collection_modifyitems(items):
     """`make test` has two workers. A folder stays whole, as its tests share a Ray or a server."""
     for item in items:
         folder = item.path.relative_to(tiny.ROOT / "tests").parts[0]
-        item.add_marker(pytest.mark.xdist_group("ray" if folder == "distributed" else "rest"))
+        item.add_marker(
+            pytest.mark.xdist_group({"distributed": "ray", "cluster": "nodes"}.get(folder, "rest"))
+        )
 
 
 class Outcome(NamedTuple):

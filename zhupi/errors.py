@@ -17,6 +17,10 @@ class ModelError(ZhupiError):
     """A model cannot be fetched or opened."""
 
 
+class MissingFolder(InputError):
+    """A model's or a run's folder is not on this machine."""
+
+
 class RowError(InputError):
     """One row cannot be processed. Its neighbours can."""
 

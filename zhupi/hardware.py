@@ -13,6 +13,8 @@ Precision = Literal["auto", "fp32", "bf16"]
 Tokens = TypeVar("Tokens", bound=Sized)
 
 _CPU_BATCH_TOKENS, _ACCELERATOR_BATCH_TOKENS = 1536, 16384
+_CPU_PADDING_TOKENS = 48
+"""About what one more pass through the weights costs."""
 
 
 def pick_device(name: str) -> torch.device:
@@ -28,11 +30,13 @@ def pick_device(name: str) -> torch.device:
 
 def token_budget_batches(rows: Sequence[Tokens], device: torch.device) -> Iterator[Sequence[Tokens]]:
     """Cut rows, the shortest first, into batches whose padded size suits the device."""
-    budget, start = _CPU_BATCH_TOKENS if device.type == "cpu" else _ACCELERATOR_BATCH_TOKENS, 0
+    on_cpu = device.type == "cpu"
+    budget, start, tokens = _CPU_BATCH_TOKENS if on_cpu else _ACCELERATOR_BATCH_TOKENS, 0, 0
     for index, row in enumerate(rows):
-        if index > start and (index - start + 1) * (len(row) + 2) > budget:
+        padded, tokens = (index - start + 1) * (len(row) + 2), tokens + len(row) + 2
+        if index > start and (padded > budget or (on_cpu and padded - tokens > _CPU_PADDING_TOKENS)):
             yield rows[start:index]
-            start = index
+            start, tokens = index, len(row) + 2
     if rows:
         yield rows[start:]
 

@@ -4,7 +4,9 @@ import logging
 import re
 from pathlib import Path
 
-from zhupi.errors import InputError, ModelError, first_line
+from zhupi.errors import InputError, MissingFolder, ModelError, first_line
+from zhupi.mirror import local_copy
+from zhupi.places import is_uri
 
 log = logging.getLogger(__name__)
 
@@ -33,11 +35,13 @@ def portable_name(model: str | Path) -> str:
 
 
 def fetch(model: str | Path) -> Path:
-    """A folder as it is, or a hub model's folder. The hub is contacted only if the cache lacks it."""
+    """A folder as it is, a URI's copy, or a hub model. The hub is contacted only if the cache lacks it."""
+    if is_uri(model) and (copy := local_copy(model)).is_dir():
+        return copy
     if Path(model).is_dir():
         return Path(model)
     if Path(model).exists() or not _HUB_NAME.fullmatch(str(model)):
-        raise InputError(f"{model}: no such model folder; give a folder or a hub name")
+        raise MissingFolder(f"{model}: no such model folder; give a folder or a hub name")
     return _cached(str(model)) or _download(str(model))
 
 

@@ -8,7 +8,10 @@ from functools import cache, partial
 from itertools import islice
 from typing import Any, ClassVar, Protocol, TypeVar
 
+from pydantic import Field, field_validator
+
 from zhupi.errors import RowError
+from zhupi.settings import Settings
 
 In = TypeVar("In", contravariant=True)
 Out = TypeVar("Out")
@@ -48,6 +51,22 @@ class ModelStage:
 
 Stages = Sequence[Stage[Any, Any]]
 """Each takes what the one before it gives."""
+
+
+class PoolSettings(Settings):
+    """What a pipeline asks of Ray for one stage."""
+
+    workers: int = Field(ge=1)
+    cpus: float | None = Field(default=None, gt=0)
+    gpus: float | None = Field(default=None, ge=0, le=1)
+    """For each worker, like `cpus`. A fraction shares a device."""
+
+    @field_validator("cpus")
+    @classmethod
+    def _whole_above_one(cls, cpus: float | None) -> float | None:
+        if cpus and cpus > 1 and cpus % 1:
+            raise ValueError("above 1, give a whole number")
+        return cpus
 
 
 class Runner(Protocol):

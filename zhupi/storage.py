@@ -36,8 +36,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Hold a folder that is filled over a long time against a second run."""
+def claimed(folder: Path, name: str | None = None) -> Iterator[None]:
+    """Hold a folder that is filled over a long time against a second run. `name` is the user's for it."""
     from filelock import FileLock, Timeout
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -45,7 +45,9 @@ def claimed(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        raise InputError(f"{folder}: another run is working here; wait, or choose another output") from None
+        raise InputError(
+            f"{name or folder}: another run is working here; wait, or choose another output"
+        ) from None
     try:
         yield
     finally:
@@ -70,17 +72,33 @@ def write_json(path: Path, content: Any) -> None:
 
 def read_json(path: Path, error: type[ZhupiError] = InputError) -> dict[str, Any]:
     try:
-        content = json.loads(path.read_bytes())
-    except (OSError, ValueError) as cause:
+        return _parse_object(path.read_bytes(), str(path), error)
+    except OSError as cause:
         raise error(f"{path}: cannot be read ({first_line(cause)})") from None
-    if not isinstance(content, dict):
-        raise error(f"{path}: expected a JSON object")
-    return content
 
 
 def read_versioned(path: Path, newest: int, error: type[ZhupiError] = InputError) -> dict[str, Any]:
     """A JSON description, refused if a later release wrote it."""
-    content = read_json(path, error)
+    return _check_version(read_json(path, error), str(path), newest, error)
+
+
+def parse_versioned(text: bytes, name: str, newest: int) -> dict[str, Any]:
+    return _check_version(_parse_object(text, name, InputError), name, newest, InputError)
+
+
+def _parse_object(text: bytes, name: str, error: type[ZhupiError]) -> dict[str, Any]:
+    try:
+        content = json.loads(text)
+    except ValueError as cause:
+        raise error(f"{name}: cannot be read ({first_line(cause)})") from None
+    if not isinstance(content, dict):
+        raise error(f"{name}: expected a JSON object")
+    return content
+
+
+def _check_version(
+    content: dict[str, Any], path: str, newest: int, error: type[ZhupiError]
+) -> dict[str, Any]:
     version = content.get("format_version")
     if not isinstance(version, int):
         raise error(f"{path}: has no format_version, so zhupi did not write it")

@@ -1,16 +1,24 @@
 import json
+import os
+import re
 import shutil
+import sys
+import time
+from dataclasses import dataclass, replace
+from operator import length_hint
 from pathlib import Path
 
 import pytest
 
 from tests.tiny import CASES, PAIRS
 from zhupi import ComplexityRater, Corrector
-from zhupi.distributed import apply
-from zhupi.distributed.data import run_on_ray
-from zhupi.distributed.pool import Pool, plan_pool
+from zhupi.api.engines import Placement
+from zhupi.distributed import apply, runner
+from zhupi.errors import InputError
+from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.records import Text
 from zhupi.stage import run_in_process
 
 
@@ -58,23 +66,52 @@ def test_preparing_on_ray_equals_preparing_in_process(shared_ray, tmp_path):
     (tmp_path / "pairs.tsv").write_text("".join(rows), encoding="utf-8")
     corpora = [{"path": str(tmp_path / "pairs.tsv"), "format": "pairs"}]
     settings = PrepareSettings(output=str(tmp_path / "out"), corpora=corpora, synthetic={"copies": 1})
-    report = prepare(settings, run_on_ray)
+    with Placement("ray").runner(is_large=False) as run_on_ray:
+        report = prepare(settings, run_on_ray)
     assert report["rows"] > 420
     assert report == prepare(settings, run_in_process)
 
 
-@pytest.mark.parametrize(
-    ("device", "nodes", "pool"),
-    [
-        ("auto", [{"CPU": 2, "memory": 16e9}], Pool(2, 0.5, 0, 1)),
-        ("auto", [{"CPU": 1, "memory": 1e9}], Pool(1, 0, 0, 1)),
-        ("auto", [{"CPU": 16, "memory": 9e9}], Pool(4, 3, 0, 4)),
-        ("auto", [{"CPU": 0}, *[{"CPU": 32, "GPU": 4}] * 2], Pool(8, 0, 1, 1)),
-        ("cpu", [{"CPU": 0}, *[{"CPU": 4, "GPU": 1, "memory": 64e9}] * 3], Pool(12, 0.75, 0, 1)),
-    ],
-)
-def test_a_pool_uses_every_core_and_leaves_one_unreserved(device, nodes, pool):
-    assert plan_pool(device, nodes) == pool
+@dataclass(frozen=True)
+class Doubling:
+    """Its first row is the slowest, and one actor dies on another."""
+
+    name, input_type, output_type, batch_size, cost, device = "doubling", Text, Text, 4, 1, "cpu"
+    marker: str
+
+    def load(self):
+        def work(rows):
+            time.sleep(2 * (Text("0") in rows))
+            if Text("200") in rows and not Path(self.marker).exists():
+                Path(self.marker).touch()
+                os._exit(1)
+            return [Text(f"{row.text * 2} {os.getpid()}") for row in rows]
+
+        return work
+
+
+def test_input_streams_over_every_actor_and_a_killed_one_loses_no_row(shared_ray, tmp_path, monkeypatch):
+    import ray
+
+    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    # So that the tickets run out, and a second execution takes over.
+    monkeypatch.setattr(runner, "_TICKETS", 100)
+    monkeypatch.setattr(runner, "_TICKETS_AN_ACTOR", 0)
+    numbers, results, ahead = iter(range(4000)), [], []
+    with Placement("ray").runner(is_large=True) as run:
+        for result in run([Doubling(str(tmp_path / "died"))], (Text(str(number)) for number in numbers)):
+            results.append(result.text.split())
+            ahead.append(4000 - length_hint(numbers) - len(results))
+    assert [text for text, _ in results] == [str(number) * 2 for number in range(4000)]
+    assert (tmp_path / "died").exists() and len({actor for _, actor in results}) > 2
+    assert max(ahead) < 3000
+
+
+def test_a_folder_that_the_workers_cannot_see_is_refused_with_the_remedy(shared_ray, tiny_model):
+    stage = replace(CorrectStage.describe(CorrectorSettings(model=str(tiny_model))), model="/drivers/own")
+    with Placement("ray").runner(is_large=False) as run, pytest.raises(InputError) as raised:
+        list(run([stage], [Text("好")]))
+    assert re.match("/drivers/own: the Ray worker on .* cannot see .* object storage", str(raised.value))
 
 
 def test_words_are_rated_alike_on_every_engine(shared_ray, zhupi, rated):

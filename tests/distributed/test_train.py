@@ -80,7 +80,7 @@ def test_two_deepspeed_workers_match_one_unbroken_process(
 
 
 def test_more_workers_than_the_machine_holds_are_refused(shared_ray, workshop):
-    with pytest.raises(InputError, match="4096 workers need"):
+    with pytest.raises(InputError, match=r"4096 worker\(s\) need 1 CPU each"):
         workshop.train("too-many", resources={"workers": 4096})
 
 

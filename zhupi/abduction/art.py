@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from zhupi.abduction.sentences import bare
@@ -15,6 +14,7 @@ from zhupi.formats.locations import format_of
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, find_column, no_such_column, text_fault
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
+from zhupi.places import kind_of
 
 FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx", "art", "anlg")
 _BY_ID = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\{\s*"(gold_labels|obs1|obs2)"|\[)')
@@ -88,7 +88,7 @@ def read_stories(location: str, encoding: str | None = None) -> list[LabelledSto
 
 def labels_beside(location: str) -> str | None:
     beside = re.sub(r"\.jsonl(\.gz)?$", "-labels.lst", location)
-    return beside if beside != location and Path(beside).is_file() else None
+    return beside if beside != location and kind_of(beside) == "file" else None
 
 
 def read_labels(location: str, encoding: str | None = None) -> list[int]:
@@ -157,11 +157,11 @@ def _by_id(location: str, encoding: str | None) -> Iterator[Row]:
     content, stories, references = _load(location, encoding), location, location
     if all(isinstance(value, list) for value in content.values()):
         stories = location.replace("_ref.json", "_no_label.json")
-        if stories == location or not Path(stories).is_file():
+        if stories == location or kind_of(stories) != "file":
             raise InputError(
                 f"{location}: holds no observations; keep NAME_no_label.json beside NAME_ref.json"
             )
-    elif Path(beside := location.replace("_no_label.json", "_ref.json")).is_file():
+    elif kind_of(beside := location.replace("_no_label.json", "_ref.json")) == "file":
         references = beside
     known = content if references == location else _load(references, encoding)
     for id, story in (content if stories == location else _load(stories, encoding)).items():

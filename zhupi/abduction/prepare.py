@@ -20,6 +20,7 @@ from zhupi.abduction.stored_facts import FACTS_REPORT, read_facts
 from zhupi.errors import InputError
 from zhupi.formats.arrow import to_table
 from zhupi.formats.locations import list_files
+from zhupi.places import inside
 from zhupi.storage import replacing, write_json
 from zhupi.training.prepared import (
     DEV,
@@ -53,7 +54,7 @@ class ExampleSettings(StorySource, _Output):
     """The output of a `cogen.facts` step. Stories that it lacks are trained on without facts."""
 
     def inputs(self) -> list[str]:
-        return [*super().inputs(), *([str(Path(self.facts) / FACTS_REPORT)] if self.facts else [])]
+        return [*super().inputs(), *([inside(self.facts, FACTS_REPORT)] if self.facts else [])]
 
 
 class GeneratorData(ExampleSettings):

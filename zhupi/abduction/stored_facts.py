@@ -19,8 +19,10 @@ from zhupi.abduction.source import StorySource, shuffling_key
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import schema_of, to_table
 from zhupi.hub import STARTER, locate
+from zhupi.mirror import local_copy
+from zhupi.places import kind_of
 from zhupi.progress import Progress, silent
-from zhupi.stage import Runner, batched
+from zhupi.stage import PoolSettings, Runner, batched
 from zhupi.storage import claimed, read_versioned, replacing, write_json
 from zhupi.training.prepared import fingerprint
 
@@ -34,6 +36,7 @@ _COLUMNS = ["obs1", "obs2", "facts"]
 class StoredFactSettings(FactSettings, StorySource):
     output: str
     max_stories: int | None = Field(default=None, ge=1)
+    pools: dict[str, PoolSettings] = Field(default_factory=dict)
 
 
 def store_facts(
@@ -73,11 +76,12 @@ def store_facts(
 
 
 def read_facts(folder: str) -> tuple[Preset, dict[tuple[str, str], list[Fact]]]:
-    if not (Path(folder) / FACTS_REPORT).is_file():
+    copy = local_copy(folder)
+    if not (copy / FACTS_REPORT).is_file():
         raise InputError(f"{folder}: holds no facts; run the `cogen.facts` step first")
-    report = read_versioned(Path(folder) / FACTS_REPORT, FORMAT_VERSION)
+    report = read_versioned(copy / FACTS_REPORT, FORMAT_VERSION)
     try:
-        rows = pq.read_table(folder, columns=_COLUMNS, schema=schema_of(Story)).to_pylist()
+        rows = pq.read_table(copy, columns=_COLUMNS, schema=schema_of(Story)).to_pylist()
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{folder}: cannot be read ({first_line(error)}); run its step again") from None
     if len(rows) != report["stories"]:
@@ -90,9 +94,13 @@ def read_facts(folder: str) -> tuple[Preset, dict[tuple[str, str], list[Fact]]]:
 
 def _identity(settings: StoredFactSettings) -> str:
     """A model that is trained again under the same name gives other facts."""
-    own = [name for name in (settings.comet, settings.selector) if name == STARTER or Path(name).is_dir()]
+    own = [
+        name for name in (settings.comet, settings.selector) if name == STARTER or kind_of(name) == "folder"
+    ]
     weights = [str(file) for name in own for file in sorted(locate(name, "comet").glob("*.safetensors"))]
-    return fingerprint(settings.model_copy(update={"device": "auto"}), [*settings.inputs(), *weights])
+    return fingerprint(
+        settings.model_copy(update={"device": "auto", "pools": {}}), [*settings.inputs(), *weights]
+    )
 
 
 def _begin(folder: Path, report: dict[str, Any]) -> None:

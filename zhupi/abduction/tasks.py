@@ -41,7 +41,7 @@ class _Task:
     use: ClassVar[str]
 
     def __init__(self, model: BaseSettings, training: TrainingSettings) -> None:
-        self.training, self._model, self._base = training, model, portable_name(model.base)
+        self.training, self._model, self.base = training, model, portable_name(model.base)
         self._reports = [read_report(phase.path) for phase in training.data]
         task = self.kind.model_fields["task"].default
         for phase, report in zip(training.data, self._reports, strict=True):
@@ -55,7 +55,7 @@ class _Task:
         return self._model.model_dump(mode="json")
 
     def build(self) -> nn.Module:
-        model, self._tokenizer = folders.load(self._base, self.kind)
+        model, self._tokenizer = folders.load(self.base, self.kind)
         self._config = model.config
         if self._model.dropout is not None:
             set_dropout(model, self._model.dropout)
@@ -98,7 +98,7 @@ class _Task:
         description = self.kind(base_sums=self._base_sums, **self._described())
         with quietly():
             loaded = folders.Loaded(model.model, self._tokenizer)
-            folders.save(loaded, folder, description, card, self._base, self.training.lora)
+            folders.save(loaded, folder, description, card, self.base, self.training.lora)
 
     def _with_loss(self, model: Any) -> nn.Module:
         """A module whose `model` is the one given."""

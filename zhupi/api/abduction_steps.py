@@ -9,6 +9,7 @@ from zhupi.abduction.scoring.explanations import score_explanations
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
 from zhupi.abduction.stored_facts import StoredFactSettings, store_facts
 from zhupi.api.engines import Placement
+from zhupi.api.manifest import starter_for
 from zhupi.config.abduction import ChoiceScoreStep, ChooseStep, ExplainStep, ExplanationScoreStep
 from zhupi.formats.locations import list_files
 from zhupi.hub import locate
@@ -21,7 +22,9 @@ _RAY_FROM_STORIES = 500
 
 def find_facts(step: StoredFactSettings, placement: Placement, progress: Progress) -> str | None:
     """What was done; None if nothing was left to do."""
-    report = store_facts(step, lambda stories: placement.runner(stories >= _RAY_FROM_STORIES), progress)
+    report = store_facts(
+        step, lambda stories: placement.runner(stories >= _RAY_FROM_STORIES, pools=step.pools), progress
+    )
     removed = report["rows_dropped"]["evaluation story"]
     outcome = f"facts for {report['stories']:,} stories; dropped: {removed:,} rows of evaluation stories"
     return outcome if report["computed"] else None
@@ -42,8 +45,7 @@ def inputs_of(step: Scoring | ExplainStep | ChooseStep) -> list[str | Path]:
     if isinstance(step, TailScoring):
         return [step.ref, locate(step.comet, "comet")]
     if isinstance(step, ExplainStep | ChooseStep):
-        tasks = {"facts": "comet", "generate": "explain"}
         stages: Any = step.chain().stages
-        models = [locate(stage.model, tasks.get(stage.name, stage.name)) for stage in stages if stage.model]
+        models = [locate(stage.model, starter_for(stage.name)) for stage in stages if stage.model]
         return [*models, *list_files(step.inputs, step.output)]
     return [step.ref, step.hyp, *filter(None, [labels_beside(step.ref)])]

@@ -1,21 +1,30 @@
 """A model over files: read, run on an engine, write."""
 
+import hashlib
+import json
 import logging
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
 import pyarrow as pa
 
+from zhupi import places
 from zhupi.api.engines import Placement
+from zhupi.api.manifest import describe, manifest_place, write_manifest
+from zhupi.api.stamps import digest_of
+from zhupi.config.files import FileStep
 from zhupi.formats.arrow import schema_of, to_dict
+from zhupi.formats.destination import is_stored
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, kept_name
 from zhupi.formats.write import Layout, Writer
+from zhupi.journal import Journal, journal_for
 from zhupi.progress import Progress
-from zhupi.stage import Chain, Runner, around_rejections
+from zhupi.stage import Chain, Rejection, around_rejections
 from zhupi.storage import Spool
 
 log = logging.getLogger(__name__)
@@ -39,6 +48,9 @@ class Summary:
     def details(self) -> list[str]:
         return []
 
+    def figures(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, int | dict)}
+
     def __str__(self) -> str:
         rejected = [f"{self.rejected:,} rejected"] if self.rejected else []
         return ", ".join([f"{self.rows:,} rows", *self.details(), *rejected])
@@ -57,6 +69,9 @@ class Job(Protocol):
     writer: Writer
     summary: Summary
 
+    @property
+    def step(self) -> FileStep: ...
+
     def rows(self) -> Iterable[Row]: ...
 
     def values(self, row: Row) -> Sequence[Any]:
@@ -66,37 +81,72 @@ class Job(Protocol):
 
 
 def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Show | None) -> Summary:
-    characters = 0
+    characters, started, step = 0, time.monotonic(), job.step
     # All input is read before the model is loaded, so that a bad file fails at once and costs no work.
-    with Spool[Row]() as rows:
+    with Spool[Row]() as rows, Spool[Any]() as admitted, ExitStack() as stack:
         for row in job.rows():
             characters += sum(len(value) for value in job.values(row) if isinstance(value, str))
             rows.add(row)
-        chain = job.chain()
-        added = pa.schema([("row", pa.int64()), *schema_of(chain.stages[-1].output_type)])
-        first = next(iter(rows)).fields if len(rows) else ()
-        columns = [kept_name(column, added.names, first) for column in job.columns]
+            progress("Reading", len(rows), None)
+        chain, digest, journal = job.chain(), hashlib.sha256(), None
+        for row in rows:
+            admitted.add(item := chain.admit(job.values(row), row.error))
+            if not isinstance(item, Rejection):
+                digest.update(ascii([field for field in vars(item).items() if field[1]]).encode())
+        if step.output and is_stored(step.output):
+            made_by = {"stages": describe(chain.stages), "input_sha256": digest.hexdigest()}
+            journal = stack.enter_context(journal_for(step.output, digest_of([], json.dumps(made_by))))
+            # Another run may have finished while this one was reading.
+            job.writer.check()
         # Ray assigns GPUs itself, so a numbered one means this process.
         is_large = characters >= job.ray_from_characters and ":" not in chain.stages[0].device
-        with placement.runner(is_large) as run, closing(_results(job, rows, chain, run)) as results:
-            progress(job.label, 0, len(rows))
-            pairs = zip(rows, results, strict=True)
-            records = _records(
-                pairs, set(added.names), job.summary, lambda: progress(job.label, job.summary.rows, len(rows))
-            )
-            if show:
-                for record in records:
-                    show(record, columns)
+        with (
+            placement.runner(is_large, journal, step.pools) as run,
+            closing(around_rejections(admitted, partial(run, chain.stages))) as results,
+        ):
+            _deliver(job, rows, chain, results, progress, show, journal)
+        if step.output and journal:
+            if is_large or placement.uses_ray(bool(step.pools)) or journal.resumed_rows:
+                timing = {"resumed_rows": journal.resumed_rows, "seconds": round(time.monotonic() - started)}
+                content = {
+                    "summary": job.summary.figures() | timing,
+                    "settings": step.model_dump(mode="json"),
+                }
+                log.info("Manifest: %s", write_manifest(step.output, content | made_by))
             else:
-                declared = job.reader.types
-                types = {kept_name(name, added.names, declared): kinds for name, kinds in declared.items()}
-                job.writer.write(records, Layout(columns, job.result, added, types))
+                places.delete(manifest_place(step.output))
     return job.summary
 
 
-def _results(job: Job, rows: Spool[Row], chain: Chain, run: Runner) -> Generator[Any, None, None]:
-    admitted = (chain.admit(job.values(row), row.error) for row in rows)
-    return around_rejections(admitted, partial(run, chain.stages))
+def _deliver(
+    job: Job,
+    rows: Spool[Row],
+    chain: Chain,
+    results: Iterable[Any],
+    progress: Progress,
+    show: Show | None,
+    journal: Journal | None,
+) -> None:
+    added = pa.schema([("row", pa.int64()), *schema_of(chain.stages[-1].output_type)])
+    first = next(iter(rows)).fields if len(rows) else ()
+    columns = [kept_name(column, added.names, first) for column in job.columns]
+
+    def advance() -> None:
+        progress(job.label, max(job.summary.rows, journal.resumed_rows if journal else 0), len(rows))
+
+    def records() -> Iterator[Record]:
+        advance()
+        yield from _records(zip(rows, results, strict=True), set(added.names), job.summary, advance)
+        if journal:
+            journal.check_owner()
+
+    if show:
+        for record in records():
+            show(record, columns)
+    else:
+        declared = job.reader.types
+        types = {kept_name(name, added.names, declared): kinds for name, kinds in declared.items()}
+        job.writer.write(records(), Layout(columns, job.result, added, types))
 
 
 def _records(

@@ -60,10 +60,10 @@ class _Rating:
         self.reader = Reader(self.columns[0], step.encoding, step.max_json_depth, self.columns[1:])
         summary = _Summary()
         self.summary: Summary = summary
-        self.caveats, self._step, self._given = summary.caveats, step, given
+        self.caveats, self.step, self._given = summary.caveats, step, given
 
     def rows(self) -> Iterator[Row]:
-        step = self._step
+        step = self.step
         if self._given is not None:
             named = {self.columns[0] if name == "text" else name: v for name, v in self._given.items()}
             yield Row(named, "--text")
@@ -76,4 +76,4 @@ class _Rating:
         return values_of(row.fields, self.columns)
 
     def chain(self) -> Chain:
-        return self._step.chain()
+        return self.step.chain()

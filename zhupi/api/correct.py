@@ -1,7 +1,8 @@
 """Correcting files."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from zhupi.api.apply import Show, Summary, apply_to_files
@@ -37,15 +38,17 @@ def correct_files(
 @dataclass
 class _Summary(Summary):
     changed: int = 0
-    edits: int = 0
+    edits: Counter[str] = field(default_factory=Counter)
+    """By type."""
 
     def count(self, result: Correction) -> None:
         super().count(result)
         self.changed += bool(result.edits)
-        self.edits += len(result.edits)
+        self.edits.update(edit.type for edit in result.edits)
 
     def details(self) -> list[str]:
-        return [f"{self.edits:,} edits in {self.changed:,} of them"]
+        by_type = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.edits.most_common())
+        return [f"{self.edits.total():,} edits in {self.changed:,} of them" + (by_type and f" ({by_type})")]
 
 
 class _Correcting:
@@ -56,13 +59,13 @@ class _Correcting:
         self.reader = Reader(step.column, step.encoding, step.max_json_depth)
         self.columns: Sequence[str] = [step.column]
         self.summary: Summary = _Summary()
-        self._step, self._text = step, text
+        self.step, self._text = step, text
         self._protected = read_terms(step.protect, step.encoding) if step.protect else []
         prints_one_text = text is not None and is_standard_output(step.output) and self.writer.format == "txt"
         self._must_fit = not is_shown and not prints_one_text
 
     def rows(self) -> Iterator[Row]:
-        step = self._step
+        step = self.step
         if self._text is None:
             inputs = Inputs(self.reader, step.input_format, self.writer.format == "para")
             source = inputs.rows(list_files(step.inputs, step.output))
@@ -74,10 +77,10 @@ class _Correcting:
             yield row
 
     def values(self, row: Row) -> Sequence[Any]:
-        return [row.fields.get(self._step.column)]
+        return [row.fields.get(self.step.column)]
 
     def chain(self) -> Chain:
-        return CorrectStage.describe(self._step, self._protected).chain
+        return CorrectStage.describe(self.step, self._protected).chain
 
 
 def read_terms(path: str, encoding: str | None) -> list[str]:

@@ -1,14 +1,17 @@
 """Choosing where a piece of work runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from zhupi.config.steps import Engine
 from zhupi.distributed.cluster import connect, given_address
-from zhupi.distributed.data import run_on_ray
+from zhupi.distributed.runner import work_on_ray
 from zhupi.errors import InputError
-from zhupi.stage import Runner, run_in_process
+from zhupi.journal import Journal
+from zhupi.parcels import Shelf, Work, in_order, work_in_process
+from zhupi.stage import PoolSettings, Runner, run_in_process
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,15 @@ class Placement:
         return self.engine == "ray"
 
     @contextmanager
-    def runner(self, is_large: bool) -> Iterator[Runner]:
-        if self.uses_ray(is_large):
+    def runner(
+        self, is_large: bool, journal: Journal | None = None, pools: Mapping[str, PoolSettings] | None = None
+    ) -> Iterator[Runner]:
+        if self.uses_ray(is_large or bool(pools)):
             with connect(self.address):
-                yield run_on_ray
+                yield _ordered(partial(work_on_ray, asked=pools), journal)
         else:
-            yield run_in_process
+            yield _ordered(work_in_process, journal) if journal else run_in_process
+
+
+def _ordered(work: Work, journal: Journal | None) -> Runner:
+    return lambda stages, items: in_order(work, journal.shelf(stages) if journal else Shelf(), stages, items)

@@ -1,7 +1,8 @@
 """Running a pipeline's steps. One that is up to date is passed over, so running again resumes."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ from zhupi.config.steps import CorrectStep, ScoreStep, Step
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination
 from zhupi.formats.locations import list_files
-from zhupi.formats.text import is_uri
+from zhupi.formats.text import can_reread
 from zhupi.gec.leaderboards import SubmitSettings, write_submission
 from zhupi.gec.model.description import locate
 from zhupi.gec.prepare.run import prepare
@@ -30,16 +31,20 @@ from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.tuning import TuneSettings, tune
+from zhupi.journal import journal_for
+from zhupi.mirror import Mirror
+from zhupi.places import absolute, is_uri
 from zhupi.progress import Progress, silent
 from zhupi.settings import suggest
 from zhupi.storage import write_json
 from zhupi.training.description import check_model_destination
-from zhupi.training.prepared import Preparation, is_prepared
+from zhupi.training.prepared import Preparation, fingerprint, is_prepared
 from zhupi.training.settings import TrainingSettings
 
 log = logging.getLogger(__name__)
 
 _RAY_FROM_BYTES = 5 << 20
+_JOB_UPLOAD = "/working_dir_files/_ray_pkg_"
 _UP_TO_DATE = "up to date"
 _APPLIERS: dict[type, Callable[..., Summary]] = {CorrectStep: correct_files, RateStep: rate_files}
 
@@ -54,16 +59,26 @@ class Run:
             raise InputError(f"--only {unknown[0]}: no such step; {suggest(unknown[0], steps)}")
         for name, step in steps.items():
             if not only or name in only:
-                if is_uri(str(step.output)):
-                    raise InputError(f"step {name}: output goes to a local or mounted path, not to a URI")
                 log.info("Step %s", name)
+                if _JOB_UPLOAD in absolute(step.output):
+                    log.warning(
+                        "%s is in the job's copy of its folder, which Ray deletes; give a URI or a full path",
+                        step.output,
+                    )
                 log.info("%s: %s", step.output, self._step(step))
 
     def _step(self, step: Step) -> str:
         if isinstance(step, Preparation):
-            return _UP_TO_DATE if is_prepared(step) else _describe(self._prepare(step))
+            with _on_disk(step) as (local, _):
+                return _UP_TO_DATE if is_prepared(local) else _describe(self._prepare(local, step.output))
         if isinstance(step, StoredFactSettings):
-            return abduction_steps.find_facts(step, self._placement, self._progress) or _UP_TO_DATE
+            with _on_disk(step) as (local, mirror):
+
+                def progress(label: str, done: int, total: int | None, note: str = "") -> None:
+                    mirror.push()
+                    self._progress(label, done, total, note)
+
+                return abduction_steps.find_facts(local, self._placement, progress) or _UP_TO_DATE
         if isinstance(step, TrainingSettings):
             from zhupi.api.train import train
 
@@ -73,14 +88,15 @@ class Run:
                 else _UP_TO_DATE
             )
         assert step.output
-        settings = step.model_dump_json(exclude={"overwrite", "device"}, exclude_defaults=True)
+        settings = step.model_dump_json(exclude={"overwrite", "device", "pools"}, exclude_defaults=True)
         if isinstance(step, ScoreStep | TuneSettings):
             settings += find_tables(step.tables if isinstance(step, ScoreStep) else step.dev.tables).name
         stamp = Stamp(step.output, settings, _inputs(step))
         if stamp.is_current:
             return _UP_TO_DATE
         rejected_before = self.rejected_rows
-        outcome = self._make(step, self._overwrite or stamp.is_ours)
+        with nullcontext((step, None)) if isinstance(step, FileStep) else _on_disk(step) as (local, _):
+            outcome = self._make(local, self._overwrite or stamp.is_ours)
         stamp.write(current=self.rejected_rows == rejected_before)
         return outcome
 
@@ -109,15 +125,30 @@ class Run:
         write_json(Path(step.output), report)
         return ", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f"))
 
-    def _prepare(self, step: Step) -> dict[str, Any]:
+    def _prepare(self, step: Step, output: str) -> dict[str, Any]:
+        """`output` is the step's own, or the URI that this is a copy of."""
         if isinstance(step, FeatureSettings):
             return complexity_steps.extract_features(step, self._placement, self._progress)
         if not isinstance(step, PrepareSettings):
             return abduction_data.prepare(step)
         sizes = (Path(corpus.path).stat().st_size for corpus in step.corpora if Path(corpus.path).is_file())
         is_large = sum(sizes) >= _RAY_FROM_BYTES or any(is_uri(corpus.path) for corpus in step.corpora)
-        with self._placement.runner(is_large) as runner:
-            return prepare(step, runner, self._progress)
+        with ExitStack() as stack:
+            journal = None
+            if is_large and all(map(can_reread, step.inputs())):
+                journal = stack.enter_context(journal_for(output, fingerprint(step, step.inputs())))
+            return prepare(
+                step, stack.enter_context(self._placement.runner(is_large, journal)), self._progress
+            )
+
+
+@contextmanager
+def _on_disk(step: Step) -> Iterator[tuple[Step, Mirror]]:
+    """For a step that writes to a path: an output in object storage is made in a copy, and then sent."""
+    mirror = Mirror(step.output)
+    mirror.pull()
+    yield step.model_copy(update={"output": str(mirror.path)}) if is_uri(step.output) else step, mirror
+    mirror.push()
 
 
 def _describe(report: Mapping[str, Any]) -> str:

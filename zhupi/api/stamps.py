@@ -1,11 +1,13 @@
 """Telling whether a step's output is up to date, and whether the step may replace it."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from zhupi import places
 from zhupi.formats.text import STDIN, can_reread, open_bytes
-from zhupi.storage import read_versioned, write_json
+from zhupi.storage import parse_versioned
 
 FORMAT_VERSION = 1
 
@@ -14,34 +16,42 @@ class Stamp:
     """A hidden file beside the output, with digests of what went in and of what came out."""
 
     def __init__(self, output: str, settings: str, inputs: Iterable[str | Path]) -> None:
-        self._output = Path(output).resolve()
-        self._path = self._output.with_name(f".{self._output.name}.zhupi.json")
+        self._output, self._place = places.absolute(output), places.beside(output, ".{}.zhupi.json")
         inputs = list(inputs)
         streamed = any(
             str(name) == STDIN or (Path(name).exists() and not can_reread(name)) for name in inputs
         )
-        self._inputs = None if streamed else _digest(inputs, settings)
-        earlier = read_versioned(self._path, FORMAT_VERSION) if self._path.exists() else {}
-        self.is_ours = (
-            bool(earlier) and self._output.exists() and earlier.get("output") == _digest([self._output])
+        self._inputs = None if streamed else digest_of(inputs, settings)
+        earlier = {}
+        if places.kind_of(self._place):
+            earlier = parse_versioned(places.read_bytes(self._place), self._place, FORMAT_VERSION)
+        self.is_ours = bool(
+            earlier and places.kind_of(self._output) and earlier.get("output") == digest_of([self._output])
         )
         self.is_current = self.is_ours and not streamed and earlier.get("inputs") == self._inputs
 
     def write(self, current: bool) -> None:
         """An output with rejected rows is not current, so that the next run reports them again."""
         if can_reread(self._output):
-            inputs = self._inputs if current else None
-            content = {"format_version": FORMAT_VERSION, "inputs": inputs, "output": _digest([self._output])}
-            write_json(self._path, content)
+            inputs, output = self._inputs if current else None, digest_of([self._output])
+            content = {"format_version": FORMAT_VERSION, "inputs": inputs, "output": output}
+            places.write_bytes(self._place, json.dumps(content, indent=2).encode() + b"\n")
 
 
-def _digest(locations: Iterable[str | Path], settings: str = "") -> str:
+def digest_of(locations: Iterable[str | Path], settings: str = "") -> str:
     digest = hashlib.sha256(settings.encode())
-    for location in locations:
-        path = Path(location)
-        for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [location]:
+    for location in map(str, locations):
+        for file in _files(location):
             with open_bytes(file) as stream:
                 while block := stream.read(1 << 20):
                     digest.update(block)
             digest.update(b"\0")
     return digest.hexdigest()
+
+
+def _files(location: str) -> Iterable[str | Path]:
+    if places.kind_of(location) != "folder":
+        return [location]
+    if places.is_uri(location):
+        return [places.inside(location, name) for name in sorted(places.files_in(location), key=Path)]
+    return sorted(filter(Path.is_file, Path(location).rglob("*")))

@@ -50,10 +50,10 @@ class _StoryJob:
         self.writer = Writer(step.output, step.output_format, step.overwrite)
         self.reader = Reader(self.columns[0], step.encoding, step.max_json_depth)
         self.summary: Summary = _Summary()
-        self._step, self._story, self._is_shown = step, story, is_shown
+        self.step, self._story, self._is_shown = step, story, is_shown
 
     def rows(self) -> Iterator[Row]:
-        step = self._step
+        step = self.step
         rows: Iterable[Row]
         if self._story is None:
             files = list_files(step.inputs, step.output)
@@ -73,4 +73,4 @@ class _StoryJob:
         return [row.fields.get(column) for column in self.columns]
 
     def chain(self) -> Chain:
-        return self._step.chain()
+        return self.step.chain()

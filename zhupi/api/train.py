@@ -28,13 +28,13 @@ def train(step: TrainingSettings, placement: Placement, progress: Progress = sil
         raise InputError(
             "resources.workers over 1 and resources.zero_stage need Ray; leave out --engine local"
         )
-    task, base, starter = _task(step)
+    task, starter = _task(step)
     folder, listener = RunFolder(step.output), partial(announce, progress=progress)
     with folder.claimed_for(task):
         if folder.saved_step() == len(Batches(task.training)) and folder.best.exists():
             return False
         # One download here, not one on each worker.
-        locate(base, starter)
+        locate(task.base, starter)
         if placement.uses_ray(needs_ray):
             with connect(placement.address):
                 train_on_ray(task, listener)
@@ -43,14 +43,14 @@ def train(step: TrainingSettings, placement: Placement, progress: Progress = sil
     return True
 
 
-def _task(step: TrainingSettings) -> tuple[Task, str, str]:
-    """With the model that it starts from, and the starter that this may name."""
+def _task(step: TrainingSettings) -> tuple[Task, str]:
+    """With the starter that its base may name."""
     match step:
         case CometTrainStep():
-            return CometTask(step.model, step.training()), step.model.base, "comet"
+            return CometTask(step.model, step.training()), "comet"
         case GeneratorTrainStep():
-            return GeneratorTask(step.model, step.training()), step.model.base, "explain"
+            return GeneratorTask(step.model, step.training()), "explain"
         case ChooserTrainStep():
-            return ChooserTask(step.model, step.training()), step.model.base, "choose"
+            return ChooserTask(step.model, step.training()), "choose"
     assert isinstance(step, TrainStep)
-    return TaggerTask(step.model, step.training(), step.dev, step.decoding), step.model.encoder, "correct"
+    return TaggerTask(step.model, step.training(), step.dev, step.decoding), "correct"

@@ -4,9 +4,9 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from datetime import timedelta
 
 from zhupi.progress import Progress, silent
 
@@ -41,7 +41,7 @@ def messages(quiet: bool = False) -> Iterator[None]:
 def progress(hidden: bool = False) -> Iterator[Progress]:
     """A bar on a terminal; in a log, a line now and then."""
     if hidden or not sys.stderr.isatty():
-        yield silent if hidden else _Lines()
+        yield silent if hidden else _Paced(_print_line, _SECONDS_BETWEEN_LINES)
         return
     from rich import progress as bars
     from rich.console import Console
@@ -49,32 +49,48 @@ def progress(hidden: bool = False) -> Iterator[Progress]:
     columns = (
         bars.TextColumn("{task.description}"),
         bars.BarColumn(),
-        bars.MofNCompleteColumn(),
-        bars.TimeRemainingColumn(),
-        bars.TextColumn("{task.fields[note]}"),
+        bars.TextColumn("{task.fields[figures]}"),
     )
-    options: dict[str, Any] = {"transient": True, "redirect_stdout": False, "speed_estimate_period": 600}
-    with bars.Progress(*columns, console=Console(stderr=True), **options) as bar:
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
 
-        def show(label: str, done: int, total: int | None, note: str = "") -> None:
-            if bar.tasks and (bar.tasks[0].description != label or done < bar.tasks[0].completed):
+        def show(label: str, done: int, total: int | None, figures: str) -> None:
+            if bar.tasks and (bar.tasks[0].description, bar.tasks[0].total) != (label, total):
                 bar.remove_task(bar.task_ids[0])
             if not bar.tasks:
-                bar.add_task(label, total=total, completed=done, note=note)
-            bar.update(bar.task_ids[0], completed=done, note=note)
+                bar.add_task(label, total=total, figures=figures)
+            bar.update(bar.task_ids[0], completed=done, figures=figures)
 
-        yield show
+        yield _Paced(show, 0)
 
 
-class _Lines:
-    def __init__(self) -> None:
-        self._last = time.monotonic()
+def _print_line(label: str, done: int, total: int | None, figures: str) -> None:
+    print(label, figures, file=sys.stderr, flush=True)
+
+
+class _Paced:
+    """Adds the rate and the time left. They count from the first rows, to leave out start-up."""
+
+    def __init__(self, show: Callable[[str, int, int | None, str], None], seconds_between: float) -> None:
+        self._show, self._seconds_between, self._shown_at = show, seconds_between, time.monotonic()
+        self._label, self._done = "", 0
+        self._since: tuple[float, int] | None = None
 
     def __call__(self, label: str, done: int, total: int | None, note: str = "") -> None:
-        if time.monotonic() - self._last >= _SECONDS_BETWEEN_LINES:
-            self._last = time.monotonic()
-            count = f"{done:,}" if total is None else f"{done:,}/{total:,}"
-            print(f"{label} {count} {note}".rstrip(), file=sys.stderr, flush=True)
+        now = time.monotonic()
+        if label != self._label or done < self._done:
+            self._label, self._since = label, None
+        elif self._since is None:
+            self._since = now, done
+        self._done = done
+        if now - self._shown_at < self._seconds_between:
+            return
+        self._shown_at, figures = now, [f"{done:,}" if total is None else f"{done:,}/{total:,}"]
+        if self._since and done > self._since[1] and now > self._since[0] + 1:
+            rate = (done - self._since[1]) / (now - self._since[0])
+            figures.append(f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s")
+            if total is not None:
+                figures.append(f"{timedelta(seconds=round((total - done) / rate))} left")
+        self._show(label, done, total, ", ".join(filter(None, [*figures, note])))
 
 
 def printable(text: str) -> str:

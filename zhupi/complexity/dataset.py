@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
 from zhupi.complexity.records import Passage, Scale, Variety
@@ -14,6 +13,8 @@ from zhupi.errors import InputError, RowError
 from zhupi.formats.locations import format_of
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, value_in
+from zhupi.mirror import local_copy
+from zhupi.places import kind_of
 from zhupi.storage import read_versioned
 
 FORMAT_VERSION = 1
@@ -42,10 +43,11 @@ class Sample:
 
 
 def samples_file(location: str) -> str:
-    if not Path(location).is_dir():
+    if kind_of(location) != "folder":
         return location
-    read_versioned(Path(location) / REPORT, FORMAT_VERSION)
-    return str(Path(location) / SAMPLES)
+    copy = local_copy(location)
+    read_versioned(copy / REPORT, FORMAT_VERSION)
+    return str(copy / SAMPLES)
 
 
 def read_table(location: str, encoding: str | None) -> list[Row]:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from zhupi.formats.read import MAX_JSON_DEPTH
 from zhupi.formats.write import choose_format
 from zhupi.settings import Settings, suggest
+from zhupi.stage import PoolSettings
 
 
 class FileStep(Settings):
@@ -20,6 +21,7 @@ class FileStep(Settings):
     encoding: str | None = None
     max_json_depth: int = Field(default=MAX_JSON_DEPTH, ge=1, le=500)
     overwrite: bool = False
+    pools: dict[str, PoolSettings] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _known_formats(self) -> Self:

@@ -3,27 +3,24 @@
 import os
 import pickle
 import sys
+import time
 from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
+from zhupi.distributed.desk import Packet
+from zhupi.distributed.failures import as_seen_by_worker
 from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.arrow import from_dict, schema_of, to_dict, to_table
 from zhupi.formats.rows import find_column, kept_name
 from zhupi.stage import Chain, Rejection, Stage, around_rejections, in_batches
 
-_FAILURE, _CARRIED = "__failure__", "__zhupi_record__"
+_CARRIED = "__zhupi_record__"
 
 
-def raise_failure(table: pa.Table) -> None:
-    if table.column_names == [_FAILURE]:
-        raise pickle.loads(table[_FAILURE][0].as_py())
-
-
-class StageActor:
-    """Its tables hold the stage's own records."""
-
+class _Actor:
     def __init__(self, stage: Stage[Any, Any], threads: int) -> None:
         os.environ["OMP_NUM_THREADS"] = str(threads)
         if torch := sys.modules.get("torch"):
@@ -34,16 +31,7 @@ class StageActor:
             self._work = stage.load()
         except ZhupiError as error:
             # Raised here, it would reach the driver as a dead actor, after retries.
-            self._work = error
-
-    def __call__(self, table: pa.Table) -> pa.Table:
-        try:
-            raise_failure(table)
-            inputs = [from_dict(row, self._stage.input_type) for row in table.to_pylist()]
-            return to_table(list(self._results(inputs)), self._stage.output_type)
-        except ZhupiError as error:
-            # As data, because Ray Data keeps only the text of an exception.
-            return pa.table({_FAILURE: [pickle.dumps(error)]})
+            self._work = as_seen_by_worker(error)
 
     def _results(self, inputs: Iterable[Any]) -> Generator[Any, None, None]:
         if isinstance(self._work, ZhupiError):
@@ -51,7 +39,34 @@ class StageActor:
         return in_batches(self._work, self._stage.batch_size, inputs)
 
 
-class ColumnsActor(StageActor):
+class StageActor(_Actor):
+    """Its tables are packets. The first stage has the desk, and trades each ticket for a parcel."""
+
+    def __init__(self, stage: Stage[Any, Any], desk: Any, threads: int) -> None:
+        super().__init__(stage, threads)
+        self._desk = desk
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        return pa.concat_tables(self._process(Packet(**row)).to_table() for row in table.to_pylist())
+
+    def _process(self, packet: Packet) -> Packet:
+        import ray
+
+        try:
+            if isinstance(self._work, ZhupiError):
+                raise self._work
+            if self._desk:
+                packet = ray.get(self._desk.trade.remote(packet.ticket))
+            if not packet.rows:
+                return packet
+            started = time.monotonic()
+            rows = pickle.dumps(list(self._results(pickle.loads(packet.rows))))
+            return replace(packet, rows=rows, seconds=packet.seconds + time.monotonic() - started)
+        except ZhupiError as error:
+            return Packet(packet.ticket, failure=pickle.dumps(error))
+
+
+class ColumnsActor(_Actor):
     """Its tables are a user's. Between stages the record travels in one more column, null if rejected."""
 
     def __init__(self, chain: Chain, index: int, columns: Sequence[str], threads: int) -> None:

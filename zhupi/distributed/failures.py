@@ -3,10 +3,11 @@
 import logging
 import os
 import re
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from zhupi.errors import ZhupiError, first_line
+from zhupi.errors import InputError, MissingFolder, ZhupiError, first_line
 
 _EXCEPTION_LINE = re.compile(r"^[\w.]*(?:Error|Exception)\b.*", re.MULTILINE)
 
@@ -29,6 +30,15 @@ def one_line_failures() -> Iterator[None]:
             ):
                 raise
             raise worker_failure(error) from error
+
+
+def as_seen_by_worker(error: ZhupiError) -> ZhupiError:
+    if not isinstance(error, MissingFolder):
+        return error
+    return InputError(
+        f"{str(error).rpartition(': ')[0]}: the Ray worker on {socket.gethostname()} cannot see this folder; "
+        "put it in object storage (s3://, gs://), or mount it at this path on every node"
+    )
 
 
 def worker_failure(error: Exception) -> ZhupiError:

@@ -4,7 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from zhupi.distributed.capacity import Capacity, Node
 from zhupi.errors import InputError
+from zhupi.settings import suggest
+from zhupi.stage import PoolSettings, Stages
 
 _ACTOR_MEMORY = 2 << 30
 _MAX_ACTORS_A_NODE = 8
@@ -17,22 +20,53 @@ class Pool(NamedTuple):
     threads: int
 
 
-def plan_pool(device: str, nodes: Sequence[Mapping[str, float]]) -> Pool:
-    """One actor a GPU, else actors over all cores: as many as the memory holds, with threads for the rest."""
-    gpus = int(sum(node.get("GPU", 0) for node in nodes))
-    if device.startswith("cuda") or (device == "auto" and gpus):
-        if not gpus or device not in ("auto", "cuda"):
-            raise InputError(f"device {device!r}: Ray has {gpus} GPU(s) and assigns them itself; use auto")
-        return Pool(gpus, cpus=0, gpus=1, threads=1)
+def plan_pools(
+    stages: Stages, capacity: Capacity, asked: Mapping[str, PoolSettings], spare_cpu: bool
+) -> list[tuple[int, Pool]]:
+    """For each stage, the actors to start with, and the pool that they may grow to."""
+    names, device = [stage.name for stage in stages], stages[0].device
+    if unknown := [name for name in asked if name not in names]:
+        raise InputError(f"pools: no such stage as {unknown[0]!r}; {suggest(unknown[0], names)}")
+    if device.startswith("cuda") and device != "cuda":
+        raise InputError(f"device {device!r}: Ray assigns GPUs itself; use cuda or auto")
+    on_gpu = device == "cuda" or (device == "auto" and any(node.get("GPU") for node in capacity.most))
+    remedy = "use device auto, or add such nodes" if on_gpu else "add nodes with CPUs"
+    capacity.refuse_more_than_it_holds(names[0], 1, {"GPU" if on_gpu else "CPU": 1}, remedy)
+    whole = plan_pool(on_gpu, capacity.most, spare_cpu)
+    present = sum(_room(node, whole) for node in capacity.alive) / whole.actors
+    planned = []
+    for name, pool in zip(names, share_pool(whole, [stage.cost for stage in stages]), strict=True):
+        if wish := asked.get(name):
+            pool = _as_asked(pool, wish)
+            each = {"CPU": pool.cpus, "GPU": pool.gpus}
+            capacity.refuse_more_than_it_holds(f"pools.{name}", pool.actors, each, "ask for less")
+        first = pool.actors if wish else min(max(int(pool.actors * present), 1), pool.actors)
+        planned.append((first, pool))
+    for resource, taken in (("CPU", lambda pool: pool.cpus), ("GPU", lambda pool: pool.gpus)):
+        total = sum(first * taken(pool) for first, pool in planned)
+        held = sum(node.get(resource, 0) for node in capacity.most)
+        if capacity.is_known and total > held + 1e-6:
+            raise InputError(
+                f"pools: the stages need {total:g} {resource}s together, and this Ray has {held:g} at its "
+                "largest; ask for less, or size every stage's pool"
+            )
+    return planned
+
+
+def plan_pool(on_gpu: bool, nodes: Sequence[Node], spare_cpu: bool) -> Pool:
+    """One actor a GPU, else actors over all cores: as many as the memory holds, with threads for the rest.
+
+    With `spare_cpu`, each node keeps one CPU for the tasks that read a user's Dataset, which would starve.
+    """
+    if on_gpu:
+        return Pool(max(int(sum(node.get("GPU", 0) for node in nodes)), 1), cpus=0, gpus=1, threads=1)
     nodes = [node for node in nodes if node.get("CPU", 0) >= 1] or [{"CPU": 1}]
     cores = int(min(node["CPU"] for node in nodes))
-    fit = int(min(node.get("memory", 0) for node in nodes) // _ACTOR_MEMORY)
+    fit = int(min(node.get("memory", cores * _ACTOR_MEMORY) for node in nodes) // _ACTOR_MEMORY)
     threads = math.ceil(cores / max(min(fit, _MAX_ACTORS_A_NODE), 1))
     each = cores // threads
-    # A pool that reserved every CPU would starve the tasks that read its input, so each node keeps one.
-    reserved = math.floor(100 * (threads - 1 / each)) / 100
     actors = sum(int(node["CPU"]) // cores for node in nodes) * each
-    return Pool(actors, math.floor(reserved) if reserved > 1 else reserved, 0, threads)
+    return Pool(actors, _reservable(threads - spare_cpu / each), 0, threads)
 
 
 def share_pool(whole: Pool, costs: Sequence[int]) -> list[Pool]:
@@ -41,8 +75,24 @@ def share_pool(whole: Pool, costs: Sequence[int]) -> list[Pool]:
         return [whole]
     if whole.gpus:
         # Every stage on every GPU: their models are small, and none then waits for a busier device.
-        return [whole._replace(gpus=math.floor(100 / len(costs)) / 100)] * len(costs)
+        return [whole._replace(gpus=_reservable(1 / len(costs)))] * len(costs)
     sizes = [max(round(whole.actors * cost / sum(costs)), 1) for cost in costs]
-    cpus = math.floor(100 * whole.cpus * min(whole.actors / sum(sizes), 1)) / 100
+    cpus = _reservable(whole.cpus * min(whole.actors / sum(sizes), 1))
     threads = max(min(whole.threads * whole.actors // sum(sizes), whole.threads), 1)
-    return [Pool(size, math.floor(cpus) if cpus > 1 else cpus, 0, threads) for size in sizes]
+    return [Pool(size, cpus, 0, threads) for size in sizes]
+
+
+def _as_asked(pool: Pool, wish: PoolSettings) -> Pool:
+    gpus = pool.gpus if wish.gpus is None else wish.gpus
+    # An actor that reserved nothing could land on the head.
+    cpus = wish.cpus or (0 if gpus else pool.cpus or 1)
+    return Pool(wish.workers, cpus, gpus, math.ceil(cpus) if wish.cpus else pool.threads)
+
+
+def _room(node: Node, pool: Pool) -> int:
+    return int(node.get("GPU", 0) if pool.gpus else node.get("CPU", 0) // pool.threads)
+
+
+def _reservable(amount: float) -> float:
+    """Ray takes fractions only below one."""
+    return math.floor(amount) if amount > 1 else math.floor(100 * amount) / 100

@@ -1,25 +1,28 @@
-"""The training loop on Ray Train's workers. They share the run's folder with the driver."""
+"""The training loop on Ray Train's workers. The run's folder is in object storage, or on every node."""
 
 import os
 import sys
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any
 
-from zhupi.distributed.failures import one_line_failures
+from zhupi.distributed.capacity import find_capacity
+from zhupi.distributed.desk import on_this_node
+from zhupi.distributed.failures import as_seen_by_worker, one_line_failures
 from zhupi.distributed.zero import ZeroEngine
-from zhupi.errors import InputError, ZhupiError
-from zhupi.storage import read_json, remove, write_json
+from zhupi.errors import InputError, MissingFolder, ZhupiError
+from zhupi.places import is_uri, kind_of
+from zhupi.storage import remove
 from zhupi.training.loop import Trainer
 from zhupi.training.metrics import Listener
 from zhupi.training.run_folder import RunFolder
 from zhupi.training.settings import Resources
 from zhupi.training.task import Task
 
-_SCRATCH, _FAILURE = ".ray", "failure.json"
+_SCRATCH = ".ray"
 
 
 def train_on_ray(task: Task, listener: Listener) -> None:
@@ -32,84 +35,96 @@ def train_on_ray(task: Task, listener: Listener) -> None:
         raise InputError(
             f"training on Ray needs DeepSpeed, which is not installed on {sys.platform}; use one worker"
         )
-    resources, folder = task.training.resources, RunFolder(task.training.output)
-    use_gpu = _check_resources(resources, ray.cluster_resources())
-    scratch = folder.path.resolve() / _SCRATCH
+    resources = task.training.resources
+    each = _each_worker(resources)
+    scratch = RunFolder(task.training.output).path.resolve() / _SCRATCH
     remove(scratch)
-    trainer = TorchTrainer(
-        _work,
-        train_loop_config={"task": ray.put(task), "use_gpu": use_gpu},
-        scaling_config=ScalingConfig(
-            num_workers=resources.workers,
-            use_gpu=use_gpu,
-            resources_per_worker={"CPU": resources.cpus_per_worker} | ({"GPU": 1} if use_gpu else {}),
-        ),
-        run_config=RunConfig(
-            name=uuid.uuid4().hex,
-            storage_path=str(scratch),
-            failure_config=FailureConfig(max_failures=resources.max_failures),
-        ),
-    )
-    # Ray Train's own answer to Ctrl-C ends the process on the spot, with no clean-up.
-    trainer._register_sigint_handler = lambda controller: None
     try:
-        with one_line_failures(), _following(folder, listener):
+        with one_line_failures(), _mailbox(listener) as mailbox:
+            trainer = TorchTrainer(
+                _work,
+                train_loop_config={"task": ray.put(task), "use_gpu": "GPU" in each, "mailbox": mailbox},
+                scaling_config=ScalingConfig(
+                    num_workers=resources.workers, use_gpu="GPU" in each, resources_per_worker=each
+                ),
+                run_config=RunConfig(
+                    name=uuid.uuid4().hex,
+                    storage_path=str(scratch),
+                    failure_config=FailureConfig(max_failures=resources.max_failures),
+                ),
+            )
+            # Ray Train's own answer to Ctrl-C ends the process on the spot, with no clean-up.
+            trainer._register_sigint_handler = lambda controller: None
             trainer.fit()
-        if (scratch / _FAILURE).exists():
-            failure = read_json(scratch / _FAILURE)
-            raise (InputError if failure["is_input"] else ZhupiError)(failure["message"])
     finally:
         remove(scratch)
 
 
-def _check_resources(resources: Resources, cluster: dict[str, float]) -> bool:
-    """Whether to use GPUs. Ray would wait for ever for what it does not have."""
-    import ray
-
-    use_gpu = resources.device == "cuda" or (resources.device == "auto" and cluster.get("GPU", 0) > 0)
-    # A cluster that was joined may scale up; the one on this machine cannot.
-    if ray.nodes()[0]["NodeManagerAddress"] == "127.0.0.1":
-        for name, each in (("CPU", resources.cpus_per_worker), ("GPU", int(use_gpu))):
-            if resources.workers * each > cluster.get(name, 0):
-                raise InputError(
-                    f"{resources.workers} workers need {resources.workers * each:g} {name}s, "
-                    f"and this machine has {cluster.get(name, 0):g}; lower resources.workers"
-                )
-    return use_gpu
+def _each_worker(resources: Resources) -> dict[str, float]:
+    capacity = find_capacity()
+    has_gpus = any(node.get("GPU") for node in capacity.most)
+    use_gpu = resources.device == "cuda" or (resources.device == "auto" and has_gpus)
+    each = {"CPU": resources.cpus_per_worker} | ({"GPU": 1} if use_gpu else {})
+    capacity.refuse_more_than_it_holds("training", resources.workers, each, "lower resources.workers")
+    return each
 
 
 def _work(config: dict[str, Any]) -> None:
     import ray
+    import torch.distributed
 
     os.environ["DS_ACCELERATOR"] = "cuda" if config["use_gpu"] else "cpu"
     task: Task = ray.get(config["task"])
+    # If one worker stopped alone, the others would wait for it.
+    faults: list[Any] = [None] * torch.distributed.get_world_size()
+    torch.distributed.all_gather_object(faults, _fetch(task))
     try:
-        Trainer(task, ZeroEngine).run(lambda entry: None)
+        if fault := next(filter(None, faults), None):
+            raise fault
+        Trainer(task, ZeroEngine).run(config["mailbox"].put)
     except ZhupiError as error:
         # Every worker meets these alike, and a retry would only meet them again.
-        failure = {"message": str(error), "is_input": isinstance(error, InputError)}
-        write_json(RunFolder(task.training.output).path / _SCRATCH / _FAILURE, failure)
+        config["mailbox"].put(error)
+
+
+def _fetch(task: Task) -> ZhupiError | None:
+    """Bring what the run needs onto this node. Returns what stands in the way."""
+    from zhupi.hub import STARTER, fetch
+
+    try:
+        for folder in (task.training.output, *(phase.path for phase in task.training.data)):
+            if not is_uri(folder) and not kind_of(folder):
+                raise MissingFolder(f"{folder}: no such folder")
+        if task.base != STARTER:
+            fetch(task.base)
+        RunFolder(task.training.output).pull()
+    except ZhupiError as error:
+        return as_seen_by_worker(error)
+    return None
 
 
 @contextmanager
-def _following(folder: RunFolder, listener: Listener) -> Iterator[None]:
-    """Pass on what the first worker adds to the run's log."""
-    finished, seen = threading.Event(), {str(entry) for entry in folder.read_metrics()}
+def _mailbox(listener: Listener) -> Iterator[Any]:
+    """A queue for the first worker's log entries, which are passed on, and for an error, which is raised."""
+    from ray.exceptions import RayError
+    from ray.util.queue import Queue
+
+    queue = Queue(actor_options=on_this_node())
+    errors: list[ZhupiError] = []
 
     def follow() -> None:
-        while True:
-            last = finished.wait(1)
-            for entry in folder.read_metrics():
-                if str(entry) not in seen:
-                    seen.add(str(entry))
-                    listener(entry)
-            if last:
-                return
+        with suppress(RayError):
+            while (message := queue.get()) is not None:
+                (errors.append if isinstance(message, ZhupiError) else listener)(message)
 
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
     try:
-        yield
-    finally:
-        finished.set()
+        yield queue
+        queue.put(None)
         thread.join()
+    finally:
+        queue.shutdown(force=True)
+        thread.join(5)
+    if errors:
+        raise errors[0]

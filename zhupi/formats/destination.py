@@ -3,13 +3,15 @@
 import gzip
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
+from zhupi import places
 from zhupi.errors import InputError
-from zhupi.formats.text import STDIN, is_uri
+from zhupi.formats.text import STDIN
 from zhupi.storage import replacing
 
 
@@ -17,23 +19,50 @@ def is_standard_output(output: str | None) -> bool:
     return output in (None, STDIN, "/dev/stdout")
 
 
+def is_stored(output: str | None) -> bool:
+    """False for a stream or a device, beside which nothing can be kept."""
+    return output is not None and not is_standard_output(output) and not _is_device(Path(output))
+
+
+def refuse_uri(output: str) -> None:
+    if places.is_uri(output):
+        raise InputError(f"{output}: this output goes to a local or mounted path, not to a URI")
+
+
 def check_destination(output: str | None, overwrite: bool, folder: bool = False) -> None:
     """Refuse now what would otherwise fail, or destroy something, after the work is done."""
-    if output is None or is_standard_output(output):
+    if output is None or not is_stored(output):
         return
-    if is_uri(output):
-        raise InputError(f"{output}: output goes to a local or mounted path, not to a URI")
-    path = Path(output)
-    if _is_device(path):
-        return
-    if path.exists() and path.is_dir() != folder:
-        remedy = "end its name in / for Parquet shards, or name a file" if path.is_dir() else "name a folder"
-        raise InputError(f"{output}: is a {'folder' if path.is_dir() else 'file'}; {remedy}")
-    if path.exists() and not overwrite and not (folder and not any(path.iterdir())):
+    kind = places.kind_of(output)
+    if kind and (kind == "folder") != folder:
+        remedy = (
+            "end its name in / for Parquet shards, or name a file" if kind == "folder" else "name a folder"
+        )
+        raise InputError(f"{output}: is a {kind}; {remedy}")
+    if kind and not overwrite and not (folder and not places.files_in(output)):
         raise InputError(f"{output}: exists; pass --overwrite to replace it")
-    parent = next(parent for parent in path.resolve().parents if parent.exists())
-    if not parent.is_dir() or not os.access(parent, os.W_OK):
-        raise InputError(f"{output}: cannot write in {parent}; choose another output")
+    if not places.is_uri(output):
+        parent = next(parent for parent in Path(output).resolve().parents if parent.exists())
+        if not parent.is_dir() or not os.access(parent, os.W_OK):
+            raise InputError(f"{output}: cannot write in {parent}; choose another output")
+
+
+@contextmanager
+def replacing_place(output: str) -> Iterator[Path]:
+    """Like `replacing`, also for a URI. A folder in object storage changes file by file."""
+    if not places.is_uri(output):
+        with replacing(Path(output)) as scratch:
+            yield scratch
+        return
+    with tempfile.TemporaryDirectory() as temporary:
+        yield (scratch := Path(temporary) / "output")
+        if scratch.is_file():
+            places.upload(scratch, output)
+            return
+        for name in places.files_in(output):
+            places.delete(places.inside(output, name))
+        for file in sorted(scratch.iterdir()):
+            places.upload(file, places.inside(output, file.name))
 
 
 @contextmanager
@@ -43,9 +72,9 @@ def open_destination(output: str | None) -> Iterator[IO[bytes]]:
         sys.stdout.buffer.flush()
         return
     with ExitStack() as stack:
-        path = Path(output) if _is_device(Path(output)) else stack.enter_context(replacing(Path(output)))
+        path = Path(output) if _is_device(Path(output)) else stack.enter_context(replacing_place(output))
         stream: IO[bytes] = stack.enter_context(path.open("wb"))
-        if output.lower().endswith(".gz"):
+        if places.without_query(output).lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[arg-type]
         yield stream
 

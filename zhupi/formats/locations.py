@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from zhupi.errors import InputError, first_line
-from zhupi.formats.text import STDIN, is_uri, open_filesystem
+from zhupi.formats.text import STDIN
+from zhupi.places import is_uri, open_filesystem, without_query
 
 log = logging.getLogger(__name__)
 
@@ -26,21 +27,21 @@ _FORMATS = {
 
 
 def format_of(location: str) -> str | None:
-    name = location.partition("?")[0] if is_uri(location) else location
-    return _FORMATS.get(PurePath(name.lower().removesuffix(".gz")).suffix.strip())
+    return _FORMATS.get(PurePath(without_query(location).lower().removesuffix(".gz")).suffix.strip())
 
 
 def list_files(locations: Iterable[str], output: str | None = None) -> list[str]:
     """A folder or a glob leaves out `output`, so that a second run does not read the first one's result."""
-    written = Path(output).resolve() if output else None
+    # A URI counts as a path here: two of them resolve alike.
+    written = Path(without_query(output)).resolve() if output else None
     return [
         file
         for location in locations
         for file in _expand(location)
         if not written
         or file == location
-        or Path(location).resolve() == written
-        or not Path(file).resolve().is_relative_to(written)
+        or Path(without_query(location)).resolve() == written
+        or not Path(without_query(file)).resolve().is_relative_to(written)
     ]
 
 

@@ -8,6 +8,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from zhupi import places
 from zhupi.formats.values import to_cell
 from zhupi.stage import batched
 
@@ -40,11 +41,14 @@ def write_shards(records: Iterable[Record], schema: pa.Schema, folder: Path) -> 
         pq.write_table(table, folder / f"part-{number:05}.parquet")
 
 
-def foreign_file(folder: Path, also: Collection[str] = ()) -> str | None:
+def foreign_file(folder: str | Path, also: Collection[str] = ()) -> str | None:
     """The name of something that replacing this folder of shards would destroy."""
-    if not folder.is_dir():
-        return folder.name if folder.exists() else None
-    names = (file.name for file in folder.iterdir())
+    if (kind := places.kind_of(str(folder))) != "folder":
+        return places.name_of(str(folder)) if kind else None
+    if places.is_uri(folder):
+        names = [name for name in places.files_in(str(folder)) if not name.endswith(".partial")]
+    else:
+        names = [file.name for file in Path(folder).iterdir()]
     return next(
         (name for name in names if name not in also and not re.fullmatch(r"part-\d+\.parquet", name)), None
     )

@@ -8,18 +8,15 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.encodings import detect_encoding
 from zhupi.formats.packed import GZIP_MARK, LIMIT_SETTING, Joined, gunzip, unpacked_limit
+from zhupi.places import is_uri, open_filesystem
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 20
-
-
-def is_uri(location: str | Path) -> bool:
-    return "://" in str(location)
 
 
 def can_reread(location: str | Path) -> bool:
@@ -45,15 +42,6 @@ def open_bytes(location: str | Path) -> Iterator[IO[bytes]]:
             raise InputError(f"{location}: no such file; check the path") from None
         except (OSError, EOFError, zlib.error) as error:
             raise InputError(f"{location}: cannot be read ({first_line(error)})") from None
-
-
-def open_filesystem(uri: str) -> tuple[Any, str]:
-    from pyarrow.fs import FileSystem
-
-    try:
-        return FileSystem.from_uri(uri)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{uri}: not a URI that PyArrow can open ({first_line(error)})") from None
 
 
 def read_lines(location: str | Path, encoding: str | None = None) -> Iterator[str]:

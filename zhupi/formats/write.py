@@ -7,22 +7,23 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 import pyarrow as pa
 
 from zhupi.errors import InputError
 from zhupi.formats import parquet
 from zhupi.formats.delimited import escape_formula
-from zhupi.formats.destination import check_destination, is_standard_output, open_destination
+from zhupi.formats.destination import check_destination, is_standard_output, open_destination, replacing_place
 from zhupi.formats.locations import format_of
 from zhupi.formats.parquet import Record
 from zhupi.formats.rows import Row, find_column
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
+from zhupi.places import is_named_as_folder
 from zhupi.settings import suggest
-from zhupi.storage import Spool, replacing
+from zhupi.storage import Spool
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
+MANIFEST = "_manifest.json"
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,14 @@ class Layout:
 
 class Writer:
     def __init__(self, output: str | None, format: str | None, overwrite: bool) -> None:
-        self._output, self._shards = output, bool(output and output.endswith("/"))
+        self._output, self._shards = output, is_named_as_folder(output)
         self.format = choose_format(output, format)
-        check_destination(output, overwrite, self._shards)
-        if output and self._shards and (other := parquet.foreign_file(Path(output))):
+        self._overwrite = overwrite
+        self.check()
+
+    def check(self) -> None:
+        check_destination(output := self._output, self._overwrite, self._shards)
+        if output and self._shards and (other := parquet.foreign_file(output, also=[MANIFEST])):
             raise InputError(f"{output}: holds {other}, which is not a shard; choose another folder")
 
     def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:
@@ -93,7 +98,7 @@ class Writer:
         )
         schema = pa.schema([(name, (types | added).get(name, pa.string())) for name in names])
         if self._output and self._shards:
-            with replacing(Path(self._output)) as scratch:
+            with replacing_place(self._output) as scratch:
                 parquet.write_shards(records, schema, scratch)
         else:
             with open_destination(self._output) as stream:
@@ -133,7 +138,7 @@ def choose_format(output: str | None, format: str | None, usual: str = "txt") ->
     format = "txt" if format == "text" else format
     if format and format not in FORMATS:
         raise InputError(f"{format!r} is not an output format; {suggest(format, FORMATS)}")
-    if output and output.endswith("/"):
+    if is_named_as_folder(output):
         if format not in (None, "parquet"):
             raise InputError(f"{output}: a folder holds Parquet shards; name a file for the format {format}")
         return "parquet"

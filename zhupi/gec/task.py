@@ -38,14 +38,14 @@ class TaggerTask:
     ) -> None:
         self.training, self._model, self._decoding = training, model, decoding
         self._dev = DevSet(dev)
-        self._base = portable_name(model.encoder)
+        self.base = portable_name(model.encoder)
 
     def identity(self) -> dict[str, Any]:
         decoding = self._decoding.model_dump(mode="json")
         return self._model.model_dump(mode="json") | {"decoding": decoding, "dev": self._dev.digest}
 
     def build(self) -> nn.Module:
-        tagger, self._vocabulary = start_from(self._base, self._shape)
+        tagger, self._vocabulary = start_from(self.base, self._shape)
         if not self._continues:
             self._counts.set_priors(tagger)
         if self._model.encoder_dropout is not None:
@@ -89,13 +89,13 @@ class TaggerTask:
         system = f"The system `{self._model.system}` over `{self._model.encoder}`"
         card = training_card("correction model", system, "correct --model", self.training, step, scores)
         if self.training.lora:
-            save_adapter(model, folder, description, card, self._base, self.training.lora)
+            save_adapter(model, folder, description, card, self.base, self.training.lora)
         else:
             save_whole(Loaded(model, self._vocabulary), folder, description, card)
 
     @cached_property
     def _continues(self) -> bool:
-        return (locate(self._base) / DESCRIPTION).exists()
+        return (locate(self.base) / DESCRIPTION).exists()
 
     @cached_property
     def _counts(self) -> LabelCounts:
@@ -103,7 +103,7 @@ class TaggerTask:
 
     @cached_property
     def _shape(self) -> Architecture:
-        model, folder = self._model, locate(self._base)
+        model, folder = self._model, locate(self.base)
         baseline, decoupled = model.system == "gector", model.system in ("focal-decoupled", "tied")
         if self._continues:
             earlier = read_architecture(folder)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from zhupi.errors import InputError
-from zhupi.formats.destination import check_destination, is_standard_output
+from zhupi.formats.destination import check_destination, is_standard_output, refuse_uri
 from zhupi.formats.locations import OFFICE_LOCK
 from zhupi.storage import read_versioned, write_json
 
@@ -27,6 +27,7 @@ def check_folder(output: str, inputs: Iterable[Path], overwrite: bool) -> None:
     own = read_versioned(folder / MANIFEST, FORMAT_VERSION).get("files", ()) if is_review(folder) else ()
     if other := min(set(_contents(folder)) - set(own), default=None):
         raise InputError(f"{output}: holds {other}, which no review wrote; name a new folder for the results")
+    refuse_uri(output)
     check_destination(output, overwrite, folder=True)
 
 

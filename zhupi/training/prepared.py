@@ -11,6 +11,8 @@ import pyarrow.parquet as pq
 from zhupi.errors import InputError, first_line
 from zhupi.formats.parquet import foreign_file
 from zhupi.formats.text import open_bytes
+from zhupi.mirror import local_copy
+from zhupi.places import inside
 from zhupi.settings import Settings
 from zhupi.storage import read_versioned
 
@@ -28,16 +30,16 @@ class Preparation(Settings):
 
 
 def read_report(folder: str | Path) -> dict[str, Any]:
-    if not (Path(folder) / REPORT).is_file():
+    if not (report := local_copy(inside(str(folder), REPORT))).is_file():
         raise InputError(f"{folder}: holds no prepared data; run the pipeline's prepare step first")
-    return read_versioned(Path(folder) / REPORT, FORMAT_VERSION)
+    return read_versioned(report, FORMAT_VERSION)
 
 
 def read_prepared(folder: str | Path) -> pa.Table:
     """Rows with a `length` column, which batching goes by."""
     expected = read_report(folder)["rows"]
     try:
-        table = pq.read_table(folder)
+        table = pq.read_table(local_copy(folder))
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{folder}: cannot be read ({first_line(error)}); prepare it again") from None
     if len(table) != expected:
@@ -47,7 +49,7 @@ def read_prepared(folder: str | Path) -> pa.Table:
 
 def read_dev(folder: str | Path) -> list[dict[str, Any]]:
     try:
-        return pq.ParquetFile(Path(folder) / DEV).read().to_pylist()
+        return pq.ParquetFile(local_copy(folder) / DEV).read().to_pylist()
     except (OSError, pa.ArrowException) as error:
         raise InputError(
             f"{folder}: cannot be read ({first_line(error)}); remove it and prepare again"

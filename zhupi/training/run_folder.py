@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import torch
 
 from zhupi.errors import InputError, ModelError
+from zhupi.mirror import Mirror
+from zhupi.places import is_uri
 from zhupi.storage import claimed, read_versioned, replacing, write_json
 from zhupi.training.engine import MOMENTS, State
 from zhupi.training.prepared import read_report
@@ -27,7 +29,9 @@ class Checkpoint(NamedTuple):
 
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        """For a URI, the paths are those of a copy on this machine."""
+        self._name, mirror = str(path), Mirror(str(path))
+        self.path, self.pull, self.push = mirror.path, mirror.pull, mirror.push
         self.best = self.path / "best"
         self.metrics = self.path / "metrics.jsonl"
         self.tensorboard = self.path / "tensorboard"
@@ -40,8 +44,11 @@ class RunFolder:
         identity = (
             task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
         )
-        with claimed(self.path):
+        # Not in a copy, which a pull may remove.
+        with claimed(self.path.parent if is_uri(self._name) else self.path, self._name):
+            self.pull()
             self._record(identity)
+            self.push()
             yield
 
     def _record(self, identity: dict[str, Any]) -> None:
@@ -52,7 +59,7 @@ class RunFolder:
             earlier = read_versioned(path, FORMAT_VERSION).get("settings", {})
             if changed := [key for key in earlier if earlier[key] != identity.get(key)]:
                 raise InputError(
-                    f"{self.path}: holds a run with another `{changed[0]}`; "
+                    f"{self._name}: holds a run with another `{changed[0]}`; "
                     "restore that setting to resume it, or choose another output"
                 )
         write_json(path, {"format_version": FORMAT_VERSION, "settings": identity})
@@ -64,6 +71,7 @@ class RunFolder:
         tensors["best_score"] = torch.tensor(checkpoint.best_score, dtype=torch.float64)
         with replacing(self._checkpoint) as scratch:
             write_tensors(tensors | checkpoint.state.moments, scratch)
+        self.push()
 
     def saved_step(self) -> int:
         return int(read_tensors(self._checkpoint).get("step", 0)) if self._checkpoint.exists() else 0

@@ -1,10 +1,10 @@
 """Settings of the training loop, the same for every model."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from zhupi.places import absolute
 from zhupi.settings import Settings
 
 
@@ -66,7 +66,5 @@ class TrainingSettings(Settings):
     def training(self) -> "TrainingSettings":
         """Without a step's own keys, and with full paths, as workers have another working folder."""
         settings = self.model_dump(include=set(TrainingSettings.model_fields))
-        data = [phase | {"path": str(Path(phase["path"]).resolve())} for phase in settings["data"]]
-        return TrainingSettings.model_validate(
-            settings | {"output": str(Path(self.output).resolve()), "data": data}
-        )
+        data = [phase | {"path": absolute(phase["path"])} for phase in settings["data"]]
+        return TrainingSettings.model_validate(settings | {"output": absolute(self.output), "data": data})

@@ -18,6 +18,8 @@ class Task(Protocol):
     metric: str
     """The key of `score` that picks the best checkpoint; higher is better."""
     training: TrainingSettings
+    base: str
+    """The model that it starts from."""
 
     def identity(self) -> dict[str, Any]:
         """The task's settings, to tell a resumed run from another."""

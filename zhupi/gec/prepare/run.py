@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -15,6 +16,7 @@ from zhupi.formats.arrow import to_table
 from zhupi.gec.corpora import CLEAN_FORMATS
 from zhupi.gec.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.prepare.mistakes import learn_mistakes
+from zhupi.gec.prepare.seen import SeenTexts
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.prepare.tagging import TaggedRow, TagStage
 from zhupi.gec.records import CANNOT_ANNOTATE, Example
@@ -51,9 +53,12 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
     )
     tally = _Tally()
     with Spool[Pair]() as pairs, replacing(output) as scratch:
-        cleaned = run([CleanStage(settings, excluded)], _read(settings, tally))
-        for pair in _distinct(cleaned, tally, progress):
-            pairs.add(pair)
+        with (
+            SeenTexts() as seen,
+            closing(run([CleanStage(settings, excluded)], _read(settings, tally))) as cleaned,
+        ):
+            for pair in _distinct(cleaned, seen, tally, progress):
+                pairs.add(pair)
         if not len(pairs):
             raise InputError(f"{output}: no sentence is left to train on; check the corpora and `exclude`")
         sample = list(islice(pairs, 0, None, len(pairs) // _PAIRS_TO_LEARN_FROM + 1))
@@ -90,8 +95,7 @@ def _read(settings: PrepareSettings, tally: _Tally) -> Iterator[Example]:
             yield example if is_usable else replace(example, targets=(CANNOT_ANNOTATE,))
 
 
-def _distinct(rows: Iterable[Cleaned], tally: _Tally, progress: Progress) -> Iterator[Pair]:
-    seen: set[bytes] = set()
+def _distinct(rows: Iterable[Cleaned], seen: SeenTexts, tally: _Tally, progress: Progress) -> Iterator[Pair]:
     for done, row in enumerate(rows, 1):
         progress("Cleaning", done, None)
         tally.rows_dropped.update([row.dropped] if row.dropped else [])
@@ -99,11 +103,9 @@ def _distinct(rows: Iterable[Cleaned], tally: _Tally, progress: Progress) -> Ite
         tally.spare_references += row.spare_references
         for pair in row.pairs:
             tally.sentences += 1
-            key = hashlib.blake2b("".join(pair.source.split()).encode(), digest_size=8).digest()
-            if pair.dropped or key in seen:
+            if pair.dropped or not seen.add("".join(pair.source.split())):
                 tally.sentences_dropped[pair.dropped or "duplicate"] += 1
                 continue
-            seen.add(key)
             tally.sentences_with_errors += pair.source != pair.target
             tally.sentences_clean += pair.source == pair.target
             yield pair

@@ -1,0 +1,66 @@
+# ray up cluster/aws.yaml. docs/clusters.md says what to put for each YOUR_ name.
+cluster_name: zhupi
+auth_mode: token
+max_workers: 14
+upscaling_speed: 4.0
+idle_timeout_minutes: 5
+
+docker:
+  image: YOUR_REGISTRY/zhupi:latest
+  container_name: zhupi
+  pull_before_run: true
+  run_options: [--ulimit nofile=65536:65536]
+
+auth:
+  ssh_user: ubuntu
+
+provider:
+  type: aws
+  region: us-west-2
+  availability_zone: us-west-2a,us-west-2b,us-west-2c
+  cache_stopped_nodes: false
+
+head_node_type: head
+available_node_types:
+  # It reads and writes the files, and offers no CPU to the models.
+  head:
+    max_workers: 0
+    resources: {CPU: 0}
+    node_config:
+      InstanceType: m6i.xlarge
+      <<: &node
+        ImageId: YOUR_MACHINE_IMAGE
+        IamInstanceProfile: {Name: zhupi-node}
+        BlockDeviceMappings:
+          - {DeviceName: /dev/sda1, Ebs: {VolumeSize: 200, VolumeType: gp3, Encrypted: true}}
+  cpu:
+    min_workers: 0
+    max_workers: 10
+    resources: {CPU: 8}
+    node_config:
+      InstanceType: m6i.2xlarge
+      InstanceMarketOptions: {MarketType: spot}
+      <<: *node
+  gpu:
+    min_workers: 0
+    max_workers: 4
+    resources: {CPU: 8, GPU: 1}
+    node_config:
+      InstanceType: g5.2xlarge
+      InstanceMarketOptions: {MarketType: spot}
+      <<: *node
+
+# The image has everything.
+setup_commands: []
+head_setup_commands: []
+worker_setup_commands: []
+
+# The dashboard listens on loopback: `ray dashboard` reaches it through SSH.
+head_start_ray_commands:
+  - ray stop
+  - >-
+    ray start --head --port=6379 --dashboard-host=127.0.0.1 --disable-usage-stats
+    --autoscaling-config=~/ray_bootstrap_config.yaml
+worker_start_ray_commands:
+  - ray stop
+  - ray start --address=$RAY_HEAD_IP:6379

@@ -1,0 +1,56 @@
+# A cluster to submit jobs to.
+# The secret `zhupi` holds the object store's credentials. See docs/clusters.md.
+apiVersion: ray.io/v1
+kind: RayCluster
+metadata:
+  name: zhupi
+spec:
+  rayVersion: "2.61.0"
+  enableInTreeAutoscaling: true
+  autoscalerOptions: {version: v2, idleTimeoutSeconds: 300}
+  authOptions: {mode: token}
+  headGroupSpec:
+    serviceType: ClusterIP
+    rayStartParams: {num-cpus: "0"}
+    template:
+      spec:
+        restartPolicy: Never
+        containers:
+          - name: ray-head
+            image: YOUR_REGISTRY/zhupi:latest
+            envFrom: [{secretRef: {name: zhupi}}]
+            env:
+              # The worker groups below, so that a job can tell at once what it will never get.
+              - {name: ZHUPI_NODE_TYPES, value: "[{CPU: 8, max: 10}, {CPU: 6, GPU: 1, max: 4}]"}
+            resources:
+              limits: {cpu: 4, memory: 16Gi}
+  workerGroupSpecs:
+    - groupName: cpu
+      replicas: 0
+      minReplicas: 0
+      maxReplicas: 10
+      rayStartParams: {}
+      template:
+        spec:
+          restartPolicy: Never
+          containers:
+            - name: ray-worker
+              image: YOUR_REGISTRY/zhupi:latest
+              envFrom: [{secretRef: {name: zhupi}}]
+              resources:
+                limits: {cpu: 8, memory: 24Gi}
+    - groupName: gpu
+      replicas: 0
+      minReplicas: 0
+      maxReplicas: 4
+      rayStartParams: {}
+      template:
+        spec:
+          restartPolicy: Never
+          tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
+          containers:
+            - name: ray-worker
+              image: YOUR_REGISTRY/zhupi:latest
+              envFrom: [{secretRef: {name: zhupi}}]
+              resources:
+                limits: {cpu: 6, memory: 24Gi, nvidia.com/gpu: 1}

@@ -1,0 +1,199 @@
+"""An S3-compatible server, and a head with the real autoscaler, both on loopback."""
+
+import json
+import logging
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+from tests.tiny import ROOT
+
+RAY = str(Path(sys.executable).with_name("ray"))
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.3)
+    return found
+
+
+@pytest.fixture(scope="package")
+def s3():
+    """The variables that point a process at it."""
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)
+    variables = {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": "test",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        server.start()
+        yield variables
+        server.stop()
+
+
+@pytest.fixture
+def bucket(s3):
+    name = f"test-{uuid.uuid4().hex}"
+    requests.put(f"{s3['AWS_ENDPOINT_URL']}/{name}", timeout=30).raise_for_status()
+    return f"s3://{name}"
+
+
+class Head:
+    """No CPU of its own, and up to two workers that each claim a CPU and a GPU."""
+
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="zp", dir="/tmp"))
+        port, dashboard, self.token = free_port(), free_port(), secrets.token_hex(16)
+        self.url = f"http://127.0.0.1:{dashboard}"
+        # In Ray's home, this file also keeps it from asking the clouds' metadata services.
+        config = self.folder / "ray_bootstrap_config.yaml"
+        config.write_text(json.dumps(_config(port)))
+        self.environment = {n: v for n, v in os.environ.items() if not n.startswith(("RAY_", "GLOO_"))} | {
+            "HOME": str(self.folder),
+            "ZHUPI_CACHE": str(self.folder / "workers-cache"),
+            "RAY_AUTH_MODE": "token",
+            "RAY_AUTH_TOKEN": self.token,
+            "RAY_FAKE_CLUSTER": "1",
+            "RAY_enable_autoscaler_v2": "0",
+            "AUTOSCALER_UPDATE_INTERVAL_S": "2",
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_USAGE_STATS_REPORT_URL": "disabled:",
+            "RAY_DATA_USAGE_DISABLED": "1",
+            "RAY_PROMETHEUS_HOST": "disabled:",
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            "GLOO_SOCKET_IFNAME": "lo",
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        }
+        options = {
+            "port": port,
+            "dashboard-port": dashboard,
+            "dashboard-agent-listen-port": free_port(),
+            "ray-client-server-port": free_port(),
+            "num-cpus": 0,
+            "object-store-memory": 100 << 20,
+            "autoscaling-config": config,
+            "temp-dir": self.folder,
+        }
+        with (self.folder / "head.log").open("wb") as log:
+            self.process = psutil.Popen(
+                [
+                    RAY,
+                    "start",
+                    "--head",
+                    "--block",
+                    *(f"--{name}={value}" for name, value in options.items()),
+                ],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+            )
+
+    def is_up(self):
+        assert self.process.poll() is None, (self.folder / "head.log").read_text()
+        return "Ray runtime started" in (self.folder / "head.log").read_text()
+
+    def get(self, route):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        return requests.get(self.url + route, headers=headers, timeout=60).json()
+
+    def submit(self, steps, **variables):
+        """As the manual does it. The driver has a cache of its own, as if on another machine."""
+        pipeline = self.folder / f"{uuid.uuid4().hex}.yaml"
+        pipeline.write_text(json.dumps({"version": 1, "steps": steps}))
+        settings = (
+            f"{n}={v}" for n, v in ({"ZHUPI_CACHE": self.folder / "drivers-cache"} | variables).items()
+        )
+        submit = [RAY, "job", "submit", "--address", self.url, "--working-dir", "."]
+        job = ["env", *settings, "python", "jobs/run_pipeline.py", str(pipeline)]
+        return subprocess.Popen(
+            [*submit, "--runtime-env", "jobs/runtime_env.yaml", "--", *job],
+            cwd=ROOT,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+
+    def processes(self, word):
+        found = []
+        for child in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                found += [child] if word in " ".join(child.cmdline()) else []
+        return found
+
+    def workers(self):
+        return [p for p in self.processes("--raylet_socket_name") if "CPU,1" in " ".join(p.cmdline())]
+
+    def stop(self):
+        ours = [self.process, *self.process.children(recursive=True)]
+        for process in ours:
+            with suppress(psutil.Error):
+                process.kill()
+        psutil.wait_procs(ours, timeout=5)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _config(port):
+    commands = ["initialization", "setup", "head_setup", "worker_setup", "head_start_ray", "worker_start_ray"]
+    worker = {"CPU": 1, "GPU": 1, "object_store_memory": 100 << 20}
+    return {
+        "cluster_name": "test",
+        "max_workers": 2,
+        "idle_timeout_minutes": 0.2,
+        "upscaling_speed": 2.0,
+        "provider": {
+            "type": "external",
+            "module": "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider",
+            "gcs_address": f"127.0.0.1:{port}",
+            "use_node_id_as_ip": True,
+            "disable_node_updaters": True,
+            "disable_launch_config_check": True,
+            "launch_multiple": True,
+        },
+        "head_node_type": "ray.head.default",
+        "available_node_types": {
+            "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
+            "worker": {"resources": worker, "node_config": {}, "min_workers": 0, "max_workers": 2},
+        },
+        "auth": {},
+        "file_mounts": {},
+        "cluster_synced_files": [],
+        **{f"{name}_commands": [] for name in commands},
+    }
+
+
+@pytest.fixture(scope="package")
+def head(s3, tiny_model):
+    started = Head()
+    try:
+        wait_for(started.is_up)
+        yield started
+    finally:
+        started.stop()

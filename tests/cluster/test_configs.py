@@ -1,0 +1,87 @@
+import gzip
+import re
+
+import pytest
+import yaml
+from jsonschema import Draft4Validator
+
+from tests.tiny import ROOT
+from zhupi.distributed.capacity import NODE_TYPES, worker_nodes
+
+CLUSTER = ROOT / "cluster"
+SPEC_KEYS = {"RayCluster": None, "RayJob": "rayClusterSpec", "RayService": "rayClusterConfig"}
+
+
+def load(name):
+    return yaml.safe_load((CLUSTER / name).read_bytes())
+
+
+def strict(schema):
+    """Kubernetes drops an unknown key in silence."""
+    if isinstance(schema, dict):
+        closed = (
+            {"additionalProperties": False}
+            if schema.get("type") == "object" and "properties" in schema
+            else {}
+        )
+        return closed | {key: strict(value) for key, value in schema.items()}
+    return schema
+
+
+@pytest.mark.parametrize("cloud", ["aws", "gcp"])
+def test_an_autoscaler_config_is_valid_private_and_scales_spot_workers_from_zero(cloud):
+    from ray.autoscaler._private.util import prepare_config, validate_config
+
+    config = load(f"{cloud}.yaml")
+    validate_config(prepare_config(config))
+    groups = config["available_node_types"]
+    assert groups.pop("head")["resources"] == {"CPU": 0} and config["auth_mode"] == "token"
+    assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
+    assert all(g["min_workers"] == 0 and "spot" in str(g["node_config"]).lower() for g in groups.values())
+    assert worker_nodes(load(f"{cloud}.yaml")) == [{"CPU": 8, "GPU": 1}] * 4 + [{"CPU": 8}] * 10
+
+
+@pytest.mark.parametrize("path", sorted(CLUSTER.glob("kuberay/*")), ids=lambda path: path.name)
+def test_a_manifest_fits_its_definition(data, path):
+    manifest = load(path)
+    with gzip.open(data / f"kuberay/ray.io_{manifest['kind'].lower()}s.yaml.gz") as file:
+        versions = yaml.load(file, getattr(yaml, "CSafeLoader", yaml.SafeLoader))["spec"]["versions"]
+    (version,) = (version for version in versions if version["name"] == "v1")
+    validator = Draft4Validator(strict(version["schema"]["openAPIV3Schema"]))
+    validator.validate(manifest)
+
+    spec = manifest["spec"].get(SPEC_KEYS[manifest["kind"]], manifest["spec"])
+    assert f"ray=={spec['rayVersion']}\n" in (ROOT / "requirements.lock").read_text()
+    for variable in spec["headGroupSpec"]["template"]["spec"]["containers"][0].get("env", ()):
+        groups = []
+        for group in spec["workerGroupSpecs"]:
+            limits = group["template"]["spec"]["containers"][0]["resources"]["limits"]
+            shape = {"CPU": limits["cpu"], "GPU": limits.get("nvidia.com/gpu"), "max": group["maxReplicas"]}
+            groups.append({name: amount for name, amount in shape.items() if amount})
+        assert (variable["name"], yaml.safe_load(variable["value"])) == (NODE_TYPES, groups)
+    spec["workerGroupSpecs"][0]["maxReplica"] = 1
+    assert not validator.is_valid(manifest)
+
+
+def test_the_services_own_config_is_valid():
+    from ray.serve.schema import ServeDeploySchema
+
+    from zhupi.config.serving import ServerSettings
+
+    config = ServeDeploySchema.model_validate(
+        yaml.safe_load(load("kuberay/rayservice.yaml")["spec"]["serveConfigV2"])
+    )
+    (application,) = config.applications
+    tasks = ServerSettings.parse(application.args, "rayservice.yaml").tasks
+    assert [deployment.name for deployment in application.deployments] == ["ingress", *tasks]
+
+
+def test_the_image_holds_what_the_job_runs():
+    copies = re.findall(r"^COPY (.*) \S+$", (CLUSTER / "Dockerfile").read_text(), re.MULTILINE)
+    copied = set(" ".join(copies).split())
+    assert copied == set(
+        re.findall("^!(.*)", (CLUSTER / "Dockerfile.dockerignore").read_text(), re.MULTILINE)
+    )
+    used = re.findall(r"/opt/zhupi/(\S+)", load("kuberay/rayjob.yaml")["spec"]["entrypoint"])
+    assert used and {name.partition("/")[0] for name in used} <= copied
+    assert all((ROOT / name).exists() for name in [*copied, *used])

@@ -1,0 +1,87 @@
+import json
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+from tests.cluster.conftest import wait_for
+from tests.tiny import PAIRS
+from zhupi import Corrector, places
+from zhupi.training.run_folder import RunFolder
+
+
+def copied(folder, uri):
+    for file in Path(folder).iterdir():
+        places.upload(file, f"{uri}/{file.name}")
+    return uri
+
+
+def finished(job):
+    log = job.communicate(timeout=600)[0]
+    return job.returncode, log
+
+
+def test_a_request_that_can_never_be_met_fails_the_job_at_once(head, workshop):
+    step = workshop.step("never", resources={"workers": 3, "device": "cuda"}).model_dump(mode="json")
+    code, log = finished(head.submit({"train": {"kind": "gec.train", **step}}))
+    assert code != 0 and "3 worker(s) need 1 CPU and 1 GPU each, and this Ray has room for 2" in log, log
+    assert [job["driver_exit_code"] for job in head.get("/api/jobs/") if job["submission_id"]] == [2]
+    assert requests.get(f"{head.url}/api/jobs/", timeout=60).status_code == 401
+    assert not head.workers()
+
+
+def test_a_job_raises_workers_from_zero_outlives_one_and_lets_them_go(head, bucket, tiny_model):
+    lines = [f"{number} {PAIRS[number % len(PAIRS)][0]}" for number in range(12_000)]
+    places.write_bytes(f"{bucket}/in/a.txt", "\n".join(lines).encode())
+    step = {
+        "kind": "gec.correct",
+        "model": copied(tiny_model, f"{bucket}/model"),
+        "inputs": [f"{bucket}/in/"],
+        "output": f"{bucket}/out.txt",
+        "pools": {"correct": {"workers": 2, "gpus": 1}},
+    }
+    job = head.submit({"correct": step})
+
+    def is_under_way():
+        assert job.poll() is None, finished(job)[1]
+        return len(places.files_in(f"{bucket}/.out.txt.unfinished")) > 4 and len(head.workers()) == 2
+
+    wait_for(is_under_way)
+    node = head.workers()[0]
+    for process in [node, *node.children(recursive=True)]:
+        with suppress(psutil.Error):
+            process.kill()
+    assert not places.kind_of(step["output"])
+    code, log = finished(job)
+    assert code == 0 and "12,000 rows" in log, log
+
+    expected = Corrector.load(tiny_model).correct_batch(lines)
+    assert places.read_bytes(step["output"]).decode().splitlines() == [row.corrected for row in expected]
+    assert json.loads(places.read_bytes(f"{bucket}/_out.txt.manifest.json"))["summary"]["rows"] == 12_000
+    assert not places.files_in(f"{bucket}/.out.txt.unfinished")
+    wait_for(lambda: not head.workers())
+
+
+def test_deepspeed_trains_across_two_nodes_through_object_storage(head, bucket, workshop):
+    options = {"log_every": 1, "checkpoint_every": 4}
+    plain = RunFolder(workshop.train("plain-for-nodes", {"encoder_dropout": 0}, **options))
+    step = workshop.step(
+        "unused",
+        {"encoder": copied(workshop.encoder, f"{bucket}/encoder"), "encoder_dropout": 0},
+        output=f"{bucket}/run",
+        data=[{"path": copied(workshop.data, f"{bucket}/data"), "epochs": 3}],
+        resources={"workers": 2, "zero_stage": 2, "device": "cpu", "precision": "fp32"},
+        **options,
+    )
+    code, log = finished(head.submit({"train": {"kind": "gec.train", **step.model_dump(mode="json")}}))
+    assert code == 0 and "Step 9, dev" in log, log
+
+    (run := RunFolder(step.output)).pull()
+    ours, theirs = ([e["train"]["loss"] for e in r.read_metrics() if "train" in e] for r in (run, plain))
+    assert run.saved_step() == 9 and ours == pytest.approx(theirs, abs=1e-4)
+    corrected = {
+        Corrector.load(model).correct(PAIRS[0][0]).corrected for model in (f"{bucket}/run/best", plain.best)
+    }
+    assert len(corrected) == 1

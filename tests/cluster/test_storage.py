@@ -1,0 +1,94 @@
+import json
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from tests import tiny_complexity
+from tests.tiny import PAIRS, ROOT
+from zhupi import places
+from zhupi.errors import InputError
+from zhupi.journal import journal_for
+from zhupi.mirror import local_copy
+
+
+@pytest.fixture
+def on_a_new_machine(zhupi, monkeypatch, tmp_path):
+    def run(*arguments):
+        monkeypatch.setenv("ZHUPI_CACHE", str(tmp_path / "cache"))
+        shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+        outcome = zhupi(*arguments)
+        assert outcome.code == 0, outcome.err
+        assert [path.name for path in Path().iterdir() if ":" in path.name] == []
+        return outcome.err
+
+    return run
+
+
+def test_results_go_to_a_bucket_and_are_replaced_only_when_asked(zhupi, refused, bucket, tiny_model):
+    places.write_bytes(f"{bucket}/in.txt", PAIRS[0][0].encode())
+    for output in (f"{bucket}/out.jsonl.gz", f"{bucket}/shards/"):
+        command = "correct", f"{bucket}/in.txt", "--model", tiny_model, "-o", output
+        assert zhupi(*command).code == 0
+        assert "--overwrite" in refused(*command)
+        assert zhupi(*command, "--overwrite").code == 0
+    assert sorted(places.files_in(bucket)) == ["in.txt", "out.jsonl.gz", "shards/part-00000.parquet"]
+    assert pq.read_table(local_copy(f"{bucket}/shards"))["corrected"].to_pylist() == [PAIRS[0][1]]
+    assert zhupi("correct", f"{bucket}/out.jsonl.gz", "--model", tiny_model).out == PAIRS[0][1] + "\n"
+    assert "not a shard" in refused(*command[:-1], f"{bucket}/", "--overwrite")
+    assert "no-such-bucket" in refused(*command[:-1], "s3://no-such-bucket/out.txt", code=1)
+    assert "no such model folder" in refused("correct", "--text", "好", "--model", f"{bucket}/nothing")
+    assert "not to a URI" in refused("review", ROOT / "examples/essays", "-o", f"{bucket}/feedback")
+
+
+def test_a_copy_follows_its_folder(bucket):
+    for name in ("a", "b", "../c"):
+        places.write_bytes(f"{bucket}/folder/{name.replace('..', '.hidden')}", b"1")
+    assert sorted(file.name for file in local_copy(f"{bucket}/folder").iterdir()) == ["a", "b"]
+    places.write_bytes(f"{bucket}/folder/a", b"2")
+    places.delete(f"{bucket}/folder/b")
+    assert {file.name: file.read_bytes() for file in local_copy(f"{bucket}/folder/").iterdir()} == {"a": b"2"}
+
+
+def test_the_later_of_two_runs_keeps_the_output(bucket):
+    with pytest.raises(InputError, match="later run"), journal_for(f"{bucket}/out.txt", "a") as earlier:
+        with journal_for(f"{bucket}/out.txt", "b") as later:
+            later.check_owner()
+        earlier.check_owner()
+
+
+def test_the_correction_pipelines_keep_everything_in_a_bucket(on_a_new_machine, bucket, workshop):
+    Path("examples").symlink_to(ROOT / "examples")
+    chosen = {
+        "prepare": [f"vars.run={bucket}"],
+        "train": [f"vars.run={bucket}", f"vars.encoder={workshop.encoder}"],
+        "correct": [f"vars.model={bucket}/train/best", f"vars.output={bucket}/essays.jsonl"],
+    }
+    for name, settings in chosen.items():
+        command = "run", ROOT / f"pipelines/gec_{name}.yaml", *(f"--set={setting}" for setting in settings)
+        assert "up to date" not in on_a_new_machine(*command)
+        assert "up to date" in on_a_new_machine(*command)
+    assert json.loads(places.read_bytes(f"{bucket}/essays.jsonl").splitlines()[0])["text"] == "我的周末"
+
+
+def test_the_raters_pipeline_keeps_everything_in_a_bucket(on_a_new_machine, bucket, workshop):
+    places.write_bytes(f"{bucket}/ratings.tsv", tiny_complexity.ratings().encode())
+    settings = [f"--set={setting}" for setting in tiny_complexity.overrides(bucket, workshop.encoder)]
+    command = "run", ROOT / "pipelines/complexity_starter.yaml", *settings
+    assert "up to date" not in on_a_new_machine(*command)
+    again = on_a_new_machine(*command)
+    assert again.count("up to date") == again.count("Step ") > 1
+
+
+def test_facts_and_the_generator_are_kept_in_a_bucket(on_a_new_machine, bucket, cogen):
+    stories = {"corpora": [cogen.stories], "exclude": []}
+    steps = {
+        "facts": {"kind": "cogen.facts", **stories, "comet": cogen.comet, "selector": cogen.selector},
+        "data": {"kind": "explain.prepare", **stories, "facts": f"{bucket}/facts"},
+        "train": cogen.training("explain", "gpt2", "unused", data=[{"path": f"{bucket}/data"}]),
+    }
+    steps = {name: step | {"output": f"{bucket}/{name}"} for name, step in steps.items()}
+    Path("p.yaml").write_text(json.dumps({"version": 1, "steps": steps}))
+    assert "up to date" not in on_a_new_machine("run", "p.yaml")
+    assert on_a_new_machine("run", "p.yaml").count("up to date") == 3

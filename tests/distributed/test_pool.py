@@ -1,0 +1,80 @@
+import asyncio
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from zhupi.distributed import desk
+from zhupi.distributed.capacity import Capacity, worker_nodes
+from zhupi.distributed.pool import Pool, plan_pool, plan_pools
+from zhupi.errors import InputError
+from zhupi.stage import PoolSettings
+
+HEAD, CPU, GPU = {"CPU": 0}, {"CPU": 8}, {"CPU": 8, "GPU": 1}
+
+
+def planned(device, most, alive=(HEAD,), is_known=True, names="a", **asked):
+    stages = [SimpleNamespace(name=name, device=device, cost=1) for name in names]
+    asked = {name: PoolSettings(**wish) for name, wish in asked.items()}
+    return plan_pools(stages, Capacity(alive, most, is_known), asked, spare_cpu=False)
+
+
+@pytest.mark.parametrize(
+    ("on_gpu", "nodes", "pool"),
+    [
+        (False, [{"CPU": 2, "memory": 16e9}], Pool(2, 0.5, 0, 1)),
+        (False, [{"CPU": 1, "memory": 1e9}], Pool(1, 0, 0, 1)),
+        (False, [{"CPU": 16, "memory": 9e9}], Pool(4, 3, 0, 4)),
+        (True, [HEAD, *[{"CPU": 32, "GPU": 4}] * 2], Pool(8, 0, 1, 1)),
+        (False, [HEAD, *[{"CPU": 4, "GPU": 1, "memory": 64e9}] * 3], Pool(12, 0.75, 0, 1)),
+    ],
+)
+def test_a_datasets_pool_uses_every_core_and_leaves_one_unreserved(on_gpu, nodes, pool):
+    assert plan_pool(on_gpu, nodes, spare_cpu=True) == pool
+
+
+def test_a_pool_starts_with_the_nodes_that_are_up_and_may_grow_to_the_largest_cluster():
+    most = [HEAD, CPU, CPU, GPU, GPU]
+    assert planned("auto", most) == [(1, Pool(2, 0, 1, 1))]
+    assert planned("cpu", most, alive=[HEAD, CPU]) == [(8, Pool(32, 1, 0, 1))]
+    assert planned("cuda", [HEAD], is_known=False) == [(1, Pool(1, 0, 1, 1))]
+    asked = {"a": {"workers": 4, "gpus": 0.5}, "b": {"workers": 3, "gpus": 0, "cpus": 4}}
+    assert planned("auto", most, names="ab", **asked) == [(4, Pool(4, 0, 0.5, 1)), (3, Pool(3, 4, 0, 4))]
+
+
+@pytest.mark.parametrize(
+    ("device", "most", "asked", "named"),
+    [
+        ("cuda", [CPU], {}, "need 1 GPU each, and this Ray has room for 0"),
+        ("auto", [HEAD], {}, "add nodes with CPUs"),
+        ("cuda:1", [GPU], {}, "assigns GPUs itself"),
+        ("auto", [GPU], {"a": {"workers": 3, "gpus": 0.5}}, "pools.a: 3 worker(s)"),
+        ("cpu", [CPU, CPU], {"a": {"workers": 1, "cpus": 12}}, "need 12 CPU each"),
+        ("auto", [GPU], {"a": {"workers": 1, "gpus": 1}}, "need 1.5 GPUs together"),
+        ("auto", [GPU], {"c": {"workers": 1}}, "no such stage as 'c'"),
+    ],
+)
+def test_what_can_never_be_met_is_refused(device, most, asked, named):
+    with pytest.raises(InputError, match=re.escape(named)):
+        planned(device, most, names="ab", **asked)
+
+
+def test_the_whole_clusters_limit_counts_and_unstated_resources_are_unknown():
+    groups = {"head": {}, "cpu": {"resources": CPU}, "gpu": {"resources": GPU, "max_workers": 1}}
+    config = {"max_workers": 3, "head_node_type": "head", "available_node_types": groups}
+    assert worker_nodes(config) == [GPU, CPU, CPU]
+    groups["other"] = {"resources": {}}
+    assert worker_nodes(config) is None
+
+
+def test_a_repeated_ticket_gets_its_parcel_again_and_an_idle_actor_an_overdue_one(monkeypatch):
+    monkeypatch.setattr(desk, "_PATIENCE_SECONDS", 0.05)
+
+    async def trades():
+        counter = desk.Desk(overdue_seconds=0)
+        await counter.offer(7, b"rows")
+        packets = [await counter.trade(ticket) for ticket in (0, 0, 1)]
+        await counter.settle(7)
+        return [packet.rows for packet in [*packets, await counter.trade(0), await counter.trade(2)]]
+
+    assert asyncio.run(trades()) == [b"rows", b"rows", b"rows", None, None]

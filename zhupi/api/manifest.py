@@ -1,0 +1,61 @@
+"""What made an output: the models, the settings and the versions."""
+
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import fields
+from importlib.metadata import version
+from typing import Any
+
+from zhupi import __version__, places
+from zhupi.api.stamps import digest_of
+from zhupi.formats.write import MANIFEST
+from zhupi.hub import STARTER, locate
+from zhupi.settings import Settings
+from zhupi.stage import Stages
+
+FORMAT_VERSION = 1
+_STARTER_OF = {"facts": "comet", "generate": "explain"}
+
+
+def starter_for(stage: str) -> str:
+    return _STARTER_OF.get(stage, stage)
+
+
+def describe(stages: Stages) -> list[dict[str, Any]]:
+    """All that decides the stages' results. A model folder counts by its content, wherever it lies.
+
+    Options at their defaults are left out, so that a later release with more of them resumes this one's runs.
+    """
+    described = []
+    for stage in stages:
+        record: Any = stage
+        options = {f.name: value for f in fields(record) if (value := getattr(stage, f.name)) != f.default}
+        options.pop("device", None)
+        if (model := options.get("model")) and (model == STARTER or places.kind_of(model)):
+            options["model"] = f"sha256:{digest_of([locate(model, starter_for(stage.name))])}"
+        plain = {
+            name: value.model_dump(mode="json", exclude_defaults=True)
+            if isinstance(value, Settings)
+            else value
+            for name, value in options.items()
+        }
+        described.append({"stage": stage.name, **plain})
+    return described
+
+
+def manifest_place(output: str) -> str:
+    """The underscore keeps it from being read as data."""
+    if places.is_named_as_folder(output):
+        return places.inside(output, MANIFEST)
+    return places.beside(output, "_{}.manifest.json")
+
+
+def write_manifest(output: str, content: Mapping[str, Any]) -> str:
+    versions = {name: version(name) for name in ("torch", "transformers", "ray")}
+    versions = {"zhupi": __version__, "python": platform.python_version(), **versions}
+    text = json.dumps(
+        {"format_version": FORMAT_VERSION, **content, "versions": versions}, ensure_ascii=False, indent=2
+    )
+    places.write_bytes(place := manifest_place(output), f"{text}\n".encode(errors="replace"))
+    return place

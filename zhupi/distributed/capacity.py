@@ -1,0 +1,99 @@
+"""The nodes that a cluster has, and those that it could have. Ray waits for ever for what cannot come."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+import yaml
+
+from zhupi.errors import InputError
+
+NODE_TYPES = "ZHUPI_NODE_TYPES"
+_HEAD = "node:__internal_head__"
+Node = Mapping[str, float]
+
+
+class Capacity(NamedTuple):
+    alive: list[Node]
+    most: list[Node]
+    """With every group of workers at its largest."""
+    is_known: bool
+    """False if an autoscaler may add to `most`."""
+
+    def refuse_more_than_it_holds(self, who: str, count: int, each: Node, remedy: str) -> None:
+        each = {name: amount for name, amount in each.items() if amount}
+        room = sum(
+            min((int(node.get(name, 0) / amount + 1e-9) for name, amount in each.items()), default=count)
+            for node in self.most
+        )
+        if self.is_known and room < count:
+            needs = " and ".join(f"{amount:g} {name}" for name, amount in each.items())
+            raise InputError(
+                f"{who}: {count} worker(s) need {needs} each, and this Ray has room for {room} at its "
+                f"largest; {remedy}"
+            )
+
+
+def find_capacity() -> Capacity:
+    """Ray must be connected."""
+    import ray
+
+    nodes = [node for node in ray.nodes() if node["Alive"]]
+    alive: list[Node] = [node["Resources"] for node in nodes]
+    if stated := os.environ.get(NODE_TYPES):
+        return Capacity(alive, _stated(stated), True)
+    head = next(node for node in nodes if _HEAD in node["Resources"])
+    port = ray.get_runtime_context().gcs_address.rpartition(":")[2]
+    if head["NodeID"] == ray.get_runtime_context().get_node_id():
+        config = _autoscaler_config(port)
+    else:
+        config = ray.get(
+            ray.remote(_autoscaler_config).options(num_cpus=0, resources={_HEAD: 0.001}).remote(port)
+        )
+    workers = worker_nodes(config) if config else []
+    if config is None or workers is None:
+        return Capacity(alive, alive, False)
+    return Capacity(alive, [head["Resources"], *workers] if config else alive, True)
+
+
+def worker_nodes(config: Mapping[str, Any]) -> list[Node] | None:
+    """From an autoscaler's config. None if it leaves a group's resources for the cloud to tell."""
+    limit, nodes = config.get("max_workers", 2), []
+    for name, group in config.get("available_node_types", {}).items():
+        if count := min(group.get("max_workers", limit * (name != config.get("head_node_type"))), limit):
+            if "CPU" not in group.get("resources", {}):
+                return None
+            nodes += [group["resources"]] * count
+    return sorted(nodes, key=lambda node: (-node.get("GPU", 0), -node["CPU"]))[:limit]
+
+
+def _stated(text: str) -> list[Node]:
+    try:
+        groups = [dict(group) for group in yaml.safe_load(text)]
+        counts = [int(group.pop("max")) for group in groups]
+        shapes = [{name: float(amount) for name, amount in group.items()} for group in groups]
+    except (yaml.YAMLError, TypeError, ValueError, KeyError):
+        raise InputError(
+            f"{NODE_TYPES}: write it as [{{CPU: 8, max: 10}}, {{CPU: 4, GPU: 1, max: 2}}]"
+        ) from None
+    return [shape for shape, count in zip(shapes, counts, strict=True) for _ in range(count)]
+
+
+def _autoscaler_config(port: str) -> dict[str, Any] | None:
+    """On the head. Ray publishes no limits, but its monitor's command line names the file that has them.
+
+    Empty for a cluster that does not scale, and None if the autoscaler runs elsewhere, as KubeRay's does.
+    """
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError, yaml.YAMLError):
+            words = process.cmdline()
+            options = dict(word.split("=", 1) for word in words if word.startswith("--") and "=" in word)
+            is_monitor = any(Path(word).name == "monitor.py" for word in words[:3])
+            if is_monitor and options.get("--gcs-address", "").endswith(f":{port}"):
+                if path := options.get("--autoscaling-config"):
+                    return yaml.safe_load((process.cwd() / Path(path).expanduser()).read_bytes())
+                return {}
+    return None

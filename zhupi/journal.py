@@ -1,0 +1,121 @@
+"""The finished parcels of a run, kept beside its output until that is written, so that a rerun goes on."""
+
+import glob
+import json
+import logging
+import re
+import uuid
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from zhupi import places
+from zhupi.errors import InputError
+from zhupi.formats.arrow import from_dict, to_table
+from zhupi.parcels import Parcel, Shelf
+from zhupi.stage import Stages
+from zhupi.storage import claimed, parse_versioned, remove
+
+log = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+_OWNER = "journal.json"
+_SHARD = re.compile(r"(?P<identity>\w+)/(?P<stage>[\w-]+)\.(?P<start>\d+)\.(?P<rows>\d+)\.parquet")
+
+
+@contextmanager
+def journal_for(output: str, identity: str) -> Iterator["Journal"]:
+    """Holds the output against other runs. `identity` is a digest of all that decides the results."""
+    folder = places.beside(output, ".{}.unfinished")
+    with nullcontext() if places.is_uri(folder) else claimed(Path(folder), output):
+        journal = Journal(output, folder, identity[:32])
+        if not places.is_uri(output):
+            path = Path(output).resolve()
+            for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.partial"):
+                remove(left_by_a_kill)
+        try:
+            yield journal
+        except BaseException:
+            if journal.is_empty and not places.is_uri(folder):
+                places.delete(folder)
+            raise
+        places.delete(folder)
+
+
+class Journal:
+    def __init__(self, output: str, folder: str, identity: str) -> None:
+        self._output, self._folder, self._identity = output, folder, identity
+        names, self._owner = places.files_in(folder), places.inside(folder, _OWNER)
+        if _OWNER in names:
+            parse_versioned(places.read_bytes(self._owner), self._owner, FORMAT_VERSION)
+        self._claim = json.dumps({"format_version": FORMAT_VERSION, "run": uuid.uuid4().hex}).encode()
+        places.write_bytes(self._owner, self._claim)
+        found = list(filter(None, map(_SHARD.fullmatch, names)))
+        self._shards = [shard for shard in found if shard["identity"] == identity]
+        self.is_empty = not found
+        self.resumed_rows = 0
+        if found and not self._shards:
+            log.warning("%s: an unfinished run had another input, model or settings; starting anew", output)
+
+    def shelf(self, stages: Stages) -> Shelf:
+        last, spans, end = stages[-1], {}, 0
+        ours = [(int(s["start"]), int(s["rows"])) for s in self._shards if s["stage"] == last.name]
+        for start, rows in sorted(ours):
+            if start >= end and self._is_whole(self.place(last.name, start, rows), rows):
+                spans[start], end = rows, start + rows
+        self.resumed_rows = sum(spans.values())
+        if spans:
+            log.info("Going on after %s finished rows", f"{self.resumed_rows:,}")
+        return _StoredShelf(self, last.name, last.output_type, spans)
+
+    def place(self, stage: str, start: int, rows: int) -> str:
+        return places.inside(self._folder, f"{self._identity}/{stage}.{start}.{rows}.parquet")
+
+    def check_owner(self) -> None:
+        """Object storage has no locks, so the run that started last wins, and the other stops."""
+        if places.is_uri(self._folder) and (
+            not places.kind_of(self._owner) or places.read_bytes(self._owner) != self._claim
+        ):
+            raise InputError(f"{self._output}: a later run has taken this output over; use its result")
+
+    @staticmethod
+    def _is_whole(place: str, rows: int) -> bool:
+        try:
+            return len(_read(place)) == rows
+        except (OSError, pa.ArrowException):
+            return False
+
+
+class _StoredShelf(Shelf):
+    def __init__(self, journal: Journal, stage: str, record_type: type, spans: dict[int, int]) -> None:
+        super().__init__()
+        self._journal, self._stage, self._type = journal, stage, record_type
+        self._spans, self._starts = spans, list(spans)
+
+    def holds(self, row: int) -> bool:
+        index = bisect_right(self._starts, row) - 1
+        return index >= 0 and row < self._starts[index] + self._spans[self._starts[index]]
+
+    def put(self, results: Parcel) -> None:
+        self._journal.check_owner()
+        sink = pa.BufferOutputStream()
+        pq.write_table(to_table(results.rows, self._type), sink, write_page_checksum=True)
+        place = self._journal.place(self._stage, results.start, len(results.rows))
+        places.write_bytes(place, sink.getvalue().to_pybytes())
+        self._journal.is_empty = False
+        super().put(results)
+
+    def take(self, start: int) -> list[Any]:
+        if start not in self._spans:
+            return super().take(start)
+        table = _read(self._journal.place(self._stage, start, self._spans[start]))
+        return [from_dict(row, self._type) for row in table.to_pylist()]
+
+
+def _read(place: str) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(places.read_bytes(place)), page_checksum_verification=True).read()
