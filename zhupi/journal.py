@@ -1,13 +1,12 @@
 """The finished parcels of a run, kept beside its output until that is written, so that a rerun goes on."""
 
-import glob
 import json
 import logging
 import re
 import uuid
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from zhupi.errors import InputError
 from zhupi.formats.arrow import from_dict, to_table
 from zhupi.parcels import Parcel, Shelf
 from zhupi.stage import Stages
-from zhupi.storage import claimed, parse_versioned, remove
+from zhupi.storage import claimed_until_empty, parse_versioned, remove
 
 log = logging.getLogger(__name__)
 
@@ -32,19 +31,27 @@ _SHARD = re.compile(r"(?P<identity>\w+)/(?P<stage>[\w-]+)\.(?P<start>\d+)\.(?P<r
 def journal_for(output: str, identity: str) -> Iterator["Journal"]:
     """Holds the output against other runs. `identity` is a digest of all that decides the results."""
     folder = places.beside(output, ".{}.unfinished")
-    with nullcontext() if places.is_uri(folder) else claimed(Path(folder), output):
+    if places.is_uri(folder):
+        yield Journal(output, folder, identity[:32])
+        places.delete(folder)
+        return
+    with claimed_until_empty(Path(folder), output) as empty:
+        _remove_partial_files(Path(output).resolve())
         journal = Journal(output, folder, identity[:32])
-        if not places.is_uri(output):
-            path = Path(output).resolve()
-            for left_by_a_kill in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.partial"):
-                remove(left_by_a_kill)
         try:
             yield journal
         except BaseException:
-            if journal.is_empty and not places.is_uri(folder):
-                places.delete(folder)
+            if journal.is_empty:
+                empty()
             raise
-        places.delete(folder)
+        empty()
+
+
+def _remove_partial_files(output: Path) -> None:
+    """A kill leaves one."""
+    for path in output.parent.iterdir():
+        if re.fullmatch(rf"\.{re.escape(output.name)}\.\d+\.partial", path.name):
+            remove(path)
 
 
 class Journal:

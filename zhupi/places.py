@@ -58,6 +58,8 @@ def beside(place: str, pattern: str) -> str:
     """A neighbour, whose name is `pattern` with the place's own for `{}`."""
     base, query = _split(place)
     parent, _, name = base.rpartition("/")
+    if parent.endswith(":/"):
+        raise InputError(f"{place}: is a whole bucket; name a file or a folder in it")
     return f"{parent}/{pattern.format(name)}{query}"
 
 

@@ -6,14 +6,15 @@ import os
 import pickle
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from zhupi.errors import InputError, ZhupiError, first_line
 
 Item = TypeVar("Item")
+_LOCK = ".lock"
 
 
 @contextmanager
@@ -41,7 +42,7 @@ def claimed(folder: Path, name: str | None = None) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
+    lock = FileLock(folder / _LOCK)
     try:
         lock.acquire(timeout=0)
     except Timeout:
@@ -52,6 +53,28 @@ def claimed(folder: Path, name: str | None = None) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def claimed_until_empty(folder: Path, name: str) -> Iterator[Callable[[], None]]:
+    """Like `claimed`, with a function that empties the folder. An empty one goes with the lock's release,
+    as NFS and Windows remove no folder that has an open file."""
+    is_emptied = False
+
+    def empty() -> None:
+        nonlocal is_emptied
+        for path in set(folder.iterdir()) - {folder / _LOCK}:
+            remove(path)
+        is_emptied = True
+
+    try:
+        with claimed(folder, name):
+            yield empty
+    finally:
+        if is_emptied:
+            with suppress(OSError):
+                remove(folder / _LOCK)
+                folder.rmdir()
 
 
 def remove(path: Path) -> None:

@@ -120,6 +120,12 @@ def test_a_moved_model_and_input_still_resume(zhupi, command, stop, tiny_model):
     )
 
 
+def test_another_outputs_partial_file_is_left_alone(zhupi, command):
+    Path(".out.jsonl.2.77.partial").touch()
+    zhupi(*command, "-o", "out.jsonl")
+    assert Path(".out.jsonl.2.77.partial").exists()
+
+
 def test_a_small_run_removes_an_earlier_manifest(zhupi, command, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(correct._Correcting, "ray_from_characters", 1)

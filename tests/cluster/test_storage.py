@@ -40,11 +40,21 @@ def test_results_go_to_a_bucket_and_are_replaced_only_when_asked(zhupi, refused,
     assert "no-such-bucket" in refused(*command[:-1], "s3://no-such-bucket/out.txt", code=1)
     assert "no such model folder" in refused("correct", "--text", "好", "--model", f"{bucket}/nothing")
     assert "not to a URI" in refused("review", ROOT / "examples/essays", "-o", f"{bucket}/feedback")
+    assert "not to a URI" in refused("score", "gec", "--ref", "a", "--hyp", "b", "--plot", f"{bucket}/a.png")
+
+
+def test_shards_that_a_kill_left_incomplete_are_replaced(zhupi, refused, bucket, tiny_model):
+    command = "correct", "--text", "好", "--model", tiny_model, "-o"
+    assert "whole bucket" in refused(*command, f"{bucket}/")
+    for name in ("_incomplete", "part-00000.parquet", "part-00001.parquet"):
+        places.write_bytes(f"{bucket}/shards/{name}", b"")
+    assert zhupi(*command, f"{bucket}/shards/").code == 0
+    assert list(places.files_in(bucket)) == ["shards/part-00000.parquet"]
 
 
 def test_a_copy_follows_its_folder(bucket):
-    for name in ("a", "b", "../c"):
-        places.write_bytes(f"{bucket}/folder/{name.replace('..', '.hidden')}", b"1")
+    for name in ("a", "b", ".hidden/c"):
+        places.write_bytes(f"{bucket}/folder/{name}", b"1")
     assert sorted(file.name for file in local_copy(f"{bucket}/folder").iterdir()) == ["a", "b"]
     places.write_bytes(f"{bucket}/folder/a", b"2")
     places.delete(f"{bucket}/folder/b")

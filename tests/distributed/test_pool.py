@@ -36,7 +36,7 @@ def test_a_datasets_pool_uses_every_core_and_leaves_one_unreserved(on_gpu, nodes
 def test_a_pool_starts_with_the_nodes_that_are_up_and_may_grow_to_the_largest_cluster():
     most = [HEAD, CPU, CPU, GPU, GPU]
     assert planned("auto", most) == [(1, Pool(2, 0, 1, 1))]
-    assert planned("cpu", most, alive=[HEAD, CPU]) == [(8, Pool(32, 1, 0, 1))]
+    assert planned("cpu", most, alive=[HEAD, CPU]) == [(8, Pool(16, 1, 0, 1))]
     assert planned("cuda", [HEAD], is_known=False) == [(1, Pool(1, 0, 1, 1))]
     asked = {"a": {"workers": 4, "gpus": 0.5}, "b": {"workers": 3, "gpus": 0, "cpus": 4}}
     assert planned("auto", most, names="ab", **asked) == [(4, Pool(4, 0, 0.5, 1)), (3, Pool(3, 4, 0, 4))]
@@ -57,6 +57,17 @@ def test_a_pool_starts_with_the_nodes_that_are_up_and_may_grow_to_the_largest_cl
 def test_what_can_never_be_met_is_refused(device, most, asked, named):
     with pytest.raises(InputError, match=re.escape(named)):
         planned(device, most, names="ab", **asked)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "cores", "busy"), [(2, 4, 0), (4, 2, 0), (3, 1, 0), (1, 2, 1), (1, 16, 10)]
+)
+def test_every_first_actor_of_a_chain_finds_a_node(nodes, cores, busy):
+    alive, free = [{"CPU": cores}] * nodes, [cores - busy] + [cores] * (nodes - 1)
+    stages = [SimpleNamespace(name=str(n), device="auto", cost=cost) for n, cost in enumerate([3, 3, 2, 1])]
+    pools = plan_pools(stages, Capacity(alive, alive, True, {"CPU": sum(free)}), {}, spare_cpu=False)
+    (cpus,) = {pool.cpus for _, pool in pools}
+    assert sum(first for first, _ in pools) <= sum(int(room / cpus) for room in free)
 
 
 def test_the_whole_clusters_limit_counts_and_unstated_resources_are_unknown():

@@ -10,7 +10,7 @@ from typer import Argument, Option, Typer
 from zhupi.api.score import score_files
 from zhupi.cli import options
 from zhupi.errors import InputError
-from zhupi.formats.destination import check_destination, open_destination
+from zhupi.formats.destination import check_destination, open_destination, refuse_uri
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
 from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
 from zhupi.gec.scoring.files import read_pairs
@@ -46,7 +46,7 @@ def gec(
         str | None, Option(metavar="FILE", help="Write each row's result (JSON Lines).")
     ] = None,
     plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Draw the error types (.png, .svg, .pdf).")
+        str | None, Option(metavar="FILE", help="Draw the error types (.png, .svg, .pdf).")
     ] = None,
     tables: Tables = None,
     encoding: options.Encoding = None,
@@ -59,8 +59,9 @@ def gec(
         raise InputError("--beta must be a number above 0")
     check_destination(per_sentence, overwrite)
     if plot:
-        check_plot_name(plot)
-        check_destination(str(plot), overwrite)
+        refuse_uri(plot)
+        check_plot_name(Path(plot))
+        check_destination(plot, overwrite)
     annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
     scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding)
     report = scored.report(resamples if bootstrap or compare else None, seed)
@@ -68,7 +69,7 @@ def gec(
         with open_destination(per_sentence) as stream:
             stream.writelines(line.encode() for line in scored.sentence_lines())
     if plot:
-        plot_types({"References": scored.references, "Predictions": scored.hypotheses}, plot)
+        plot_types({"References": scored.references, "Predictions": scored.hypotheses}, Path(plot))
     print(json.dumps(report, indent=2) if as_json else _table(report))
 
 

@@ -22,6 +22,11 @@ class Capacity(NamedTuple):
     """With every group of workers at its largest."""
     is_known: bool
     """False if an autoscaler may add to `most`."""
+    free: Node | None = None
+
+    def free_share(self, resource: str) -> float:
+        held = sum(node.get(resource, 0) for node in self.alive)
+        return 1 if self.free is None or not held else self.free.get(resource, 0) / held
 
     def refuse_more_than_it_holds(self, who: str, count: int, each: Node, remedy: str) -> None:
         each = {name: amount for name, amount in each.items() if amount}
@@ -43,8 +48,9 @@ def find_capacity() -> Capacity:
 
     nodes = [node for node in ray.nodes() if node["Alive"]]
     alive: list[Node] = [node["Resources"] for node in nodes]
+    free = ray.available_resources()
     if stated := os.environ.get(NODE_TYPES):
-        return Capacity(alive, _stated(stated), True)
+        return Capacity(alive, _stated(stated), True, free)
     head = next(node for node in nodes if _HEAD in node["Resources"])
     port = ray.get_runtime_context().gcs_address.rpartition(":")[2]
     if head["NodeID"] == ray.get_runtime_context().get_node_id():
@@ -55,8 +61,8 @@ def find_capacity() -> Capacity:
         )
     workers = worker_nodes(config) if config else []
     if config is None or workers is None:
-        return Capacity(alive, alive, False)
-    return Capacity(alive, [head["Resources"], *workers] if config else alive, True)
+        return Capacity(alive, alive, False, free)
+    return Capacity(alive, [head["Resources"], *workers] if config else alive, True, free)
 
 
 def worker_nodes(config: Mapping[str, Any]) -> list[Node] | None:

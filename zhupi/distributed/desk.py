@@ -54,6 +54,7 @@ class Desk:
 
     def __init__(self, overdue_seconds: float) -> None:
         self._overdue_seconds, self._is_open = overdue_seconds, True
+        self._settled_at = time.monotonic()
         self._waiting: asyncio.Queue[tuple[int, bytes] | None] = asyncio.Queue()
         self._loans: dict[int, _Loan] = {}
         self._drawn: dict[int, asyncio.Future[int]] = {}
@@ -63,6 +64,7 @@ class Desk:
 
     async def settle(self, start: int) -> None:
         self._loans.pop(start, None)
+        self._settled_at = time.monotonic()
 
     async def close(self) -> None:
         self._is_open = False
@@ -87,7 +89,12 @@ class Desk:
         return start
 
     def _overdue(self) -> int:
-        """An actor whose node is gone may never find another, so an idle one takes its parcel too."""
+        """An actor whose node is gone may never find another, so an idle one takes its parcel too.
+
+        Not while parcels keep coming back: then the late ones only wait at a slower stage.
+        """
+        if time.monotonic() < self._settled_at + self._overdue_seconds:
+            return -1
         for start, loan in self._loans.items():
             if loan.due < time.monotonic():
                 loan.seconds *= 2

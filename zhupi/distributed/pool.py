@@ -32,8 +32,16 @@ def plan_pools(
     on_gpu = device == "cuda" or (device == "auto" and any(node.get("GPU") for node in capacity.most))
     remedy = "use device auto, or add such nodes" if on_gpu else "add nodes with CPUs"
     capacity.refuse_more_than_it_holds(names[0], 1, {"GPU" if on_gpu else "CPU": 1}, remedy)
-    whole = plan_pool(on_gpu, capacity.most, spare_cpu)
+    nodes = capacity.most
+    if not on_gpu and nodes != capacity.alive:
+        # Work for CPUs must not raise nodes with GPUs.
+        nodes = [node for node in nodes if node.get("CPU") and not node.get("GPU")] or nodes
+    whole = plan_pool(on_gpu, nodes, spare_cpu)
     present = sum(_room(node, whole) for node in capacity.alive) / whole.actors
+    if len(stages) > 1:
+        # A chain stands still until its last stage has an actor, so it leaves room for other work.
+        whole = whole._replace(cpus=plan_pool(on_gpu, nodes, spare_cpu=True).cpus or whole.cpus)
+        present *= capacity.free_share("GPU" if on_gpu else "CPU")
     planned = []
     for name, pool in zip(names, share_pool(whole, [stage.cost for stage in stages]), strict=True):
         if wish := asked.get(name):
@@ -77,7 +85,7 @@ def share_pool(whole: Pool, costs: Sequence[int]) -> list[Pool]:
         # Every stage on every GPU: their models are small, and none then waits for a busier device.
         return [whole._replace(gpus=_reservable(1 / len(costs)))] * len(costs)
     sizes = [max(round(whole.actors * cost / sum(costs)), 1) for cost in costs]
-    cpus = _reservable(whole.cpus * min(whole.actors / sum(sizes), 1))
+    cpus = _reservable(whole.cpus / math.ceil(sum(sizes) / whole.actors))
     threads = max(min(whole.threads * whole.actors // sum(sizes), whole.threads), 1)
     return [Pool(size, cpus, 0, threads) for size in sizes]
 

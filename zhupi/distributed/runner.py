@@ -3,7 +3,7 @@
 import logging
 import pickle
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from zhupi.distributed.actors import StageActor
@@ -95,7 +95,8 @@ def _execution(
                     if not out:
                         return
     finally:
-        with suppress(Exception):
+        # Without Ray, a call would start one with its defaults.
+        if ray.is_initialized():
             ray.kill(desk)
 
 
@@ -108,6 +109,7 @@ def _packets(dataset: "Dataset", desk: Any) -> Generator[Packet, None, None]:
             for table in ray.get(list(bundle.block_refs)):
                 yield from (Packet(**row) for row in table.to_pylist())
     finally:
-        desk.close.remote()
+        if ray.is_initialized():
+            desk.close.remote()
         if executor := dataset._current_executor:
             executor.shutdown(force=False)

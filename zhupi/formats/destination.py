@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,6 +14,9 @@ from zhupi import places
 from zhupi.errors import InputError
 from zhupi.formats.text import STDIN
 from zhupi.storage import replacing
+
+INCOMPLETE = "_incomplete"
+SHARD_NAME = re.compile(r"part-\d+\.parquet")
 
 
 def is_standard_output(output: str | None) -> bool:
@@ -39,7 +43,7 @@ def check_destination(output: str | None, overwrite: bool, folder: bool = False)
             "end its name in / for Parquet shards, or name a file" if kind == "folder" else "name a folder"
         )
         raise InputError(f"{output}: is a {kind}; {remedy}")
-    if kind and not overwrite and not (folder and not places.files_in(output)):
+    if kind and not overwrite and not (folder and _is_unused(output)):
         raise InputError(f"{output}: exists; pass --overwrite to replace it")
     if not places.is_uri(output):
         parent = next(parent for parent in Path(output).resolve().parents if parent.exists())
@@ -49,7 +53,7 @@ def check_destination(output: str | None, overwrite: bool, folder: bool = False)
 
 @contextmanager
 def replacing_place(output: str) -> Iterator[Path]:
-    """Like `replacing`, also for a URI. A folder in object storage changes file by file."""
+    """Like `replacing`, also for a URI. There, a folder of shards is marked while it changes."""
     if not places.is_uri(output):
         with replacing(Path(output)) as scratch:
             yield scratch
@@ -59,10 +63,13 @@ def replacing_place(output: str) -> Iterator[Path]:
         if scratch.is_file():
             places.upload(scratch, output)
             return
-        for name in places.files_in(output):
-            places.delete(places.inside(output, name))
+        places.write_bytes(places.inside(output, INCOMPLETE), b"")
         for file in sorted(scratch.iterdir()):
             places.upload(file, places.inside(output, file.name))
+        for name in places.files_in(output):
+            if SHARD_NAME.fullmatch(name) and not (scratch / name).exists():
+                places.delete(places.inside(output, name))
+        places.delete(places.inside(output, INCOMPLETE))
 
 
 @contextmanager
@@ -77,6 +84,11 @@ def open_destination(output: str | None) -> Iterator[IO[bytes]]:
         if places.without_query(output).lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[arg-type]
         yield stream
+
+
+def _is_unused(folder: str) -> bool:
+    names = places.files_in(folder)
+    return not names or INCOMPLETE in names
 
 
 def _is_device(path: Path) -> bool:

@@ -1,6 +1,5 @@
 """Writing records as Parquet, under one schema for the whole output."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zhupi import places
+from zhupi.formats.destination import SHARD_NAME
 from zhupi.formats.values import to_cell
 from zhupi.stage import batched
 
@@ -49,9 +49,7 @@ def foreign_file(folder: str | Path, also: Collection[str] = ()) -> str | None:
         names = [name for name in places.files_in(str(folder)) if not name.endswith(".partial")]
     else:
         names = [file.name for file in Path(folder).iterdir()]
-    return next(
-        (name for name in names if name not in also and not re.fullmatch(r"part-\d+\.parquet", name)), None
-    )
+    return next((name for name in names if name not in also and not SHARD_NAME.fullmatch(name)), None)
 
 
 def _type_of(values: list[Any], declared: Collection[pa.DataType]) -> pa.DataType:

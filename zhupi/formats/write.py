@@ -13,7 +13,13 @@ import pyarrow as pa
 from zhupi.errors import InputError
 from zhupi.formats import parquet
 from zhupi.formats.delimited import escape_formula
-from zhupi.formats.destination import check_destination, is_standard_output, open_destination, replacing_place
+from zhupi.formats.destination import (
+    INCOMPLETE,
+    check_destination,
+    is_standard_output,
+    open_destination,
+    replacing_place,
+)
 from zhupi.formats.locations import format_of
 from zhupi.formats.parquet import Record
 from zhupi.formats.rows import Row, find_column
@@ -45,7 +51,7 @@ class Writer:
 
     def check(self) -> None:
         check_destination(output := self._output, self._overwrite, self._shards)
-        if output and self._shards and (other := parquet.foreign_file(output, also=[MANIFEST])):
+        if output and self._shards and (other := parquet.foreign_file(output, also=[MANIFEST, INCOMPLETE])):
             raise InputError(f"{output}: holds {other}, which is not a shard; choose another folder")
 
     def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:

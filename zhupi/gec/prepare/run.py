@@ -66,11 +66,12 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
         stage = TagStage(settings, _correct_chance(settings, sample), mistakes)
 
         def rows() -> Iterator[TaggedRow]:
-            for done, tagged in enumerate(run([stage], pairs), 1):
+            for done, tagged in enumerate(results, 1):
                 progress("Tagging", done, len(pairs))
                 yield from tagged.rows
 
-        digest = _write(rows(), scratch, tally)
+        with closing(run([stage], pairs)) as results:
+            digest = _write(rows(), scratch, tally)
         if not tally.written:
             raise InputError(f"{output}: the corpora hold no errors; add pairs, or set synthetic.copies")
         report = {
