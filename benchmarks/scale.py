@@ -1,6 +1,7 @@
 """How time and memory grow from 100,000 rows to a million, and what Ray costs a real model.
 
 python benchmarks/scale.py prepare correct
+python benchmarks/scale.py facts --art train.jsonl
 python benchmarks/scale.py starter --sentences MuCGEC_dev.txt
 """
 
@@ -115,6 +116,22 @@ def tiny_model(folder: Path) -> str:
     return f"{folder}/tiny/best"
 
 
+def finding_facts(folder: Path, art: str, stories: int) -> dict[str, Any]:
+    """With an untrained T5 of one layer, and no selection."""
+    from tokenizers import ByteLevelBPETokenizer
+    from transformers import PreTrainedTokenizerFast, T5Config, T5ForConditionalGeneration
+
+    pieces = ByteLevelBPETokenizer()
+    pieces.train([art], 1000, special_tokens=["<pad>", "</s>"], show_progress=False)
+    special = {"pad_token": "<pad>", "eos_token": "</s>"}
+    PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, **special).save_pretrained(folder / "t5")
+    sizes = {"vocab_size": 1000, "d_model": 16, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_heads": 1}
+    T5ForConditionalGeneration(T5Config(**sizes, decoder_start_token_id=0)).save_pretrained(folder / "t5")
+    step = {"kind": "cogen.facts", "output": f"{folder}/facts-{stories}", "corpora": [art], "exclude": []}
+    model = {"comet": f"{folder}/t5", "selection": False, "facts_per_relation": 2}
+    return step | model | {"max_stories": stories}
+
+
 def growth(name: str, make: Callable[[int], dict[str, Any]], folder: Path, rows: int) -> None:
     costs = [run(folder, make(size)) for size in (rows // 10, rows)]
     for size, cost in zip((rows // 10, rows), costs, strict=True):
@@ -140,16 +157,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("parts", nargs="+", choices=["prepare", "correct", "starter"])
+    parser.add_argument("parts", nargs="+", choices=["prepare", "correct", "facts", "starter"])
     parser.add_argument("--rows", type=int, default=1_000_000, help="The larger corpus.")
     parser.add_argument("--sentences", help="MuCGEC's dev file, for `starter`.")
+    parser.add_argument("--art", help="ART's training file, for `facts`.")
+    parser.add_argument("--stories", type=int, default=3000, help="The larger number of its stories.")
     options = parser.parse_args()
+    if "facts" in options.parts and not options.art:
+        parser.error("facts needs --art")
     if "starter" in options.parts and not options.sentences:
         parser.error("starter needs --sentences")
     with tempfile.TemporaryDirectory() as name:
         for part, make in (("prepare", preparing), ("correct", correcting)):
             if part in options.parts:
                 growth(part, partial(make, Path(name)), Path(name), options.rows)
+        if "facts" in options.parts:
+            growth("facts", partial(finding_facts, Path(name), options.art), Path(name), options.stories)
     if "starter" in options.parts:
         texts = [Text(example.source) for example in read_corpus(options.sentences, "mucgec")]
         stage = CorrectStage.describe(CorrectorSettings())

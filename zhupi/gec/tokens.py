@@ -56,7 +56,9 @@ def tokenize(text: str) -> list[Token]:
 
 
 def token_texts(text: str) -> list[str]:
-    return [token.text for token in tokenize(text)]
+    if _URL_START.search(text):
+        return [token.text for token in tokenize(text)]
+    return [match[0] for match in _TOKEN.finditer(text)]
 
 
 def is_hanzi(token: str) -> bool:

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel, Levenshtein
 from zhupi.gec.prepare.overlap import OverlapIndex
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.records import CANNOT_ANNOTATE, MISSING_PART, NO_ERROR, Example
-from zhupi.gec.tokens import PAUSES, Token, is_hanzi, split_sentences, tokenize
+from zhupi.gec.tokens import PAUSES, Token, is_hanzi, split_sentences, token_texts, tokenize
 from zhupi.script import is_traditional, to_simplified
 
 
@@ -65,7 +65,7 @@ class CleanStage:
     def _fault(self, source: str, target: str) -> str:
         if not any(map(is_hanzi, source)):
             return "no Chinese"
-        if max(len(tokenize(side)) for side in (source, target)) > self.settings.max_tokens:
+        if max(len(token_texts(side)) for side in (source, target)) > self.settings.max_tokens:
             return "too long"
         return "rewritten" if Indel.normalized_distance(source, target) > self.settings.max_change else ""
 
