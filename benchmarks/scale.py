@@ -7,6 +7,7 @@ python benchmarks/scale.py starter --sentences MuCGEC_dev.txt
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -58,7 +59,8 @@ def run(folder: Path, step: dict[str, Any], engine: str = "ray") -> Cost:
     """The whole command. Memory is the sum of its processes' proportional set sizes, sampled every 2 s."""
     (folder / "pipeline.yaml").write_text(json.dumps({"version": 1, "steps": {"step": step}}))
     command = [sys.executable, "-m", "zhupi", "run", str(folder / "pipeline.yaml"), "--engine", engine]
-    started, peak, process = time.monotonic(), 0, psutil.Popen([*command, "--quiet"])
+    started, peak = time.monotonic(), 0
+    process = psutil.Popen([*command, "--quiet"], env=os.environ | {"ZHUPI_TABLES_URL": ""})
     while process.poll() is None:
         total = 0
         with suppress(psutil.NoSuchProcess):
@@ -133,8 +135,9 @@ def finding_facts(folder: Path, art: str, stories: int) -> dict[str, Any]:
 
 
 def growth(name: str, make: Callable[[int], dict[str, Any]], folder: Path, rows: int) -> None:
-    costs = [run(folder, make(size)) for size in (rows // 10, rows)]
-    for size, cost in zip((rows // 10, rows), costs, strict=True):
+    costs = []
+    for size in (rows // 10, rows):
+        costs.append(cost := run(folder, make(size)))
         print(f"{name}, {size:,} rows: {cost.seconds:.0f} s, {cost.peak_bytes / 2**30:.2f} GiB", flush=True)
     seconds, memory = (large / small for small, large in zip(*costs, strict=True))
     print(
