@@ -10,8 +10,8 @@ from zhupi import Candidate, Chooser, Explainer, Fact, ZhupiError
 from zhupi.abduction.facts import SelectStage, load_comet
 from zhupi.abduction.hypotheses import FilterStage, GenerateStage
 from zhupi.abduction.model.comet import useful_tails
-from zhupi.abduction.model.description import GeneratorDescription
-from zhupi.abduction.model.folder import load_for_inference
+from zhupi.abduction.model.description import CometDescription, GeneratorDescription
+from zhupi.abduction.model.folder import load, load_for_inference
 from zhupi.abduction.model.generator import Generator
 from zhupi.abduction.records import Story
 from zhupi.cli import story_view
@@ -58,6 +58,18 @@ def test_reading_the_prompt_once_equals_plain_beam_search(cogen):
         assert [c.text for c in found] == tokenizer.batch_decode(
             plain[:, ids.shape[1] :], skip_special_tokens=True
         )
+
+
+def test_comet_in_batches_equals_plain_beam_search(cogen):
+    model, tokenizer = load(cogen.comet, CometDescription)
+    queries = [(head, relation) for head in ("PersonX slipped", LONG[0]) for relation in ("xWant", "xReact")]
+    found = load_comet(cogen.comet, "cpu", "{head} {relation} [GEN]", 3)(queries)
+    for (head, relation), tails in zip(queries, found, strict=True):
+        ids = tokenizer(f"{head} {relation} [GEN]", return_tensors="pt", split_special_tokens=False).input_ids
+        plain = model.generate(
+            ids, num_beams=3, num_return_sequences=3, max_new_tokens=16, early_stopping=True
+        )
+        assert tails == useful_tails(tokenizer.batch_decode(plain, skip_special_tokens=True), head)
 
 
 def test_an_observation_that_recurs_is_generated_once(cogen, monkeypatch):

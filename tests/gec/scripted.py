@@ -18,7 +18,7 @@ def from_tags(tags, probabilities):
 def rewriting(rules, probability=0.9, seen=None):
     """Tags each sentence towards itself with every wrong phrase made right."""
 
-    def predict(sentences):
+    def predict(sentences, keep_bias):
         if seen is not None:
             seen.append(["".join(sentence) for sentence in sentences])
         return [from_tags(tag(s, _rewrite(s, rules)), [probability] * (len(s) + 1)) for s in sentences]
@@ -35,7 +35,7 @@ def _rewrite(sentence, rules):
     return tokens
 
 
-def reckless(sentences):
+def reckless(sentences, keep_bias):
     """Edits anything, at random, but always the same way for the same sentence."""
     choices = [KEEP, KEEP, DELETE, f"{REPLACE}_发", f"{REPLACE}_，", f"{APPEND}_的", f"{APPEND}_我"]
     generators = [(random.Random("".join(sentence)), len(sentence) + 1) for sentence in sentences]

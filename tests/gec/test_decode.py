@@ -107,7 +107,7 @@ def test_only_changed_sentences_run_again():
 
 
 def test_a_sentence_that_returns_to_an_earlier_state_stops_with_no_edit():
-    def flip(sentences):
+    def flip(sentences, keep_bias):
         calls.append(sentences)
         return [
             from_tags(["KEEP", "REPLACE_她" if s[0] == "他" else "REPLACE_他"], [0.9] * 2) for s in sentences
@@ -134,7 +134,7 @@ def test_thresholds(probability, decoding, edits):
 
 
 def test_of_two_rival_fixes_only_the_surer_is_made():
-    def rivals(sentences):
+    def rivals(sentences, keep_bias):
         tags = {("高", "心"): ["KEEP", "REPLACE_开", "REPLACE_兴"]}
         return [from_tags(tags.get(s, ["KEEP"] * 3), [1, 0.6, 0.8]) for s in sentences]
 
@@ -175,7 +175,7 @@ def test_the_script_of_text_whose_characters_are_in_both_sets(text, written):
 
 
 def test_a_draft_never_outgrows_the_encoder():
-    def doubling(sentences):
+    def doubling(sentences, keep_bias):
         assert max(map(len, sentences)) * 3 + 2 <= 512
         return [from_tags(["APPEND_的"] * (len(s) + 1), [0.9] * (len(s) + 1)) for s in sentences]
 

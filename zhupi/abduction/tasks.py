@@ -12,12 +12,13 @@ from zhupi.abduction.chooser import choose
 from zhupi.abduction.model import folder as folders
 from zhupi.abduction.model.comet import MAX_PROMPT_TOKENS, comet_prompt
 from zhupi.abduction.model.description import ChooserDescription, CometDescription, GeneratorDescription
-from zhupi.abduction.model.generator import IGNORED, HypothesisLoss
+from zhupi.abduction.model.generator import HypothesisLoss
 from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs
 from zhupi.abduction.prompts import chooser_pair, generator_prompt, generator_target
 from zhupi.abduction.records import Fact, Story
 from zhupi.abduction.settings import BaseSettings, CometBaseSettings
 from zhupi.errors import InputError
+from zhupi.hardware import freeze
 from zhupi.hub import portable_name
 from zhupi.stage import batched
 from zhupi.training.card import training_card
@@ -26,7 +27,7 @@ from zhupi.training.lora import add_lora, merge_in_place
 from zhupi.training.prepared import read_dev, read_report
 from zhupi.training.pretrained import quietly, set_dropout
 from zhupi.training.settings import TrainingSettings
-from zhupi.training.task import Row
+from zhupi.training.task import IGNORED, Row
 from zhupi.training.weights import weight_sums
 
 _MAX_TARGET_TOKENS = 64
@@ -76,7 +77,7 @@ class _Task:
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
         """Each row's share of its batch's summed loss and targets."""
         merge_in_place(model)
-        folders.freeze(model, device)
+        freeze(model, device)
         shares = []
         for rows in batched(self._dev[part], 16):
             loss = model(
@@ -179,7 +180,7 @@ class ChooserTask(_Task):
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
         merge_in_place(model)
-        folders.freeze(model, device)
+        freeze(model, device)
         loaded = folders.Loaded(model.model, self._tokenizer)
         return [result.choice for result in choose(loaded, [_story(row) for row in self._dev[part]])]
 

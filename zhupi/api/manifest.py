@@ -52,7 +52,7 @@ def manifest_place(output: str) -> str:
 
 
 def write_manifest(output: str, content: Mapping[str, Any]) -> str:
-    versions = {name: version(name) for name in ("torch", "transformers", "ray")}
+    versions = {name: version(name) for name in ("torch", "transformers", "onnxruntime", "ray")}
     versions = {"zhupi": __version__, "python": platform.python_version(), **versions}
     text = json.dumps(
         {"format_version": FORMAT_VERSION, **content, "versions": versions}, ensure_ascii=False, indent=2

@@ -23,6 +23,10 @@ def correct(
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
     device: options.Device = "auto",
+    precision: Annotated[
+        str | None,
+        Option(help="auto (bf16 on a GPU, else fp32), fp32, bf16 or int8 (faster, inexact)."),
+    ] = None,
     input_format: Annotated[
         str | None,
         Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, mucgec, fcgec, cged... Default: by name."),
@@ -56,6 +60,7 @@ def correct(
         min_error_probability=min_error_probability,
         rounds=rounds,
         device=device,
+        precision=precision,
         input_format=input_format,
         output_format=output_format,
         column=column,

@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel
 
 from zhupi.complexity.text import Place
 from zhupi.errors import InputError, ModelError
-from zhupi.hardware import pick_device, token_budget_batches, use_fastest_cpu_kernels
+from zhupi.hardware import batches_for, freeze, memory_errors, pick_device
 from zhupi.hub import fetch
 from zhupi.training.pretrained import load_tokenizer, loading, max_tokens
 from zhupi.training.weights import weight_sums
@@ -58,9 +58,8 @@ class Encoder:
         self._window = min(max_tokens(self._tokenizer, config), _MAX_WINDOW)
         self.width: int = config.hidden_size
         self.sums = weight_sums(self._model.get_input_embeddings())
-        self._model.to(self._device).eval().requires_grad_(False)
-        if self._device.type == "cpu":
-            use_fastest_cpu_kernels(self._model)
+        freeze(self._model, self._device)
+        self._batches = batches_for(self._device, self.width)
 
     def __call__(self, places: Sequence[Place]) -> np.ndarray:
         """Of shape (places, layers, width). A sentence is read once, however many places it has."""
@@ -72,11 +71,11 @@ class Encoder:
             first, last = bisect_right(window.ends, place.start), bisect_left(window.starts, place.end)
             wanted[window.ids].append((index, window.first + first, window.first + last))
         vectors = np.zeros((len(places), len(self.layers), self.width), np.float32)
-        for batch in token_budget_batches(sorted(wanted, key=lambda ids: (len(ids), ids)), self._device):
-            for ids, states in zip(batch, self._states(batch), strict=True):
-                for index, first, last in wanted[ids]:
-                    if first < last:
-                        vectors[index] = states[first:last].mean(0)
+        ordered = sorted(wanted, key=lambda ids: (len(ids), ids))
+        for ids, states in zip(ordered, self._batches.map(self._states, ordered), strict=True):
+            for index, first, last in wanted[ids]:
+                if first < last:
+                    vectors[index] = states[first:last].mean(0)
         return vectors
 
     def _windows(self, sentence: str) -> list[_Window]:
@@ -93,6 +92,7 @@ class Encoder:
         return [_window(encoding) for encoding in encoded.encodings]
 
     @torch.inference_mode()
+    @memory_errors()
     def _states(self, batch: Sequence[tuple[int, ...]]) -> np.ndarray:
         longest, padding = max(map(len, batch)), self._tokenizer.pad_token_id or 0
         ids = torch.tensor([[*row, *[padding] * (longest - len(row))] for row in batch], device=self._device)

@@ -14,7 +14,7 @@ from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.protect import ProtectedTerms, as_terms
 from zhupi.gec.records import Correction, Text
 from zhupi.gec.refine import Predict
-from zhupi.gec.settings import Decoding
+from zhupi.gec.settings import Decoding, Precision
 from zhupi.hub import STARTER, portable_name
 from zhupi.settings import Settings
 from zhupi.stage import Chain, ModelStage
@@ -27,6 +27,7 @@ class CorrectorSettings(Settings):
 
     model: str = STARTER
     device: str = "auto"
+    precision: Precision = "auto"
     rounds: int | None = None
     keep_bias: float | None = None
     min_error_probability: float | None = None
@@ -55,16 +56,19 @@ class CorrectStage(ModelStage):
     decoding: Decoding
     protected: tuple[str, ...]
     max_characters: int
+    precision: Precision = "auto"
 
     @classmethod
     def describe(cls, settings: CorrectorSettings, protected: Iterable[str] = ()) -> Self:
         """Checks the settings and finds the model, without loading it."""
         decoding = settings.applied_to(read_description(locate(settings.model)).decoding)
         model = portable_name(settings.model)
-        return cls(model, settings.device, decoding, as_terms(protected), settings.max_characters)
+        return cls(
+            model, settings.device, decoding, as_terms(protected), settings.max_characters, settings.precision
+        )
 
     def load_model(self) -> Predict:
-        return load_predictor(self.model, self.device)
+        return load_predictor(self.model, self.device, self.precision)
 
     def over(self, predict: Predict) -> Callable[[Sequence[Text]], list[Correction]]:
         protected = ProtectedTerms(self.protected)
@@ -88,15 +92,11 @@ def _rejected(values: Sequence[Any], reason: str) -> Correction:
     return Correction(values[0] if isinstance(values[0], str) else "", [], reason)
 
 
-def load_predictor(model: str, device: str) -> Predict:
-    from zhupi.hardware import pick_device
-
-    chosen = pick_device(device)
-
-    from zhupi.gec.model.folder import load_tagger
+def load_predictor(model: str, device: str, precision: Precision = "auto") -> Predict:
     from zhupi.gec.model.predictor import Predictor
+    from zhupi.gec.model.runtime import load_network
 
-    return Predictor(load_tagger(locate(model)), chosen)
+    return Predictor(load_network(model, device, precision))
 
 
 class Corrector:
@@ -112,6 +112,7 @@ class Corrector:
         model: str | Path | None = None,
         *,
         device: str = "auto",
+        precision: Precision = "auto",
         protect: Iterable[str] = (),
         rounds: int | None = None,
         keep_bias: float | None = None,
@@ -124,6 +125,7 @@ class Corrector:
             "Corrector.load",
             model=None if model is None else str(model),
             device=str(device),
+            precision=precision,
             rounds=rounds,
             keep_bias=keep_bias,
             min_error_probability=min_error_probability,

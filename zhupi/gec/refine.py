@@ -26,7 +26,8 @@ class Prediction(NamedTuple):
     append_probability: Sequence[float]
 
 
-Predict = Callable[[Sequence[tuple[str, ...]]], list[Prediction]]
+Predict = Callable[[Sequence[tuple[str, ...]], float], list[Prediction]]
+"""From sentences and β. An edit that cannot beat KEEP at this β may be given no probability."""
 
 
 class Change(NamedTuple):
@@ -144,7 +145,7 @@ def refine(drafts: Sequence[Draft], predict: Predict, decoding: Decoding) -> Non
     for _ in range(decoding.rounds):
         if not active:
             break
-        predictions = predict([states[-1] for _, states in active])
+        predictions = predict([states[-1] for _, states in active], decoding.keep_bias)
         for (draft, states), prediction in zip(active, predictions, strict=True):
             draft.advance(prediction, decoding)
             states.append(draft.state)

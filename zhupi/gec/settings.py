@@ -10,6 +10,8 @@ from zhupi.gec.records import Example
 from zhupi.settings import Settings
 
 System = Literal["gector", "focal", "focal-decoupled", "tied"]
+Precision = Literal["auto", "fp32", "bf16", "int8"]
+"""`auto` is fp32 on a CPU, and bf16 on a GPU that has it."""
 
 
 class Decoding(Settings):

@@ -11,13 +11,12 @@ from torch import Tensor, nn
 from zhupi.errors import InputError
 from zhupi.gec.decode import correct_texts
 from zhupi.gec.evaluation import DevSet, DevSettings
-from zhupi.gec.model.description import Description, locate
-from zhupi.gec.model.folder import HEADS, Loaded, read_architecture, save_adapter, save_whole, start_from
+from zhupi.gec.model.description import Architecture, Description, locate, read_architecture
+from zhupi.gec.model.folder import HEADS, Loaded, save_adapter, save_whole, start_from
 from zhupi.gec.model.labels import LabelCounts
-from zhupi.gec.model.loss import IGNORED
 from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.model.pretrained import load_vocabulary
-from zhupi.gec.model.tagger import Architecture
+from zhupi.gec.model.torch_network import TorchNetwork
 from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tags import KEEP
 from zhupi.hub import portable_name
@@ -26,7 +25,7 @@ from zhupi.training.description import DESCRIPTION
 from zhupi.training.lora import add_lora, merge_in_place
 from zhupi.training.pretrained import set_dropout
 from zhupi.training.settings import TrainingSettings
-from zhupi.training.task import Row
+from zhupi.training.task import IGNORED, Row
 from zhupi.training.weights import weight_sums
 
 
@@ -60,9 +59,8 @@ class TaggerTask:
         return sum(len(row["tags"]) for row in rows)
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
-        input_ids, attention_mask, tagged = self._vocabulary.encode(
-            [row["tokens"] for row in rows], self._shape
-        )
+        encoded = self._vocabulary.encode([row["tokens"] for row in rows], self._shape)
+        input_ids, attention_mask, tagged = map(torch.from_numpy, encoded)
         tags = [tag for row in rows for tag in row["tags"]]
         labels, errors = torch.full((*tagged.shape, 2), IGNORED), torch.full(tagged.shape, IGNORED)
         labels[tagged] = torch.tensor([self._encode_tag(tag) for tag in tags])
@@ -71,7 +69,7 @@ class TaggerTask:
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[str]:
         merge_in_place(model)
-        predictor = Predictor(Loaded(model, self._vocabulary), device, bf16)
+        predictor = Predictor(TorchNetwork(Loaded(model, self._vocabulary), device, bf16))
         return [
             result.corrected for result in correct_texts(self._dev.sources[part], predictor, self._decoding)
         ]

@@ -1,6 +1,7 @@
 """The search for decoding settings on a dev set: the paper's inference tweaking."""
 
 import shutil
+import sys
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
@@ -16,6 +17,7 @@ from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.records import Correction, apply_edits
 from zhupi.gec.refine import Predict, Prediction
 from zhupi.gec.settings import Corpus, Decoding
+from zhupi.memo import Memo
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
 from zhupi.storage import replacing, write_json
@@ -41,17 +43,10 @@ class TuneSettings(Settings):
     max_clean_changed: _Share = 0.1
 
 
-class Remembering:
+def remembering(predict: Predict, lowest_keep_bias: float) -> Predict:
     """Every setting starts from the same sentences, and most go on to the same ones."""
-
-    def __init__(self, predict: Predict) -> None:
-        self._predict = predict
-        self._known: dict[tuple[str, ...], Prediction] = {}
-
-    def __call__(self, sentences: Sequence[tuple[str, ...]]) -> list[Prediction]:
-        if new := [sentence for sentence in dict.fromkeys(sentences) if sentence not in self._known]:
-            self._known.update(zip(new, self._predict(new), strict=True))
-        return [self._known[sentence] for sentence in sentences]
+    memo = Memo[tuple[str, ...], Prediction](sys.maxsize)
+    return lambda sentences, _: memo.get(sentences, lambda new: predict(new, lowest_keep_bias))
 
 
 def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
@@ -79,7 +74,7 @@ def search(
     clean = [example.source for example in settings.clean.read()] if settings.clean else []
     if settings.clean and not clean:
         raise InputError(f"{settings.clean.path}: holds no sentences")
-    texts, predict, trials = dev.sources + clean, Remembering(predict), []
+    texts, predict, trials = dev.sources + clean, remembering(predict, min(settings.keep_bias)), []
     grid = list(product(settings.keep_bias, settings.min_error_probability))
     for done, (keep_bias, error_probability) in enumerate(grid):
         progress("Tuning", done, len(grid))

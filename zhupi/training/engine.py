@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor, nn
 
-from zhupi.hardware import cast_frozen_to_bf16, pick_device, use_fastest_cpu_kernels, wants_bf16
+from zhupi.hardware import cast_frozen_to_bf16, pick_device, wants_bf16
+from zhupi.kernels import use_fastest_cpu_kernels
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.weights import set_trainable, trainable
 

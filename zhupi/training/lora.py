@@ -1,7 +1,6 @@
 """LoRA adapters in PEFT's layout. Training uses peft; loading only merges, and spares its import."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,13 +8,12 @@ import torch
 from torch import nn
 
 from zhupi.errors import ModelError
-from zhupi.storage import read_json, write_json
+from zhupi.storage import write_json
+from zhupi.training.adapter import CONFIG, WEIGHTS, read_config
 from zhupi.training.settings import LoraSettings
 from zhupi.training.weights import load_tensors, read_tensors, take, trainable, write_tensors
 
-_CONFIG, _WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 _PREFIX = "base_model.model."
-_CARRIED_BASE = "./base"
 
 
 def add_lora(model: nn.Module, body: str, settings: LoraSettings, trained_whole: Sequence[str]) -> None:
@@ -52,7 +50,7 @@ def save_adapter(
 ) -> None:
     """In fp16, which halves the size and is finer than the training's own noise."""
     tensors = {_PREFIX + name.replace(".default.", "."): p.half() for name, p in trainable(model).items()}
-    write_tensors(tensors, folder / _WEIGHTS)
+    write_tensors(tensors, folder / WEIGHTS)
     config = {
         "peft_type": "LORA",
         "base_model_name_or_path": base,
@@ -61,44 +59,19 @@ def save_adapter(
         "modules_to_save": list(trained_whole),
         "target_modules": [name for name, module in model.named_modules() if hasattr(module, "lora_A")],
     }
-    write_json(folder / _CONFIG, config)
-
-
-def is_adapter(folder: Path) -> bool:
-    return (folder / _CONFIG).exists() or (folder / _WEIGHTS).exists()
-
-
-def base_of(folder: Path) -> str:
-    base = str(_config(folder)["base_model_name_or_path"])
-    return str(folder / base) if base == _CARRIED_BASE else base
-
-
-def carry_base(name: str, base: Path, folder: Path) -> str:
-    """A base that is itself an adapter travels along: a starter, for one, changes between releases."""
-    if not is_adapter(base):
-        return name
-    shutil.copytree(base, folder / _CARRIED_BASE, copy_function=shutil.copyfile)
-    return _CARRIED_BASE
+    write_json(folder / CONFIG, config)
 
 
 @torch.no_grad()
 def merge_adapter(model: nn.Module, folder: Path, trained_whole: Sequence[str]) -> None:
-    config, path = _config(folder), folder / _WEIGHTS
+    config, path = read_config(folder), folder / WEIGHTS
     tensors, modules, rank = read_tensors(path), dict(model.named_modules()), config["r"]
     for name in config["target_modules"]:
         layer = modules.get(name)
         if not isinstance(layer, nn.Linear):
-            raise ModelError(f"{folder / _CONFIG}: the base model has no layer {name}; is it the right base?")
+            raise ModelError(f"{folder / CONFIG}: the base model has no layer {name}; is it the right base?")
         down = take(tensors, f"{_PREFIX}{name}.lora_A.weight", (rank, layer.in_features), path)
         up = take(tensors, f"{_PREFIX}{name}.lora_B.weight", (layer.out_features, rank), path)
         layer.weight.addmm_(up.float(), down.float(), alpha=config["lora_alpha"] / rank)
     for name in trained_whole:
         load_tensors(modules[name], tensors, path, f"{_PREFIX}{name}.")
-
-
-def _config(folder: Path) -> dict:
-    config = read_json(folder / _CONFIG, ModelError)
-    for key in ("base_model_name_or_path", "r", "lora_alpha", "target_modules"):
-        if not config.get(key):
-            raise ModelError(f"{folder / _CONFIG}: lacks {key}; restore the file")
-    return config

@@ -10,6 +10,8 @@ from torch import Tensor, nn
 from zhupi.training.settings import TrainingSettings
 
 Row = Mapping[str, Any]
+IGNORED = -100
+"""A label that the loss passes over."""
 
 
 class Task(Protocol):

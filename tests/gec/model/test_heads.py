@@ -4,8 +4,9 @@ import pytest
 import torch
 
 from zhupi.gec.model.heads import DetectionHead
-from zhupi.gec.model.loss import IGNORED, focal, picked, smoothed
-from zhupi.hardware import use_fastest_cpu_kernels
+from zhupi.gec.model.loss import focal, picked, smoothed
+from zhupi.kernels import use_fastest_cpu_kernels
+from zhupi.training.task import IGNORED
 
 
 def test_focal_loss_weights_each_token_on_its_own():

@@ -1,19 +1,23 @@
 """COMET: from an event and a relation to likely tails."""
 
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 
 import torch
 
-from zhupi.abduction.model.batching import by_length
+from zhupi.abduction.model.batching import batch_size
+from zhupi.abduction.model.beam_caches import TailCache
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.relations import RELATIONS
 from zhupi.abduction.sentences import bare, tidy
+from zhupi.memo import Memo
+from zhupi.stage import batched
 from zhupi.training.pretrained import quietly
 
 MAX_PROMPT_TOKENS = 512
-_MAX_TAIL_TOKENS = 16
+MAX_TAIL_TOKENS = 16
 _REMEMBERED = 100_000
+_CPU_BATCH = 32
+_BRIEFEST_FIRST = {"xReact": 0, "oReact": 0, "xEffect": 1, "oEffect": 1, "isBefore": 3, "isAfter": 3}
 
 
 def comet_prompt(template: str, head: str, relation: str) -> str:
@@ -35,19 +39,24 @@ class Comet:
         (self._model, self._tokenizer), self._template, self._beams = loaded, template, beams
         # COMET-BART has its relations and [GEN] as added tokens.
         self._tokenizer.split_special_tokens = False
-        self._known: OrderedDict[str, list[str]] = OrderedDict()
+        self._memo = Memo[tuple[str, str], list[str]](_REMEMBERED)
 
     def __call__(self, queries: Sequence[tuple[str, str]]) -> list[list[str]]:
         """Each head and relation's useful tails, the likeliest first. A recent query is not run again."""
-        prompts = [comet_prompt(self._template, *query) for query in queries]
-        new = [prompt for prompt in prompts if prompt not in self._known]
-        self._known.update(zip(new, by_length(new, self._generate, self._model.device, 32), strict=True))
-        tails = [useful_tails(self._known[p], head) for p, (head, _) in zip(prompts, queries, strict=True)]
-        while len(self._known) > _REMEMBERED:
-            self._known.popitem(last=False)
-        return tails
+        found = self._memo.get(queries, self._by_relation)
+        return [useful_tails(tails, head) for tails, (head, _) in zip(found, queries, strict=True)]
 
-    def _generate(self, prompts: list[str]) -> list[list[str]]:
+    def _by_relation(self, queries: list[tuple[str, str]]) -> list[list[str]]:
+        """A batch lasts as long as its longest tail, and a relation's tails are of like length."""
+        size = batch_size(self._model.device, _CPU_BATCH)
+        ordered = sorted(queries, key=lambda query: (_BRIEFEST_FIRST.get(query[1], 2), len(query[0]), query))
+        found: dict[tuple[str, str], list[str]] = {}
+        for batch in batched(ordered, size):
+            found.update(zip(batch, self._generate(batch), strict=True))
+        return [found[query] for query in queries]
+
+    def _generate(self, queries: list[tuple[str, str]]) -> list[list[str]]:
+        prompts = [comet_prompt(self._template, *query) for query in queries]
         encoded = self._tokenizer(
             prompts, padding=True, truncation=True, max_length=MAX_PROMPT_TOKENS, return_tensors="pt"
         ).to(self._model.device)
@@ -55,9 +64,10 @@ class Comet:
             generated = self._model.generate(
                 input_ids=encoded.input_ids,
                 attention_mask=encoded.attention_mask,
+                cache=TailCache(),
                 num_beams=self._beams,
                 num_return_sequences=self._beams,
-                max_new_tokens=_MAX_TAIL_TOKENS,
+                max_new_tokens=MAX_TAIL_TOKENS,
                 do_sample=False,
                 early_stopping=True,
             )

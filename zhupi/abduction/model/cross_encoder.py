@@ -7,10 +7,10 @@ from sentence_transformers import CrossEncoder
 from transformers import AutoConfig
 
 from zhupi.abduction.model.batching import by_length
-from zhupi.abduction.model.folder import freeze
+from zhupi.abduction.model.deberta import skip_absent_positions
 from zhupi.abduction.model.labels import find_label
 from zhupi.errors import ModelError
-from zhupi.hardware import pick_device
+from zhupi.hardware import freeze, pick_device
 from zhupi.hub import fetch
 from zhupi.training.pretrained import load_tokenizer, loading
 
@@ -38,6 +38,7 @@ class _CrossEncoder:
                 processor_kwargs={"split_special_tokens": True},
                 activation_fn=torch.nn.Identity(),
             )
+        skip_absent_positions(self._model)
         freeze(self._model, self._device)
 
     def _check(self, name: str) -> None:

@@ -13,11 +13,13 @@ from transformers import (
 )
 from transformers.pytorch_utils import Conv1D
 
+from zhupi.abduction.model.deberta import skip_absent_positions
 from zhupi.abduction.model.labels import find_label
 from zhupi.errors import ModelError
-from zhupi.hardware import cast_frozen_to_bf16, pick_device, use_fastest_cpu_kernels
+from zhupi.hardware import freeze, pick_device
 from zhupi.hub import locate
 from zhupi.training import lora
+from zhupi.training.adapter import base_of, carry_base, is_adapter
 from zhupi.training.description import DESCRIPTION, ModelDescription
 from zhupi.training.pretrained import load_tokenizer, loading
 from zhupi.training.settings import LoraSettings
@@ -40,9 +42,9 @@ def load(name: str | Path, kind: type[ModelDescription]) -> Loaded:
     task = kind.model_fields["task"].default
     folder = locate(name, task)
     description = kind.read(folder) if (folder / DESCRIPTION).exists() else None
-    if not lora.is_adapter(folder):
+    if not is_adapter(folder):
         return _load_whole(folder, task, may_lack_head=task == "choose" and description is None)
-    base = lora.base_of(folder)
+    base = base_of(folder)
     model, tokenizer = load(base, kind)
     use_linear_layers(model)
     kind.read(folder).check_base(folder, base, weight_sums(model.base_model))
@@ -58,14 +60,6 @@ def load_for_inference(name: str, kind: type[ModelDescription], device: str) -> 
     return loaded
 
 
-def freeze(model: nn.Module, device: torch.device, bf16: bool = False) -> None:
-    model.to(device).eval().requires_grad_(False)
-    if bf16:
-        cast_frozen_to_bf16(model)
-    elif device.type == "cpu":
-        use_fastest_cpu_kernels(model)
-
-
 def save(
     loaded: Loaded,
     folder: Path,
@@ -78,7 +72,7 @@ def save(
     if adapter:
         # The hub's clients look for this file first.
         loaded.model.config.save_pretrained(folder)
-        base = lora.carry_base(base, locate(base, description.task), folder)
+        base = carry_base(base, locate(base, description.task), folder)
         lora.save_adapter(loaded.model, folder, base, adapter, heads(loaded.model))
     else:
         _use_original_layers(loaded.model)
@@ -113,6 +107,7 @@ def _load_whole(folder: Path, task: str, may_lack_head: bool) -> Loaded:
     spared = tuple(heads(model)) if may_lack_head else ()
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith(spared)):
         raise ModelError(f"{folder}: lacks the tensor {missing[0]}; use a complete model of the right kind")
+    skip_absent_positions(model)
     tokenizer = load_tokenizer(folder)
     # `<|endoftext|>` in an observation is text.
     tokenizer.split_special_tokens = True

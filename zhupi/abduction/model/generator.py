@@ -9,12 +9,13 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import CausalLMOutput
 
 from zhupi.abduction.model.batching import by_length
+from zhupi.abduction.model.beam_caches import spread_over_beams
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.records import Candidate
 from zhupi.training.pretrained import quietly
+from zhupi.training.task import IGNORED
 
-IGNORED = -100
-_MAX_NEW_TOKENS = 32
+MAX_NEW_TOKENS = 32
 
 
 def positions_of(attention_mask: Tensor) -> Tensor:
@@ -25,7 +26,7 @@ def positions_of(attention_mask: Tensor) -> Tensor:
 class Generator:
     def __init__(self, loaded: Loaded) -> None:
         self._model, self._tokenizer = loaded
-        self.max_prompt_tokens = self._model.config.max_position_embeddings - _MAX_NEW_TOKENS
+        self.max_prompt_tokens = self._model.config.max_position_embeddings - MAX_NEW_TOKENS
 
     def fits(self, prompt: str) -> bool:
         return len(self._tokenizer(prompt, verbose=False).input_ids) <= self.max_prompt_tokens
@@ -45,7 +46,7 @@ class Generator:
             position_ids=positions_of(mask)[:, :-1],
             use_cache=True,
         ).past_key_values
-        cache.batch_repeat_interleave(beams)
+        spread_over_beams(cache, beams, MAX_NEW_TOKENS)
         with quietly():
             found = self._model.generate(
                 input_ids=ids,
@@ -53,7 +54,7 @@ class Generator:
                 cache=cache,
                 num_beams=beams,
                 num_return_sequences=beams,
-                max_new_tokens=_MAX_NEW_TOKENS,
+                max_new_tokens=MAX_NEW_TOKENS,
                 do_sample=False,
                 # Stopping at the first finished beams would lose a likelier, longer sentence.
                 early_stopping=False,

@@ -10,10 +10,9 @@ from transformers.initialization import no_init_weights
 
 from zhupi.errors import InputError, ModelError, first_line
 from zhupi.formats.text import read_clean_lines
-from zhupi.gec.model.description import Description
+from zhupi.gec.model.description import Architecture, Description
 from zhupi.gec.model.folder import Loaded, save_whole
 from zhupi.gec.model.pretrained import assemble
-from zhupi.gec.model.tagger import Architecture
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.settings import Decoding
 from zhupi.gec.tags import KEEP

@@ -1,10 +1,15 @@
-"""Finding a correction model, and reading its zhupi.json."""
+"""Finding a correction model, and reading its zhupi.json and config.json."""
 
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from zhupi import hub
+from zhupi.errors import InputError, ModelError
 from zhupi.gec.settings import Decoding
+from zhupi.settings import Settings
+from zhupi.storage import read_json
 from zhupi.training.description import ModelDescription
 
 
@@ -14,6 +19,33 @@ class Description(ModelDescription):
 
 
 read_description = Description.read
+
+
+class Architecture(Settings):
+    """What config.json says of the heads."""
+
+    labels: tuple[str, ...] = ()
+    """The linear head's tags. The tied head has `characters` instead, with their ids in the vocabulary."""
+    characters: tuple[str, ...] = ()
+    character_ids: tuple[int, ...] = ()
+    decoupled: bool = False
+    scale_attention: bool = True
+    detection_classes: int = Field(default=2, ge=2)
+    start_id: int
+    end_id: int | None
+    gamma: float = 0.0
+    label_smoothing: float = 0.0
+    detection_weight: float = 1.0
+    dropout: float = 0.0
+
+
+def read_architecture(folder: Path) -> Architecture:
+    read_description(folder)
+    path = folder / "config.json"
+    try:
+        return Architecture.parse(read_json(path, ModelError).get("tagger"), f"{path}: tagger")
+    except InputError as error:
+        raise ModelError(str(error)) from None
 
 
 def locate(model: str | Path) -> Path:

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from transformers import AutoConfig, AutoModel
 from transformers.initialization import no_init_weights
 
-from zhupi.errors import InputError, ModelError
-from zhupi.gec.model.description import Description, locate, read_description
+from zhupi.errors import ModelError
+from zhupi.gec.model.description import Architecture, Description, locate, read_architecture, read_description
 from zhupi.gec.model.pretrained import assemble, load_vocabulary, tagger_over
-from zhupi.gec.model.tagger import Architecture, Tagger
+from zhupi.gec.model.tagger import Tagger
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.storage import read_json
 from zhupi.training import lora
+from zhupi.training.adapter import base_of, carry_base, is_adapter
 from zhupi.training.description import DESCRIPTION
 from zhupi.training.pretrained import loading
 from zhupi.training.settings import LoraSettings
@@ -27,20 +28,11 @@ class Loaded(NamedTuple):
     vocabulary: Vocabulary
 
 
-def read_architecture(folder: Path) -> Architecture:
-    read_description(folder)
-    path = folder / "config.json"
-    try:
-        return Architecture.parse(read_json(path, ModelError).get("tagger"), f"{path}: tagger")
-    except InputError as error:
-        raise ModelError(str(error)) from None
-
-
 def load_tagger(folder: Path) -> Loaded:
     """A zhupi model, with its adapter merged in if it is one."""
     shape = read_architecture(folder)
-    if lora.is_adapter(folder):
-        base = lora.base_of(folder)
+    if is_adapter(folder):
+        base = base_of(folder)
         tagger, vocabulary = start_from(base, shape)
         read_description(folder).check_base(folder, base, weight_sums(tagger.encoder))
         lora.merge_adapter(tagger, folder, HEADS)
@@ -78,7 +70,7 @@ def save_adapter(
     tagger: Tagger, folder: Path, description: Description, card: str, base: str, settings: LoraSettings
 ) -> None:
     _save_common(tagger, folder, description, card)
-    lora.save_adapter(tagger, folder, lora.carry_base(base, locate(base), folder), settings, HEADS)
+    lora.save_adapter(tagger, folder, carry_base(base, locate(base), folder), settings, HEADS)
 
 
 def _save_common(tagger: Any, folder: Path, description: Description, card: str) -> None:

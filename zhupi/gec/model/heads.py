@@ -3,26 +3,22 @@ the log probability of given tags, and each token's best choices."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from zhupi.gec.model.loss import IGNORED, picked
+from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.loss import picked
 from zhupi.gec.tags import APPEND, DELETE, OPERATIONS, REPLACE, split_tag
 from zhupi.gec.tokens import is_writable
+from zhupi.training.task import IGNORED
 
 _KEEP, _DELETE, _REPLACE, _APPEND = range(len(OPERATIONS))
+MASKED = -1e4
 
 
-class Choices(NamedTuple):
-    """`change` and `append` index the head's `written`, whose empty string is a deletion."""
-
-    keep: Tensor
-    change: Tensor
-    change_probability: Tensor
-    append: Tensor
-    append_probability: Tensor
+def _contested(edits: Tensor, keep: Tensor, keep_bias: float) -> Tensor:
+    return (edits.amax(-1) > keep + keep_bias).nonzero()[:, 0]
 
 
 class LinearLabelHead(nn.Module):
@@ -38,7 +34,7 @@ class LinearLabelHead(nn.Module):
         appends = [kind == APPEND and is_writable(token) for kind, token in parts]
         # A converted checkpoint's UNKNOWN and PADDING labels mean keep.
         keeps = [kind not in (DELETE, REPLACE, APPEND) for kind, _ in parts]
-        self._allowed = keeps, changes, appends
+        self.allowed = keeps, changes, appends
 
     def encode(self, tag: str) -> tuple[int, int]:
         return self._ids.get(tag, IGNORED), IGNORED
@@ -47,11 +43,13 @@ class LinearLabelHead(nn.Module):
         log_probabilities = self.projection(hidden).float().log_softmax(-1)
         return picked(log_probabilities, labels[:, 0]), log_probabilities
 
-    def choose(self, hidden: Tensor, input_ids: Tensor) -> Choices:
+    def choose(self, hidden: Tensor, input_ids: Tensor, keep_bias: float) -> Choices[Tensor]:
         probabilities = self.projection(hidden).float().softmax(-1)
-        masks = torch.tensor(self._allowed, device=hidden.device)
-        keep, change, append = ((probabilities * mask).max(-1) for mask in masks)
-        return Choices(keep.values, change.indices, change.values, append.indices, append.values)
+        keeps, changes, appends = torch.tensor(self.allowed, device=hidden.device)
+        keep = (probabilities * keeps).amax(-1)
+        contested = _contested(probabilities * (changes | appends), keep, keep_bias)
+        change, append = ((probabilities[contested] * mask).max(-1) for mask in (changes, appends))
+        return Choices(keep, contested, change.indices, change.values, append.indices, append.values)
 
 
 class Transform(nn.Sequential):
@@ -107,20 +105,25 @@ class TiedLabelHead(nn.Module):
         )
         return log_p, log_operations
 
-    def choose(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Choices:
-        keep, delete, replace, append = self.operation(hidden).float().softmax(-1).unbind(-1)
-        replacement = self._replacing(hidden, input_ids, masked_lm).max(-1)
-        appended = self._appending(hidden, masked_lm).max(-1)
+    def choose(
+        self, hidden: Tensor, input_ids: Tensor, keep_bias: float, masked_lm: MaskedLanguageHead
+    ) -> Choices[Tensor]:
+        operations = self.operation(hidden).float().softmax(-1)
+        keep, edits = operations[:, _KEEP], operations[:, _DELETE:]
+        contested = _contested(edits, keep, keep_bias)
+        delete, replace, append = edits[contested].unbind(-1)
+        replacement = self._replacing(hidden[contested], input_ids[contested], masked_lm).max(-1)
+        appended = self._appending(hidden[contested], masked_lm).max(-1)
         replace = replace * replacement.values.exp()
         change = torch.where(delete >= replace, len(self.written) - 1, replacement.indices)
         return Choices(
-            keep, change, delete.maximum(replace), appended.indices, append * appended.values.exp()
+            keep, contested, change, delete.maximum(replace), appended.indices, append * appended.values.exp()
         )
 
     def _replacing(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:
         logits = masked_lm.embeddings(masked_lm.transform(hidden)).float() + self.replace_bias
         current = input_ids[:, None] == torch.tensor(self._input_ids, device=hidden.device)
-        return logits.masked_fill(current, -1e4).log_softmax(-1)
+        return logits.masked_fill(current, MASKED).log_softmax(-1)
 
     def _appending(self, hidden: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:
         return (masked_lm.embeddings(self.append_transform(hidden)).float() + self.append_bias).log_softmax(

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-IGNORED = -100
+from zhupi.training.task import IGNORED
 
 
 def picked(log_probabilities: Tensor, targets: Tensor) -> Tensor:

@@ -8,8 +8,9 @@ from torch import nn
 from transformers import AutoModel, AutoModelForMaskedLM
 
 from zhupi.errors import ModelError
+from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.heads import TiedLabelHead
-from zhupi.gec.model.tagger import Architecture, Tagger, TaggerConfig
+from zhupi.gec.model.tagger import Tagger, TaggerConfig
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.training.pretrained import load_tokenizer, loading
 

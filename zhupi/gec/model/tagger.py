@@ -3,39 +3,21 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import Field
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
 from transformers.utils import ModelOutput
 
+from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.heads import (
-    Choices,
     DetectionHead,
     LinearLabelHead,
     MaskedLanguageHead,
     TiedLabelHead,
     Transform,
 )
-from zhupi.gec.model.loss import IGNORED, focal, picked, smoothed
-from zhupi.settings import Settings
-
-
-class Architecture(Settings):
-    """What config.json says of the heads."""
-
-    labels: tuple[str, ...] = ()
-    """The linear head's tags. The tied head has `characters` instead, with their ids in the vocabulary."""
-    characters: tuple[str, ...] = ()
-    character_ids: tuple[int, ...] = ()
-    decoupled: bool = False
-    scale_attention: bool = True
-    detection_classes: int = Field(default=2, ge=2)
-    start_id: int
-    end_id: int | None
-    gamma: float = 0.0
-    label_smoothing: float = 0.0
-    detection_weight: float = 1.0
-    dropout: float = 0.0
+from zhupi.gec.model.loss import focal, picked, smoothed
+from zhupi.training.task import IGNORED
 
 
 class TaggerConfig(PretrainedConfig):
@@ -99,11 +81,13 @@ class Tagger(PreTrainedModel):
         detection = focal(picked(log_errors, errors[tagged]), self.shape.gamma)
         return TaggerOutput(loss=(tagging + self.shape.detection_weight * detection).mean())
 
-    def choose(self, input_ids: Tensor, attention_mask: Tensor, tagged: Tensor) -> tuple[Choices, Tensor]:
+    def choose(
+        self, input_ids: Tensor, attention_mask: Tensor, tagged: Tensor, keep_bias: float
+    ) -> tuple[Choices[Tensor], Tensor]:
         """The best tags and the error probability of each token that `tagged` marks."""
         hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         errors = self.detection_head(hidden, attention_mask.bool())[tagged][:, 1].exp()
-        return self.label_head.choose(hidden[tagged], input_ids[tagged], *self._tied_to), errors
+        return self.label_head.choose(hidden[tagged], input_ids[tagged], keep_bias, *self._tied_to), errors
 
     @property
     def _tied_to(self) -> tuple[Any, ...]:

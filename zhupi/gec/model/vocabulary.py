@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
+from numpy.typing import NDArray
 
-from zhupi.gec.model.tagger import Architecture
+from zhupi.gec.model.description import Architecture
 
 # Chinese BERT's vocabulary lacks these. They are folded for the model, never in the output.
 _STAND_INS = {"“": "「", "”": "」", "‘": "『", "’": "』", "…": "⋯", "—": "─"}
@@ -16,9 +16,9 @@ _MAX_PIECES = 3
 
 
 class Encoded(NamedTuple):
-    input_ids: Tensor
-    attention_mask: Tensor
-    tagged: Tensor
+    input_ids: NDArray[np.int64]
+    attention_mask: NDArray[np.int64]
+    tagged: NDArray[np.bool_]
     """True at the start token and at the first piece of each token."""
 
 
@@ -46,9 +46,9 @@ class Vocabulary:
             firsts.append(first)
         width, padding = max(map(len, rows)), self.tokenizer.pad_token_id
         return Encoded(
-            torch.tensor([row + [padding] * (width - len(row)) for row in rows]),
-            torch.tensor([[1] * len(row) + [0] * (width - len(row)) for row in rows]),
-            torch.tensor([first + [False] * (width - len(first)) for first in firsts]),
+            np.array([row + [padding] * (width - len(row)) for row in rows]),
+            np.array([[1] * len(row) + [0] * (width - len(row)) for row in rows]),
+            np.array([first + [False] * (width - len(first)) for first in firsts]),
         )
 
     def _pieces(self, token: str) -> tuple[int, ...]:

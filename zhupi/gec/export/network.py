@@ -1,0 +1,85 @@
+"""An exported tagger at work. It needs neither torch nor transformers, whose import takes seconds."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from zhupi.batching import TokenBatches
+from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.description import Architecture
+from zhupi.gec.model.vocabulary import Vocabulary
+from zhupi.storage import read_json
+
+GRAPH, TOKENIZER, DETAILS = "tagger.onnx", "tokenizer.json", "export.json"
+SPECIAL_IDS = ("all_special_ids", "unk_token_id", "pad_token_id")
+_BATCH_TOKENS = 1024
+
+
+class OnnxNetwork:
+    def __init__(self, folder: Path) -> None:
+        details = read_json(folder / DETAILS)
+        self._shape, self.written = Architecture.model_validate(details["shape"]), details["written"]
+        self.vocabulary = Vocabulary(_Tokenizer(folder / TOKENIZER, details))
+        self.batches = TokenBatches(_BATCH_TOKENS)
+        self._session = _open(folder / GRAPH)
+
+    def __call__(
+        self, sentences: Sequence[tuple[str, ...]], keep_bias: float
+    ) -> tuple[Choices[NDArray], NDArray]:
+        *choices, errors = self._session.run(None, self.inputs(sentences, keep_bias))
+        return Choices(*choices), errors
+
+    def inputs(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> dict[str, NDArray]:
+        ids, mask, tagged = self.vocabulary.encode(sentences, self._shape)
+        real = mask.nonzero()
+        return {
+            "ids": ids[real],
+            "positions": np.ascontiguousarray(real[1]),
+            # Padding points at its sentence's last token, and is masked.
+            "padded": mask.cumsum().reshape(mask.shape) - 1,
+            "real": np.stack(real, axis=1),
+            "mask": mask.astype(np.int32),
+            "tagged": np.flatnonzero(tagged[real]),
+            "keep_bias": np.array(keep_bias, np.float32),
+        }
+
+
+class _Tokenizer:
+    """As much of a transformers tokenizer as `Vocabulary` uses."""
+
+    def __init__(self, path: Path, details: dict[str, Any]) -> None:
+        self._tokenizer = Tokenizer.from_file(str(path))
+        self._tokenizer.no_padding()
+        self._tokenizer.no_truncation()
+        self.get_vocab = self._tokenizer.get_vocab
+        self.all_special_ids, self.unk_token_id, self.pad_token_id = (details[name] for name in SPECIAL_IDS)
+
+    def encode(self, text: str, add_special_tokens: bool) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=add_special_tokens).ids
+
+
+def _open(path: Path) -> Any:
+    # ONNX Runtime reports its use to Microsoft, unless this is set when it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = _threads(), 4
+    # Between batches, the cores belong to the rest of the program.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _threads() -> int:
+    """As torch counts them, so that Ray's share of the cores holds for both."""
+    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
+        return int(asked)
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(allowed, psutil.cpu_count(logical=False) or allowed)

@@ -1,0 +1,57 @@
+"""Choosing what runs a tagger: ONNX Runtime on a CPU, and PyTorch everywhere else."""
+
+import ctypes
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from zhupi.errors import InputError
+from zhupi.gec.export.cache import exported
+from zhupi.gec.model.description import locate, read_architecture
+from zhupi.gec.model.predictor import Network
+from zhupi.gec.settings import Precision
+
+if TYPE_CHECKING:
+    from zhupi.gec.model.folder import Loaded
+
+
+def load_network(model: str, device: str, precision: Precision) -> Network:
+    folder, int8 = locate(model), precision == "int8"
+    read_architecture(folder)
+
+    @cache
+    def load() -> "Loaded":
+        from zhupi.gec.model.folder import load_tagger
+
+        return load_tagger(folder)
+
+    on_cpu = (int8 and device == "auto") or _means_cpu(device)
+    if int8 and not on_cpu:
+        raise InputError(f"int8 is for CPUs; use bf16 on {device}")
+    if on_cpu and precision != "bf16" and (network := exported(folder, int8, load)):
+        return network
+    if precision == "int8":
+        raise InputError(f"{model}: int8 needs a BERT or RoBERTa encoder, and a cache to write to; use fp32")
+
+    from zhupi.gec.model.torch_network import TorchNetwork
+    from zhupi.hardware import pick_device, wants_bf16
+
+    chosen = pick_device(device)
+    return TorchNetwork(load(), chosen, precision == "bf16" if on_cpu else wants_bf16(precision, chosen))
+
+
+def _means_cpu(device: str) -> bool:
+    if device == "cpu" or (device == "auto" and not _has_gpu_driver()):
+        return True
+    from zhupi.hardware import pick_device
+
+    return pick_device(device).type == "cpu"
+
+
+def _has_gpu_driver() -> bool:
+    """Without one, there is no need to import torch and ask."""
+    for name in ("libcuda.so.1", "nvcuda.dll"):
+        with suppress(OSError):
+            return bool(ctypes.CDLL(name))
+    return Path("/dev/kfd").exists()

@@ -1,0 +1,30 @@
+"""The tagger on PyTorch: for GPUs, for training, and for encoders that do not export."""
+
+from collections.abc import Sequence
+
+import torch
+from numpy.typing import NDArray
+
+from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.folder import Loaded
+from zhupi.hardware import batches_for, freeze, memory_errors
+
+
+class TorchNetwork:
+    """Takes the tagger over: it is no longer fit for training or saving."""
+
+    def __init__(self, loaded: Loaded, device: torch.device, bf16: bool = False) -> None:
+        (self._tagger, self.vocabulary), self._device, self._bf16 = loaded, device, bf16
+        freeze(self._tagger, device, bf16)
+        self.written = self._tagger.label_head.written
+        self.batches = batches_for(device, self._tagger.encoder.config.hidden_size)
+
+    def __call__(
+        self, sentences: Sequence[tuple[str, ...]], keep_bias: float
+    ) -> tuple[Choices[NDArray], NDArray]:
+        encoded = self.vocabulary.encode(sentences, self._tagger.shape)
+        autocast = torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16)
+        with torch.inference_mode(), autocast, memory_errors():
+            ids, mask, tagged = (torch.as_tensor(array, device=self._device) for array in encoded)
+            choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias)
+        return Choices(*(tensor.cpu().numpy() for tensor in choices)), errors.cpu().numpy()

@@ -1,0 +1,62 @@
+"""Matrix products through oneDNN, for frozen fp32 layers on x86 processors."""
+
+from functools import cached_property
+from typing import Any
+
+import torch
+from torch import nn
+
+_PACKED_FOR_ROWS = 64
+
+
+def _product(rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
+    return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
+
+
+class _FrozenProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, rows: torch.Tensor, layer: nn.Linear) -> torch.Tensor:
+        context.layer = layer
+        return _product(rows, layer.weight, layer.bias)
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
+        return _product(gradient, context.layer.transposed, None), None
+
+
+class _OneDnnLinear(nn.Linear):
+    @cached_property
+    def transposed(self) -> torch.Tensor:
+        """A copy, as oneDNN runs at half its speed on a transposed view."""
+        return self.weight.T.contiguous()
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return _FrozenProduct.apply(input, self) if input.numel() else super().forward(input)
+
+
+class _PackedLinear(nn.Linear):
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        if not input.numel():
+            return input.new_empty(*input.shape[:-1], self.out_features)
+        return _product(input, self.weight, self.bias)
+
+
+def use_fastest_cpu_kernels(model: nn.Module) -> None:
+    """For training. On AMD processors oneDNN is up to three times as fast as the default, MKL."""
+    for layer in _suited_to_onednn(model):
+        layer.__class__ = _OneDnnLinear
+
+
+def pack_for_inference(model: nn.Module) -> None:
+    """Otherwise oneDNN lays each matrix out anew in every product, which small batches feel."""
+    for layer in _suited_to_onednn(model):
+        packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().contiguous(), _PACKED_FOR_ROWS)
+        layer.__class__, layer.weight = _PackedLinear, nn.Parameter(packed, requires_grad=False)
+
+
+def _suited_to_onednn(model: nn.Module) -> list[nn.Linear]:
+    is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    if not (is_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise")):
+        return []
+    layers = (module for module in model.modules() if type(module) is nn.Linear)
+    return [layer for layer in layers if not any(p.requires_grad for p in layer.parameters())]

@@ -1,0 +1,30 @@
+"""Results that are kept in case they are asked for again."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from threading import Lock
+from typing import Generic, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+
+class Memo(Generic[Key, Value]):
+    """Holds the `size` most recently used. Threads may share it, and compute at the same time."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._known, self._lock = size, OrderedDict[Key, Value](), Lock()
+
+    def get(self, keys: Sequence[Key], compute: Callable[[list[Key]], Sequence[Value]]) -> list[Value]:
+        """`compute` sees each new key once."""
+        with self._lock:
+            values = {key: self._known.pop(key) for key in dict.fromkeys(keys) if key in self._known}
+            self._known.update(values)
+        if new := [key for key in dict.fromkeys(keys) if key not in values]:
+            computed = dict(zip(new, compute(new), strict=True))
+            values |= computed
+            with self._lock:
+                self._known.update(computed)
+                while len(self._known) > self._size:
+                    self._known.popitem(last=False)
+        return [values[key] for key in keys]
