@@ -3,12 +3,12 @@
 python benchmarks/complexity.py /path/to/corpora [--levels WORDS.tsv]
 """
 
-import argparse
 import csv
 from collections import Counter
 from pathlib import Path
 
 from scipy.stats import spearmanr
+from timing import parser_for
 
 from zhupi import ComplexityRater
 from zhupi.complexity import mandarin
@@ -74,9 +74,7 @@ def check_levels(rater: ComplexityRater, rows: list[dict[str, str]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path, help="The folder of the public corpora.")
     parser.add_argument("--levels", type=Path, help="A TSV with the columns word and level.")
     options = parser.parse_args()

@@ -5,7 +5,6 @@ python benchmarks/scale.py facts --art train.jsonl
 python benchmarks/scale.py starter --sentences MuCGEC_dev.txt
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -21,6 +20,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 import psutil
+from timing import parser_for
 from wordfreq import top_n_list
 
 from zhupi.api.engines import Placement
@@ -157,9 +157,7 @@ def rate_on_ray(stages: Stages, texts: Sequence[Text]) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("parts", nargs="+", choices=["prepare", "correct", "facts", "starter"])
     parser.add_argument("--rows", type=int, default=1_000_000, help="The larger corpus.")
     parser.add_argument("--sentences", help="MuCGEC's dev file, for `starter`.")

@@ -3,25 +3,16 @@
 python benchmarks/scorer.py MuCGEC_dev.txt example_pred_dev.txt --cherrant MuCGEC/scorers/ChERRANT
 """
 
-import argparse
 import json
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from timing import parser_for, timed
+
 _RUNS = 7
-
-
-def timed(*command: object, folder: Path | None = None) -> tuple[float, str]:
-    started = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), cwd=folder, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{command[1]} failed:\n{done.stderr[-2000:]}")
-    return time.perf_counter() - started, done.stdout
 
 
 def run_zhupi(ref: Path, hyp: Path, tables: Path | None) -> tuple[float, list[int]]:
@@ -46,9 +37,7 @@ def run_cherrant(ref: Path, hyp: Path, folder: Path, python: str) -> tuple[float
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("ref", type=Path)
     parser.add_argument("hyp", type=Path)
     parser.add_argument("--cherrant", type=Path, help="Its folder. Without it, zhupi is timed alone.")

@@ -3,7 +3,6 @@
 python benchmarks/serving.py MuCGEC_dev.txt
 """
 
-import argparse
 import http.client
 import json
 import os
@@ -19,10 +18,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from timing import parser_for, sources_of
 
 from zhupi import Corrector
 
-_WARM_UP = 8
+_WARM_UP = [f"这是第{number}句热身的话，不算时间。" for number in "一二三四五六七八"]
 
 
 class Timing(NamedTuple):
@@ -43,7 +43,7 @@ def under_load(correct: Callable[[str], str], sentences: Sequence[str], clients:
         return correct(sentence), time.perf_counter() - sent
 
     with ThreadPoolExecutor(clients) as pool:
-        list(pool.map(correct, sentences[:_WARM_UP]))
+        list(pool.map(correct, _WARM_UP))
         started = time.perf_counter()
         corrected, seconds = zip(*pool.map(timed, sentences), strict=True)
     return Timing(list(corrected), np.array(seconds), len(sentences) / (time.perf_counter() - started))
@@ -72,24 +72,23 @@ def server(*settings: str) -> Iterator[Callable[[str], str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = parser_for(__doc__)
     parser.add_argument("corpus", type=Path, help="Lines of id, TAB, sentence.")
     parser.add_argument("--sentences", type=int, default=256)
     options = parser.parse_args()
-    lines = options.corpus.read_text(encoding="utf-8").splitlines()[: options.sentences]
-    sentences, corrector = [line.split("\t")[1] for line in lines], Corrector.load()
-
-    alone = under_load(lambda sentence: corrector.correct(sentence).corrected, sentences, 1)
+    sentences = sources_of(options.corpus)[: options.sentences]
+    # A model remembers its sentences, so every measurement has its own corrector or server.
+    single, corrector = Corrector.load(), Corrector.load()
+    alone = under_load(lambda sentence: single.correct(sentence).corrected, sentences, 1)
+    corrector.correct_batch(_WARM_UP)
     started = time.perf_counter()
     corrector.correct_batch(sentences)
     batch_rate = len(sentences) / (time.perf_counter() - started)
     print("| | Sentences a second | p50, ms | p99, ms |\n|---|---|---|---|")
     print(f"| In process, one batch | {batch_rate:.1f} | | |\n{alone.row('In process, one at a time')}")
     served = {}
-    with server() as correct:
-        for clients in (1, 8, 32):
+    for clients in (1, 8, 32):
+        with server() as correct:
             served[clients] = under_load(correct, sentences, clients)
             print(served[clients].row(f"{clients} client(s)"), flush=True)
     with server("--set", "max_batch=1") as correct:

@@ -15,17 +15,19 @@ vars:
       dropout: null
       lora: null
       epochs: 3
+      batch_size: 32
       learning_rate: 1e-5
       warmup_share: 0.2
       resources: {workers: 4, device: cuda, zero_stage: 2}
     small:
       corpora: ["${vars.data}/anli/train-a.jsonl", "${vars.data}/anli/train-b.jsonl"]
-      base: cross-encoder/nli-deberta-v3-small
+      base: cross-encoder/nli-deberta-v3-base
       facts: null
       comet: starter
       dropout: 0
       lora: {rank: 16, alpha: 32}
-      epochs: 2
+      epochs: 1
+      batch_size: 16
       learning_rate: 3e-4
       warmup_share: 0.05
       resources: {workers: 1}
@@ -44,11 +46,11 @@ steps:
     model: {base: "${vars.size.base}", dropout: "${vars.size.dropout}"}
     data: [{path: "${steps.prepare.output}", epochs: "${vars.size.epochs}"}]
     lora: ${vars.size.lora}
-    batch_size: 32
+    batch_size: ${vars.size.batch_size}
     learning_rate: ${vars.size.learning_rate}
     warmup_share: ${vars.size.warmup_share}
-    evaluate_every: 150
-    checkpoint_every: 25
+    evaluate_every: 300
+    checkpoint_every: 40
     resources: ${vars.size.resources}
 
   predict:

@@ -1,0 +1,162 @@
+"""Times correction with the starter model, on the CPU.
+
+python benchmarks/correction.py throughput MuCGEC_dev.txt   # also against pycorrector, if it is installed
+python benchmarks/correction.py encoder MuCGEC_dev.txt
+python benchmarks/correction.py start
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import torch
+from timing import in_turns, parser_for, sources_of, timed
+
+from zhupi import Correction, Corrector
+from zhupi.batching import TokenBatches
+from zhupi.gec.decode import correct_texts
+from zhupi.gec.evaluation import DevSet, DevSettings
+from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.description import locate, read_description
+from zhupi.gec.model.folder import load_tagger
+from zhupi.gec.model.predictor import Predictor
+from zhupi.gec.model.runtime import load_network
+from zhupi.gec.refine import Prediction, make_drafts
+from zhupi.gec.tokens import split_sentences, tokenize
+from zhupi.hardware import freeze
+from zhupi.hub import STARTER, fetch
+from zhupi.stage import batched
+
+_ENCODER = "google-bert/bert-base-chinese"
+_WARM_UP = ["这只是热身。", "它不算在时间里面，结果也不会被记下来。"]
+_USUAL_BATCH, _RUNS = 128, 7
+
+
+class PlainNetwork:
+    """Eager PyTorch in fp32. It pads a batch to its longest sentence, and scores every token's characters."""
+
+    batches = TokenBatches(sys.maxsize)
+
+    def __init__(self) -> None:
+        self._tagger, self.vocabulary = load_tagger(locate(STARTER))
+        self.written = self._tagger.label_head.written
+
+    @torch.inference_mode()
+    def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> Any:
+        ids, mask, tagged = map(torch.from_numpy, self.vocabulary.encode(sentences, self._tagger.shape))
+        choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias=-2)
+        return Choices(*(tensor.numpy() for tensor in choices)), errors.numpy()
+
+
+def usual_loop() -> Callable[[Sequence[str]], list[Correction]]:
+    network, decoding = PlainNetwork(), read_description(locate(STARTER)).decoding
+
+    def predict(sentences: Sequence[tuple[str, ...]], keep_bias: float) -> list[Prediction]:
+        return [p for batch in batched(sentences, _USUAL_BATCH) for p in Predictor(network)(batch, keep_bias)]
+
+    return lambda texts: correct_texts(texts, predict, decoding)
+
+
+def throughput(corpus: Path, tables: str | None) -> None:
+    sides: dict[str, Any] = {
+        "zhupi": Corrector.load(device="cpu").correct_batch,
+        "zhupi, one round": Corrector.load(device="cpu", rounds=1).correct_batch,
+        "zhupi, int8": Corrector.load(precision="int8").correct_batch,
+        "The usual loop": usual_loop(),
+    }
+    if find_spec("pycorrector"):
+        from pycorrector import MacBertCorrector
+
+        sides["pycorrector"] = MacBertCorrector(_ENCODER).correct_batch
+    dev = DevSet(DevSettings(path=str(corpus), format="mucgec", tables=tables))
+    timings = in_turns(sides, [_WARM_UP, *batched(dev.sources, 256)])
+    others = [name for name in sides if not name.startswith("zhupi")]
+    print(f"| | Rows a second | F0.5 | {' | '.join(f'Against {name.lower()}' for name in others)} |")
+    for name, side in timings.items():
+        f05 = (
+            ""
+            if name == "pycorrector"
+            else f"{100 * dev.score([r.corrected for r in side.results])['f05']:.2f}"
+        )
+        ratios = " | ".join(f"{timings[other].seconds / side.seconds:.2f}" for other in others)
+        print(f"| {name} | {len(side.results) / side.seconds:.1f} | {f05} | {ratios} |")
+    pairs = zip(timings["zhupi"].results, timings["The usual loop"].results, strict=True)
+    if differing := sum(not _same(*pair) for pair in pairs):
+        sys.exit(f"The edits of {differing} rows differ from the usual loop's.")
+    print("The edits equal the usual loop's.")
+
+
+def _same(one: Correction, other: Correction) -> bool:
+    spans = [[(edit.start, edit.end, edit.replacement) for edit in each.edits] for each in (one, other)]
+    gaps = (abs(a.confidence - b.confidence) for a, b in zip(one.edits, other.edits, strict=True))
+    return spans[0] == spans[1] and max(gaps, default=0) <= 0.001
+
+
+def encoder(corpus: Path) -> None:
+    """The whole tagger's time, against that of its encoder's matrix products alone, on as many tokens."""
+    network, layers = (
+        load_network(STARTER, "cpu", "fp32"),
+        load_tagger(locate(STARTER)).tagger.encoder.encoder,
+    )
+    linears = [module for module in layers.modules() if isinstance(module, torch.nn.Linear)]
+    matrices = [linear.weight.detach() for linear in linears]
+    freeze(layers, torch.device("cpu"))
+    sentences = [
+        draft.state
+        for text in sources_of(corpus)
+        for sentence in split_sentences(text, tokenize(text))
+        for draft in make_drafts(sentence)
+    ]
+    batches = list(network.batches.map(lambda batch: [batch], sorted(sentences, key=len)))[::2]
+    rows = {width: torch.randn(2 * network.batches.budget, width) for width in {m.shape[1] for m in matrices}}
+
+    def tokens(batch: Sequence[tuple[str, ...]]) -> int:
+        return sum(len(sentence) + 2 for sentence in batch)
+
+    sides: dict[str, Any] = {
+        "Tagger": lambda batch: [network(batch, 0)],
+        "MKL": lambda batch: [len(rows[m.shape[1]][: tokens(batch)] @ m.T) for m in matrices],
+        "oneDNN": lambda batch: [len(each(rows[each.in_features][: tokens(batch)])) for each in linears],
+    }
+    timings = in_turns(sides, [batches[0], *batches])
+    operations = 2 * sum(map(tokens, batches)) * sum(matrix.numel() for matrix in matrices)
+    rates = {name: operations / side.seconds / 1e9 for name, side in timings.items()}
+    print(*(f"{name}: {rate:.0f} GFLOP/s" for name, rate in rates.items()), sep="\n")
+    print(f"The tagger runs at {rates['Tagger'] / max(rates['MKL'], rates['oneDNN']):.0%} of the faster.")
+
+
+def start() -> None:
+    loading = (
+        "import sys, transformers as t; "
+        "t.AutoTokenizer.from_pretrained(sys.argv[1]); t.AutoModel.from_pretrained(sys.argv[1])"
+    )
+    commands = {
+        "zhupi --help": ["-m", "zhupi", "--help"],
+        "zhupi correct --text": ["-m", "zhupi", "correct", "--text", "他跑的很快。"],
+        "Importing transformers and loading the encoder": ["-c", loading, str(fetch(_ENCODER))],
+    }
+    runs = [[timed(sys.executable, *command)[0] for command in commands.values()] for _ in range(_RUNS + 1)]
+    seconds = [median(column) for column in zip(*runs[1:], strict=True)]
+    print(*(f"{name}: {taken:.2f} s" for name, taken in zip(commands, seconds, strict=True)), sep="\n")
+    print(f"Correcting takes {seconds[1] / seconds[2]:.0%} of that.")
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("part", choices=["throughput", "encoder", "start"])
+    parser.add_argument("corpus", type=Path, nargs="?", default="MuCGEC_dev.txt")
+    parser.add_argument("--tables", help="The folder of the scorer's tables.")
+    options = parser.parse_args()
+    if options.part == "throughput":
+        throughput(options.corpus, options.tables)
+    elif options.part == "encoder":
+        encoder(options.corpus)
+    else:
+        start()
+
+
+if __name__ == "__main__":
+    main()
