@@ -63,16 +63,31 @@ class Journal:
         self._claim = json.dumps({"format_version": FORMAT_VERSION, "run": uuid.uuid4().hex}).encode()
         places.write_bytes(self._owner, self._claim)
         found = list(filter(None, map(_SHARD.fullmatch, names)))
-        self._shards = [shard for shard in found if shard["identity"] == identity]
+        self._shards = [
+            (s["stage"], int(s["start"]), int(s["rows"])) for s in found if s["identity"] == identity
+        ]
         self.is_empty = not found
         self.resumed_rows = 0
         if found and not self._shards:
             log.warning("%s: an unfinished run had another input, model or settings; starting anew", output)
 
+    def adopt(self, stages: Stages, results: Parcel) -> None:
+        """Take in rows that were finished and stored elsewhere, before the shelf is made."""
+        last = stages[-1]
+        if not any(start <= results.start < start + rows for start, rows in self._spans_of(last.name)):
+            self.save(last.name, last.output_type, results)
+            self._shards.append((last.name, results.start, len(results.rows)))
+
+    def save(self, stage: str, record_type: type, results: Parcel) -> None:
+        self.check_owner()
+        sink = pa.BufferOutputStream()
+        pq.write_table(to_table(results.rows, record_type), sink, write_page_checksum=True)
+        places.write_bytes(self.place(stage, results.start, len(results.rows)), sink.getvalue().to_pybytes())
+        self.is_empty = False
+
     def shelf(self, stages: Stages) -> Shelf:
         last, spans, end = stages[-1], {}, 0
-        ours = [(int(s["start"]), int(s["rows"])) for s in self._shards if s["stage"] == last.name]
-        for start, rows in sorted(ours):
+        for start, rows in sorted(self._spans_of(last.name)):
             if start >= end and self._is_whole(self.place(last.name, start, rows), rows):
                 spans[start], end = rows, start + rows
         self.resumed_rows = sum(spans.values())
@@ -89,6 +104,9 @@ class Journal:
             not places.kind_of(self._owner) or places.read_bytes(self._owner) != self._claim
         ):
             raise InputError(f"{self._output}: a later run has taken this output over; use its result")
+
+    def _spans_of(self, stage: str) -> Iterator[tuple[int, int]]:
+        return ((start, rows) for name, start, rows in self._shards if name == stage)
 
     @staticmethod
     def _is_whole(place: str, rows: int) -> bool:
@@ -109,12 +127,7 @@ class _StoredShelf(Shelf):
         return index >= 0 and row < self._starts[index] + self._spans[self._starts[index]]
 
     def put(self, results: Parcel) -> None:
-        self._journal.check_owner()
-        sink = pa.BufferOutputStream()
-        pq.write_table(to_table(results.rows, self._type), sink, write_page_checksum=True)
-        place = self._journal.place(self._stage, results.start, len(results.rows))
-        places.write_bytes(place, sink.getvalue().to_pybytes())
-        self._journal.is_empty = False
+        self._journal.save(self._stage, self._type, results)
         super().put(results)
 
     def take(self, start: int) -> list[Any]:

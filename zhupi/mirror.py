@@ -22,6 +22,15 @@ def local_copy(place: str | Path) -> Path:
     return mirror.path
 
 
+@contextmanager
+def on_disk(step: Any) -> Iterator[tuple[Any, "Mirror"]]:
+    """For a step that writes to a path: an output in object storage is made in a copy, and then sent."""
+    mirror = Mirror(step.output)
+    mirror.pull()
+    yield step.model_copy(update={"output": str(mirror.path)}) if places.is_uri(step.output) else step, mirror
+    mirror.push()
+
+
 class Mirror:
     """For a path, `pull` and `push` do nothing. Hidden files are never copied."""
 

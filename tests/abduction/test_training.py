@@ -1,7 +1,6 @@
 import json
 import shutil
 from collections import Counter
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -13,9 +12,9 @@ from zhupi.abduction.model.folder import load
 from zhupi.abduction.prepare import GeneratorData, TupleSettings, prepare
 from zhupi.abduction.source import StorySource
 from zhupi.abduction.stored_facts import read_facts, store_facts
+from zhupi.api.engines import Placement
 from zhupi.api.train import _task
 from zhupi.errors import InputError
-from zhupi.stage import run_in_process
 from zhupi.training.data import Batches
 from zhupi.training.prepared import read_dev, read_prepared
 from zhupi.training.run_folder import RunFolder
@@ -74,7 +73,8 @@ def test_held_out_heads_are_not_trained_on(cogen, tmp_path):
     assert (len(train), len(dev), len(train | dev | {"PersonX sings"})) == (3, 1, 5)
 
 
-def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("has_journal", "left"), [(True, 3), (False, 4)])
+def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_journal, left):
     monkeypatch.setattr("zhupi.abduction.stored_facts._SHARD_STORIES", 2)
     step = cogen.parse({"facts": cogen.steps["facts"] | {"output": str(tmp_path / "facts")}})["facts"]
 
@@ -82,14 +82,17 @@ def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch):
         if done:
             raise KeyboardInterrupt
 
-    def in_process(stories):
-        return nullcontext(run_in_process)
+    def in_process(stories, journal):
+        return Placement("local").runner(False, journal)
 
     with pytest.raises(KeyboardInterrupt):
         store_facts(step, in_process, stop)
     with pytest.raises(InputError, match="has 2 of its 6 stories"):
         read_facts(step.output)
-    assert [store_facts(step, in_process)["computed"] for _ in range(2)] == [4, 0]
+    if not has_journal:
+        shutil.rmtree(tmp_path / ".facts.unfinished")
+    computed, again = (store_facts(step, in_process)["computed"] for _ in range(2))
+    assert 0 < computed <= left and again is None and not (tmp_path / ".facts.unfinished").exists()
     assert read_facts(step.output) == read_facts(str(cogen.folder / "facts"))
     with pytest.raises(InputError, match="other stories, models or settings"):
         store_facts(step.updated("", relations="paper"), in_process)

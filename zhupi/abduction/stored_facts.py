@@ -1,9 +1,9 @@
-"""Facts for a corpus, computed once and kept as Parquet. A run that is stopped goes on from its shards."""
+"""Facts for a corpus, computed once and kept as Parquet. A run that is stopped goes on."""
 
 from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,9 @@ from zhupi.abduction.source import StorySource, shuffling_key
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import schema_of, to_table
 from zhupi.hub import STARTER, locate
+from zhupi.journal import Journal, journal_for
 from zhupi.mirror import local_copy
+from zhupi.parcels import Parcel
 from zhupi.places import kind_of
 from zhupi.progress import Progress, silent
 from zhupi.stage import PoolSettings, Runner, batched
@@ -29,7 +31,6 @@ from zhupi.training.prepared import fingerprint
 FORMAT_VERSION = 1
 FACTS_REPORT = "_facts.json"
 _SHARD_STORIES = 32
-"""Under a minute of work for two cores."""
 _COLUMNS = ["obs1", "obs2", "facts"]
 
 
@@ -41,16 +42,20 @@ class StoredFactSettings(FactSettings, StorySource):
 
 def store_facts(
     settings: StoredFactSettings,
-    runner: Callable[[int], AbstractContextManager[Runner]],
+    runner: Callable[[int, Journal], AbstractContextManager[Runner]],
     progress: Progress = silent,
+    output: str | None = None,
 ) -> dict[str, Any]:
-    """`runner` is told how many stories are left. Returns the report, with their number as `computed`."""
+    """Returns the report, with the stories that were left as `computed`: None if the folder was whole.
+
+    `runner` is told about how many are left. `output` is the URI that the settings' folder is a copy of.
+    """
     folder, dropped = Path(settings.output), Counter[str]()
     distinct = {story.key: Story(story.obs1, story.obs2) for story in settings.stories(Counter(), dropped)}
     order = sorted(distinct, key=lambda key: shuffling_key("\t".join(key)))[: settings.max_stories]
-    shards = dict(enumerate(batched((distinct[key] for key in order), _SHARD_STORIES)))
+    shards = list(batched((distinct[key] for key in order), _SHARD_STORIES))
     stages = settings.fact_stages()
-    report = {
+    report: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "inputs": _identity(settings),
         "relations": settings.relations or "gap",
@@ -59,20 +64,23 @@ def store_facts(
     }
     with claimed(folder):
         _begin(folder, report)
-        left = {
-            number: shard for number, shard in shards.items() if not _is_whole(folder, number, len(shard))
-        }
-        computed = sum(map(len, left.values()))
-        if left:
-            stories, done = (story for shard in left.values() for story in shard), len(order) - computed
-            with runner(computed) as run, closing(run(stages, stories)) as results:
-                for number, shard in left.items():
-                    progress("Finding facts", done, len(order))
+        left = {n for n, shard in enumerate(shards) if not _is_whole(folder, n, len(shard))}
+        if not left:
+            return report | {"computed": None}
+        with journal_for(output or settings.output, report["inputs"]) as journal:
+            for number in sorted(set(range(len(shards))) - left):
+                journal.adopt(stages, Parcel(number * _SHARD_STORIES, _stories_in(_shard(folder, number))))
+            with (
+                runner(len(left) * _SHARD_STORIES, journal) as run,
+                closing(run(stages, chain.from_iterable(shards))) as results,
+            ):
+                for number, shard in enumerate(shards):
+                    progress("Finding facts", max(number * _SHARD_STORIES, journal.resumed_rows), len(order))
                     table = to_table(list(islice(results, len(shard))), Story).select(_COLUMNS)
-                    with replacing(_shard(folder, number)) as scratch:
-                        pq.write_table(table, scratch)
-                    done += len(shard)
-    return report | {"computed": computed}
+                    if number in left:
+                        with replacing(_shard(folder, number)) as scratch:
+                            pq.write_table(table, scratch)
+    return report | {"computed": len(order) - journal.resumed_rows}
 
 
 def read_facts(folder: str) -> tuple[Preset, dict[tuple[str, str], list[Fact]]]:
@@ -81,15 +89,19 @@ def read_facts(folder: str) -> tuple[Preset, dict[tuple[str, str], list[Fact]]]:
         raise InputError(f"{folder}: holds no facts; run the `cogen.facts` step first")
     report = read_versioned(copy / FACTS_REPORT, FORMAT_VERSION)
     try:
-        rows = pq.read_table(copy, columns=_COLUMNS, schema=schema_of(Story)).to_pylist()
+        stories = _stories_in(copy)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{folder}: cannot be read ({first_line(error)}); run its step again") from None
-    if len(rows) != report["stories"]:
+    if len(stories) != report["stories"]:
         raise InputError(
-            f"{folder}: has {len(rows):,} of its {report['stories']:,} stories; run its step again"
+            f"{folder}: has {len(stories):,} of its {report['stories']:,} stories; run its step again"
         )
-    facts = {(bare(row["obs1"]), bare(row["obs2"])): [Fact(**fact) for fact in row["facts"]] for row in rows}
-    return report["relations"], facts
+    return report["relations"], {(bare(story.obs1), bare(story.obs2)): story.facts for story in stories}
+
+
+def _stories_in(path: Path) -> list[Story]:
+    rows = pq.read_table(path, columns=_COLUMNS, schema=schema_of(Story)).to_pylist()
+    return [Story(row["obs1"], row["obs2"], facts=[Fact(**fact) for fact in row["facts"]]) for row in rows]
 
 
 def _identity(settings: StoredFactSettings) -> str:
@@ -121,6 +133,6 @@ def _shard(folder: Path, number: int) -> Path:
 
 def _is_whole(folder: Path, number: int, stories: int) -> bool:
     try:
-        return pq.read_metadata(_shard(folder, number)).num_rows == stories
+        return len(_stories_in(_shard(folder, number))) == stories
     except (OSError, pa.ArrowException):
         return False

@@ -75,15 +75,13 @@ class _Task:
 
     @torch.inference_mode()
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
-        """Each row's share of its batch's summed loss and targets."""
+        """Each row's share of its batch's summed loss and targets. Always in fp32, like inference."""
         merge_in_place(model)
         freeze(model, device)
         shares = []
         for rows in batched(self._dev[part], 16):
-            loss = model(
-                **{name: tensor.to(device) for name, tensor in self.collate(rows).items()}
-            ).loss.item()
-            targets = self.count_targets(rows) / len(rows)
+            batch = {name: tensor.to(device) for name, tensor in self.collate(rows).items()}
+            loss, targets = model(**batch).loss.item(), int((batch["labels"] != IGNORED).sum()) / len(rows)
             shares += [(loss * targets, targets)] * len(rows)
         return shares
 

@@ -1,5 +1,6 @@
 """Running COGEN's pipeline steps."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,10 @@ from zhupi.api.manifest import starter_for
 from zhupi.config.abduction import ChoiceScoreStep, ChooseStep, ExplainStep, ExplanationScoreStep
 from zhupi.formats.locations import list_files
 from zhupi.hub import locate
+from zhupi.journal import Journal
+from zhupi.mirror import on_disk
 from zhupi.progress import Progress
+from zhupi.stage import Runner
 from zhupi.storage import write_json
 
 Scoring = ExplanationScoreStep | ChoiceScoreStep | TailScoring
@@ -22,12 +26,20 @@ _RAY_FROM_STORIES = 500
 
 def find_facts(step: StoredFactSettings, placement: Placement, progress: Progress) -> str | None:
     """What was done; None if nothing was left to do."""
-    report = store_facts(
-        step, lambda stories: placement.runner(stories >= _RAY_FROM_STORIES, pools=step.pools), progress
-    )
+
+    def runner(stories: int, journal: Journal) -> AbstractContextManager[Runner]:
+        return placement.runner(stories >= _RAY_FROM_STORIES, journal, step.pools)
+
+    with on_disk(step) as (local, mirror):
+
+        def advance(label: str, done: int, total: int | None, note: str = "") -> None:
+            mirror.push()
+            progress(label, done, total, note)
+
+        report = store_facts(local, runner, advance, step.output)
     removed = report["rows_dropped"]["evaluation story"]
     outcome = f"facts for {report['stories']:,} stories; dropped: {removed:,} rows of evaluation stories"
-    return outcome if report["computed"] else None
+    return outcome if report["computed"] is not None else None
 
 
 def write_score(step: Scoring, progress: Progress) -> str:

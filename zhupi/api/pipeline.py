@@ -1,8 +1,8 @@
 """Running a pipeline's steps. One that is up to date is passed over, so running again resumes."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.tuning import TuneSettings, tune
 from zhupi.journal import journal_for
-from zhupi.mirror import Mirror
+from zhupi.mirror import on_disk
 from zhupi.places import absolute, is_uri
 from zhupi.progress import Progress, silent
 from zhupi.settings import suggest
@@ -69,16 +69,10 @@ class Run:
 
     def _step(self, step: Step) -> str:
         if isinstance(step, Preparation):
-            with _on_disk(step) as (local, _):
+            with on_disk(step) as (local, _):
                 return _UP_TO_DATE if is_prepared(local) else _describe(self._prepare(local, step.output))
         if isinstance(step, StoredFactSettings):
-            with _on_disk(step) as (local, mirror):
-
-                def progress(label: str, done: int, total: int | None, note: str = "") -> None:
-                    mirror.push()
-                    self._progress(label, done, total, note)
-
-                return abduction_steps.find_facts(local, self._placement, progress) or _UP_TO_DATE
+            return abduction_steps.find_facts(step, self._placement, self._progress) or _UP_TO_DATE
         if isinstance(step, TrainingSettings):
             from zhupi.api.train import train
 
@@ -95,7 +89,7 @@ class Run:
         if stamp.is_current:
             return _UP_TO_DATE
         rejected_before = self.rejected_rows
-        with nullcontext((step, None)) if isinstance(step, FileStep) else _on_disk(step) as (local, _):
+        with nullcontext((step, None)) if isinstance(step, FileStep) else on_disk(step) as (local, _):
             outcome = self._make(local, self._overwrite or stamp.is_ours)
         stamp.write(current=self.rejected_rows == rejected_before)
         return outcome
@@ -140,15 +134,6 @@ class Run:
             return prepare(
                 step, stack.enter_context(self._placement.runner(is_large, journal)), self._progress
             )
-
-
-@contextmanager
-def _on_disk(step: Step) -> Iterator[tuple[Step, Mirror]]:
-    """For a step that writes to a path: an output in object storage is made in a copy, and then sent."""
-    mirror = Mirror(step.output)
-    mirror.pull()
-    yield step.model_copy(update={"output": str(mirror.path)}) if is_uri(step.output) else step, mirror
-    mirror.push()
 
 
 def _describe(report: Mapping[str, Any]) -> str:

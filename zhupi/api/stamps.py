@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from zhupi import places
-from zhupi.formats.text import STDIN, can_reread, open_bytes
+from zhupi.formats.text import STDIN, add_to_digest, can_reread
 from zhupi.storage import parse_versioned
 
 FORMAT_VERSION = 1
@@ -42,9 +42,7 @@ def digest_of(locations: Iterable[str | Path], settings: str = "") -> str:
     digest = hashlib.sha256(settings.encode())
     for location in map(str, locations):
         for file in _files(location):
-            with open_bytes(file) as stream:
-                while block := stream.read(1 << 20):
-                    digest.update(block)
+            add_to_digest(digest, file)
             digest.update(b"\0")
     return digest.hexdigest()
 

@@ -50,6 +50,11 @@ def plan_pools(
             capacity.refuse_more_than_it_holds(f"pools.{name}", pool.actors, each, "ask for less")
         first = pool.actors if wish else min(max(int(pool.actors * present), 1), pool.actors)
         planned.append((first, pool))
+    _refuse_too_much_together(planned, capacity)
+    return planned
+
+
+def _refuse_too_much_together(planned: Sequence[tuple[int, Pool]], capacity: Capacity) -> None:
     for resource, taken in (("CPU", lambda pool: pool.cpus), ("GPU", lambda pool: pool.gpus)):
         total = sum(first * taken(pool) for first, pool in planned)
         held = sum(node.get(resource, 0) for node in capacity.most)
@@ -58,7 +63,6 @@ def plan_pools(
                 f"pools: the stages need {total:g} {resource}s together, and this Ray has {held:g} at its "
                 "largest; ask for less, or size every stage's pool"
             )
-    return planned
 
 
 def plan_pool(on_gpu: bool, nodes: Sequence[Node], spare_cpu: bool) -> Pool:

@@ -1,5 +1,6 @@
 """From bytes to lines: from a path, a URI or a pipe."""
 
+import hashlib
 import io
 import sys
 import zlib
@@ -17,6 +18,12 @@ from zhupi.places import is_uri, open_filesystem
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 20
+
+
+def add_to_digest(digest: "hashlib._Hash", location: str | Path) -> None:
+    with open_bytes(location) as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
 
 
 def can_reread(location: str | Path) -> bool:

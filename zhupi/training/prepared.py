@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.parquet import foreign_file
-from zhupi.formats.text import open_bytes
+from zhupi.formats.text import add_to_digest
 from zhupi.mirror import local_copy
 from zhupi.places import inside
 from zhupi.settings import Settings
@@ -66,9 +66,7 @@ def check_output(output: Path) -> None:
 def fingerprint(settings: Settings, inputs: Iterable[str]) -> str:
     digest = hashlib.sha256(settings.model_dump_json(exclude={"output"}, exclude_defaults=True).encode())
     for path in inputs:
-        with open_bytes(path) as stream:
-            while block := stream.read(1 << 20):
-                digest.update(block)
+        add_to_digest(digest, path)
     return digest.hexdigest()
 
 
