@@ -5,6 +5,7 @@ python benchmarks/rating.py MuCGEC_dev.txt
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from timing import in_turns, parser_for, sources_of
@@ -39,7 +40,7 @@ def main() -> None:
         return list(batches_for(cpu, model.config.hidden_size).map(encode, sorted(sentences, key=len)))
 
     texts = sources_of(parser.parse_args().corpus)
-    sides = {"rating": ComplexityRater.load(device="cpu").rate_batch, "encoder": bare}
+    sides: dict[str, Any] = {"rating": ComplexityRater.load(device="cpu").rate_batch, "encoder": bare}
     rating, encoder = in_turns(sides, [["这只是热身。", "佢哋唔喺度。"], *batched(texts, 256)]).values()
     words = sum(len(result.words) for result in rating.results)
     print(f"{words:,} words: rating {rating.seconds:.1f} s, the encoder {encoder.seconds:.1f} s")

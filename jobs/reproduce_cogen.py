@@ -18,7 +18,7 @@ from zhupi.config.pipeline import load_pipeline
 from zhupi.errors import InputError
 from zhupi.mirror import local_copy
 from zhupi.places import inside, write_bytes
-from zhupi.storage import read_json
+from zhupi.versioned import read_json
 
 PIPELINES = Path(__file__).resolve().parent.parent / "pipelines"
 PARTS = ("comet", "facts", "generator", "chooser")

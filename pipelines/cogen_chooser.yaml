@@ -21,6 +21,19 @@ vars:
       resources: {workers: 4, device: cuda, zero_stage: 2}
     small:
       corpora: ["${vars.data}/anli/train-a.jsonl", "${vars.data}/anli/train-b.jsonl"]
+      base: cross-encoder/nli-deberta-v3-small
+      facts: null
+      comet: starter
+      dropout: 0
+      lora: {rank: 16, alpha: 32}
+      epochs: 2
+      batch_size: 32
+      learning_rate: 3e-4
+      warmup_share: 0.05
+      resources: {workers: 1}
+    # As much work as `small`, spent on one pass through an encoder twice as deep.
+    starter:
+      corpora: ${vars.presets.small.corpora}
       base: cross-encoder/nli-deberta-v3-base
       facts: null
       comet: starter

@@ -33,7 +33,7 @@ class Workshop:
         prepare(PrepareSettings(output=self.data, corpora=corpora, correct_share=0.6), run_in_process)
 
     def step(self, name, model=None, **settings):
-        from zhupi.config.steps import TrainStep
+        from zhupi.config.gec import TrainStep
 
         defaults = {
             "output": str(self.folder / name),

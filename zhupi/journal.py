@@ -18,7 +18,8 @@ from zhupi.errors import InputError
 from zhupi.formats.arrow import from_dict, to_table
 from zhupi.parcels import Parcel, Shelf
 from zhupi.stage import Stages
-from zhupi.storage import claimed_until_empty, parse_versioned, remove
+from zhupi.storage import claimed_until_empty, remove
+from zhupi.versioned import parse_versioned
 
 log = logging.getLogger(__name__)
 

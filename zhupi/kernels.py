@@ -40,6 +40,17 @@ class _PackedLinear(nn.Linear):
             return input.new_empty(*input.shape[:-1], self.out_features)
         return _product(input, self.weight, self.bias)
 
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A packed tensor cannot be pickled, and the layout suits this processor alone."""
+        return _repacked, (self.weight.to_dense(), self.bias)
+
+
+def _repacked(weight: torch.Tensor, bias: Any) -> nn.Linear:
+    layer = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
+    layer.weight, layer.bias = nn.Parameter(weight, requires_grad=False), bias
+    pack_for_inference(layer)
+    return layer
+
 
 def use_fastest_cpu_kernels(model: nn.Module) -> None:
     """For training. On AMD processors oneDNN is up to three times as fast as the default, MKL."""

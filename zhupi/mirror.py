@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from zhupi import places
-from zhupi.storage import cache_folder, read_json, remove, write_json
+from zhupi.storage import cache_folder, remove
+from zhupi.versioned import read_json, write_json
 
 _CLOCK_GRAIN_NS = 2_000_000_000
 """Stores keep times to the second, so a file as young as this may change again and keep its time."""

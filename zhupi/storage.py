@@ -1,19 +1,14 @@
-"""Files and folders that appear whole or not at all, and the versioned JSON that describes them."""
+"""Files and folders that appear whole or not at all."""
 
 import hashlib
-import json
 import os
-import pickle
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
 
-from zhupi.errors import InputError, ZhupiError, first_line
+from zhupi.errors import InputError
 
-Item = TypeVar("Item")
 _LOCK = ".lock"
 
 
@@ -89,47 +84,6 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
-def write_json(path: Path, content: Any) -> None:
-    write_text(path, json.dumps(content, ensure_ascii=False, indent=2) + "\n")
-
-
-def read_json(path: Path, error: type[ZhupiError] = InputError) -> dict[str, Any]:
-    try:
-        return _parse_object(path.read_bytes(), str(path), error)
-    except OSError as cause:
-        raise error(f"{path}: cannot be read ({first_line(cause)})") from None
-
-
-def read_versioned(path: Path, newest: int, error: type[ZhupiError] = InputError) -> dict[str, Any]:
-    """A JSON description, refused if a later release wrote it."""
-    return _check_version(read_json(path, error), str(path), newest, error)
-
-
-def parse_versioned(text: bytes, name: str, newest: int) -> dict[str, Any]:
-    return _check_version(_parse_object(text, name, InputError), name, newest, InputError)
-
-
-def _parse_object(text: bytes, name: str, error: type[ZhupiError]) -> dict[str, Any]:
-    try:
-        content = json.loads(text)
-    except ValueError as cause:
-        raise error(f"{name}: cannot be read ({first_line(cause)})") from None
-    if not isinstance(content, dict):
-        raise error(f"{name}: expected a JSON object")
-    return content
-
-
-def _check_version(
-    content: dict[str, Any], path: str, newest: int, error: type[ZhupiError]
-) -> dict[str, Any]:
-    version = content.get("format_version")
-    if not isinstance(version, int):
-        raise error(f"{path}: has no format_version, so zhupi did not write it")
-    if version > newest:
-        raise error(f"{path}: format {version} is newer than this release reads ({newest}); upgrade zhupi")
-    return content
-
-
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -139,29 +93,3 @@ def cache_folder() -> Path:
     if chosen := os.environ.get("ZHUPI_CACHE"):
         return Path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "zhupi"
-
-
-class Spool(Generic[Item]):
-    """A sequence kept in a nameless temporary file: fill it, then read it any number of times."""
-
-    def __enter__(self) -> Self:
-        self._file, self._length = tempfile.TemporaryFile(), 0
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        self._file.close()
-
-    def __len__(self) -> int:
-        return self._length
-
-    def add(self, item: Item) -> None:
-        pickle.dump(item, self._file)
-        self._length += 1
-
-    def __iter__(self) -> Iterator[Item]:
-        position = 0
-        for _ in range(self._length):
-            self._file.seek(position)
-            item = pickle.load(self._file)
-            position = self._file.tell()
-            yield item

@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -70,6 +71,25 @@ def test_comet_in_batches_equals_plain_beam_search(cogen):
             ids, num_beams=3, num_return_sequences=3, max_new_tokens=16, early_stopping=True
         )
         assert tails == useful_tails(tokenizer.batch_decode(plain, skip_special_tokens=True), head)
+
+
+@pytest.mark.parametrize("setting", [{"use_cache": False}, {"cache_implementation": "static"}])
+def test_a_checkpoints_own_cache_settings_change_nothing(cogen, explainer, tmp_path, setting):
+    for name in ("comet", "generator"):
+        path = shutil.copytree(getattr(cogen, name), tmp_path / name) / "generation_config.json"
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | setting))
+    other = Explainer.load(
+        tmp_path / "generator", **cogen.options | {"comet": tmp_path / "comet"}, filter=False
+    )
+    ours, theirs = (each.explain(*STORIES[0][:2]) for each in (other, explainer))
+    assert (ours.facts, ours.hypothesis) == (theirs.facts, theirs.hypothesis)
+
+
+def test_a_loaded_chooser_can_be_sent_to_another_process(cogen):
+    from ray import cloudpickle
+
+    chooser = Chooser.load(cogen.chooser)
+    assert cloudpickle.loads(cloudpickle.dumps(chooser)).choose(*STORIES[0]) == chooser.choose(*STORIES[0])
 
 
 def test_an_observation_that_recurs_is_generated_once(cogen, monkeypatch):

@@ -62,6 +62,33 @@ def test_predictions_that_do_not_line_up_are_refused(refused, files):
     assert "none of the stories" in refused("score", "explain", "--ref", "ref.jsonl", "--hyp", "other.jsonl")
 
 
+def test_a_text_file_of_the_first_stories_is_scored_and_its_rejected_rows_are_empty(zhupi, files):
+    write_lines("first.txt", ["\t".join(STORIES[0][:2]), STORIES[1][2]])
+    options = ["--first", 2, "--metrics", "rouge", "--json"]
+    report = json.loads(zhupi("score", "explain", "--ref", "ref.jsonl", "--hyp", "first.txt", *options).out)
+    assert (report["stories"], report["rouge_l"]) == (2, 50)
+    write_lines("labels.lst", [1, 2, 1])
+    write_lines("choices.txt", [1, 1])
+    shown = zhupi("score", "choose", "--ref", "labels.lst", "--hyp", "choices.txt", "--first", 2).out
+    assert "(1 of 2)" in shown
+
+
+def test_a_score_is_made_again_for_new_references_or_a_missing_metric(zhupi):
+    Path("t_no_label.json").write_text(json.dumps({"1": {"gold_labels": [], "obs1": "A.", "obs2": "B."}}))
+    write_lines("hyp.txt", ["Snow fell."])
+
+    def is_up_to_date(reference, *metrics):
+        Path("t_ref.json").write_text(json.dumps({"1": [reference]}))
+        step = {"kind": "explain.score", "ref": "t_no_label.json", "hyp": "hyp.txt", "output": "score.json"}
+        Path("p.yaml").write_text(json.dumps({"version": 1, "steps": {"s": step | {"metrics": metrics}}}))
+        outcome = zhupi("run", "p.yaml")
+        assert outcome.code == 0
+        return "up to date" in outcome.err
+
+    assert [is_up_to_date(text, "bleu") for text in ("Snow.", "Snow.", "Rain.")] == [False, True, False]
+    assert not any(is_up_to_date("Rain.", "bleurt") for _ in range(2))
+
+
 def test_accuracy_counts_a_rejected_row_as_wrong(zhupi, refused, cogen):
     rows = [{"obs1": a, "obs2": b, "choice": 1, "error": None} for a, b, *_ in STORIES]
     rows[0] |= {"choice": None, "error": "empty"}

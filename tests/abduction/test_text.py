@@ -15,12 +15,28 @@ from zhupi.abduction.sentences import first_sentence, is_near_duplicate
         ("Zorblat called Sue.", "PersonX called PersonY", "Zorblat takes Sue's hand"),
         ("Sue and I left.", "PersonX and PersonY left", "Sue takes my hand"),
         ("She was born in May.", "PersonX was born in May", "she takes someone's hand"),
+        ("I'm sad.", "PersonX is sad", "I take someone's hand"),
         ("Summer came to New York.", "Summer came to New York", "someone takes someone's hand"),
     ],
 )
 def test_names_become_placeholders_and_come_back(observation, head, restored):
     event = as_event(observation)
     assert (event.head, event.restore("PersonX takes person y's hand")) == (head, restored)
+
+
+@pytest.mark.parametrize(
+    ("observation", "tail", "restored"),
+    [
+        ("I'm going home.", "PersonX is tired", "I am tired"),
+        ("We left.", "PersonX was late", "we were late"),
+        ("I left.", "because PersonX tries to", "because I try to"),
+        ("They left.", "PersonX watches PersonX's toys", "they watch their toys"),
+        ("I left.", "to give PersonX gifts", "to give me gifts"),
+        ("She left.", "to see if PersonX goes", "to see if she goes"),
+    ],
+)
+def test_a_pronoun_comes_back_with_its_case_and_its_verb(observation, tail, restored):
+    assert as_event(observation).restore(tail) == restored
 
 
 def test_a_letter_in_a_word_is_not_a_person():
@@ -49,7 +65,15 @@ def test_a_negation_is_not_a_near_duplicate():
 
 @pytest.mark.parametrize(
     "text",
-    ["汤姆滑倒了。", "Том упал.", "Il a glissé sur la glace.", "Er ist auf dem Eis ausgerutscht.", "12 + 3"],
+    [
+        "汤姆滑倒了。",
+        "Том упал.",
+        "Il pleut.",
+        "Das Kind hat Hunger.",
+        "Il a glissé sur la glace.",
+        "Er ist auf dem Eis ausgerutscht.",
+        "12 + 3",
+    ],
 )
 def test_other_languages_are_named_as_the_fault(text):
     assert story_fault(1000, "Tom slipped.", text).startswith("obs2 does not read as English")

@@ -9,7 +9,8 @@ import torch
 from zhupi.abduction.art import read_stories
 from zhupi.abduction.atomic import read_atomic
 from zhupi.abduction.model.folder import load
-from zhupi.abduction.prepare import GeneratorData, TupleSettings, prepare
+from zhupi.abduction.prepare.stories import GeneratorData
+from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.source import StorySource
 from zhupi.abduction.stored_facts import read_facts, store_facts
 from zhupi.api.engines import Placement
@@ -65,7 +66,7 @@ def test_evaluation_stories_are_removed_and_counted(data):
 def test_held_out_heads_are_not_trained_on(cogen, tmp_path):
     (tmp_path / "test.tsv").write_text("personx SINGS\txWant\tnone\n")
     output = str(tmp_path / "out")
-    report = prepare(
+    report = prepare_tuples(
         TupleSettings(output=output, corpora=[cogen.tuples] * 2, exclude=[str(tmp_path / "test.tsv")])
     )
     assert report["rows_dropped"] == {"held-out head": 10, "duplicate": 20}
@@ -90,9 +91,9 @@ def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_jou
     with pytest.raises(InputError, match="has 2 of its 6 stories"):
         read_facts(step.output)
     if not has_journal:
-        shutil.rmtree(tmp_path / ".facts.unfinished")
+        shutil.rmtree(tmp_path / "facts/.facts.unfinished")
     computed, again = (store_facts(step, in_process)["computed"] for _ in range(2))
-    assert 0 < computed <= left and again is None and not (tmp_path / ".facts.unfinished").exists()
+    assert 0 < computed <= left and again is None and not (tmp_path / "facts/.facts.unfinished").exists()
     assert read_facts(step.output) == read_facts(str(cogen.folder / "facts"))
     with pytest.raises(InputError, match="other stories, models or settings"):
         store_facts(step.updated("", relations="paper"), in_process)

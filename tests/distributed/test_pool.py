@@ -16,7 +16,8 @@ HEAD, CPU, GPU = {"CPU": 0}, {"CPU": 8}, {"CPU": 8, "GPU": 1}
 def planned(device, most, alive=(HEAD,), is_known=True, names="a", **asked):
     stages = [SimpleNamespace(name=name, device=device, cost=1) for name in names]
     asked = {name: PoolSettings(**wish) for name, wish in asked.items()}
-    return plan_pools(stages, Capacity(alive, most, is_known), asked, spare_cpu=False)
+    free = {name: sum(node.get(name, 0) for node in alive) for name in ("CPU", "GPU")}
+    return plan_pools(stages, Capacity(alive, most, is_known, free), asked, spare_cpu=False)
 
 
 @pytest.mark.parametrize(

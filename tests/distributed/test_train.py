@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 from zhupi import Corrector
-from zhupi.distributed.train import train_on_ray
+from zhupi.distributed.train import _fetch, train_on_ray
 from zhupi.distributed.zero import deepspeed_config
 from zhupi.errors import InputError
 from zhupi.gec.task import TaggerTask
@@ -16,6 +16,12 @@ from zhupi.training.run_folder import RunFolder
 
 # Batches of 5, 5 and 3 rows do not divide evenly among two workers.
 OPTIONS = {"log_every": 1, "checkpoint_every": 4, "decoding": {"keep_bias": -0.9}}
+
+
+def test_a_worker_that_cannot_see_the_runs_folder_gives_the_remedy(workshop):
+    step = workshop.step("on-the-drivers-disk-alone")
+    fault = _fetch(TaggerTask(step.model, step.training(), step.dev, step.decoding))
+    assert "on-the-drivers-disk-alone: the Ray worker on" in str(fault) and "object storage" in str(fault)
 
 
 def dying_once(marker, at_batch):

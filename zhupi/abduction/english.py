@@ -13,6 +13,8 @@ MAX_CHARACTERS = 1000
 FIELDS = ("obs1", "obs2", "hyp1", "hyp2")
 _OTHER_LANGUAGES = ("de", "es", "fr", "id", "it", "nl", "pl", "pt", "sv", "tr", "vi")
 _WORD = re.compile(r"[^\W\d_]+")
+_OPENER = re.compile("Das|Der|Ein|Er|Es|Ich|Sie|Wir|Ils?|Je|Nous|Une?|Hij|Het|Ik")
+"""Other languages' articles and pronouns, which have a capital without being names."""
 _UNLISTED = 3e-7
 """The frequency given to a word that a list lacks. The lists end at one in a million."""
 
@@ -34,7 +36,7 @@ def is_english(text: str) -> bool:
     if sum(char.isascii() for char in letters) <= 0.75 * len(letters):
         return False
     # Capitalised words are mostly names, which belong to any language.
-    words = [word.casefold() for word in _WORD.findall(text) if not word.istitle()]
+    words = [word.casefold() for word in _WORD.findall(text) if not word.istitle() or _OPENER.fullmatch(word)]
     if len(words) < 2:
         return True
     english = _commonness(words, "en")

@@ -33,7 +33,9 @@ _WORDS_AMONG_NAMES = """
     Santa Sister Son Spring Storm Summer Sunday Texas Unknown Washington Winter Young
 """
 _NICKNAMES = "Jen Nate Zach Josh Matt Greg Beth Liz Cal Mom Dad Grandma Grandpa"
-_PLACEHOLDER = re.compile(r"\b(?:(?i:person ?([xyz]))|([XYZ])(?![-.]\w))(['’]s|s)?\b")
+_PLACEHOLDER = re.compile(r"\b(?:(?i:person ?([xyz]))|([XYZ])(?![-.]\w))(['’]s|s)?\b( [a-z]+s\b)?")
+_BEGINS_A_CLAUSE = re.compile(r"(?:^|\b(?:because|if|that|what|when|where|whether|while|why|how) )$")
+_CONTRACTED = {"m": " is", "re": " is", "ve": " has", "ll": " will"}
 
 
 class Event(NamedTuple):
@@ -44,10 +46,24 @@ class Event(NamedTuple):
     def restore(self, tail: str) -> str:
         def named(match: re.Match[str]) -> str:
             index = "XYZ".index((match[1] or match[2]).upper())
-            person = self.people[index] if index < len(self.people) else _SOMEONE
-            return person.possessive if match[3] else person.object if match.start() else person.subject
+            person, following = self.people[index] if index < len(self.people) else _SOMEONE, match[4] or ""
+            if match[3]:
+                return person.possessive + following
+            if _BEGINS_A_CLAUSE.search(tail, 0, match.start()):
+                return person.subject + _agreeing(following, person.subject)
+            return person.object + following
 
         return _PLACEHOLDER.sub(named, tail)
+
+
+def _agreeing(verb: str, subject: str) -> str:
+    """ATOMIC's verbs are in the third person. `verb` has its space before it."""
+    if subject not in ("I", "we", "they"):
+        return verb
+    irregular = {" is": " am", " was": " was"} if subject == "I" else {" is": " are", " was": " were"}
+    if known := (irregular | {" has": " have", " always": " always", " sometimes": " sometimes"}).get(verb):
+        return known
+    return re.sub(r"(?:(?<=ch|sh|ss|zz|go|do)|(?<=x))es$|(?<!s)s$", "", re.sub(r"(?<=\w\w)ies$", "y", verb))
 
 
 def as_event(observation: str) -> Event:
@@ -61,7 +77,8 @@ def as_event(observation: str) -> Event:
         if person in people:
             head += text[position:start] + "Person" + "XYZ"[people.index(person)]
             position = end
-    return Event(head + text[position:], people)
+    head = re.sub(r"(?<=Person[XYZ])['’](m|re|ve|ll)\b", lambda m: _CONTRACTED[m[1]], head + text[position:])
+    return Event(head, people)
 
 
 def _mentions(text: str) -> list[tuple[int, int, Person]]:
@@ -71,8 +88,7 @@ def _mentions(text: str) -> list[tuple[int, int, Person]]:
         token, last = tokens[index], index
         pronoun = _PRONOUNS.get(token[0].lower())
         if pronoun:
-            is_contracted = text[token.end() : token.end() + 1] in ("'", "’")
-            if not is_contracted and (token[0] == "I" or not mentions):
+            if token[0] == "I" or not mentions:
                 mentions.append((*token.span(), pronoun))
         elif _begins_a_name(token[0], tokens[index - 1][0] if index else None):
             while last + 1 < len(tokens) and _continues_a_name(text, tokens[last], tokens[last + 1]):

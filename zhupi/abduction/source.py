@@ -8,6 +8,7 @@ from pydantic import Field
 
 from zhupi.abduction.art import LabelledStory, labels_beside, read_stories
 from zhupi.abduction.sentences import bare
+from zhupi.formats.locations import list_files
 from zhupi.settings import Settings
 
 _UUID_LENGTH = 36
@@ -25,11 +26,17 @@ class StorySource(Settings):
     """Required, so that leaving the evaluation sets in takes an explicit empty list."""
 
     def inputs(self) -> list[str]:
-        return [*self.corpora, *filter(None, map(labels_beside, self.corpora)), *self.exclude]
+        corpora = list_files(self.corpora)
+        return [*corpora, *filter(None, map(labels_beside, corpora)), *list_files(self.exclude)]
 
     def stories(self, read: Counter[str], dropped: Counter[str]) -> Iterator[LabelledStory]:
-        marks = {mark for file in self.exclude for story in read_stories(file) for mark in _marks(story)}
-        for file in self.corpora:
+        marks = {
+            mark
+            for file in list_files(self.exclude)
+            for story in read_stories(file)
+            for mark in _marks(story)
+        }
+        for file in list_files(self.corpora):
             for story in read_stories(file):
                 read[file] += 1
                 if marks.isdisjoint(_marks(story)):

@@ -22,11 +22,12 @@ from zhupi.hub import STARTER, locate
 from zhupi.journal import Journal, journal_for
 from zhupi.mirror import local_copy
 from zhupi.parcels import Parcel
-from zhupi.places import kind_of
+from zhupi.places import inside, kind_of
 from zhupi.progress import Progress, silent
 from zhupi.stage import PoolSettings, Runner, batched
-from zhupi.storage import claimed, read_versioned, replacing, write_json
+from zhupi.storage import claimed, replacing
 from zhupi.training.prepared import fingerprint
+from zhupi.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 FACTS_REPORT = "_facts.json"
@@ -67,7 +68,7 @@ def store_facts(
         left = {n for n, shard in enumerate(shards) if not _is_whole(folder, n, len(shard))}
         if not left:
             return report | {"computed": None}
-        with journal_for(output or settings.output, report["inputs"]) as journal:
+        with journal_for(inside(output or settings.output, "facts"), report["inputs"]) as journal:
             for number in sorted(set(range(len(shards))) - left):
                 journal.adopt(stages, Parcel(number * _SHARD_STORIES, _stories_in(_shard(folder, number))))
             with (

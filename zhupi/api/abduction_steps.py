@@ -9,6 +9,7 @@ from zhupi.abduction.scoring.choices import score_choices
 from zhupi.abduction.scoring.explanations import score_explanations
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
 from zhupi.abduction.stored_facts import StoredFactSettings, store_facts
+from zhupi.abduction.story_files import other_half
 from zhupi.api.engines import Placement
 from zhupi.api.manifest import starter_for
 from zhupi.config.abduction import ChoiceScoreStep, ChooseStep, ExplainStep, ExplanationScoreStep
@@ -18,7 +19,7 @@ from zhupi.journal import Journal
 from zhupi.mirror import on_disk
 from zhupi.progress import Progress
 from zhupi.stage import Runner
-from zhupi.storage import write_json
+from zhupi.versioned import write_json
 
 Scoring = ExplanationScoreStep | ChoiceScoreStep | TailScoring
 _RAY_FROM_STORIES = 500
@@ -28,7 +29,7 @@ def find_facts(step: StoredFactSettings, placement: Placement, progress: Progres
     """What was done; None if nothing was left to do."""
 
     def runner(stories: int, journal: Journal) -> AbstractContextManager[Runner]:
-        return placement.runner(stories >= _RAY_FROM_STORIES, journal, step.pools)
+        return placement.runner(stories >= _RAY_FROM_STORIES, journal, step.pools, step.device)
 
     with on_disk(step) as (local, mirror):
 
@@ -42,14 +43,16 @@ def find_facts(step: StoredFactSettings, placement: Placement, progress: Progres
     return outcome if report["computed"] is not None else None
 
 
-def write_score(step: Scoring, progress: Progress) -> str:
+def write_score(step: Scoring, progress: Progress) -> tuple[str, bool]:
+    """The figures, and whether all could be computed."""
     report: dict[str, Any]
     if isinstance(step, TailScoring):
         report = score_tails(step, progress)
     else:
         report = score_choices(step) if isinstance(step, ChoiceScoreStep) else score_explanations(step)
     write_json(Path(step.output), report)
-    return ", ".join(f"{name} {value:.4g}" for name, value in report.items() if isinstance(value, float))
+    figures = (f"{name} {value:.4g}" for name, value in report.items() if isinstance(value, float))
+    return ", ".join(figures), not report.get("not_computed")
 
 
 def inputs_of(step: Scoring | ExplainStep | ChooseStep) -> list[str | Path]:
@@ -60,4 +63,5 @@ def inputs_of(step: Scoring | ExplainStep | ChooseStep) -> list[str | Path]:
         stages: Any = step.chain().stages
         models = [locate(stage.model, starter_for(stage.name)) for stage in stages if stage.model]
         return [*models, *list_files(step.inputs, step.output)]
-    return [step.ref, step.hyp, *filter(None, [labels_beside(step.ref)])]
+    lines_of = step.lines_of if isinstance(step, ExplanationScoreStep) else None
+    return [step.ref, step.hyp, *filter(None, [labels_beside(step.ref), other_half(step.ref), lines_of])]

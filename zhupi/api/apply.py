@@ -24,8 +24,8 @@ from zhupi.formats.rows import Row, kept_name
 from zhupi.formats.write import Layout, Writer
 from zhupi.journal import Journal, journal_for
 from zhupi.progress import Progress
+from zhupi.spool import Spool
 from zhupi.stage import Chain, Rejection, around_rejections
-from zhupi.storage import Spool
 
 log = logging.getLogger(__name__)
 
@@ -98,10 +98,9 @@ def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Sho
             journal = stack.enter_context(journal_for(step.output, digest_of([], json.dumps(made_by))))
             # Another run may have finished while this one was reading.
             job.writer.check()
-        # Ray assigns GPUs itself, so a numbered one means this process.
-        is_large = characters >= job.ray_from_characters and ":" not in chain.stages[0].device
+        is_large = characters >= job.ray_from_characters
         with (
-            placement.runner(is_large, journal, step.pools) as run,
+            placement.runner(is_large, journal, step.pools, chain.stages[0].device) as run,
             closing(around_rejections(admitted, partial(run, chain.stages))) as results,
         ):
             _deliver(job, rows, chain, results, progress, show, journal)

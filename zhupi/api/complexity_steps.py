@@ -17,8 +17,8 @@ from zhupi.formats.destination import check_destination
 from zhupi.formats.locations import list_files
 from zhupi.hub import locate
 from zhupi.progress import Progress
-from zhupi.storage import write_json
 from zhupi.training.description import check_model_destination
+from zhupi.versioned import write_json
 
 Made = FitSettings | RatingsSettings | SampleSettings | RatingScoreStep
 _RAY_FROM_BYTES = 2 << 20
@@ -26,7 +26,7 @@ _RAY_FROM_BYTES = 2 << 20
 
 def extract_features(step: FeatureSettings, placement: Placement, progress: Progress) -> dict[str, Any]:
     size = sum(path.stat().st_size for path in map(Path, step.inputs()) if path.is_file())
-    with placement.runner(size >= _RAY_FROM_BYTES) as runner:
+    with placement.runner(size >= _RAY_FROM_BYTES, device=step.device) as runner:
         return extract(step, runner, progress)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from zhupi.api.apply import Show, Summary, apply_to_files
 from zhupi.api.engines import Placement
 from zhupi.api.inputs import Inputs
-from zhupi.config.steps import CorrectStep
+from zhupi.config.gec import CorrectStep
 from zhupi.errors import InputError
 from zhupi.formats.destination import is_standard_output
 from zhupi.formats.locations import list_files

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
-from zhupi.config.steps import Engine
 from zhupi.distributed.cluster import connect, given_address
 from zhupi.distributed.runner import work_on_ray
 from zhupi.errors import InputError
@@ -16,7 +16,7 @@ from zhupi.stage import PoolSettings, Runner, run_in_process
 
 @dataclass(frozen=True)
 class Placement:
-    engine: Engine = "auto"
+    engine: Literal["auto", "local", "ray"] = "auto"
     address: str | None = None
 
     def __post_init__(self) -> None:
@@ -30,9 +30,14 @@ class Placement:
 
     @contextmanager
     def runner(
-        self, is_large: bool, journal: Journal | None = None, pools: Mapping[str, PoolSettings] | None = None
+        self,
+        is_large: bool,
+        journal: Journal | None = None,
+        pools: Mapping[str, PoolSettings] | None = None,
+        device: str = "auto",
     ) -> Iterator[Runner]:
-        if self.uses_ray(is_large or bool(pools)):
+        # Ray assigns GPUs itself, so a numbered one means this process.
+        if self.uses_ray((is_large and ":" not in device) or bool(pools)):
             with connect(self.address):
                 yield _ordered(partial(work_on_ray, asked=pools), journal)
         else:

@@ -4,7 +4,7 @@ import json
 import platform
 from collections.abc import Mapping
 from dataclasses import fields
-from importlib.metadata import version
+from importlib.metadata import distributions
 from typing import Any
 
 from zhupi import __version__, places
@@ -15,6 +15,7 @@ from zhupi.settings import Settings
 from zhupi.stage import Stages
 
 FORMAT_VERSION = 1
+_LIBRARIES = ("torch", "transformers", "onnxruntime", "ray")
 _STARTER_OF = {"facts": "comet", "generate": "explain"}
 
 
@@ -52,7 +53,7 @@ def manifest_place(output: str) -> str:
 
 
 def write_manifest(output: str, content: Mapping[str, Any]) -> str:
-    versions = {name: version(name) for name in ("torch", "transformers", "onnxruntime", "ray")}
+    versions = {name: found.version for name in _LIBRARIES for found in distributions(name=name)}
     versions = {"zhupi": __version__, "python": platform.python_version(), **versions}
     text = json.dumps(
         {"format_version": FORMAT_VERSION, **content, "versions": versions}, ensure_ascii=False, indent=2

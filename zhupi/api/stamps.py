@@ -7,7 +7,7 @@ from pathlib import Path
 
 from zhupi import places
 from zhupi.formats.text import STDIN, add_to_digest, can_reread
-from zhupi.storage import parse_versioned
+from zhupi.versioned import parse_versioned
 
 FORMAT_VERSION = 1
 
@@ -31,7 +31,7 @@ class Stamp:
         self.is_current = self.is_ours and not streamed and earlier.get("inputs") == self._inputs
 
     def write(self, current: bool) -> None:
-        """An output with rejected rows is not current, so that the next run reports them again."""
+        """An output with rejected rows or a missing metric is not current, so the next run tries again."""
         if can_reread(self._output):
             inputs, output = self._inputs if current else None, digest_of([self._output])
             content = {"format_version": FORMAT_VERSION, "inputs": inputs, "output": output}

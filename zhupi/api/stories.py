@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from zhupi.abduction.art import read_rows
 from zhupi.abduction.english import FIELDS, story_fault
+from zhupi.abduction.story_files import read_rows
 from zhupi.api.apply import Show, Summary, apply_to_files
 from zhupi.api.engines import Placement
 from zhupi.config.abduction import ChooseStep, ExplainStep

@@ -5,7 +5,7 @@ from functools import partial
 from zhupi.abduction.tasks import ChooserTask, CometTask, GeneratorTask
 from zhupi.api.engines import Placement
 from zhupi.config.abduction import ChooserTrainStep, CometTrainStep, GeneratorTrainStep
-from zhupi.config.steps import TrainStep
+from zhupi.config.gec import TrainStep
 from zhupi.distributed.cluster import connect
 from zhupi.distributed.train import train_on_ray
 from zhupi.errors import InputError

@@ -9,7 +9,19 @@ from typing import Annotated, NoReturn
 import typer
 
 from zhupi import __version__
-from zhupi.cli import complexity, convert, correct, display, review, run, score, score_stories, serve, stories
+from zhupi.cli import (
+    compare,
+    complexity,
+    convert,
+    correct,
+    display,
+    review,
+    run,
+    score,
+    score_stories,
+    serve,
+    stories,
+)
 from zhupi.errors import ZhupiError, first_line
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,7 +34,7 @@ score.app.command()(score_stories.explain)
 score.app.command()(score_stories.choose)
 score.app.command("complexity")(complexity.score)
 app.add_typer(score.app, name="score")
-app.add_typer(score_stories.compare, name="compare")
+app.add_typer(compare.app, name="compare")
 app.command()(score.m2)
 app.command()(run.run)
 app.command()(serve.serve)

@@ -23,10 +23,7 @@ def correct(
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
     device: options.Device = "auto",
-    precision: Annotated[
-        str | None,
-        Option(help="auto (bf16 on a GPU, else fp32), fp32, bf16 or int8 (faster, inexact)."),
-    ] = None,
+    precision: options.Precision = None,
     input_format: Annotated[
         str | None,
         Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, mucgec, fcgec, cged... Default: by name."),
@@ -47,7 +44,7 @@ def correct(
     from zhupi.api.correct import correct_files
     from zhupi.api.engines import Placement
     from zhupi.cli import red_ink
-    from zhupi.config.steps import CorrectStep
+    from zhupi.config.gec import CorrectStep
 
     step = CorrectStep().updated(
         "",

@@ -1,5 +1,6 @@
 """What the drivers in jobs/ do alike."""
 
+import signal
 import sys
 from collections.abc import Callable
 
@@ -11,6 +12,8 @@ from zhupi.errors import ZhupiError
 
 def print_report(name: str, placement: Placement, make: Callable[[Run], str]) -> int:
     """`make` runs pipelines, and gives the report. Returns the exit code."""
+    # Taken like Ctrl-C, the signal lets Ray stop and partial files go.
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with display.messages(), display.progress() as progress:
             report = make(Run(placement, progress=progress))
@@ -19,5 +22,7 @@ def print_report(name: str, placement: Placement, make: Callable[[Run], str]) ->
         return getattr(error, "exit_code", 1)
     except KeyboardInterrupt:
         return 130
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
     print(report)
     return 0

@@ -30,6 +30,9 @@ Output = Annotated[
 Model = Annotated[str | None, Option(help="A folder or hub name. Default: the starter model.")]
 Variety = Annotated[VarietyName, Option(help="auto detects it for each text.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Precision = Annotated[
+    str | None, Option(help="auto (bf16 on a GPU, else fp32), fp32, bf16 or int8 (faster, inexact).")
+]
 MaxCharacters = Annotated[int | None, Option(min=1, help="The longest row. Default: 200,000.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MaxJsonDepth = Annotated[int | None, Option(min=1, help="The deepest JSON nesting. Default: 64.")]

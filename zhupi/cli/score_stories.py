@@ -1,15 +1,12 @@
-"""zhupi score explain, zhupi score choose, and zhupi compare"""
+"""zhupi score explain and zhupi score choose"""
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Option
 
 from zhupi.cli import options
-
-compare = Typer(help="Compare two systems' explanations with blind raters.", rich_markup_mode=None)
 
 Stories = Annotated[str, Option(metavar="FILE", help="Stories with references: αNLG, ART or a table.")]
 Hypotheses = Annotated[str, Option(metavar="FILE", help="Rows with a `hypothesis`, or one a line.")]
@@ -55,56 +52,19 @@ def choose(
     ref: Annotated[str, Option(metavar="FILE", help="Labels, one a line, or ART's rows with their labels.")],
     hyp: Annotated[str, Option(metavar="FILE", help="Rows with a `choice`, or one a line.")],
     as_json: options.AsJson = False,
+    first: Annotated[int | None, Option(min=1, help="Only the first so many rows.")] = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Score choices (αNLI): accuracy, with a 95% interval."""
     from zhupi.abduction.scoring.choices import ChoiceScoring, score_choices
 
-    report = score_choices(ChoiceScoring(ref=ref, hyp=hyp, encoding=encoding))
+    report = score_choices(ChoiceScoring(ref=ref, hyp=hyp, first=first, encoding=encoding))
     rejected = f", {report['rejected']:,} rejected and counted as wrong" if report["rejected"] else ""
     summary = (
         f"Accuracy {report['accuracy']:.4f} ({report['correct']:,} of {report['rows']:,}{rejected})\n"
         f"95% interval: {report['interval']['low']:.4f} to {report['interval']['high']:.4f}\n"
     )
     print(json.dumps(report, indent=2) if as_json else summary + report["signature"])
-
-
-@compare.command()
-def export(
-    ref: Stories,
-    hyp: Hypotheses,
-    output: Annotated[Path, Option("--output", "-o", help="The sheet, as CSV.")],
-    against: Annotated[
-        str | None, Option(metavar="FILE", help="Another system. Default: the first references.")
-    ] = None,
-    items: Annotated[int, Option(min=1, help="Stories to draw.")] = 100,
-    seed: Annotated[int, Option(min=0)] = 0,
-    overwrite: options.Overwrite = False,
-) -> None:
-    """Write a shuffled sheet for raters, and its key."""
-    from zhupi.api.compare import export_sheet
-
-    count, key = export_sheet(ref, hyp, against, output, items, seed, overwrite)
-    print(f"{output}: {count} items. Raters write A, B or same under `better`. Keep {key} from them.")
-
-
-@compare.command()
-def tally(
-    sheets: Annotated[list[str], Argument(metavar="SHEET...", help="One filled sheet for each rater.")],
-    key: Annotated[Path, Option(metavar="FILE", help="The key that `export` wrote.")],
-    as_json: options.AsJson = False,
-    encoding: options.Encoding = None,
-) -> None:
-    """Count the filled sheets."""
-    from zhupi.abduction.scoring import blind
-
-    report = blind.tally(sheets, key, encoding)
-    summary = (
-        "{system} against {against}: worse {worse:.1%}, neutral {neutral:.1%}, better {better:.1%}\n"
-        "{judgements} judgements, {blank} left blank. "
-        "Items won {items_won}, lost {items_lost}; sign test p = {p_value:.3f}"
-    )
-    print(json.dumps(report, indent=2) if as_json else summary.format(**report))
 
 
 def _table(report: Mapping[str, Any]) -> str:

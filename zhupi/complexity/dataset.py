@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, cast, get_args
 
 from zhupi.complexity.records import Passage, Scale, Variety
-from zhupi.complexity.target import MAX_CHARACTERS, TEXT_COLUMNS, is_blank, to_passage, values_of
+from zhupi.complexity.target import TEXT_COLUMNS, is_blank, to_passage, values_of
 from zhupi.complexity.text import fold
 from zhupi.errors import InputError, RowError
 from zhupi.formats.locations import format_of
 from zhupi.formats.read import Reader
-from zhupi.formats.rows import Row, value_in
+from zhupi.formats.rows import MAX_CHARACTERS, Row, value_in
 from zhupi.mirror import local_copy
 from zhupi.places import kind_of
-from zhupi.storage import read_versioned
+from zhupi.versioned import read_versioned
 
 FORMAT_VERSION = 1
 SAMPLES, REPORT = "samples.tsv", "dataset.json"

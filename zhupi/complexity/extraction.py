@@ -20,7 +20,7 @@ from zhupi.hub import fetch, portable_name
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
 from zhupi.stage import Runner
-from zhupi.storage import replacing, write_json
+from zhupi.storage import replacing
 from zhupi.training.prepared import (
     FORMAT_VERSION,
     REPORT,
@@ -30,6 +30,7 @@ from zhupi.training.prepared import (
     read_prepared,
     read_report,
 )
+from zhupi.versioned import write_json
 
 
 class RatedData(Settings):

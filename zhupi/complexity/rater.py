@@ -20,9 +20,10 @@ from zhupi.complexity.records import (
     VarietyChoice,
 )
 from zhupi.complexity.regressor import as_inputs
-from zhupi.complexity.target import MAX_CHARACTERS, TARGET_COLUMNS, TEXT_COLUMNS, to_passage, values_of
+from zhupi.complexity.target import TARGET_COLUMNS, TEXT_COLUMNS, to_passage, values_of
 from zhupi.complexity.words import Word, find_words
 from zhupi.errors import InputError, RowError
+from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.hub import STARTER, locate, portable_name
 from zhupi.settings import Settings
 from zhupi.stage import Chain, ModelStage

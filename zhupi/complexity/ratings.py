@@ -17,7 +17,8 @@ from zhupi.formats.locations import list_files
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.write import write_plain_table
 from zhupi.settings import Settings
-from zhupi.storage import replacing, write_json
+from zhupi.storage import replacing
+from zhupi.versioned import write_json
 
 _WORDS = "words.tsv"
 _MIDPOINT = 3

@@ -11,7 +11,6 @@ from zhupi.formats.rows import text_fault, value_in
 
 TEXT_COLUMNS = ("text", "sentence")
 TARGET_COLUMNS = ("word", "start", "index")
-MAX_CHARACTERS = 200_000
 _SHOWN = 20
 
 

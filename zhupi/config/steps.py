@@ -1,10 +1,9 @@
-"""The kinds of step that a pipeline file may hold, and their settings."""
+"""The kinds of step that a pipeline file may hold."""
 
-from typing import Any, Literal, get_args
+from typing import Any
 
-from pydantic import Field
-
-from zhupi.abduction.prepare import ChooserData, GeneratorData, TupleSettings
+from zhupi.abduction.prepare.stories import ChooserData, GeneratorData
+from zhupi.abduction.prepare.tuples import TupleSettings
 from zhupi.abduction.scoring.tails import TailScoring
 from zhupi.abduction.stored_facts import StoredFactSettings
 from zhupi.complexity.extraction import FeatureSettings
@@ -12,49 +11,11 @@ from zhupi.complexity.fitting import FitSettings
 from zhupi.complexity.ratings import RatingsSettings
 from zhupi.complexity.sampling import SampleSettings
 from zhupi.config import abduction, complexity
-from zhupi.config.files import FileStep
-from zhupi.formats.read import FORMATS
-from zhupi.gec.corpora import CorpusFormat
-from zhupi.gec.corrector import CorrectorSettings
-from zhupi.gec.evaluation import DevSettings
+from zhupi.config.gec import CorrectStep, ScoreStep, TrainStep
 from zhupi.gec.leaderboards import SubmitSettings
 from zhupi.gec.prepare.settings import PrepareSettings
-from zhupi.gec.scoring.annotate import MAX_CHARACTERS
-from zhupi.gec.scoring.compare import Mode
-from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tuning import TuneSettings
 from zhupi.settings import Settings
-from zhupi.training.settings import TrainingSettings
-
-Engine = Literal["auto", "local", "ray"]
-
-
-class TrainStep(TrainingSettings):
-    model: TaggerSettings
-    dev: DevSettings
-    decoding: Decoding = Decoding()
-
-
-class CorrectStep(CorrectorSettings, FileStep):
-    """Also the settings of `zhupi correct`."""
-
-    input_formats = tuple(dict.fromkeys([*FORMATS, "para", *get_args(CorpusFormat)]))
-
-    column: str = Field(default="text", min_length=1)
-    protect: str | None = None
-
-
-class ScoreStep(Settings):
-    ref: str
-    hyp: str
-    output: str
-    """A JSON file, as `zhupi score gec --json --bootstrap` prints it."""
-    tables: str | None = None
-    mode: Mode = Mode.CORRECTION
-    beta: float | None = Field(default=None, gt=0)
-    punctuation: bool = True
-    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
-
 
 Step = Any
 """One of the kinds below. Each has an `output`."""

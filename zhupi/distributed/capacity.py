@@ -22,11 +22,11 @@ class Capacity(NamedTuple):
     """With every group of workers at its largest."""
     is_known: bool
     """False if an autoscaler may add to `most`."""
-    free: Node | None = None
+    free: Node
 
     def free_share(self, resource: str) -> float:
         held = sum(node.get(resource, 0) for node in self.alive)
-        return 1 if self.free is None or not held else self.free.get(resource, 0) / held
+        return self.free.get(resource, 0) / held if held else 1
 
     def refuse_more_than_it_holds(self, who: str, count: int, each: Node, remedy: str) -> None:
         each = {name: amount for name, amount in each.items() if amount}

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePath
 
-from zhupi.errors import InputError, first_line
+from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.text import STDIN
-from zhupi.places import is_uri, open_filesystem, without_query
+from zhupi.places import files_in, inside, is_uri, kind_of, without_query
 
 log = logging.getLogger(__name__)
 
@@ -64,18 +64,11 @@ def _expand(location: str) -> list[str]:
 
 
 def _expand_uri(uri: str) -> list[str]:
-    from pyarrow.fs import FileSelector, FileType
-
-    filesystem, path = open_filesystem(uri)
     try:
-        if filesystem.get_file_info(path).type != FileType.Directory:
-            return [uri]
-        entries = filesystem.get_file_info(FileSelector(path, recursive=True))
-    except OSError as error:
-        raise InputError(f"{uri}: cannot be listed ({first_line(error)})") from None
-    found = (entry.path.removeprefix(path).lstrip("/") for entry in entries if entry.is_file)
-    base, mark, query = uri.partition("?")
-    return [f"{base.rstrip('/')}/{name}{mark}{query}" for name in _data_files(found, uri)]
+        names = files_in(uri) if kind_of(uri) == "folder" else None
+    except ZhupiError as error:
+        raise InputError(str(error)) from None
+    return [uri] if names is None else [inside(uri, name) for name in _data_files(names, uri)]
 
 
 def _data_files(names: Iterable[str], folder: str) -> list[str]:

@@ -8,6 +8,8 @@ from zhupi.errors import InputError
 from zhupi.formats.text import is_encodable
 from zhupi.formats.values import without_bad_bytes
 
+MAX_CHARACTERS = 200_000
+
 
 @dataclass(frozen=True)
 class Row:

@@ -22,11 +22,11 @@ from zhupi.formats.destination import (
 )
 from zhupi.formats.locations import format_of
 from zhupi.formats.parquet import Record
-from zhupi.formats.rows import Row, find_column
+from zhupi.formats.rows import Row, value_in
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
 from zhupi.places import is_named_as_folder
 from zhupi.settings import suggest
-from zhupi.storage import Spool
+from zhupi.spool import Spool
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
 MANIFEST = "_manifest.json"
@@ -85,6 +85,10 @@ class Writer:
             return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", to_json(record))
         values = [record[column] for column in layout.columns if column in record]
         source = "\t".join(value if isinstance(value, str) else to_cell(value) for value in values)
+        if record["error"] and (
+            misfit := self.misfit(Row(dict(record), f"row {record['row']}"), layout.columns)
+        ):
+            raise misfit
         result = source if record["error"] else str(record[layout.result])
         if self.format == "txt":
             return result
@@ -156,7 +160,7 @@ def choose_format(output: str | None, format: str | None, usual: str = "txt") ->
 
 
 def _id_of(record: Record) -> str:
-    return to_cell(record.get(find_column(record, "id") or "id"))
+    return to_cell(value_in(record, "id"))
 
 
 def _encode(line: str) -> bytes:

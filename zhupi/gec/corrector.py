@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from zhupi.errors import InputError, RowError
-from zhupi.formats.rows import text_fault
+from zhupi.formats.rows import MAX_CHARACTERS, text_fault
 from zhupi.gec.decode import correct_texts
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.protect import ProtectedTerms, as_terms
@@ -18,8 +18,6 @@ from zhupi.gec.settings import Decoding, Precision
 from zhupi.hub import STARTER, portable_name
 from zhupi.settings import Settings
 from zhupi.stage import Chain, ModelStage
-
-MAX_CHARACTERS = 200_000
 
 
 class CorrectorSettings(Settings):
@@ -38,8 +36,10 @@ class CorrectorSettings(Settings):
         return decoding.updated("", **self.model_dump(include=set(Decoding.model_fields)))
 
     @model_validator(mode="after")
-    def _valid_decoding(self) -> Self:
+    def _is_coherent(self) -> Self:
         self.applied_to(Decoding())
+        if self.precision == "int8" and self.device not in ("auto", "cpu"):
+            raise ValueError(f"int8 is for CPUs; use bf16 on {self.device}")
         return self
 
 
@@ -63,9 +63,8 @@ class CorrectStage(ModelStage):
         """Checks the settings and finds the model, without loading it."""
         decoding = settings.applied_to(read_description(locate(settings.model)).decoding)
         model = portable_name(settings.model)
-        return cls(
-            model, settings.device, decoding, as_terms(protected), settings.max_characters, settings.precision
-        )
+        device = "cpu" if settings.precision == "int8" else settings.device
+        return cls(model, device, decoding, as_terms(protected), settings.max_characters, settings.precision)
 
     def load_model(self) -> Predict:
         return load_predictor(self.model, self.device, self.precision)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -20,7 +20,8 @@ from zhupi.gec.settings import Corpus, Decoding
 from zhupi.memo import Memo
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
-from zhupi.storage import replacing, write_json
+from zhupi.storage import replacing
+from zhupi.versioned import write_json
 
 TUNING = "tuning.json"
 FORMAT_VERSION = 1
@@ -32,6 +33,7 @@ class TuneSettings(Settings):
     output: str
     dev: DevSettings
     device: str = "auto"
+    precision: Literal["auto", "fp32", "bf16"] = "auto"
     keep_bias: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = Field(
         default=(0, -0.4, -0.2, 0.2), min_length=1
     )
@@ -55,7 +57,8 @@ def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
     description = read_description(folder)
     decoding = description.decoding
     dev = DevSet(settings.dev)
-    trials = search(settings, dev, load_predictor(settings.model, settings.device), decoding, progress)
+    predict = load_predictor(settings.model, settings.device, settings.precision)
+    trials = search(settings, dev, predict, decoding, progress)
     best = choose(trials, settings)
     with replacing(Path(settings.output)) as scratch:
         shutil.copytree(folder, scratch, copy_function=shutil.copyfile)

@@ -83,9 +83,9 @@ def _assess(
     correcting = CorrectStage.describe(settings.corrector_settings, protected).chain.stages
     rating = settings.rater_settings.chain().stages
     variety = None if settings.variety == "auto" else settings.variety
-    is_large = sum(len(essay.text) for essay in essays) >= RAY_FROM_CHARACTERS and ":" not in settings.device
+    is_large = sum(len(essay.text) for essay in essays) >= RAY_FROM_CHARACTERS
     edits, feedbacks = [], []
-    with placement.runner(is_large) as run:
+    with placement.runner(is_large, device=settings.device) as run:
         progress("Correcting", 0, len(essays))
         with closing(run(correcting, (Text(essay.prose) for essay in essays))) as corrections:
             for essay, correction in zip(essays, corrections, strict=True):

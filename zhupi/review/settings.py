@@ -4,8 +4,10 @@ from pydantic import Field
 
 from zhupi.complexity.rater import RaterSettings
 from zhupi.complexity.records import VarietyChoice
-from zhupi.gec.corrector import MAX_CHARACTERS, CorrectorSettings
+from zhupi.formats.rows import MAX_CHARACTERS
+from zhupi.gec.corrector import CorrectorSettings
 from zhupi.gec.notes import Language
+from zhupi.gec.settings import Precision
 from zhupi.hub import STARTER
 from zhupi.settings import Settings
 
@@ -23,13 +25,20 @@ class ReviewSettings(Settings):
     min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
     variety: VarietyChoice = "auto"
     device: str = "auto"
+    precision: Precision = "auto"
     encoding: str | None = None
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
     overwrite: bool = False
 
     @property
     def corrector_settings(self) -> CorrectorSettings:
-        return CorrectorSettings(model=self.model, device=self.device, min_confidence=self.min_confidence)
+        return CorrectorSettings().updated(
+            "",
+            model=self.model,
+            device=self.device,
+            precision=self.precision,
+            min_confidence=self.min_confidence,
+        )
 
     @property
     def rater_settings(self) -> RaterSettings:
@@ -38,4 +47,4 @@ class ReviewSettings(Settings):
     @property
     def is_measured(self) -> bool:
         """Whether the starter's precision and recall hold for these settings."""
-        return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE)
+        return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE) and self.precision != "int8"

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from zhupi.errors import ModelError
-from zhupi.storage import read_json
+from zhupi.versioned import read_json
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 _CARRIED_BASE = "./base"

@@ -6,7 +6,7 @@ from typing import Self
 from zhupi.errors import InputError, ModelError
 from zhupi.formats.destination import check_destination
 from zhupi.settings import Settings
-from zhupi.storage import read_versioned, write_json
+from zhupi.versioned import read_versioned, write_json
 
 DESCRIPTION = "zhupi.json"
 FORMAT_VERSION = 1

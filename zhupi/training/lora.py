@@ -8,10 +8,10 @@ import torch
 from torch import nn
 
 from zhupi.errors import ModelError
-from zhupi.storage import write_json
 from zhupi.training.adapter import CONFIG, WEIGHTS, read_config
 from zhupi.training.settings import LoraSettings
 from zhupi.training.weights import load_tensors, read_tensors, take, trainable, write_tensors
+from zhupi.versioned import write_json
 
 _PREFIX = "base_model.model."
 

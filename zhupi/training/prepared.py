@@ -14,7 +14,7 @@ from zhupi.formats.text import add_to_digest
 from zhupi.mirror import local_copy
 from zhupi.places import inside
 from zhupi.settings import Settings
-from zhupi.storage import read_versioned
+from zhupi.versioned import read_versioned
 
 FORMAT_VERSION = 1
 REPORT, DEV = "_report.json", "_dev.parquet"

@@ -11,11 +11,12 @@ import torch
 from zhupi.errors import InputError, ModelError
 from zhupi.mirror import Mirror
 from zhupi.places import is_uri
-from zhupi.storage import claimed, read_versioned, replacing, write_json
+from zhupi.storage import claimed, replacing
 from zhupi.training.engine import MOMENTS, State
 from zhupi.training.prepared import read_report
 from zhupi.training.task import Task
 from zhupi.training.weights import read_tensors, take, write_tensors
+from zhupi.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 _FREE_TO_CHANGE = {"output", "data", "resources", "evaluate_every", "checkpoint_every", "log_every"}

@@ -90,7 +90,8 @@ def test_an_export_that_disagrees_with_its_model_is_not_kept(untrained, exports)
     loaded = load_tagger(model)
     loaded.tagger.encoder.embeddings.register_forward_hook(lambda module, given, states: -states)
     assert exported(model, False, lambda: loaded) is None
-    assert not folders(exports)
+    assert not list(exports.glob("*/tagger.*"))
+    assert exported(model, False, lambda: pytest.fail("tried again")) is None
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16", "int8"])
@@ -135,19 +136,20 @@ def test_a_damaged_export_is_made_again(untrained, exports, name):
     np.testing.assert_allclose(network(SENTENCES, 0)[1], expected)
 
 
-def test_the_cache_keeps_the_four_exports_last_used(tiny_model, exports, tmp_path):
-    (exports / ".killed.partial").mkdir(parents=True)
+def test_the_cache_keeps_the_four_exports_last_used_and_what_is_not_its_own(tiny_model, exports, tmp_path):
+    (exports / f".{'0' * 24}.7.partial").mkdir(parents=True)
     Corrector.load(tiny_model)
     (often_used,) = folders(exports)
+    (exports / "mine").mkdir()
     for number in range(5):
         Corrector.load(shutil.copytree(tiny_model, tmp_path / str(number)))
         assert often_used in folders(exports)
         Corrector.load(tiny_model)
-    assert len(folders(exports)) == 4
+    assert len(folders(exports)) == 5 and (exports / "mine").exists()
 
 
 def test_without_a_cache_it_warns_and_still_corrects(tiny_model, exports, zhupi):
     exports.parent.touch()
     outcome = zhupi("correct", "--text", "他跑的很快。", "--model", tiny_model)
     assert outcome.out == "他跑得很快。\n"
-    assert "cannot be written" in outcome.err
+    assert "cannot be exported" in outcome.err

@@ -9,16 +9,17 @@ Item = TypeVar("Item", str, tuple[str, str])
 Result = TypeVar("Result")
 
 
-def batch_size(device: Any, on_cpu: int) -> int:
-    return on_cpu if device.type == "cpu" else 8 * on_cpu
-
-
 def by_length(
-    items: Sequence[Item], work: Callable[[list[Item]], Sequence[Result]], device: Any, cpu_batch: int
+    items: Sequence[Item],
+    work: Callable[[list[Item]], Sequence[Result]],
+    device: Any,
+    cpu_batch: int,
+    length: Callable[[Item], Any] = lambda item: len("".join(item)),
 ) -> list[Result]:
     """A repeated item is computed once, and the order of the items has no effect on any result."""
-    distinct = sorted(set(items), key=lambda item: (len("".join(item)), item))
+    distinct = sorted(set(items), key=lambda item: (length(item), item))
+    size = cpu_batch if device.type == "cpu" else 8 * cpu_batch
     results: dict[Item, Result] = {}
-    for batch in batched(distinct, batch_size(device, cpu_batch)):
+    for batch in batched(distinct, size):
         results.update(zip(batch, work(batch), strict=True))
     return [results[item] for item in items]

@@ -6,6 +6,9 @@ from torch import Tensor
 from transformers import DynamicCache, EncoderDecoderCache
 from transformers.cache_utils import DynamicLayer
 
+OWN_CACHE = {"use_cache": True, "cache_implementation": None}
+"""For `generate`. A checkpoint's own settings would spoil the cache that it is given."""
+
 
 class TailCache(EncoderDecoderCache):
     """For a model whose encoder reads the prompt."""

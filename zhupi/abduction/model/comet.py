@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import torch
 
-from zhupi.abduction.model.batching import batch_size
-from zhupi.abduction.model.beam_caches import TailCache
+from zhupi.abduction.model.batching import by_length
+from zhupi.abduction.model.beam_caches import OWN_CACHE, TailCache
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.relations import RELATIONS
 from zhupi.abduction.sentences import bare, tidy
 from zhupi.memo import Memo
-from zhupi.stage import batched
 from zhupi.training.pretrained import quietly
 
 MAX_PROMPT_TOKENS = 512
@@ -34,6 +33,11 @@ def useful_tails(tails: Iterable[str], head: str) -> list[str]:
     return [tail for key, tail in distinct.items() if key not in ("", "none", bare(head))]
 
 
+def _lengths(query: tuple[str, str]) -> tuple[int, int]:
+    """A batch lasts as long as its longest tail, which goes by the relation."""
+    return _BRIEFEST_FIRST.get(query[1], 2), len(query[0])
+
+
 class Comet:
     def __init__(self, loaded: Loaded, template: str, beams: int) -> None:
         (self._model, self._tokenizer), self._template, self._beams = loaded, template, beams
@@ -43,17 +47,11 @@ class Comet:
 
     def __call__(self, queries: Sequence[tuple[str, str]]) -> list[list[str]]:
         """Each head and relation's useful tails, the likeliest first. A recent query is not run again."""
-        found = self._memo.get(queries, self._by_relation)
+        device = self._model.device
+        found = self._memo.get(
+            queries, lambda new: by_length(new, self._generate, device, _CPU_BATCH, _lengths)
+        )
         return [useful_tails(tails, head) for tails, (head, _) in zip(found, queries, strict=True)]
-
-    def _by_relation(self, queries: list[tuple[str, str]]) -> list[list[str]]:
-        """A batch lasts as long as its longest tail, and a relation's tails are of like length."""
-        size = batch_size(self._model.device, _CPU_BATCH)
-        ordered = sorted(queries, key=lambda query: (_BRIEFEST_FIRST.get(query[1], 2), len(query[0]), query))
-        found: dict[tuple[str, str], list[str]] = {}
-        for batch in batched(ordered, size):
-            found.update(zip(batch, self._generate(batch), strict=True))
-        return [found[query] for query in queries]
 
     def _generate(self, queries: list[tuple[str, str]]) -> list[list[str]]:
         prompts = [comet_prompt(self._template, *query) for query in queries]
@@ -65,6 +63,7 @@ class Comet:
                 input_ids=encoded.input_ids,
                 attention_mask=encoded.attention_mask,
                 cache=TailCache(),
+                **OWN_CACHE,
                 num_beams=self._beams,
                 num_return_sequences=self._beams,
                 max_new_tokens=MAX_TAIL_TOKENS,

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import CausalLMOutput
 
 from zhupi.abduction.model.batching import by_length
-from zhupi.abduction.model.beam_caches import spread_over_beams
+from zhupi.abduction.model.beam_caches import OWN_CACHE, spread_over_beams
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.records import Candidate
 from zhupi.training.pretrained import quietly
@@ -52,6 +52,7 @@ class Generator:
                 input_ids=ids,
                 attention_mask=mask,
                 cache=cache,
+                **OWN_CACHE,
                 num_beams=beams,
                 num_return_sequences=beams,
                 max_new_tokens=MAX_NEW_TOKENS,

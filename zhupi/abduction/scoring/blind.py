@@ -9,12 +9,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from zhupi.abduction.art import LabelledStory, read_rows
+from zhupi.abduction.art import LabelledStory
 from zhupi.abduction.sentences import bare
+from zhupi.abduction.story_files import read_rows
 from zhupi.errors import InputError
 from zhupi.formats.delimited import escape_formula
 from zhupi.formats.read import Reader
-from zhupi.storage import read_versioned
+from zhupi.versioned import read_versioned
 
 FORMAT_VERSION = 1
 _COLUMNS = ("item", "obs1", "obs2", "A", "B", "better")

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Any
 
+from pydantic import Field
+
 from zhupi import __version__
-from zhupi.abduction.art import LabelledStory, as_label, read_labels, read_stories, sniff
+from zhupi.abduction.art import LabelledStory, as_label, read_labels, read_stories
 from zhupi.abduction.scoring.files import key_of, read_predictions
+from zhupi.abduction.story_files import sniff
 from zhupi.errors import InputError
 from zhupi.formats.rows import Row
 from zhupi.settings import Settings
@@ -16,6 +19,7 @@ from zhupi.settings import Settings
 class ChoiceScoring(Settings):
     ref: str
     hyp: str
+    first: int | None = Field(default=None, ge=1)
     encoding: str | None = None
 
 
@@ -30,6 +34,7 @@ def score_choices(settings: ChoiceScoring) -> dict[str, Any]:
         raise InputError(f"{settings.ref}: row {unlabelled[0]} has no label; give the file of labels")
     if len(rows) > len(labels):
         rows = [row for row in rows if row.fields.get("choice") is None or str(row.fields["choice"]).strip()]
+    rows, labels = rows[: settings.first], labels[: settings.first]
     if len(rows) != len(labels):
         raise InputError(
             f"{settings.hyp}: has {len(rows):,} choices for the {len(labels):,} rows of {settings.ref}"

@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, get_args
 
 from pydantic import Field
 
 from zhupi import __version__
 from zhupi.abduction.scoring.files import References
-from zhupi.abduction.scoring.metrics import BERTSCORE_MODEL, NAMES, MetricModels, load_metric
+from zhupi.abduction.scoring.metrics import BERTSCORE_MODEL, MetricModels, MetricName, load_metric
 from zhupi.abduction.sentences import bare, first_sentence
 from zhupi.errors import InputError, ZhupiError
 from zhupi.settings import Settings
@@ -19,13 +19,12 @@ log = logging.getLogger(__name__)
 LEAK_SHARE = 0.1
 """Systems that never saw the test stories equal a reference on about 1% of them."""
 _LEAK_STORIES = 5
-MetricName = Literal["bleu", "ter", "meteor", "rouge", "bertscore", "bleurt"]
 
 
 class ExplanationScoring(Settings):
     ref: str
     hyp: str
-    metrics: Annotated[tuple[MetricName, ...], Field(min_length=1)] = NAMES  # type: ignore[assignment]
+    metrics: Annotated[tuple[MetricName, ...], Field(min_length=1)] = get_args(MetricName)
     first: int | None = Field(default=None, ge=1)
     first_sentence: bool = False
     lines_of: str | None = None
@@ -43,7 +42,7 @@ def line_up(settings: ExplanationScoring) -> tuple[list[str], list[Sequence[str]
     if not asked:
         raise InputError(f"{settings.ref}: has no references; give `references`, or hyp1, hyp2 and labels")
     order = References(settings.lines_of, settings.encoding) if settings.lines_of else references
-    predicted = order.predictions(settings.hyp, settings.encoding)
+    predicted = order.predictions(settings.hyp, settings.encoding, settings.first)
     stories = [story for story in asked if story.key in predicted]
     if not stories:
         raise InputError(f"{settings.hyp}: has none of the stories of {settings.ref}; check both files")

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from zhupi.abduction.art import LabelledStory, read_rows, read_stories, sniff
+from zhupi.abduction.art import LabelledStory, read_stories
 from zhupi.abduction.sentences import bare, tidy
+from zhupi.abduction.story_files import read_rows, sniff
 from zhupi.errors import InputError
 from zhupi.formats.read import Reader
-from zhupi.formats.rows import Row, find_column
+from zhupi.formats.rows import Row, value_in
 from zhupi.formats.text import read_clean_lines
 
 Key = tuple[str, str]
@@ -28,12 +29,17 @@ class References:
     def first(self, count: int | None) -> list[LabelledStory]:
         return list(islice(self.stories.values(), count))
 
-    def predictions(self, location: str, encoding: str | None = None) -> dict[Key, str]:
+    def predictions(
+        self, location: str, encoding: str | None = None, first: int | None = None
+    ) -> dict[Key, str]:
         """By their observations where the file has them, else line for line. A rejected row's is empty."""
         rows = read_predictions(location, "hypothesis", encoding)
         keys = [key_of(row) for row in rows]
-        if not any(keys):
+        is_plain = not any(keys)
+        if is_plain:
             listed = self.rows if len(rows) == len(self.rows) else list(self.stories.values())
+            if len(rows) == first:
+                listed = self.first(first)
             if len(rows) != len(listed):
                 raise InputError(
                     f"{location}: has {len(rows):,} predictions for the {len(listed):,} stories of "
@@ -45,6 +51,9 @@ class References:
             text = row.fields.get("hypothesis")
             if not isinstance(text, str) and not row.fields.get("error"):
                 raise InputError(f"{row.place}: has no hypothesis")
+            # A text file has a rejected row's input, with tabs.
+            if key and is_plain and tuple(map(bare, (text or "").split("\t"))) == key:
+                text = ""
             if key:
                 found.setdefault(key, tidy(text or ""))
         return found
@@ -65,5 +74,5 @@ def read_predictions(location: str, column: str, encoding: str | None) -> Sequen
 
 
 def key_of(row: Row) -> Key | None:
-    obs1, obs2 = (row.fields.get(find_column(row.fields, name) or name) for name in ("obs1", "obs2"))
+    obs1, obs2 = (value_in(row.fields, name) for name in ("obs1", "obs2"))
     return (bare(obs1), bare(obs2)) if isinstance(obs1, str) and isinstance(obs2, str) else None

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from itertools import zip_longest
 from statistics import fmean
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from zhupi.errors import ModelError, ZhupiError, first_line
 from zhupi.hub import fetch
 
 References = Sequence[Sequence[str]]
-NAMES = ("bleu", "ter", "meteor", "rouge", "bertscore", "bleurt")
+MetricName = Literal["bleu", "ter", "meteor", "rouge", "bertscore", "bleurt"]
 BERTSCORE_MODEL = "FacebookAI/roberta-large"
 
 

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zhupi.config.serving import TASKS, ServerSettings
 from zhupi.distributed.serving.metrics import Metrics
-from zhupi.distributed.serving.replica import log_without_text
+from zhupi.distributed.serving.privacy import log_without_text
 
 CHECK = "/v2/check"
 _WORK = {CHECK, *(f"/v1/{task}" for task in TASKS)}

@@ -12,7 +12,8 @@ from ray.serve.config import BackpressureConfig
 from zhupi.config.serving import ServerSettings
 from zhupi.distributed.serving.gate import Gate, configured_key
 from zhupi.distributed.serving.metrics import Metrics
-from zhupi.distributed.serving.replica import StageReplica, keep_on_loopback
+from zhupi.distributed.serving.privacy import keep_on_loopback
+from zhupi.distributed.serving.replica import StageReplica
 from zhupi.distributed.serving.routes import make_app
 from zhupi.distributed.serving.service import Service, deployment_name
 

@@ -1,10 +1,7 @@
 """A stage as a Serve deployment. It batches portions of requests, and runs its model off the event loop."""
 
 import asyncio
-import ipaddress
-import logging
 import os
-import traceback
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +11,7 @@ import psutil
 import ray
 from ray import serve
 
-log = logging.getLogger("ray.serve")
+from zhupi.distributed.serving.privacy import keep_on_loopback, log_without_text
 
 _MAX_THREADS = 16
 
@@ -78,23 +75,6 @@ def _isolating(work: Any, items: list[Any]) -> list[Any]:
             return [None]
     middle = len(items) // 2
     return _isolating(work, items[:middle]) + _isolating(work, items[middle:])
-
-
-def log_without_text(error: BaseException) -> None:
-    """An exception's message may quote a user's text."""
-    log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-
-
-def keep_on_loopback() -> None:
-    """Each replica opens a gRPC port on every interface once it is built. On a private Ray, narrow that."""
-    from ray.serve._private import replica
-
-    address = ray.util.get_node_ip_address()
-    if ipaddress.ip_address(address).is_loopback and (
-        add := getattr(replica, "add_port_to_grpc_server", None)
-    ):
-        host = f"[{address}]" if ":" in address else address
-        replica.add_port_to_grpc_server = lambda server, wanted: add(server, wanted.replace("[::]", host))
 
 
 def _node_cpus() -> float:

@@ -3,17 +3,19 @@
 import hashlib
 import logging
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zhupi import __version__
-from zhupi.errors import first_line
-from zhupi.gec.export.network import OnnxNetwork
+from zhupi.errors import ModelError, first_line
+from zhupi.gec.export.network import OnnxNetwork, import_runtime
 from zhupi.gec.model.description import locate
 from zhupi.storage import cache_folder, remove, replacing
 from zhupi.training.adapter import base_of, is_adapter
+from zhupi.versioned import read_json
 
 if TYPE_CHECKING:
     from zhupi.gec.model.folder import Loaded
@@ -23,33 +25,45 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 """Part of an export's name. Raise it with any change to the graph."""
 _KEPT = 4
-
-
-class _Disagreement(Exception):
-    """Keeps an export from being published."""
+_FAMILIES = ("bert", "roberta", "xlm-roberta")
+_OURS = re.compile(r"[0-9a-f]{24}|\.[0-9a-f]{24}\.\d+\.(partial|old)")
+_DECLINED = "declined"
+"""Marks a model whose export failed its check, so that it is not tried at every start."""
 
 
 def exported(model: Path, int8: bool, load: Callable[[], "Loaded"]) -> OnnxNetwork | None:
-    """None if the model does not export, or the cache cannot be written."""
+    """None if the model does not export, or if this machine can make or run no export."""
     from filelock import FileLock
 
-    exports = cache_folder() / "exports"
-    folder = exports / _name(model, int8)
-    if network := _opened(folder):
-        return network
-    try:
-        exports.mkdir(parents=True, exist_ok=True)
-        # The workers of one machine wait for the first.
-        with FileLock(exports / ".lock"):
-            return _opened(folder) or _export(load(), folder, int8)
-    except OSError as error:
-        log.warning("%s: cannot be written (%s); every start will be slow", exports, first_line(error))
+    if not _is_known_encoder(model):
         return None
+    name = _name(model, int8)
+    try:
+        import_runtime()
+        folder = cache_folder() / "exports" / name
+        if (network := _opened(folder)) or (folder / _DECLINED).exists():
+            return network
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # The workers of one machine wait for the first.
+        with FileLock(folder.parent / ".lock"):
+            if not (network := _opened(folder)) and not (folder / _DECLINED).exists():
+                _export(load(), folder, int8)
+                _evict(folder.parent)
+        return network or _opened(folder)
+    except (OSError, ImportError, RuntimeError) as error:
+        place = f"{error.filename}: " if isinstance(error, OSError) and error.filename else ""
+        log.warning("the model cannot be exported (%s%s); PyTorch is slower", place, first_line(error))
+        return None
+
+
+def _is_known_encoder(model: Path) -> bool:
+    settings = read_json(model / "config.json", ModelError).get("encoder_settings")
+    if not isinstance(settings, dict) or settings.get("is_decoder"):
+        return False
+    return settings.get("model_type") in _FAMILIES and settings.get("hidden_act", "gelu") == "gelu"
 
 
 def _opened(folder: Path) -> OnnxNetwork | None:
-    if not folder.is_dir():
-        return None
     with suppress(OSError):
         os.utime(folder)
     try:
@@ -59,25 +73,27 @@ def _opened(folder: Path) -> OnnxNetwork | None:
         return None
 
 
-def _export(loaded: "Loaded", folder: Path, int8: bool) -> OnnxNetwork | None:
-    from zhupi.gec.export.write import agrees, is_exportable, write_export
+def _export(loaded: "Loaded", folder: Path, int8: bool) -> None:
+    from zhupi.gec.export.write import agrees, write_export
 
-    if not is_exportable(loaded):
-        return None
-    _make_room(folder.parent)
-    with suppress(_Disagreement), replacing(folder) as scratch:
-        write_export(loaded, scratch, int8)
-        if not ((trial := _opened(scratch)) and (int8 or agrees(trial, loaded))):
-            raise _Disagreement
-        del trial  # Windows moves no folder that has an open file.
-    return _opened(folder)
+    with replacing(folder) as scratch:
+        is_sound = hasattr(loaded.vocabulary.tokenizer, "backend_tokenizer")
+        if is_sound:
+            write_export(loaded, scratch, int8)
+            trial = _opened(scratch)
+            is_sound = trial is not None and (int8 or agrees(trial, loaded))
+            del trial  # Windows moves no folder that has an open file.
+        if not is_sound:
+            remove(scratch)
+            scratch.mkdir()
+            (scratch / _DECLINED).touch()
 
 
-def _make_room(exports: Path) -> None:
-    folders = sorted(filter(Path.is_dir, exports.iterdir()), key=lambda path: -path.stat().st_mtime_ns)
-    whole = [folder for folder in folders if not folder.name.startswith(".")]
-    # The hidden ones are what killed runs left. Windows keeps an export that is in use.
-    for folder in set(folders) - set(whole[: _KEPT - 1]):
+def _evict(exports: Path) -> None:
+    ours = [path for path in exports.iterdir() if _OURS.fullmatch(path.name)]
+    # The hidden ones are what killed runs left.
+    whole = sorted((path for path in ours if path.name[0] != "."), key=lambda path: -path.stat().st_mtime_ns)
+    for folder in set(ours) - set(whole[:_KEPT]):
         with suppress(OSError):
             remove(folder)
 

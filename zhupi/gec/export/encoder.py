@@ -8,8 +8,6 @@ from torch import nn
 
 from zhupi.gec.export.graph import Graph
 
-_FAMILIES = ("bert", "roberta", "xlm-roberta")
-
 
 class Packing(NamedTuple):
     """The graph's inputs that lead from packed tokens to padded sentences and back."""
@@ -17,11 +15,6 @@ class Packing(NamedTuple):
     padded: str
     real: str
     mask: str
-
-
-def can_export(encoder: Any) -> bool:
-    config = encoder.config
-    return config.model_type in _FAMILIES and config.hidden_act == "gelu" and not config.is_decoder
 
 
 def add_encoder(graph: Graph, encoder: Any, ids: str, positions: str, packing: Packing, int8: bool) -> str:

@@ -14,7 +14,7 @@ from zhupi.batching import TokenBatches
 from zhupi.gec.model.choices import Choices
 from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.storage import read_json
+from zhupi.versioned import read_json
 
 GRAPH, TOKENIZER, DETAILS = "tagger.onnx", "tokenizer.json", "export.json"
 SPECIAL_IDS = ("all_special_ids", "unk_token_id", "pad_token_id")
@@ -64,12 +64,17 @@ class _Tokenizer:
         return self._tokenizer.encode(text, add_special_tokens=add_special_tokens).ids
 
 
-def _open(path: Path) -> Any:
+def import_runtime() -> Any:
     # ONNX Runtime reports its use to Microsoft, unless this is set when it is imported.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def _open(path: Path) -> Any:
+    onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = _threads(), 4
     # Between batches, the cores belong to the rest of the program.

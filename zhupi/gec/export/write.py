@@ -5,19 +5,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from zhupi.gec.export.encoder import can_export
 from zhupi.gec.export.network import DETAILS, GRAPH, SPECIAL_IDS, TOKENIZER, OnnxNetwork
 from zhupi.gec.export.tagger import write_graph
 from zhupi.gec.model.folder import Loaded
 from zhupi.gec.model.torch_network import TorchNetwork
-from zhupi.storage import write_json
+from zhupi.versioned import write_json
 
 _PROBES = [("你", "好"), ("他", "跑", "的", "很", "快", "，", "Ab-12", "“", "𠮷", "。")]
 _TOLERANCE = 5e-4
-
-
-def is_exportable(loaded: Loaded) -> bool:
-    return can_export(loaded.tagger.encoder) and hasattr(loaded.vocabulary.tokenizer, "backend_tokenizer")
 
 
 def write_export(loaded: Loaded, folder: Path, int8: bool) -> None:

@@ -9,8 +9,8 @@ from zhupi import hub
 from zhupi.errors import InputError, ModelError
 from zhupi.gec.settings import Decoding
 from zhupi.settings import Settings
-from zhupi.storage import read_json
 from zhupi.training.description import ModelDescription
+from zhupi.versioned import read_json
 
 
 class Description(ModelDescription):

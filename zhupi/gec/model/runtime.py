@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 
 def load_network(model: str, device: str, precision: Precision) -> Network:
-    folder, int8 = locate(model), precision == "int8"
+    """For int8, `device` must be the CPU."""
+    folder, on_cpu = locate(model), _means_cpu(device)
     read_architecture(folder)
 
     @cache
@@ -26,10 +27,7 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
 
         return load_tagger(folder)
 
-    on_cpu = (int8 and device == "auto") or _means_cpu(device)
-    if int8 and not on_cpu:
-        raise InputError(f"int8 is for CPUs; use bf16 on {device}")
-    if on_cpu and precision != "bf16" and (network := exported(folder, int8, load)):
+    if on_cpu and precision != "bf16" and (network := exported(folder, precision == "int8", load)):
         return network
     if precision == "int8":
         raise InputError(f"{model}: int8 needs a BERT or RoBERTa encoder, and a cache to write to; use fp32")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, PretrainedConfig, PreTrainedModel
+from transformers import PretrainedConfig, PreTrainedModel
 from transformers.utils import ModelOutput
 
 from zhupi.gec.model.choices import Choices
@@ -42,10 +42,10 @@ class Tagger(PreTrainedModel):
     config_class = TaggerConfig
     _supports_sdpa = True
 
-    def __init__(self, config: TaggerConfig, encoder: Any = None) -> None:
+    def __init__(self, config: TaggerConfig, encoder: Any) -> None:
         super().__init__(config)
         self.shape = shape = Architecture.model_validate(config.tagger)
-        self.encoder: Any = encoder or AutoModel.from_config(AutoConfig.for_model(**config.encoder_settings))
+        self.encoder: Any = encoder
         # The pooler would get no gradient, which data-parallel training refuses.
         self.encoder.pooler = None
         width = self.encoder.config.hidden_size

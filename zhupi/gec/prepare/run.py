@@ -23,9 +23,11 @@ from zhupi.gec.records import CANNOT_ANNOTATE, Example
 from zhupi.gec.tags import apply_tags, tag
 from zhupi.gec.tokens import token_texts
 from zhupi.progress import Progress, silent
+from zhupi.spool import Spool
 from zhupi.stage import Runner, batched
-from zhupi.storage import Spool, replacing, write_json
+from zhupi.storage import replacing
 from zhupi.training.prepared import FORMAT_VERSION, REPORT, check_output, fingerprint, read_report
+from zhupi.versioned import write_json
 
 _SHARD_ROWS = 50_000
 _PAIRS_TO_LEARN_FROM = 100_000

@@ -1,0 +1,68 @@
+"""COMET's training data: ATOMIC's tuples, without the heads that are scored on."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from zhupi.abduction.atomic import read_atomic
+from zhupi.abduction.prepare.rows import WithDev, length_of, new_report, write_rows
+from zhupi.abduction.relations import RELATIONS
+from zhupi.abduction.sentences import bare
+from zhupi.abduction.source import shuffling_key
+from zhupi.formats.locations import list_files
+
+
+class TupleSettings(WithDev):
+    corpora: tuple[str, ...] = Field(min_length=1)
+    exclude: tuple[str, ...]
+    """Files of tuples whose heads are not trained on."""
+    relations: tuple[str, ...] = Field(default=tuple(RELATIONS), min_length=1)
+    max_per_relation: int | None = Field(default=None, ge=1)
+
+    def inputs(self) -> list[str]:
+        return list_files([*self.corpora, *self.exclude])
+
+
+@dataclass(frozen=True)
+class TupleRow:
+    head: str
+    relation: str
+    tail: str
+    length: int
+
+
+def prepare_tuples(settings: TupleSettings) -> dict[str, Any]:
+    """Returns the report."""
+    report = new_report("comet", settings)
+    return write_rows(_tuples(settings, report), lambda row: row.head, settings, report)
+
+
+def _tuples(settings: TupleSettings, report: dict[str, Any]) -> list[TupleRow]:
+    excluded = {bare(query.head) for file in list_files(settings.exclude) for query in read_atomic(file)}
+    rows: dict[tuple[str, str, str], TupleRow] = {}
+    for file in list_files(settings.corpora):
+        for head, relation, tail in (
+            (q.head, q.relation, tail) for q in read_atomic(file) for tail in q.tails
+        ):
+            report["read"][file] += 1
+            key = bare(head), relation, bare(tail)
+            reasons = {
+                "other relation": relation not in settings.relations,
+                "held-out head": key[0] in excluded,
+                "no tail": key[2] in ("", "none"),
+                "duplicate": key in rows,
+            }
+            if reason := next((reason for reason, applies in reasons.items() if applies), None):
+                report["rows_dropped"][reason] += 1
+            else:
+                rows[key] = TupleRow(head, relation, tail.rstrip(". "), length_of(head, tail) + 2)
+    taken, kept = Counter[str](), []
+    for key in sorted(rows, key=lambda key: shuffling_key("\t".join(key))):
+        taken[key[1]] += 1
+        if taken[key[1]] <= (settings.max_per_relation or len(rows)):
+            kept.append(rows[key])
+        else:
+            report["rows_dropped"]["over max_per_relation"] += 1
+    return kept
