@@ -14,10 +14,9 @@ def by_length(
     work: Callable[[list[Item]], Sequence[Result]],
     device: Any,
     cpu_batch: int,
-    length: Callable[[Item], Any] = lambda item: len("".join(item)),
 ) -> list[Result]:
     """A repeated item is computed once, and the order of the items has no effect on any result."""
-    distinct = sorted(set(items), key=lambda item: (length(item), item))
+    distinct = sorted(set(items), key=lambda item: (len("".join(item)), item))
     size = cpu_batch if device.type == "cpu" else 8 * cpu_batch
     results: dict[Item, Result] = {}
     for batch in batched(distinct, size):

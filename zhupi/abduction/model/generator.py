@@ -4,23 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import CausalLMOutput
 
 from zhupi.abduction.model.batching import by_length
-from zhupi.abduction.model.beam_caches import OWN_CACHE, spread_over_beams
+from zhupi.abduction.model.beam_search import beam_search
+from zhupi.abduction.model.decoders import positions_of
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.records import Candidate
-from zhupi.training.pretrained import quietly
 from zhupi.training.task import IGNORED
 
 MAX_NEW_TOKENS = 32
-
-
-def positions_of(attention_mask: Tensor) -> Tensor:
-    """Padding is on the left, and must not shift the text."""
-    return (attention_mask.cumsum(-1) - 1).clamp(min=0)
 
 
 class Generator:
@@ -33,40 +27,14 @@ class Generator:
 
     def __call__(self, prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
         """Each prompt's continuations, the likeliest first."""
-        return by_length(prompts, partial(self._search, beams=beams), self._model.device, max(40 // beams, 1))
+        return by_length(prompts, partial(self._search, beams=beams), self._model.device, max(80 // beams, 1))
 
-    @torch.inference_mode()
     def _search(self, prompts: list[str], beams: int) -> list[list[Candidate]]:
         encoded = self._tokenizer(prompts, padding=True, padding_side="left", return_tensors="pt")
-        ids, mask = encoded.input_ids.to(self._model.device), encoded.attention_mask.to(self._model.device)
-        # Left to itself, `generate` would read the prompt once for every beam.
-        cache = self._model.base_model(
-            input_ids=ids[:, :-1],
-            attention_mask=mask[:, :-1],
-            position_ids=positions_of(mask)[:, :-1],
-            use_cache=True,
-        ).past_key_values
-        spread_over_beams(cache, beams, MAX_NEW_TOKENS)
-        with quietly():
-            found = self._model.generate(
-                input_ids=ids,
-                attention_mask=mask,
-                cache=cache,
-                **OWN_CACHE,
-                num_beams=beams,
-                num_return_sequences=beams,
-                max_new_tokens=MAX_NEW_TOKENS,
-                do_sample=False,
-                # Stopping at the first finished beams would lose a likelier, longer sentence.
-                early_stopping=False,
-                pad_token_id=self._tokenizer.pad_token_id,
-                eos_token_id=self._tokenizer.eos_token_id,
-                return_dict_in_generate=True,
-                output_scores=True,
-            )
-        texts = self._tokenizer.batch_decode(found.sequences[:, ids.shape[1] :], skip_special_tokens=True)
-        candidates = list(map(Candidate, texts, found.sequences_scores.tolist()))
-        return [candidates[start : start + beams] for start in range(0, len(candidates), beams)]
+        # Stopping at the first finished beams would lose a likelier, longer sentence.
+        found = beam_search(self._model, encoded, beams, MAX_NEW_TOKENS, early_stopping=False)
+        decode = partial(self._tokenizer.decode, skip_special_tokens=True)
+        return [[Candidate(decode(beam.tokens), beam.score) for beam in own] for own in found]
 
 
 class HypothesisLoss(nn.Module):
