@@ -197,6 +197,28 @@ def test_bad_rows_are_marked_and_the_others_done(cogen, zhupi):
         assert words in row["error"] and row["hypothesis"] == ""
 
 
+def test_a_broken_json_line_spares_the_others(cogen, zhupi):
+    story = json.dumps(dict(zip(("obs1", "obs2", "hyp1", "hyp2"), cogen.learnt[0], strict=True)))
+    Path("in.jsonl").write_text(f"{story[:-9]}\n{story}\n")
+    outcome = zhupi("choose", "in.jsonl", "--model", cogen.chooser, "--output-format", "jsonl")
+    assert [json.loads(line)["choice"] for line in outcome.out.splitlines()] == [
+        None,
+        1,
+    ] and outcome.code == 3
+
+
+def test_a_row_that_a_model_rejects_never_shifts_the_lines_of_a_text_file(cogen, refused):
+    story = {
+        "obs1": "Tom slipped.\n" + "Tom sat down. " * 300,
+        "obs2": "Tom sat.",
+        "hyp1": "Go.",
+        "hyp2": "No.",
+    }
+    Path("in.jsonl").write_text(json.dumps(story))
+    options = ["--model", cogen.chooser, "--max-characters", 9000, "-o", "out.txt"]
+    assert "holds a line break" in refused("choose", "in.jsonl", *options)
+
+
 def test_text_files_go_line_for_line(cogen, zhupi):
     obs1, obs2, right, wrong = cogen.learnt[0]
     Path("in.txt").write_text(f"{obs1}\t{obs2}\t{wrong}\t{right}\n\n{obs1}\t{obs2}\n")

@@ -8,6 +8,7 @@ import torch
 
 from zhupi.abduction.art import read_stories
 from zhupi.abduction.atomic import read_atomic
+from zhupi.abduction.chooser import ChooserSettings
 from zhupi.abduction.model.folder import load
 from zhupi.abduction.prepare.stories import GeneratorData
 from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
@@ -125,6 +126,22 @@ def test_an_adapter_opens_as_it_was_trained_and_can_be_trained_on(cogen, task, b
         torch.testing.assert_close(model(**batch).loss, after, atol=2e-3, rtol=0)
         assert abs(after - before) > 2e-3
         base = f"{name}/best"
+
+
+def test_a_chooser_that_is_trained_with_facts_asks_for_them(cogen):
+    data = cogen.steps["choices"] | {
+        "facts": str(cogen.folder / "facts"),
+        "output": str(cogen.folder / "told"),
+    }
+    train = cogen.training("choose", "nli", "with-facts", data=[{"path": data["output"]}])
+    cogen.run({"data": data, "train": train})
+    settings = ChooserSettings(model=f"{train['output']}/best", comet=cogen.comet, selector=cogen.selector)
+    assert [stage.name for stage in settings.chain().stages] == ["facts", "select", "choose"]
+
+
+def test_stories_come_from_a_glob_with_the_labels_beside_them(cogen):
+    source = StorySource(corpora=[str(cogen.folder / "tra*.jsonl")], exclude=[])
+    assert [story.label for story in source.stories(Counter(), Counter())] == [1, 2] * 3
 
 
 def test_data_for_another_model_is_refused(cogen):

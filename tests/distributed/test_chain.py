@@ -4,6 +4,9 @@ import pytest
 
 from tests.tiny_cogen import STORIES
 from zhupi import Chooser
+from zhupi.abduction.stored_facts import read_facts
+from zhupi.api.engines import Placement
+from zhupi.api.pipeline import Run
 from zhupi.distributed import apply
 from zhupi.distributed.pool import Pool, share_pool
 from zhupi.training.run_folder import RunFolder
@@ -22,6 +25,12 @@ def test_the_four_stages_on_ray_equal_those_in_process(shared_ray, zhupi, cogen)
     ]
     assert results["ray"] == results["local"] and len(results["ray"]) == len(STORIES)
     assert scores[0] == pytest.approx(scores[1], abs=1e-3)
+
+
+def test_facts_that_are_stored_on_ray_equal_those_in_process(shared_ray, cogen, tmp_path):
+    step = cogen.steps["facts"] | {"output": str(tmp_path / "facts")}
+    Run(Placement("ray")).steps(cogen.parse({"facts": step}))
+    assert read_facts(step["output"]) == read_facts(cogen.steps["facts"]["output"])
 
 
 def test_a_users_dataset_goes_through_several_stages(shared_ray, cogen):

@@ -1,0 +1,39 @@
+"""The real starter models, over their real bases. The margins allow for samples of the cards' sets."""
+
+import json
+
+import pytest
+
+from tests.tiny import ROOT
+from zhupi import Chooser
+from zhupi.abduction.art import read_stories
+from zhupi.abduction.scoring.tails import TailScoring, score_tails
+
+STARTERS = [ROOT / "zhupi/starters" / name for name in ("comet", "choose")]
+
+
+@pytest.fixture(scope="module")
+def chooser():
+    return Chooser.load()
+
+
+def test_they_are_small_and_name_no_local_path():
+    assert sum(file.stat().st_size for folder in STARTERS for file in folder.iterdir()) <= 20_000_000
+    for folder in STARTERS:
+        base = json.loads((folder / "adapter_config.json").read_bytes())["base_model_name_or_path"]
+        assert not base.startswith(("/", ".")) and f"`{base}`" in (folder / "README.md").read_text("utf-8")
+
+
+def test_comet_scores_as_its_card_says(data):
+    scoring = TailScoring(ref=str(data / "atomic/BART-atomic_2020.json"), output="", first=100)
+    assert score_tails(scoring)["ratio"] > 0.7
+
+
+def test_the_chooser_scores_as_its_card_says_in_either_order(data, chooser):
+    stories = read_stories(str(data / "art/anli/dev.jsonl"))[::20]
+    both = [(s.obs1, s.obs2, *pair) for s in stories for pair in ((s.hyp1, s.hyp2), (s.hyp2, s.hyp1))]
+    choices = [result.choice for result in chooser.choose_batch(both)]
+    assert choices[::2] == [3 - choice for choice in choices[1::2]]
+    assert sum(choice == s.label for choice, s in zip(choices[::2], stories, strict=True)) > 0.7 * len(
+        stories
+    )

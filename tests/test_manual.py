@@ -1,0 +1,49 @@
+"""The READMEs' examples, on the real starter models, and every link between the pages."""
+
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.tiny import ROOT
+
+READMES = [ROOT / "README.md", ROOT / "README.zh.md"]
+PAGES = [*READMES, *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("zhupi/starters/*/README.md"))]
+
+
+def blocks(language):
+    found = (re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL) for page in READMES)
+    return [block for own in found for block in own]
+
+
+def commands():
+    found = (
+        re.findall(r"^\$ zhupi (.*)\n((?:[^$].*\n)*)", block, re.MULTILINE) for block in blocks("console")
+    )
+    return dict.fromkeys(pair for own in found for pair in own)
+
+
+@pytest.mark.parametrize(("command", "shown"), commands(), ids=lambda text: "".join(text.split()[:1]))
+def test_a_command_prints_what_the_readme_shows(zhupi, command, shown):
+    Path("examples").symlink_to(ROOT / "examples")
+    outcome = zhupi(*shlex.split(command, comments=True))
+    assert outcome.code == 0 and (outcome.out + outcome.err).endswith(shown)
+
+
+@pytest.mark.parametrize("block", dict.fromkeys(blocks("pycon")), ids=lambda text: text.split()[-1])
+def test_python_answers_as_the_readme_shows(block):
+
+    results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(block, {}, "README", None, 0))
+    assert results.attempted and not results.failed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
