@@ -38,6 +38,7 @@ def test_the_small_preset_runs_from_end_to_end(cogen, tmp_path, capsys):
         "generator": [
             stories,
             f"vars.test={test}",
+            "steps.score.metrics=[bleu,rouge]",
             f"steps.prepare.exclude=[{test}]",
             f"vars.base={cogen.generator}",
             f"steps.predict.selector={cogen.selector}",

@@ -1,9 +1,10 @@
 """Beam search with transformers' rules and results, for less work.
 
-Its own reads a prompt once for every beam, and goes on with a whole batch until the last prompt is done.
+`generate` reads a prompt anew for every beam, and goes on with a whole batch until the last prompt is done.
 """
 
 from functools import partial
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import torch
@@ -44,44 +45,24 @@ def beam_search(
 def _search(
     mask: Tensor, model: Any, input_ids: Tensor, logits_processor: Any, generation_config: Any, **inputs: Any
 ) -> list[list[Beam]]:
-    settings, beams = generation_config, generation_config.num_beams
-    ends = set(
-        torch.tensor(settings.eos_token_id if settings.eos_token_id is not None else []).flatten().tolist()
-    )
-    sequences, start = input_ids[::beams], input_ids.shape[1]
     # `generate` has run the encoder, and repeated everything for every beam.
+    beams, start = generation_config.num_beams, input_ids.shape[1]
     states = inputs["encoder_outputs"].last_hidden_state[::beams] if model.config.is_encoder_decoder else None
-    decoder, logits = start_decoding(model, sequences, mask, states, settings.max_length - start)
-    finished: list[list[Beam]] = [[] for _ in sequences]
-    active, totals = list(range(len(sequences))), logits.new_zeros(len(sequences), dtype=torch.float32)
-    for length in range(1, settings.max_length - start + 1):
+    sequences, new_tokens = input_ids[::beams], generation_config.max_length - start
+    decoder, logits = start_decoding(model, sequences, mask, states, new_tokens)
+    active = prompts = [_Prompt(generation_config, new_tokens) for _ in sequences]
+    totals = torch.zeros(len(prompts), device=logits.device)
+    while True:
         scores = logits_processor(sequences, logits.float().log_softmax(-1))
-        candidates = _best_continuations(scores, totals, len(active), max(2, 1 + len(ends)) * beams)
-        scale, is_last = length**settings.length_penalty, start + length == settings.max_length
-        written, going_on, chosen = sequences[:, start:].tolist(), [], []
-        for place, (prompt, own) in enumerate(zip(active, candidates, strict=True)):
-            ended = [
-                Beam(c.total / scale, [*written[c.row], c.token])
-                for c in own[:beams]
-                if is_last or c.token in ends
-            ]
-            done = finished[prompt] = sorted(finished[prompt] + ended, key=lambda beam: -beam.score)[:beams]
-            running = [c for c in own if c.token not in ends][:beams]
-            is_settled = len(done) == beams and (
-                settings.early_stopping or running[0].total / scale <= done[-1].score
-            )
-            if not (is_last or is_settled):
-                going_on.append(place)
-                chosen += running
-        if not going_on:
-            break
-        totals, rows, tokens = (
-            torch.tensor(column, device=logits.device) for column in zip(*chosen, strict=True)
-        )
-        sequences = torch.cat([sequences[rows], tokens[:, None]], 1)
-        logits = decoder.step(rows, tokens, is_reshaped=length == 1 or len(going_on) < len(active))
-        active = [active[place] for place in going_on]
-    return finished
+        candidates = _best_continuations(scores, totals, len(active), prompts[0].candidates)
+        written = sequences[:, start:].tolist()
+        running = [prompt.advance(own, written) for prompt, own in zip(active, candidates, strict=True)]
+        if not any(running):
+            return [prompt.finished for prompt in prompts]
+        columns = zip(*chain.from_iterable(running), strict=True)
+        totals, rows, tokens = (torch.tensor(column, device=logits.device) for column in columns)
+        logits = decoder.step(rows, tokens, is_reshaped=not (written[0] and all(running)))
+        sequences, active = torch.cat([sequences[rows], tokens[:, None]], 1), list(compress(active, running))
 
 
 class _Continuation(NamedTuple):
@@ -90,14 +71,35 @@ class _Continuation(NamedTuple):
     token: int
 
 
+class _Prompt:
+    def __init__(self, settings: Any, new_tokens: int) -> None:
+        self._settings, self._new_tokens, ends = settings, new_tokens, settings.eos_token_id
+        self._ends = [] if ends is None else [ends] if isinstance(ends, int) else ends
+        # Enough that a full set goes on, even if every beam's best tokens end it.
+        self.candidates = max(2, 1 + len(self._ends)) * settings.num_beams
+        self.finished: list[Beam] = []
+
+    def advance(self, candidates: list[_Continuation], written: list[list[int]]) -> list[_Continuation]:
+        """The beams that go on: none, once the search is done."""
+        beams, length = self._settings.num_beams, len(written[0]) + 1
+        scale, is_last = length**self._settings.length_penalty, length == self._new_tokens
+        ending = (c for c in candidates[:beams] if is_last or c.token in self._ends)
+        ended = [Beam(c.total / scale, [*written[c.row], c.token]) for c in ending]
+        self.finished = sorted(self.finished + ended, key=lambda beam: -beam.score)[:beams]
+        running = [] if is_last else [c for c in candidates if c.token not in self._ends][:beams]
+        if not running or len(self.finished) < beams:
+            return running
+        may_improve = running[0].total / scale > self.finished[-1].score
+        return running if may_improve and not self._settings.early_stopping else []
+
+
 def _best_continuations(
     scores: Tensor, totals: Tensor, prompts: int, count: int
 ) -> list[list[_Continuation]]:
     best = scores.topk(count := min(count, scores.shape[1]))
     merged = (best.values + totals[:, None]).view(prompts, -1).topk(count)
-    places = merged.indices + torch.arange(prompts, device=scores.device)[:, None] * (
-        best.values.numel() // prompts
-    )
+    firsts = torch.arange(0, best.values.numel(), best.values.numel() // prompts, device=scores.device)
+    places = merged.indices + firsts[:, None]
     columns = merged.values, places // count, best.indices.flatten()[places]
     return [
         list(map(_Continuation, *own)) for own in zip(*(column.tolist() for column in columns), strict=True)

@@ -11,7 +11,7 @@ from zhupi.memo import Memo
 
 MAX_PROMPT_TOKENS = 512
 MAX_TAIL_TOKENS = 16
-_REMEMBERED = 100_000
+_REMEMBERED, _BATCH_BEAMS = 100_000, 480
 
 
 def comet_prompt(template: str, head: str, relation: str) -> str:
@@ -37,10 +37,8 @@ class Comet:
 
     def __call__(self, queries: Sequence[tuple[str, str]]) -> list[list[str]]:
         """Each head and relation's useful tails, the likeliest first. A recent query is not run again."""
-        prompts, size = (
-            [comet_prompt(self._template, *query) for query in queries],
-            max(480 // self._beams, 1),
-        )
+        prompts = [comet_prompt(self._template, *query) for query in queries]
+        size = max(_BATCH_BEAMS // self._beams, 1)
         found = self._memo.get(prompts, lambda new: by_length(new, self._generate, self._model.device, size))
         return [useful_tails(tails, head) for tails, (head, _) in zip(found, queries, strict=True)]
 
