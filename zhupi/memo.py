@@ -15,6 +15,10 @@ class Memo(Generic[Key, Value]):
     def __init__(self, size: int) -> None:
         self._size, self._known, self._lock = size, OrderedDict[Key, Value](), Lock()
 
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        """A lock cannot be pickled, so a copy starts empty."""
+        return Memo, (self._size,)
+
     def get(self, keys: Sequence[Key], compute: Callable[[list[Key]], Sequence[Value]]) -> list[Value]:
         """`compute` sees each new key once."""
         with self._lock:

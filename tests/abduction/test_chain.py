@@ -92,6 +92,15 @@ def test_a_loaded_chooser_can_be_sent_to_another_process(cogen):
     assert cloudpickle.loads(cloudpickle.dumps(chooser)).choose(*STORIES[0]) == chooser.choose(*STORIES[0])
 
 
+def test_a_loaded_explainer_can_be_sent_to_another_process(explainer):
+    from ray import cloudpickle
+
+    ours, theirs = (
+        e.explain(*STORIES[0][:2]) for e in (cloudpickle.loads(cloudpickle.dumps(explainer)), explainer)
+    )
+    assert (ours.facts, ours.hypothesis) == (theirs.facts, theirs.hypothesis)
+
+
 def test_an_observation_that_recurs_is_generated_once(cogen, monkeypatch):
     comet, prompts = load_comet(cogen.comet, "cpu", "{head} {relation} [GEN]", 2), []
     generate = comet._generate

@@ -60,7 +60,7 @@ def progress(hidden: bool = False) -> Iterator[Progress]:
                 bar.add_task(label, total=total, figures=figures)
             bar.update(bar.task_ids[0], completed=done, figures=figures)
 
-        yield _Paced(show, 0.05)
+        yield _Paced(show, 0)
 
 
 def _print_line(label: str, done: int, total: int | None, figures: str) -> None:
