@@ -89,6 +89,7 @@ class Head:
             "RAY_PROMETHEUS_HOST": "disabled:",
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "GLOO_SOCKET_IFNAME": "lo",
+            "PYTHONPATH": str(Path(__file__).parent),
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         }
         options = {
@@ -123,15 +124,13 @@ class Head:
         headers = {"Authorization": f"Bearer {self.token}"}
         return requests.get(self.url + route, headers=headers, timeout=60).json()
 
-    def submit(self, steps, **variables):
+    def submit(self, steps):
         """As the manual does it. The driver has a cache of its own, as if on another machine."""
         pipeline = self.folder / f"{uuid.uuid4().hex}.yaml"
         pipeline.write_text(json.dumps({"version": 1, "steps": steps}))
-        settings = (
-            f"{n}={v}" for n, v in ({"ZHUPI_CACHE": self.folder / "drivers-cache"} | variables).items()
-        )
         submit = [RAY, "job", "submit", "--address", self.url, "--working-dir", "."]
-        job = ["env", *settings, "python", "jobs/run_pipeline.py", str(pipeline)]
+        cache = f"ZHUPI_CACHE={self.folder}/drivers-cache"
+        job = ["env", cache, "python", "jobs/run_pipeline.py", str(pipeline)]
         return subprocess.Popen(
             [*submit, "--runtime-env", "jobs/runtime_env.yaml", "--", *job],
             cwd=ROOT,
@@ -170,7 +169,7 @@ def _config(port):
         "upscaling_speed": 2.0,
         "provider": {
             "type": "external",
-            "module": "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider",
+            "module": "fake_nodes.Provider",
             "gcs_address": f"127.0.0.1:{port}",
             "use_node_id_as_ip": True,
             "disable_node_updaters": True,
