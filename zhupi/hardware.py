@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal
 
 import torch
 from torch import nn
@@ -10,8 +9,7 @@ from torch import nn
 from zhupi.batching import TokenBatches
 from zhupi.errors import InputError
 from zhupi.kernels import pack_for_inference
-
-Precision = Literal["auto", "fp32", "bf16"]
+from zhupi.settings import FloatPrecision
 
 _CPU_BATCH_TOKENS, _MOST_BATCH_TOKENS = 1536, 65536
 _BYTES_PER_WIDTH = 256
@@ -59,7 +57,7 @@ def freeze(model: nn.Module, device: torch.device, bf16: bool = False) -> None:
         pack_for_inference(model)
 
 
-def wants_bf16(precision: Precision, device: torch.device) -> bool:
+def wants_bf16(precision: FloatPrecision, device: torch.device) -> bool:
     """`auto` means bf16 where the hardware computes it natively: emulated, it is slower than fp32."""
     if precision != "auto":
         return precision == "bf16"

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from zhupi.errors import InputError
+
+FloatPrecision = Literal["auto", "fp32", "bf16"]
 
 
 class Settings(BaseModel):

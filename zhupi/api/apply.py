@@ -20,7 +20,7 @@ from zhupi.config.files import FileStep
 from zhupi.formats.arrow import schema_of, to_dict
 from zhupi.formats.destination import is_stored
 from zhupi.formats.read import Reader
-from zhupi.formats.rows import Row, kept_name
+from zhupi.formats.rows import Row, kept_name, result_record
 from zhupi.formats.write import Layout, Writer
 from zhupi.journal import Journal, journal_for
 from zhupi.progress import Progress
@@ -135,7 +135,7 @@ def _deliver(
 
     def records() -> Iterator[Record]:
         advance()
-        yield from _records(zip(rows, results, strict=True), set(added.names), job.summary, advance)
+        yield from _records(zip(rows, results, strict=True), job.summary, advance)
         if journal:
             journal.check_owner()
 
@@ -149,11 +149,10 @@ def _deliver(
 
 
 def _records(
-    pairs: Iterable[tuple[Row, Any]], added: set[str], summary: Summary, advance: Callable[[], None]
+    pairs: Iterable[tuple[Row, Any]], summary: Summary, advance: Callable[[], None]
 ) -> Iterator[Record]:
     for row, result in pairs:
-        kept = {kept_name(name, added, row.fields): value for name, value in row.fields.items()}
-        yield {"row": summary.rows, **kept, **to_dict(result)}
+        yield result_record(summary.rows, row.fields, to_dict(result))
         summary.count(result)
         if result.error and summary.rejected <= _WARNINGS:
             log.warning("%s: %s", row.place, result.error)

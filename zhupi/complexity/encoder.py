@@ -14,7 +14,7 @@ from zhupi.complexity.text import Place
 from zhupi.errors import InputError, ModelError
 from zhupi.hardware import batches_for, freeze, memory_errors, pick_device
 from zhupi.hub import fetch
-from zhupi.training.pretrained import load_tokenizer, loading, max_tokens
+from zhupi.training.pretrained import load_tokenizer, loading, max_tokens, refuse_missing
 from zhupi.training.weights import weight_sums
 
 _MAX_WINDOW = 512
@@ -48,8 +48,7 @@ class Encoder:
             self._model, report = AutoModel.from_pretrained(
                 folder, config=config, dtype=torch.float32, output_loading_info=True
             )
-        if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-            raise ModelError(f"{folder}: lacks the tensor {missing[0]}; use a complete encoder")
+        refuse_missing(folder, report, ("pooler.",), "use a complete encoder")
         self._tokenizer = load_tokenizer(folder)
         if not self._tokenizer.is_fast:
             raise ModelError(f"{name}: its tokenizer gives no offsets; use an encoder with a tokenizer.json")

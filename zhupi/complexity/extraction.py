@@ -21,16 +21,7 @@ from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
 from zhupi.stage import Runner
 from zhupi.storage import replacing
-from zhupi.training.prepared import (
-    FORMAT_VERSION,
-    REPORT,
-    Preparation,
-    check_output,
-    fingerprint,
-    read_prepared,
-    read_report,
-)
-from zhupi.versioned import write_json
+from zhupi.training.prepared import Preparation, check_output, read_prepared, read_report, write_report
 
 
 class RatedData(Settings):
@@ -102,7 +93,6 @@ def extract(settings: FeatureSettings, runner: Runner, progress: Progress = sile
             described.append(result)
             progress("Extracting features", len(described), len(samples))
     report = {
-        "format_version": FORMAT_VERSION,
         "task": "complexity",
         "read": {chosen.path: len(read) for chosen, read in zip(settings.datasets, datasets, strict=True)},
         "rows_dropped": {},
@@ -111,13 +101,12 @@ def extract(settings: FeatureSettings, runner: Runner, progress: Progress = sile
         "encoder": stage.encoder,
         "encoder_sums": described[0].encoder_sums,
         "layers": list(dict.fromkeys(described[0].layers)),
-        "inputs": fingerprint(settings, settings.inputs()),
     }
     with replacing(Path(settings.output)) as scratch:
         scratch.mkdir()
         pq.write_table(_table(samples, described), scratch / "part-00000.parquet")
-        write_json(scratch / REPORT, report)
-    return report
+        write_report(scratch, settings, report)
+    return read_report(settings.output)
 
 
 def _read(dataset: RatedData, settings: FeatureSettings) -> list[Sample]:

@@ -72,3 +72,9 @@ def kept_name(name: str, added: Collection[str], names: Collection[str]) -> str:
     while kept in added or (kept != name and kept in names):
         kept = f"input_{kept}"
     return kept
+
+
+def result_record(number: int, fields: Mapping[str, Any], result: Mapping[str, Any]) -> dict[str, Any]:
+    """A row's result with its number and its input's fields, as files and HTTP give it."""
+    added = {"row", *result}
+    return {"row": number, **{kept_name(name, added, fields): v for name, v in fields.items()}, **result}

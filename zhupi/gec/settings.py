@@ -1,26 +1,29 @@
 """Settings of the tagger: its heads, its loss and its decoding."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from zhupi.gec.corpora import CorpusFormat, read_corpus
 from zhupi.gec.records import Example
-from zhupi.settings import Settings
+from zhupi.settings import FloatPrecision, Settings
 
 System = Literal["gector", "focal", "focal-decoupled", "tied"]
-Precision = Literal["auto", "fp32", "bf16", "int8"]
+Precision = Literal[FloatPrecision, "int8"]
 """`auto` is fp32 on a CPU, and bf16 on a GPU that has it."""
+Rounds = Annotated[int, Field(ge=1, le=5)]
+KeepBias = Annotated[float, Field(ge=-1, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Decoding(Settings):
-    rounds: int = Field(default=5, ge=1, le=5)
-    keep_bias: float = Field(default=0.0, ge=-1, le=1)
+    rounds: Rounds = 5
+    keep_bias: KeepBias = 0.0
     """β: added to the probability of KEEP."""
-    min_error_probability: float = Field(default=0.0, ge=0, le=1)
+    min_error_probability: Share = 0.0
     """δ: a round leaves a sentence alone if no token's error probability reaches it."""
-    min_confidence: float = Field(default=0.0, ge=0, le=1)
+    min_confidence: Share = 0.0
     """Finished edits under it are withdrawn."""
     defer_neighbours: bool = True
     """Of two neighbouring tags, which are often rival fixes of one error, apply the surer and look again."""

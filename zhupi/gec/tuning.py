@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -16,16 +16,15 @@ from zhupi.gec.evaluation import DevSet, DevSettings, changed_share
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.records import Correction, apply_edits
 from zhupi.gec.refine import Predict, Prediction
-from zhupi.gec.settings import Corpus, Decoding
+from zhupi.gec.settings import Corpus, Decoding, KeepBias, Share
 from zhupi.memo import Memo
 from zhupi.progress import Progress, silent
-from zhupi.settings import Settings
+from zhupi.settings import FloatPrecision, Settings
 from zhupi.storage import replacing
 from zhupi.versioned import write_json
 
 TUNING = "tuning.json"
 FORMAT_VERSION = 1
-_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class TuneSettings(Settings):
@@ -33,16 +32,14 @@ class TuneSettings(Settings):
     output: str
     dev: DevSettings
     device: str = "auto"
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
-    keep_bias: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = Field(
-        default=(0, -0.4, -0.2, 0.2), min_length=1
-    )
-    min_error_probability: tuple[_Share, ...] = Field(default=(0, 0.3, 0.4, 0.5), min_length=1)
-    min_confidence: tuple[_Share, ...] = Field(default=(0,), min_length=1)
-    min_precision: _Share = 0
+    precision: FloatPrecision = "auto"
+    keep_bias: tuple[KeepBias, ...] = Field(default=(0, -0.4, -0.2, 0.2), min_length=1)
+    min_error_probability: tuple[Share, ...] = Field(default=(0, 0.3, 0.4, 0.5), min_length=1)
+    min_confidence: tuple[Share, ...] = Field(default=(0,), min_length=1)
+    min_precision: Share = 0
     clean: Corpus | None = None
     """Correct sentences, of which the chosen settings may change at most `max_clean_changed`."""
-    max_clean_changed: _Share = 0.1
+    max_clean_changed: Share = 0.1
 
 
 def remembering(predict: Predict, lowest_keep_bias: float) -> Predict:

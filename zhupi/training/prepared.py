@@ -1,7 +1,7 @@
 """A folder of prepared data: Parquet shards, a report, and for some tasks rows held out."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from zhupi.formats.text import add_to_digest
 from zhupi.mirror import local_copy
 from zhupi.places import inside
 from zhupi.settings import Settings
-from zhupi.versioned import read_versioned
+from zhupi.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 REPORT, DEV = "_report.json", "_dev.parquet"
@@ -27,6 +27,11 @@ class Preparation(Settings):
     def inputs(self) -> list[str]:
         """The files whose change outdates the output."""
         raise NotImplementedError
+
+
+def write_report(folder: Path, settings: Preparation, findings: Mapping[str, Any]) -> None:
+    made_from = {"inputs": fingerprint(settings, settings.inputs()), "settings": settings.model_dump()}
+    write_json(folder / REPORT, {"format_version": FORMAT_VERSION, **findings, **made_from})
 
 
 def read_report(folder: str | Path) -> dict[str, Any]:

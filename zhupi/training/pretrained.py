@@ -37,6 +37,12 @@ def loading(folder: Path, what: str) -> Iterator[None]:
         ) from None
 
 
+def refuse_missing(folder: Path, report: dict[str, Any], spared: tuple[str, ...], remedy: str) -> None:
+    """transformers fills an absent tensor with random numbers. `report` is its loading info."""
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith(spared)):
+        raise ModelError(f"{folder}: lacks the tensor {missing[0]}; {remedy}")
+
+
 def load_tokenizer(folder: Path) -> Any:
     with loading(folder, "tokenizer"):
         tokenizer = AutoTokenizer.from_pretrained(folder)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from zhupi.places import absolute
-from zhupi.settings import Settings
+from zhupi.settings import FloatPrecision, Settings
 
 
 class LoraSettings(Settings):
@@ -34,7 +34,7 @@ class Resources(Settings):
     """Keep the optimizer, and at stage 3 the weights, in CPU memory."""
     micro_batches: int = Field(default=1, ge=1)
     """Passes that each worker splits its share of a batch into, to save memory."""
-    precision: Literal["auto", "fp32", "bf16"] = "auto"
+    precision: FloatPrecision = "auto"
     max_failures: int = Field(default=3, ge=0)
 
 

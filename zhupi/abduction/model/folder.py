@@ -15,13 +15,12 @@ from transformers.pytorch_utils import Conv1D
 
 from zhupi.abduction.model.deberta import skip_absent_positions
 from zhupi.abduction.model.labels import find_label
-from zhupi.errors import ModelError
 from zhupi.hardware import freeze, pick_device
 from zhupi.hub import locate
 from zhupi.training import lora
 from zhupi.training.adapter import base_of, carry_base, is_adapter
 from zhupi.training.description import DESCRIPTION, ModelDescription
-from zhupi.training.pretrained import load_tokenizer, loading
+from zhupi.training.pretrained import load_tokenizer, loading, refuse_missing
 from zhupi.training.settings import LoraSettings
 from zhupi.training.weights import weight_sums
 
@@ -105,8 +104,7 @@ def _load_whole(folder: Path, task: str, may_lack_head: bool) -> Loaded:
             ignore_mismatched_sizes=may_lack_head,
         )
     spared = tuple(heads(model)) if may_lack_head else ()
-    if missing := sorted(key for key in report["missing_keys"] if not key.startswith(spared)):
-        raise ModelError(f"{folder}: lacks the tensor {missing[0]}; use a complete model of the right kind")
+    refuse_missing(folder, report, spared, "use a complete model of the right kind")
     skip_absent_positions(model)
     tokenizer = load_tokenizer(folder)
     # `<|endoftext|>` in an observation is text.

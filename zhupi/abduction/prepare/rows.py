@@ -14,16 +14,7 @@ from zhupi.abduction.source import shuffling_key
 from zhupi.errors import InputError
 from zhupi.formats.arrow import to_table
 from zhupi.storage import replacing
-from zhupi.training.prepared import (
-    DEV,
-    FORMAT_VERSION,
-    REPORT,
-    Preparation,
-    check_output,
-    fingerprint,
-    read_report,
-)
-from zhupi.versioned import write_json
+from zhupi.training.prepared import DEV, Preparation, check_output, read_report, write_report
 
 
 class WithDev(Preparation):
@@ -57,14 +48,8 @@ def write_rows(
         scratch.mkdir()
         for name, part in (("part-00000.parquet", train), (DEV, dev)):
             pq.write_table(to_table(part, type(part[0])), scratch / name)
-        totals = {
-            "rows": len(train),
-            "dev_rows": len(dev),
-            "inputs": fingerprint(settings, settings.inputs()),
-        }
         digest = hashlib.sha256(repr([train, dev]).encode()).hexdigest()
-        content = {"format_version": FORMAT_VERSION, **report, **totals, "digest": digest}
-        write_json(scratch / REPORT, content | {"settings": settings.model_dump()})
+        write_report(scratch, settings, report | {"rows": len(train), "dev_rows": len(dev), "digest": digest})
     return read_report(settings.output)
 
 

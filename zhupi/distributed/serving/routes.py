@@ -24,7 +24,7 @@ from zhupi.distributed.serving.service import Service, Unavailable
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import to_dict
 from zhupi.formats.read import is_deeper
-from zhupi.formats.rows import kept_name
+from zhupi.formats.rows import result_record
 from zhupi.formats.values import to_json, without_bad_bytes
 from zhupi.gec import languagetool
 
@@ -113,12 +113,8 @@ def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
 
 
 def _reply(records: Sequence[dict[str, Any]], results: Sequence[Any], model: dict[str, str]) -> Response:
-    rows = []
-    for number, (record, result) in enumerate(zip(records, results, strict=True)):
-        added = {"row": number, **to_dict(result)}
-        rows.append(
-            {"row": number, **{kept_name(name, added, record): v for name, v in record.items()}, **added}
-        )
+    pairs = enumerate(zip(records, results, strict=True))
+    rows = [result_record(number, record, to_dict(result)) for number, (record, result) in pairs]
     return Response(to_json({"results": rows, "model": model}), media_type="application/json")
 
 

@@ -9,6 +9,7 @@ from zhupi.abduction.relations import Preset
 from zhupi.complexity.records import Rating, VarietyChoice
 from zhupi.config.serving import TaskName
 from zhupi.gec.records import Correction
+from zhupi.gec.settings import KeepBias, Rounds, Share
 
 
 class _Record(BaseModel):
@@ -50,10 +51,10 @@ class ChooseInput(ExplainInput):
 
 
 class CorrectOptions(_Strict):
-    rounds: int | None = Field(default=None, ge=1, le=5)
-    keep_bias: float | None = Field(default=None, ge=-1, le=1)
-    min_error_probability: float | None = Field(default=None, ge=0, le=1)
-    min_confidence: float | None = Field(default=None, ge=0, le=1)
+    rounds: Rounds | None = None
+    keep_bias: KeepBias | None = None
+    min_error_probability: Share | None = None
+    min_confidence: Share | None = None
     protect: list[str] | None = Field(default=None, max_length=10_000, description="Terms never to edit.")
 
 

@@ -12,7 +12,7 @@ from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.heads import TiedLabelHead
 from zhupi.gec.model.tagger import Tagger, TaggerConfig
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.training.pretrained import load_tokenizer, loading
+from zhupi.training.pretrained import load_tokenizer, loading, refuse_missing
 
 
 def load_vocabulary(folder: Path) -> Vocabulary:
@@ -30,9 +30,8 @@ def tagger_over(folder: Path, shape: Architecture) -> Tagger:
     with loading(folder, "encoder"):
         loader = AutoModelForMaskedLM if shape.characters else AutoModel
         model, report = loader.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)
-    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-        hint = "; the tied label head needs an encoder with its masked-LM head" if shape.characters else ""
-        raise ModelError(f"{folder}: lacks the tensor {missing[0]}{hint}")
+    tied = "the tied label head needs an encoder with its masked-LM head"
+    refuse_missing(folder, report, ("pooler.",), tied if shape.characters else "use a complete encoder")
     tagger = assemble(model.base_model, shape)
     if shape.characters:
         _copy_masked_lm_head(model, tagger, folder)

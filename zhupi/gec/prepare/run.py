@@ -26,8 +26,7 @@ from zhupi.progress import Progress, silent
 from zhupi.spool import Spool
 from zhupi.stage import Runner, batched
 from zhupi.storage import replacing
-from zhupi.training.prepared import FORMAT_VERSION, REPORT, check_output, fingerprint, read_report
-from zhupi.versioned import write_json
+from zhupi.training.prepared import check_output, read_report, write_report
 
 _SHARD_ROWS = 50_000
 _PAIRS_TO_LEARN_FROM = 100_000
@@ -76,16 +75,7 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
             digest = _write(rows(), scratch, tally)
         if not tally.written:
             raise InputError(f"{output}: the corpora hold no errors; add pairs, or set synthetic.copies")
-        report = {
-            "format_version": FORMAT_VERSION,
-            **vars(tally),
-            "rows": tally.written.total(),
-            "digest": digest,
-        }
-        write_json(
-            scratch / REPORT,
-            report | {"inputs": fingerprint(settings, settings.inputs()), "settings": settings.model_dump()},
-        )
+        write_report(scratch, settings, vars(tally) | {"rows": tally.written.total(), "digest": digest})
     return read_report(output)
 
 
