@@ -11,6 +11,7 @@ from transformers import (
     AutoModelForSeq2SeqLM,
     AutoModelForSequenceClassification,
 )
+from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from zhupi.abduction.model.deberta import skip_absent_positions
@@ -106,12 +107,20 @@ def _load_whole(folder: Path, task: str, may_lack_head: bool) -> Loaded:
     spared = tuple(heads(model)) if may_lack_head else ()
     refuse_missing(folder, report, spared, "use a complete model of the right kind")
     skip_absent_positions(model)
+    _fuse_gelu(model)
     tokenizer = load_tokenizer(folder)
     # `<|endoftext|>` in an observation is text.
     tokenizer.split_special_tokens = True
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
     return Loaded(model, tokenizer)
+
+
+def _fuse_gelu(model: nn.Module) -> None:
+    """GPT-2 and T5 spell the same function out in eight operations."""
+    for name, module in list(model.named_modules()):
+        if isinstance(module, NewGELUActivation):
+            model.set_submodule(name, nn.GELU("tanh"))
 
 
 def use_linear_layers(model: nn.Module) -> None:
