@@ -1,6 +1,5 @@
 import json
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -54,9 +53,10 @@ def test_art_labels_come_from_a_field_or_the_file_beside(tmp_path):
 def test_evaluation_stories_are_removed_and_counted(data):
     corpora = [str(data / f"art/anli/train-{part}.jsonl") for part in "ab"]
     exclude = [str(data / "art/anlg" / name) for name in ("dev_cleanup.json", "test_cleanup_no_label.json")]
-    read, dropped = Counter(), Counter()
-    kept = list(StorySource(corpora=corpora, exclude=exclude).stories(read, dropped))
-    assert dropped["evaluation story"] == read.total() - len(kept) > 5000
+    kept = list(StorySource(corpora=corpora, exclude=exclude).stories(report := {}))
+    assert report["rows_dropped"]["evaluation story"] == report["read"].total() - len(kept) > 5000
+    everything = {story.key for file in corpora for story in read_stories(file)}
+    assert report["evaluation_stories"] == len(everything - {story.key for story in kept})
     # The corpus's own count, by exact text, is 6,174.
     assert 6100 < len({story.key for story in kept}) <= 6174
     assert {s.key for s in kept}.isdisjoint(s.key for file in exclude for s in read_stories(file))
@@ -75,6 +75,18 @@ def test_held_out_heads_are_not_trained_on(cogen, tmp_path):
     assert (len(train), len(dev), len(train | dev | {"PersonX sings"})) == (3, 1, 5)
 
 
+def test_whole_heads_are_held_out_wherever_their_rows_lie(tmp_path):
+    lines = [f"PersonX buys {head} eggs\txWant\tto bake {tail}\n" for tail in range(3) for head in range(60)]
+    (tmp_path / "in.tsv").write_text("".join(lines))
+    output = str(tmp_path / "out")
+    report = prepare_tuples(
+        TupleSettings(output=output, corpora=[str(tmp_path / "in.tsv")], exclude=[], dev_rows=5)
+    )
+    train, dev = read_prepared(output)["head"].to_pylist(), [row["head"] for row in read_dev(output)]
+    assert (len(train), len(dev)) == (report["rows"], report["dev_rows"]) == (174, 6)
+    assert set(train).isdisjoint(dev)
+
+
 @pytest.mark.parametrize(("has_journal", "left"), [(True, 3), (False, 4)])
 def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_journal, left):
     monkeypatch.setattr("zhupi.abduction.stored_facts._SHARD_STORIES", 2)
@@ -90,12 +102,12 @@ def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_jou
     with pytest.raises(KeyboardInterrupt):
         store_facts(step, in_process, stop)
     with pytest.raises(InputError, match="has 2 of its 6 stories"):
-        read_facts(step.output)
+        list(read_facts(step.output)[1])
     if not has_journal:
         shutil.rmtree(tmp_path / "facts/.facts.unfinished")
     computed, again = (store_facts(step, in_process)["computed"] for _ in range(2))
     assert 0 < computed <= left and again is None and not (tmp_path / "facts/.facts.unfinished").exists()
-    assert read_facts(step.output) == read_facts(str(cogen.folder / "facts"))
+    assert list(read_facts(step.output)[1]) == list(read_facts(str(cogen.folder / "facts"))[1])
     with pytest.raises(InputError, match="other stories, models or settings"):
         store_facts(step.updated("", relations="paper"), in_process)
 
@@ -141,7 +153,7 @@ def test_a_chooser_that_is_trained_with_facts_asks_for_them(cogen):
 
 def test_stories_come_from_a_glob_with_the_labels_beside_them(cogen):
     source = StorySource(corpora=[str(cogen.folder / "tra*.jsonl")], exclude=[])
-    assert [story.label for story in source.stories(Counter(), Counter())] == [1, 2] * 3
+    assert [story.label for story in source.stories({})] == [1, 2] * 3
 
 
 def test_data_for_another_model_is_refused(cogen):

@@ -30,7 +30,7 @@ def test_the_four_stages_on_ray_equal_those_in_process(shared_ray, zhupi, cogen)
 def test_facts_that_are_stored_on_ray_equal_those_in_process(shared_ray, cogen, tmp_path):
     step = cogen.steps["facts"] | {"output": str(tmp_path / "facts")}
     Run(Placement("ray")).steps(cogen.parse({"facts": step}))
-    assert read_facts(step["output"]) == read_facts(cogen.steps["facts"]["output"])
+    assert list(read_facts(step["output"])[1]) == list(read_facts(cogen.steps["facts"]["output"])[1])
 
 
 def test_a_users_dataset_goes_through_several_stages(shared_ray, cogen):

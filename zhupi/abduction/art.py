@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,19 +32,23 @@ class LabelledStory:
 
 
 def read_stories(location: str, encoding: str | None = None) -> list[LabelledStory]:
+    return list(stream_stories(location, encoding))
+
+
+def stream_stories(location: str, encoding: str | None = None) -> Iterator[LabelledStory]:
     """A file in which one bad row spoils the whole: references, or data to train on.
 
     αNLI's labels are in a `label` field, or in NAME-labels.lst beside NAME.jsonl.
     """
-    rows = list(read_rows(Reader("obs1", encoding), location, ["obs1", "obs2"]))
-    if not rows:
+    beside, count = labels_beside(location), 0
+    labels = read_labels(beside, encoding) if beside else []
+    for count, row in enumerate(read_rows(Reader("obs1", encoding), location, ["obs1", "obs2"]), 1):
+        given = {"label": labels[count - 1]} if count <= len(labels) else {}
+        yield _labelled(replace(row, fields=row.fields | given))
+    if not count:
         raise InputError(f"{location}: holds no stories")
-    if labels := labels_beside(location):
-        values = read_labels(labels, encoding)
-        if len(values) != len(rows):
-            raise InputError(f"{labels}: has {len(values):,} labels for the {len(rows):,} rows of {location}")
-        rows = [replace(row, fields=row.fields | {"label": v}) for row, v in zip(rows, values, strict=True)]
-    return list(map(_labelled, rows))
+    if beside and len(labels) != count:
+        raise InputError(f"{beside}: has {len(labels):,} labels for the {count:,} rows of {location}")
 
 
 def labels_beside(location: str) -> str | None:

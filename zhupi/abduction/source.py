@@ -3,10 +3,11 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import Field
 
-from zhupi.abduction.art import LabelledStory, labels_beside, read_stories
+from zhupi.abduction.art import LabelledStory, labels_beside, stream_stories
 from zhupi.abduction.sentences import bare
 from zhupi.formats.locations import list_files
 from zhupi.settings import Settings
@@ -15,9 +16,10 @@ _UUID_LENGTH = 36
 """ART adds a suffix to the id of the story that a row was cut from."""
 
 
-def shuffling_key(text: str) -> bytes:
-    """An order that looks random, and does not change when other rows come or go."""
-    return hashlib.blake2b(text.encode(), digest_size=8).digest()
+def shuffling_key(*texts: str) -> bytes:
+    """An identity whose order looks random, and does not change when other rows come or go."""
+    text = "\t".join(texts).encode()
+    return hashlib.blake2b(text, digest_size=8).digest() + text
 
 
 class StorySource(Settings):
@@ -29,20 +31,25 @@ class StorySource(Settings):
         corpora = list_files(self.corpora)
         return [*corpora, *filter(None, map(labels_beside, corpora)), *list_files(self.exclude)]
 
-    def stories(self, read: Counter[str], dropped: Counter[str]) -> Iterator[LabelledStory]:
+    def stories(self, report: dict[str, Any]) -> Iterator[LabelledStory]:
+        """Counts into the report the rows that are read and dropped, and the stories behind the latter."""
+        read, dropped = (report.setdefault(name, Counter()) for name in ("read", "rows_dropped"))
+        removed = set()
         marks = {
             mark
             for file in list_files(self.exclude)
-            for story in read_stories(file)
+            for story in stream_stories(file)
             for mark in _marks(story)
         }
         for file in list_files(self.corpora):
-            for story in read_stories(file):
+            for story in stream_stories(file):
                 read[file] += 1
                 if marks.isdisjoint(_marks(story)):
                     yield story
                 else:
                     dropped["evaluation story"] += 1
+                    removed.add(story.key)
+        report["evaluation_stories"] = len(removed)
 
 
 def _marks(story: LabelledStory) -> list[str]:

@@ -1,9 +1,8 @@
 """Facts for a corpus, computed once and kept as Parquet. A run that is stopped goes on."""
 
-from collections import Counter
-from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
-from itertools import chain, islice
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,8 @@ from pydantic import Field
 from zhupi.abduction.facts import FactSettings
 from zhupi.abduction.records import Fact, Story
 from zhupi.abduction.relations import Preset
-from zhupi.abduction.sentences import bare
 from zhupi.abduction.source import StorySource, shuffling_key
+from zhupi.disk_table import DiskTable
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import schema_of, to_table
 from zhupi.hub import STARTER, locate
@@ -24,7 +23,7 @@ from zhupi.mirror import local_copy
 from zhupi.parcels import Parcel
 from zhupi.places import inside, kind_of
 from zhupi.progress import Progress, silent
-from zhupi.stage import PoolSettings, Runner, batched
+from zhupi.stage import PoolSettings, Runner
 from zhupi.storage import claimed, replacing
 from zhupi.training.prepared import fingerprint
 from zhupi.versioned import read_versioned, write_json
@@ -51,53 +50,56 @@ def store_facts(
 
     `runner` is told about how many are left. `output` is the URI that the settings' folder is a copy of.
     """
-    folder, dropped = Path(settings.output), Counter[str]()
-    distinct = {story.key: Story(story.obs1, story.obs2) for story in settings.stories(Counter(), dropped)}
-    order = sorted(distinct, key=lambda key: shuffling_key("\t".join(key)))[: settings.max_stories]
-    shards = list(batched((distinct[key] for key in order), _SHARD_STORIES))
-    stages = settings.fact_stages()
+    folder, stages = Path(settings.output), settings.fact_stages()
     report: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "inputs": _identity(settings),
         "relations": settings.relations or "gap",
-        "stories": len(order),
-        "rows_dropped": dropped,
     }
-    with claimed(folder):
+    with DiskTable[tuple[str, str]]() as distinct, ExitStack() as stack:
+        for story in settings.stories(report):
+            distinct.put(shuffling_key(*story.key), (story.obs1, story.obs2))
+        report["stories"] = total = min(len(distinct), settings.max_stories or len(distinct))
+        sizes = [min(_SHARD_STORIES, total - start) for start in range(0, total, _SHARD_STORIES)]
+        stack.enter_context(claimed(folder))
         _begin(folder, report)
-        left = {n for n, shard in enumerate(shards) if not _is_whole(folder, n, len(shard))}
+        left = {number for number, size in enumerate(sizes) if not _is_whole(folder, number, size)}
         if not left:
             return report | {"computed": None}
-        with journal_for(inside(output or settings.output, "facts"), report["inputs"]) as journal:
-            for number in sorted(set(range(len(shards))) - left):
-                journal.adopt(stages, Parcel(number * _SHARD_STORIES, _stories_in(_shard(folder, number))))
-            with (
-                runner(len(left) * _SHARD_STORIES, journal) as run,
-                closing(run(stages, chain.from_iterable(shards))) as results,
-            ):
-                for number, shard in enumerate(shards):
-                    progress("Finding facts", max(number * _SHARD_STORIES, journal.resumed_rows), len(order))
-                    table = to_table(list(islice(results, len(shard))), Story).select(_COLUMNS)
-                    if number in left:
-                        with replacing(_shard(folder, number)) as scratch:
-                            pq.write_table(table, scratch)
-    return report | {"computed": len(order) - journal.resumed_rows}
+        place = inside(output or settings.output, "facts")
+        journal = stack.enter_context(journal_for(place, report["inputs"]))
+        for number in sorted(set(range(len(sizes))) - left):
+            journal.adopt(stages, Parcel(number * _SHARD_STORIES, _stories_in(_shard(folder, number))))
+        run = stack.enter_context(runner(len(left) * _SHARD_STORIES, journal))
+        results = stack.enter_context(closing(run(stages, starmap(Story, islice(distinct.by_key(), total)))))
+        for number, size in enumerate(sizes):
+            progress("Finding facts", max(number * _SHARD_STORIES, journal.resumed_rows), total)
+            table = to_table(list(islice(results, size)), Story).select(_COLUMNS)
+            if number in left:
+                with replacing(_shard(folder, number)) as scratch:
+                    pq.write_table(table, scratch)
+    return report | {"computed": total - journal.resumed_rows}
 
 
-def read_facts(folder: str) -> tuple[Preset, dict[tuple[str, str], list[Fact]]]:
+def read_facts(folder: str) -> tuple[Preset, Iterator[Story]]:
     copy = local_copy(folder)
     if not (copy / FACTS_REPORT).is_file():
         raise InputError(f"{folder}: holds no facts; run the `cogen.facts` step first")
     report = read_versioned(copy / FACTS_REPORT, FORMAT_VERSION)
-    try:
-        stories = _stories_in(copy)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{folder}: cannot be read ({first_line(error)}); run its step again") from None
-    if len(stories) != report["stories"]:
-        raise InputError(
-            f"{folder}: has {len(stories):,} of its {report['stories']:,} stories; run its step again"
-        )
-    return report["relations"], {(bare(story.obs1), bare(story.obs2)): story.facts for story in stories}
+    return report["relations"], _all_stories(copy, folder, report["stories"])
+
+
+def _all_stories(folder: Path, name: str, expected: int) -> Iterator[Story]:
+    found = 0
+    for shard in sorted(folder.glob("part-*.parquet")):
+        try:
+            stories = _stories_in(shard)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(f"{name}: cannot be read ({first_line(error)}); run its step again") from None
+        found += len(stories)
+        yield from stories
+    if found != expected:
+        raise InputError(f"{name}: has {found:,} of its {expected:,} stories; run its step again")
 
 
 def _stories_in(path: Path) -> list[Story]:

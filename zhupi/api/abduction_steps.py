@@ -38,8 +38,8 @@ def find_facts(step: StoredFactSettings, placement: Placement, progress: Progres
             progress(label, done, total, note)
 
         report = store_facts(local, runner, advance, step.output)
-    removed = report["rows_dropped"]["evaluation story"]
-    outcome = f"facts for {report['stories']:,} stories; dropped: {removed:,} rows of evaluation stories"
+    removed = report["evaluation_stories"]
+    outcome = f"facts for {report['stories']:,} stories; {removed:,} evaluation stories removed"
     return outcome if report["computed"] is not None else None
 
 

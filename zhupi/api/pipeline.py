@@ -107,7 +107,8 @@ def _describe(report: Mapping[str, Any]) -> str:
     reasons = ", ".join(f"{count:,} {why}" for why, count in (report["rows_dropped"] | sentences).items())
     held_out = f" and {report['dev_rows']:,} for dev" if "dev_rows" in report else ""
     read = sum(report["read"].values())
-    return f"{report['rows']:,} rows{held_out} from {read:,}; dropped: {reasons or 'nothing'}"
+    removed = f"; {count:,} evaluation stories removed" if (count := report.get("evaluation_stories")) else ""
+    return f"{report['rows']:,} rows{held_out} from {read:,}; dropped: {reasons or 'nothing'}{removed}"
 
 
 def _inputs(step: Step) -> list[str | Path]:

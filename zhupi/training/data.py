@@ -23,7 +23,7 @@ class Batches:
     def __init__(self, settings: TrainingSettings) -> None:
         self._plan: list[tuple[pa.Table, NDArray[np.int64]]] = []
         for number, phase in enumerate(settings.data):
-            table = read_prepared(phase.path).combine_chunks()
+            table = read_prepared(phase.path)
             lengths = table["length"].to_numpy()
             generator = np.random.default_rng([settings.seed, number])
             for epoch in range(int(np.ceil(phase.epochs))):
@@ -39,7 +39,8 @@ class Batches:
 
     def __getitem__(self, step: int) -> list[dict[str, Any]]:
         table, indices = self._plan[step]
-        return table.take(indices).to_pylist()
+        # `take` would copy every chunk into memory first.
+        return pa.concat_tables(table.slice(index, 1) for index in indices).to_pylist()
 
 
 def _cut(

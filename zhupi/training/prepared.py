@@ -1,13 +1,17 @@
 """A folder of prepared data: Parquet shards, a report, and for some tasks rows held out."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+import mmap
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from zhupi.disk_table import no_temporary_space
 from zhupi.errors import InputError, first_line
 from zhupi.formats.parquet import foreign_file
 from zhupi.formats.text import add_to_digest
@@ -19,6 +23,7 @@ from zhupi.versioned import read_versioned, write_json
 FORMAT_VERSION = 1
 REPORT, DEV = "_report.json", "_dev.parquet"
 """The underscore makes Parquet readers pass over them."""
+_BATCH_ROWS = 16_384
 
 
 class Preparation(Settings):
@@ -41,15 +46,36 @@ def read_report(folder: str | Path) -> dict[str, Any]:
 
 
 def read_prepared(folder: str | Path) -> pa.Table:
-    """Rows with a `length` column, which batching goes by."""
-    expected = read_report(folder)["rows"]
-    try:
-        table = pq.read_table(local_copy(folder))
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{folder}: cannot be read ({first_line(error)}); prepare it again") from None
+    """Rows with a `length` column, which batching goes by.
+
+    They are mapped from a temporary file, so the system keeps in memory only what it has room for.
+    """
+    expected, batches = read_report(folder)["rows"], _batches(folder)
+    table = _mapped(first, batches) if (first := next(batches, None)) else pa.table({})
     if len(table) != expected:
         raise InputError(f"{folder}: has {len(table):,} of its {expected:,} rows; prepare it again")
     return table
+
+
+def _batches(folder: str | Path) -> Iterator[pa.RecordBatch]:
+    try:
+        for shard in sorted(local_copy(folder).glob("part-*.parquet")):
+            yield from pq.ParquetFile(shard).iter_batches(_BATCH_ROWS)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{folder}: cannot be read ({first_line(error)}); prepare it again") from None
+
+
+def _mapped(first: pa.RecordBatch, rest: Iterable[pa.RecordBatch]) -> pa.Table:
+    try:
+        with tempfile.TemporaryFile() as file:
+            with pa.ipc.new_stream(file, first.schema) as writer:
+                for batch in chain([first], rest):
+                    writer.write(batch)
+            file.flush()
+            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise no_temporary_space(error) from None
+    return pa.ipc.open_stream(pa.py_buffer(mapping)).read_all()
 
 
 def read_dev(folder: str | Path) -> list[dict[str, Any]]:

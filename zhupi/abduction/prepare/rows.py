@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,14 @@ from pydantic import Field
 
 from zhupi.abduction.sentences import bare, words
 from zhupi.abduction.source import shuffling_key
+from zhupi.disk_table import DiskTable
 from zhupi.errors import InputError
-from zhupi.formats.arrow import to_table
+from zhupi.formats.arrow import schema_of, to_table
+from zhupi.stage import batched
 from zhupi.storage import replacing
 from zhupi.training.prepared import DEV, Preparation, check_output, read_report, write_report
+
+_GROUP_ROWS = 4096
 
 
 class WithDev(Preparation):
@@ -34,29 +38,42 @@ def length_of(*texts: str) -> int:
 
 
 def write_rows(
-    rows: Sequence[Any],
+    rows: DiskTable[Any],
     group: Callable[[Any], str],
     settings: WithDev,
     report: dict[str, Any],
 ) -> dict[str, Any]:
     held_out = _held_out(map(group, rows), min(settings.dev_rows, max(len(rows) // 5, 1)))
-    train, dev = ([row for row in rows if (bare(group(row)) in held_out) == side] for side in (False, True))
-    if not train:
+    if not (dev_rows := held_out.total()) < len(rows):
         dropped = ", ".join(f"{count:,} {why}" for why, count in report["rows_dropped"].items()) or "nothing"
         raise InputError(f"{settings.output}: too few rows are left to train on (dropped: {dropped})")
+    record_type, digest = type(next(iter(rows))), hashlib.sha256()
     with replacing(Path(settings.output)) as scratch:
         scratch.mkdir()
-        for name, part in (("part-00000.parquet", train), (DEV, dev)):
-            pq.write_table(to_table(part, type(part[0])), scratch / name)
-        digest = hashlib.sha256(repr([train, dev]).encode()).hexdigest()
-        write_report(scratch, settings, report | {"rows": len(train), "dev_rows": len(dev), "digest": digest})
+        for name, is_dev in (("part-00000.parquet", False), (DEV, True)):
+            digest.update(name.encode())
+            part = (row for row in rows if (bare(group(row)) in held_out) == is_dev)
+            with pq.ParquetWriter(scratch / name, schema_of(record_type)) as writer:
+                for batch in batched(part, _GROUP_ROWS):
+                    writer.write_table(to_table(batch, record_type))
+                    digest.update("".join(map(repr, batch)).encode())
+        counts = {"rows": len(rows) - dev_rows, "dev_rows": dev_rows, "digest": digest.hexdigest()}
+        write_report(scratch, settings, report | counts)
     return read_report(settings.output)
 
 
-def _held_out(groups: Iterable[str], rows: int) -> set[str]:
-    sizes, chosen = Counter(map(bare, groups)), set()
-    for name in sorted(sizes, key=lambda name: shuffling_key("dev" + name)):
-        if rows > 0:
-            chosen.add(name)
-            rows -= sizes[name]
+def _held_out(groups: Iterable[str], rows: int) -> Counter[str]:
+    """The first groups in shuffled order, with their sizes. No more than `rows` of them can be needed."""
+
+    def first(sizes: Counter[str]) -> list[tuple[str, int]]:
+        return sorted(sizes.items(), key=lambda item: shuffling_key("dev" + item[0]))[:rows]
+
+    sizes, chosen = Counter[str](), Counter[str]()
+    for name in map(bare, groups):
+        sizes[name] += 1
+        if len(sizes) > 2 * rows:
+            sizes = Counter(dict(first(sizes)))
+    for name, size in first(sizes):
+        if chosen.total() < rows:
+            chosen[name] = size
     return chosen

@@ -1,5 +1,6 @@
 """The generator's and the chooser's training data: ART's stories, with their facts."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,9 @@ from zhupi.abduction.art import LabelledStory
 from zhupi.abduction.prepare.rows import WithDev, length_of, new_report, write_rows
 from zhupi.abduction.records import Fact
 from zhupi.abduction.sentences import bare
-from zhupi.abduction.source import StorySource
+from zhupi.abduction.source import StorySource, shuffling_key
 from zhupi.abduction.stored_facts import FACTS_REPORT, read_facts
+from zhupi.disk_table import DiskTable
 from zhupi.errors import InputError
 from zhupi.places import inside
 
@@ -45,28 +47,35 @@ class StoryRow:
 def prepare_stories(settings: ExampleSettings) -> dict[str, Any]:
     """Returns the report."""
     report = new_report("choose" if isinstance(settings, ChooserData) else "explain", settings)
-    return write_rows(_examples(settings, report), lambda row: row.obs1, settings, report)
+    report["relations"], told = read_facts(settings.facts) if settings.facts else (None, iter(()))
+    with DiskTable[list[Fact]]() as known, DiskTable[StoryRow]() as rows:
+        for story in told:
+            known.put(shuffling_key(bare(story.obs1), bare(story.obs2)), story.facts)
+        report["rows_with_facts"] = 0
+        for row in _examples(settings, known, report):
+            hypotheses = sorted([bare(row.hyp1), bare(row.hyp2)])
+            if rows.add(shuffling_key(bare(row.obs1), bare(row.obs2), *hypotheses), row):
+                report["rows_with_facts"] += bool(row.facts)
+            else:
+                report["rows_dropped"]["duplicate"] += 1
+        if settings.facts and rows and not report["rows_with_facts"]:
+            raise InputError(
+                f"{settings.facts}: has facts for none of these stories; make them from the same corpora"
+            )
+        return write_rows(rows, lambda row: row.obs1, settings, report)
 
 
-def _examples(settings: ExampleSettings, report: dict[str, Any]) -> list[StoryRow]:
-    report["relations"], known = read_facts(settings.facts) if settings.facts else (None, {})
-    rows: dict[tuple[str, ...], StoryRow] = {}
-    for story in settings.stories(report["read"], report["rows_dropped"]):
-        facts = known.get(story.key, [])
+def _examples(
+    settings: ExampleSettings, known: DiskTable[list[Fact]], report: dict[str, Any]
+) -> Iterator[StoryRow]:
+    for story in settings.stories(report):
+        facts = known.get(shuffling_key(*story.key)) or []
         examples = _as_choice(story) if report["task"] == "choose" else [(r, "", 1) for r in story.references]
         if not examples:
             report["rows_dropped"]["unlabelled"] += 1
         for first, second, label in examples:
-            key = (*story.key, *sorted([bare(first), bare(second)]))
-            report["rows_dropped"].update(["duplicate"] if key in rows else [])
             length = length_of(story.obs1, story.obs2, max(first, second, key=len), *(f.text for f in facts))
-            rows.setdefault(key, StoryRow(story.obs1, story.obs2, first, second, label, facts, length))
-    report["rows_with_facts"] = sum(bool(row.facts) for row in rows.values())
-    if settings.facts and rows and not report["rows_with_facts"]:
-        raise InputError(
-            f"{settings.facts}: has facts for none of these stories; make them from the same corpora"
-        )
-    return list(rows.values())
+            yield StoryRow(story.obs1, story.obs2, first, second, label, facts, length)
 
 
 def _as_choice(story: LabelledStory) -> list[tuple[str, str, int]]:

@@ -1,6 +1,7 @@
 """COMET's training data: ATOMIC's tuples, without the heads that are scored on."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from zhupi.abduction.prepare.rows import WithDev, length_of, new_report, write_r
 from zhupi.abduction.relations import RELATIONS
 from zhupi.abduction.sentences import bare
 from zhupi.abduction.source import shuffling_key
+from zhupi.disk_table import DiskTable
 from zhupi.formats.locations import list_files
 
 
@@ -36,12 +38,22 @@ class TupleRow:
 def prepare_tuples(settings: TupleSettings) -> dict[str, Any]:
     """Returns the report."""
     report = new_report("comet", settings)
-    return write_rows(_tuples(settings, report), lambda row: row.head, settings, report)
+    with DiskTable[TupleRow]() as distinct, DiskTable[TupleRow]() as kept:
+        for key, row in _tuples(settings, report):
+            if not distinct.add(key, row):
+                report["rows_dropped"]["duplicate"] += 1
+        taken = Counter[str]()
+        for number, row in enumerate(distinct.by_key()):
+            taken[row.relation] += 1
+            if settings.max_per_relation and taken[row.relation] > settings.max_per_relation:
+                report["rows_dropped"]["over max_per_relation"] += 1
+            else:
+                kept.add(number.to_bytes(8), row)
+        return write_rows(kept, lambda row: row.head, settings, report)
 
 
-def _tuples(settings: TupleSettings, report: dict[str, Any]) -> list[TupleRow]:
+def _tuples(settings: TupleSettings, report: dict[str, Any]) -> Iterator[tuple[bytes, TupleRow]]:
     excluded = {bare(query.head) for file in list_files(settings.exclude) for query in read_atomic(file)}
-    rows: dict[tuple[str, str, str], TupleRow] = {}
     for file in list_files(settings.corpora):
         for head, relation, tail in (
             (q.head, q.relation, tail) for q in read_atomic(file) for tail in q.tails
@@ -52,17 +64,9 @@ def _tuples(settings: TupleSettings, report: dict[str, Any]) -> list[TupleRow]:
                 "other relation": relation not in settings.relations,
                 "held-out head": key[0] in excluded,
                 "no tail": key[2] in ("", "none"),
-                "duplicate": key in rows,
             }
             if reason := next((reason for reason, applies in reasons.items() if applies), None):
                 report["rows_dropped"][reason] += 1
             else:
-                rows[key] = TupleRow(head, relation, tail.rstrip(". "), length_of(head, tail) + 2)
-    taken, kept = Counter[str](), []
-    for key in sorted(rows, key=lambda key: shuffling_key("\t".join(key))):
-        taken[key[1]] += 1
-        if taken[key[1]] <= (settings.max_per_relation or len(rows)):
-            kept.append(rows[key])
-        else:
-            report["rows_dropped"]["over max_per_relation"] += 1
-    return kept
+                row = TupleRow(head, relation, tail.rstrip(". "), length_of(head, tail) + 2)
+                yield shuffling_key(*key), row

@@ -11,12 +11,12 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
+from zhupi.disk_table import SeenTexts
 from zhupi.errors import InputError
 from zhupi.formats.arrow import to_table
 from zhupi.gec.corpora import CLEAN_FORMATS
 from zhupi.gec.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.prepare.mistakes import learn_mistakes
-from zhupi.gec.prepare.seen import SeenTexts
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.prepare.tagging import TaggedRow, TagStage
 from zhupi.gec.records import CANNOT_ANNOTATE, Example
