@@ -46,20 +46,30 @@ def test_a_users_dataset_goes_through_several_stages(shared_ray, cogen):
     assert list(rows[0]) == [*"abcd", "id", "choice", "probability", "error"]
 
 
-def test_the_generator_trains_on_deepspeed_as_in_one_process(shared_ray, cogen):
-    """Of the three models, this one has tied weights, left padding and a loss over some tokens alone."""
-    resources = {"workers": 2, "zero_stage": 3, "cpus_per_worker": 0.5, "device": "cpu", "precision": "fp32"}
-    plain = cogen.training("explain", "gpt2", "plain", log_every=1)
-    zero = cogen.training("explain", "gpt2", "zero", log_every=1, resources=resources)
+@pytest.mark.parametrize(
+    ("task", "base", "stage"), [("explain", "gpt2", 3), ("comet", "t5", 2), ("choose", "nli", 1)]
+)
+def test_a_model_trains_on_deepspeed_as_in_one_process(shared_ray, cogen, task, base, stage):
+    resources = {
+        "workers": 2,
+        "zero_stage": stage,
+        "cpus_per_worker": 0.5,
+        "device": "cpu",
+        "precision": "fp32",
+    }
+    plain = cogen.training(task, base, f"plain-{task}", log_every=1)
+    zero = cogen.training(task, base, f"zero-{task}", log_every=1, resources=resources)
     cogen.run({"plain": plain, "zero": zero})
     ours, theirs = (
         [
-            e["train"]["loss"] if "train" in e else e["dev"]["log_likelihood"]
+            e["train"]["loss"]
+            if "train" in e
+            else e["dev"]["accuracy" if task == "choose" else "log_likelihood"]
             for e in RunFolder(s["output"]).read_metrics()
         ]
         for s in (zero, plain)
     )
-    assert len(ours) == 4 and ours == pytest.approx(theirs, abs=1e-3)
+    assert len(ours) >= 4 and ours == pytest.approx(theirs, abs=1e-3)
 
 
 @pytest.mark.parametrize("whole", [Pool(1, 0, 0, 1), Pool(2, 0.5, 0, 1), Pool(8, 7, 0, 8), Pool(3, 0, 1, 1)])

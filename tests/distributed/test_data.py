@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from operator import length_hint
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.tiny import CASES, PAIRS
@@ -19,7 +20,7 @@ from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.records import Text
-from zhupi.stage import run_in_process
+from zhupi.stage import PoolSettings, run_in_process
 
 
 def test_ray_gives_the_same_rows_in_the_same_order(shared_ray, zhupi, tiny_model):
@@ -105,6 +106,48 @@ def test_input_streams_over_every_actor_and_a_killed_one_loses_no_row(shared_ray
     assert [text for text, _ in results] == [str(number) * 2 for number in range(4000)]
     assert (tmp_path / "died").exists() and len({actor for _, actor in results}) > 2
     assert max(ahead) < 3000
+
+
+@dataclass(frozen=True)
+class Pausing:
+    """Waits for two actors of the next stage, and then leaves them idle most of the time."""
+
+    name, input_type, output_type, batch_size, cost, device = "pausing", Text, Text, 1, 1, "cpu"
+    loaded: Path
+
+    def load(self):
+        def work(rows):
+            while len(os.listdir(self.loaded)) < 2:
+                time.sleep(0.1)
+            time.sleep(0.3)
+            return list(rows)
+
+        return work
+
+
+class Counting(Pausing):
+    """Gives how many of its actors have loaded, and how many of those are alive."""
+
+    name = "counting"
+
+    def load(self):
+        (self.loaded / str(os.getpid())).touch()
+
+        def work(rows):
+            actors = list(map(int, os.listdir(self.loaded)))
+            return [Text(f"{len(actors)} {sum(map(psutil.pid_exists, actors))}")] * len(rows)
+
+        return work
+
+
+def test_a_later_stage_keeps_its_models_loaded_between_parcels(shared_ray, tmp_path):
+    import ray
+
+    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    pools = {"pausing": PoolSettings(workers=1, cpus=0.5), "counting": PoolSettings(workers=2, cpus=0.5)}
+    with Placement("ray").runner(is_large=True, pools=pools) as run:
+        results = list(run([Pausing(tmp_path), Counting(tmp_path)], [Text("好")] * 16))
+    assert results == [Text("2 2")] * 16
 
 
 def test_a_folder_that_the_workers_cannot_see_is_refused_with_the_remedy(shared_ray, tiny_model):

@@ -78,6 +78,8 @@ def _execution(
     dataset.context.enable_progress_bars = False
     dataset.context.print_on_execution_start = False
     dataset.context.execution_options.preserve_order = False
+    # A later stage is idle between parcels. Ray would end its actors then, and load their models anew.
+    dataset.context.autoscaling_config.actor_pool_util_downscaling_threshold = -1
     makers = [(StageActor, (stage, None if index else desk)) for index, stage in enumerate(stages)]
     try:
         top_up()

@@ -62,7 +62,7 @@ def no_such_column(
     location: str, column: str, names: Iterable[str], aliases: Sequence[str] = ()
 ) -> InputError:
     listed, wanted = ", ".join(map(repr, names))[:200] or "none", " or ".join(map(repr, [column, *aliases]))
-    remedy = "rename one, or use --column where the command has it" if aliases else "choose one with --column"
+    remedy = "rename one, or use --column where the command has it"
     return InputError(f"{location}: has no column {wanted} (its columns: {listed}); {remedy}")
 
 
