@@ -18,15 +18,7 @@ _SMALL_FILES = ["*.json", "*.txt", "*.model"]
 
 def locate(model: str | Path, task: str) -> Path:
     """`starter` is the task's model in the package."""
-    if model != STARTER:
-        return fetch(model)
-    if not has_starter(task):
-        raise ModelError(f"this installation has no starter model for `{task}`; name a model of your own")
-    return _STARTERS / task
-
-
-def has_starter(task: str) -> bool:
-    return (_STARTERS / task).is_dir()
+    return _STARTERS / task if model == STARTER else fetch(model)
 
 
 def portable_name(model: str | Path) -> str:

@@ -9,7 +9,7 @@ from zhupi import Chooser
 from zhupi.abduction.art import read_stories
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
 
-STARTERS = [ROOT / "zhupi/starters" / name for name in ("comet", "choose")]
+STARTERS = [ROOT / "zhupi/starters" / name for name in ("comet", "explain", "choose")]
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,6 @@ from zhupi.complexity.rater import RaterSettings
 from zhupi.errors import InputError, first_line
 from zhupi.formats.read import MAX_JSON_DEPTH
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
-from zhupi.hub import STARTER, has_starter
 from zhupi.settings import Settings
 from zhupi.stage import Chain
 
@@ -31,7 +30,7 @@ class ServedCorrector(CorrectorSettings):
 
 class ServerSettings(Settings):
     tasks: tuple[TaskName, ...] | None = Field(default=None, min_length=1)
-    """Unless given: each one that has a starter model, or a model named here."""
+    """Unless given: all of them."""
     correct: ServedCorrector = ServedCorrector()
     complexity: RaterSettings = RaterSettings()
     explain: ExplainerSettings = ExplainerSettings()
@@ -63,8 +62,7 @@ class ServerSettings(Settings):
         return cls.parse(OmegaConf.to_container(values), "")
 
     def served(self) -> list[TaskName]:
-        usual = (task for task in TASKS if getattr(self, task).model != STARTER or has_starter(task))
-        return list(dict.fromkeys(self.tasks or usual))
+        return list(dict.fromkeys(self.tasks or TASKS))
 
     def chain(self, task: TaskName, **options: Any) -> Chain:
         """As the task's command would run it. A request's protected terms add to the server's."""
