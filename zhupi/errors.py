@@ -1,5 +1,9 @@
 """Errors that a user can cause. Each message is one line: what is wrong, where, and the remedy."""
 
+import errno
+
+DISK_FULL = errno.ENOSPC, errno.EDQUOT
+
 
 class ZhupiError(Exception):
     """The work failed."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from zhupi.errors import InputError
+from zhupi.errors import DISK_FULL, InputError
 
 _LOCK = ".lock"
 
@@ -27,6 +27,11 @@ def replacing(path: Path) -> Iterator[Path]:
             path.rename(displaced)
         scratch.replace(path)
         remove(displaced)
+    except OSError as error:
+        # A failed write names no file, and the user needs to know which disk is full.
+        if error.errno in DISK_FULL and error.filename is None:
+            error.filename = str(path)
+        raise
     finally:
         remove(scratch)
 

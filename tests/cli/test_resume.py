@@ -15,11 +15,13 @@ from tests.tiny import PAIRS
 from zhupi import parcels, places
 from zhupi.api import correct
 from zhupi.cli import display
+from zhupi.cli.exits import exit_code_of
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Text
 from zhupi.journal import journal_for
 from zhupi.parcels import Parcel, Parcels, Shelf, in_order
 from zhupi.stage import Rejection, around_rejections
+from zhupi.storage import replacing
 
 WORK = Path(".out.jsonl.unfinished")
 
@@ -97,6 +99,18 @@ def test_ctrl_c_or_a_full_disk_loses_no_finished_shard(zhupi, command, stop, mon
     zhupi(*command, "-o", "out.jsonl")
     assert read(Path("out.jsonl").read_text("utf-8")) == expected
     assert len(computed) == 294 - finished < 294
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's device that is always full")
+def test_a_full_disk_is_named_with_the_remedy(tmp_path, capsys):
+    def write():
+        with replacing(tmp_path / "out.jsonl") as scratch:
+            scratch.symlink_to("/dev/full")
+            scratch.write_text("row")
+
+    assert exit_code_of("zhupi", write) == 1 and not any(tmp_path.iterdir())
+    remedy = "make room, and run the same command again"
+    assert capsys.readouterr().err == f"zhupi: {tmp_path}/out.jsonl: No space left on device; {remedy}\n"
 
 
 @pytest.mark.parametrize("change", ["input", "model", "setting", "terms"])

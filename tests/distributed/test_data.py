@@ -117,7 +117,7 @@ class Pausing:
 
     def load(self):
         def work(rows):
-            while len(os.listdir(self.loaded)) < 2:
+            while len(list(self.loaded.iterdir())) < 2:
                 time.sleep(0.1)
             time.sleep(0.3)
             return list(rows)
@@ -134,7 +134,7 @@ class Counting(Pausing):
         (self.loaded / str(os.getpid())).touch()
 
         def work(rows):
-            actors = list(map(int, os.listdir(self.loaded)))
+            actors = [int(file.name) for file in self.loaded.iterdir()]
             return [Text(f"{len(actors)} {sum(map(psutil.pid_exists, actors))}")] * len(rows)
 
         return work

@@ -1,8 +1,6 @@
 """The `zhupi` command. Each command imports its work when it runs, so that the others start fast."""
 
 import io
-import os
-import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -14,7 +12,6 @@ from zhupi.cli import (
     complexity,
     convert,
     correct,
-    display,
     review,
     run,
     score,
@@ -22,7 +19,8 @@ from zhupi.cli import (
     serve,
     stories,
 )
-from zhupi.errors import ZhupiError, first_line
+from zhupi.cli.exits import exit_code_of, sigterm_as_ctrl_c
+from zhupi.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(correct.correct)
@@ -53,31 +51,19 @@ def _zhupi(
 
 
 def main() -> NoReturn:
-    # Taken like Ctrl-C, the signal lets Ray stop and partial files go.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    sys.exit(invoke(sys.argv[1:]))
+    with sigterm_as_ctrl_c():
+        sys.exit(invoke(sys.argv[1:]))
 
 
 def invoke(arguments: list[str]) -> int:
-    try:
-        with display.messages():
-            return app(arguments, prog_name="zhupi", standalone_mode=False) or 0
-    except ZhupiError as error:
-        return _fail(str(error), error.exit_code)
-    except typer.TyperException as error:
-        return _fail(f"{error.format_message().rstrip('.')}; see --help", 2)
-    except (KeyboardInterrupt, typer.Abort):
-        return _fail("interrupted", 130)
-    except OSError as error:
-        return _fail(": ".join(filter(None, [str(error.filename or ""), first_line(error)])), 1)
+    def work() -> int | None:
+        try:
+            return app(arguments, prog_name="zhupi", standalone_mode=False)
+        except typer.TyperException as error:
+            raise InputError(f"{error.format_message().rstrip('.')}; see --help") from None
+        except typer.Abort:
+            raise KeyboardInterrupt from None
 
-
-def _fail(message: str, code: int) -> int:
-    if os.environ.get("ZHUPI_DEBUG"):
-        import traceback
-
-        traceback.print_exc()
-    print("zhupi: " + " ".join(message.splitlines()), file=sys.stderr)
-    return code
+    return exit_code_of("zhupi", work)

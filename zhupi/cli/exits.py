@@ -1,0 +1,43 @@
+"""How a command or a job ends: one line and an exit code, for whatever a user can cause."""
+
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from zhupi.cli import display
+from zhupi.errors import DISK_FULL, ZhupiError, first_line
+
+
+@contextmanager
+def sigterm_as_ctrl_c() -> Iterator[None]:
+    """So that Ray stops and partial files go."""
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def exit_code_of(program: str, work: Callable[[], int | None]) -> int:
+    try:
+        with display.messages():
+            return work() or 0
+    except ZhupiError as error:
+        return _fail(program, str(error), error.exit_code)
+    except KeyboardInterrupt:
+        return _fail(program, "interrupted", 130)
+    except OSError as error:
+        remedy = "; make room, and run the same command again" if error.errno in DISK_FULL else ""
+        return _fail(
+            program, (f"{error.filename}: " if error.filename else "") + first_line(error) + remedy, 1
+        )
+
+
+def _fail(program: str, message: str, code: int) -> int:
+    if os.environ.get("ZHUPI_DEBUG"):
+        traceback.print_exc()
+    print(f"{program}: " + " ".join(message.splitlines()), file=sys.stderr)
+    return code
