@@ -1,12 +1,14 @@
 """The real starter models, over their real bases. The margins allow for samples of the cards' sets."""
 
 import json
+from statistics import fmean
 
 import pytest
 
 from tests.tiny import ROOT
-from zhupi import Chooser
+from zhupi import Chooser, Explainer
 from zhupi.abduction.art import read_stories
+from zhupi.abduction.scoring.metrics import rouge_scores
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
 
 STARTERS = [ROOT / "zhupi/starters" / name for name in ("comet", "explain", "choose")]
@@ -27,6 +29,15 @@ def test_they_are_small_and_name_no_local_path():
 def test_comet_scores_as_its_card_says(data):
     scoring = TailScoring(ref=str(data / "atomic/BART-atomic_2020.json"), output="", first=100)
     assert score_tails(scoring)["ratio"] > 0.7
+
+
+def test_the_generator_scores_as_its_card_says(data):
+    stories = read_stories(str(data / "art/anlg/test_cleanup_ref.json"))[:16]
+    results = Explainer.load().explain_batch([(story.obs1, story.obs2) for story in stories])
+    assert all(len(result.facts) >= 9 and result.hypothesis.endswith((".", "!")) for result in results)
+    assert {candidate.kept for result in results for candidate in result.candidates} == {True, False}
+    (scores,) = rouge_scores([r.hypothesis for r in results], [s.references for s in stories], ["rougeL"])
+    assert fmean(scores) > 29
 
 
 def test_the_chooser_scores_as_its_card_says_in_either_order(data, chooser):

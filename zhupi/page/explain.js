@@ -2,8 +2,8 @@ import { element } from "./dom.js";
 import { label } from "./labels.js";
 
 export const examples = [
-  { obs1: "Mary put a cake in the oven.", obs2: "The kitchen was full of smoke." },
-  { obs1: "Ben left early for his interview.", obs2: "He still arrived an hour late." },
+  { obs1: "Jack went fishing at the lake.", obs2: "He had fish for dinner." },
+  { obs1: "Tom planted tomato seeds in the spring.", obs2: "In summer he made a salad." },
 ];
 
 export function status(result) {
