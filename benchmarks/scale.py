@@ -31,6 +31,8 @@ from zhupi.gec.tokens import is_hanzi
 from zhupi.stage import Stages, in_batches
 
 _EXCLUDED_ROWS = 5000
+_MISSPELT = str.maketrans("的是在了有", "旳昰茬叻宥")
+"""Errors that a tiny model can learn, so that it edits and runs further rounds."""
 
 
 class Cost(NamedTuple):
@@ -39,14 +41,15 @@ class Cost(NamedTuple):
 
 
 def pairs(rows: int, seed: int) -> Iterator[tuple[str, str]]:
-    """Sentences of about 20 characters from common words. Every other one has lost or doubled a character."""
+    """Sentences of about 20 characters from common words. Half have lost or doubled a character."""
     random = Random(seed)
     words = [word for word in top_n_list("zh", 5000) if all(map(is_hanzi, word))]
     weights = list(accumulate(1 / (rank + 20) for rank in range(len(words))))
     for row in range(rows):
         target = "".join(random.choices(words, cum_weights=weights, k=random.randint(6, 18))) + "。"
         at = random.randrange(len(target) - 1)
-        yield target[:at] + target[at] * (1 if row % 2 else random.choice([0, 2])) + target[at + 1 :], target
+        source = target[:at] + target[at] * (1 if row % 2 else random.choice([0, 2])) + target[at + 1 :]
+        yield source if row % 2 else source.translate(_MISSPELT), target
 
 
 def write_pairs(path: Path, rows: int, seed: int = 0) -> dict[str, str]:
@@ -99,13 +102,13 @@ def tiny_model(folder: Path) -> str:
     """One layer of width 32, trained for a few seconds."""
     from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
-    characters = sorted({character for pair in pairs(2000, 1) for character in pair[1]})
+    characters = sorted({character for pair in pairs(2000, 1) for character in "".join(pair)})
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
     if not (folder / "encoder").exists():
         sizes = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
         BertForMaskedLM(BertConfig(vocab_size=len(vocabulary), **sizes)).save_pretrained(folder / "encoder")
         BertTokenizer(vocab={p: i for i, p in enumerate(vocabulary)}).save_pretrained(folder / "encoder")
-        corpus = write_pairs(folder / "few.tsv", 500, 1)
+        corpus = write_pairs(folder / "few.tsv", 2000, 1)
         run(folder, {"kind": "gec.prepare", "output": f"{folder}/few", "corpora": [corpus]}, "local")
         training = {
             "kind": "gec.train",

@@ -50,3 +50,12 @@ def test_it_scores_as_its_card_says_on_a_sample(zhupi, data, corrector):
     assert report["f05"] > 0.22 and report["precision"] > 0.3
     clean = [row.source for row in read_corpus(data / "clean-zh/zh_gsdsimp-ud-dev.conllu", "conllu")][::5]
     assert changed_share(clean, [result.corrected for result in corrector.correct_batch(clean)]) < 0.16
+
+
+@pytest.mark.parametrize(
+    ("lines", "summary"),
+    [(1, "1 row, 1 edit (1 substitution)"), (2, "2 rows, 2 edits in 2 of them (2 substitution)")],
+)
+def test_the_summary_counts_rows_and_edits(zhupi, tmp_path, lines, summary):
+    (tmp_path / "in.txt").write_text("他跑的很快。\n" * lines, encoding="utf-8")
+    assert zhupi("correct", "in.txt").err.splitlines()[-1] == summary

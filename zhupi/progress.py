@@ -9,3 +9,7 @@ class Progress(Protocol):
 
 def silent(label: str, done: int, total: int | None, note: str = "") -> None:
     """The progress of a caller who shows none."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -23,7 +23,7 @@ from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, kept_name, result_record
 from zhupi.formats.write import Layout, Writer
 from zhupi.journal import Journal, journal_for
-from zhupi.progress import Progress
+from zhupi.progress import Progress, counted
 from zhupi.spool import Spool
 from zhupi.stage import Chain, Rejection, around_rejections
 
@@ -53,7 +53,7 @@ class Summary:
 
     def __str__(self) -> str:
         rejected = [f"{self.rejected:,} rejected"] if self.rejected else []
-        return ", ".join([f"{self.rows:,} rows", *self.details(), *rejected])
+        return ", ".join([counted(self.rows, "row"), *self.details(), *rejected])
 
 
 class Job(Protocol):

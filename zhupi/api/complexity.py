@@ -14,7 +14,7 @@ from zhupi.formats.locations import format_of, list_files
 from zhupi.formats.read import FORMATS, Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.write import Writer
-from zhupi.progress import Progress, silent
+from zhupi.progress import Progress, counted, silent
 from zhupi.stage import Chain
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class _Summary(Summary):
         self.caveats.update(filter(None, [result.caveat]))
 
     def details(self) -> list[str]:
-        return [f"{self.words:,} words", f"{self.hard:,} of them hard"]
+        return [counted(self.words, "word"), f"{self.hard:,} of them hard"]
 
 
 class _Rating:

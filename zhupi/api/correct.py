@@ -18,7 +18,7 @@ from zhupi.formats.text import read_clean_lines
 from zhupi.formats.write import Writer
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Correction
-from zhupi.progress import Progress, silent
+from zhupi.progress import Progress, counted, silent
 from zhupi.stage import Chain
 
 RAY_FROM_CHARACTERS = 300_000
@@ -48,7 +48,8 @@ class _Summary(Summary):
 
     def details(self) -> list[str]:
         by_type = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.edits.most_common())
-        return [f"{self.edits.total():,} edits in {self.changed:,} of them" + (by_type and f" ({by_type})")]
+        spread = f" in {self.changed:,} of them" if self.rows > 1 else ""
+        return [counted(self.edits.total(), "edit") + spread + (by_type and f" ({by_type})")]
 
 
 class _Correcting:

@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from zhupi.cli import display, options
+from zhupi.progress import counted
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +65,8 @@ def review(
     with display.messages(quiet):
         with display.progress(hidden=quiet) as progress:
             feedbacks, failures = run.review(settings, Placement(engine.value, address), progress)
-        counts = f"{len(feedbacks):,} essay(s), {sum(len(done.edits) for done in feedbacks):,} suggestion(s)"
-        failed = f", {len(failures):,} file(s) not reviewed" if failures else ""
+        edits = sum(len(done.edits) for done in feedbacks)
+        counts = f"{counted(len(feedbacks), 'essay')}, {counted(edits, 'suggestion')}"
+        failed = f", {counted(len(failures), 'file')} not reviewed" if failures else ""
         log.info("%s%s. Open %s", counts, failed, Path(output, run.SUMMARY_PAGE))
     return options.SOME_ROWS_REJECTED if failures else 0
