@@ -108,6 +108,20 @@ def test_input_streams_over_every_actor_and_a_killed_one_loses_no_row(shared_ray
     assert max(ahead) < 3000
 
 
+def test_the_desk_ends_with_the_run_and_is_not_killed(shared_ray, tmp_path):
+    import ray
+
+    def desks():
+        return [actor for actor in ray._private.state.actors().values() if actor["ActorClassName"] == "Desk"]
+
+    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
+    with Placement("ray").runner(is_large=True) as run:
+        list(run([Doubling(str(tmp_path / "died"))], [Text("好")]))
+    while any(desk["State"] != "DEAD" for desk in desks()):
+        time.sleep(0.1)
+    assert {"ray.kill" in str(desk["DeathCause"]) for desk in desks()} == {False}
+
+
 @dataclass(frozen=True)
 class Pausing:
     """Waits for two actors of the next stage, and then leaves them idle most of the time."""

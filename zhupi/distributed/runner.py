@@ -99,7 +99,8 @@ def _execution(
     finally:
         # Without Ray, a call would start one with its defaults.
         if ray.is_initialized():
-            ray.kill(desk)
+            # After `ray.kill`, Ray sometimes tells the user that a worker crashed.
+            desk.__ray_terminate__.remote()
 
 
 def _packets(dataset: "Dataset", desk: Any) -> Generator[Packet, None, None]:
