@@ -1,6 +1,6 @@
 # ray job submit --working-dir . --runtime-env jobs/runtime_env.yaml -- python jobs/run_pipeline.py PIPELINE
 # The nodes' image has the dependencies. The uploaded zhupi/ takes the place of the image's own.
-excludes: [/.git, /benchmarks, /cluster, /docs, /tests]
+excludes: [/.git, /benchmarks, /cluster, /docs]
 env_vars:
   PYTHONUNBUFFERED: "1"
   RAY_DATA_USAGE_DISABLED: "1"

@@ -29,12 +29,11 @@ def commands():
 def test_a_command_prints_what_the_readme_shows(zhupi, command, shown):
     Path("examples").symlink_to(ROOT / "examples")
     outcome = zhupi(*shlex.split(command, comments=True))
-    assert outcome.code == 0 and (outcome.out + outcome.err).endswith(shown)
+    assert (outcome.code, outcome.out) == (0, shown)
 
 
 @pytest.mark.parametrize("block", dict.fromkeys(blocks("pycon")), ids=lambda text: text.split()[-1])
 def test_python_answers_as_the_readme_shows(block):
-
     results = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(block, {}, "README", None, 0))
     assert results.attempted and not results.failed
 

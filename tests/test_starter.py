@@ -5,9 +5,11 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
+from huggingface_hub.utils import enable_progress_bars
 
 from tests.tiny import CASES, ROOT
-from zhupi import Corrector
+from zhupi import Corrector, hub
+from zhupi.cli import display
 from zhupi.gec.corpora import read_corpus
 from zhupi.gec.evaluation import changed_share
 from zhupi.gec.records import apply_edits
@@ -59,3 +61,10 @@ def test_it_scores_as_its_card_says_on_a_sample(zhupi, data, corrector):
 def test_the_summary_counts_rows_and_edits(zhupi, tmp_path, lines, summary):
     (tmp_path / "in.txt").write_text("他跑的很快。\n" * lines, encoding="utf-8")
     assert zhupi("correct", "in.txt").err.splitlines()[-1] == summary
+
+
+def test_a_quiet_download_draws_no_bar(capsys):
+    enable_progress_bars()
+    with display.messages(quiet=True):
+        assert (hub._download("google-bert/bert-base-chinese") / "config.json").exists()
+    assert capsys.readouterr().err == ""

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from contextlib import nullcontext
 from pathlib import Path
 
 from zhupi.errors import InputError, MissingFolder, ModelError, first_line
@@ -58,12 +59,16 @@ def _cached(name: str) -> Path | None:
 
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
     log.info("Looking for %s on the model hub; a download happens once", name)
+    # Not the effective level: a program that sets none should see why it waits.
+    is_quiet = logging.getLogger("zhupi").level > logging.INFO
     try:
         # Small files first, so that weights in the cache mean a complete download.
         for patterns in (_SMALL_FILES, ["*.safetensors"], ["pytorch_model.bin"]):
-            folder = Path(snapshot_download(name, allow_patterns=patterns, ignore_patterns=["*/*"]))
+            with disable_progress_bars() if is_quiet else nullcontext():
+                folder = Path(snapshot_download(name, allow_patterns=patterns, ignore_patterns=["*/*"]))
             if patterns is not _SMALL_FILES and _has_weights(folder):
                 return folder
     except Exception as error:  # The hub client passes on its transport's errors, which share no base.

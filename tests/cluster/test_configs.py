@@ -85,3 +85,10 @@ def test_the_image_holds_what_the_job_runs():
     used = re.findall(r"/opt/zhupi/(\S+)", load("kuberay/rayjob.yaml")["spec"]["entrypoint"])
     assert used and {name.partition("/")[0] for name in used} <= copied
     assert all((ROOT / name).exists() for name in [*copied, *used])
+
+
+@pytest.mark.parametrize("pipeline", sorted(ROOT.glob("pipelines/*.yaml")), ids=lambda path: path.stem)
+def test_a_job_takes_along_the_files_that_its_pipeline_names(pipeline):
+    excluded = yaml.safe_load((ROOT / "jobs/runtime_env.yaml").read_bytes())["excludes"]
+    settings = yaml.safe_dump(yaml.safe_load(pipeline.read_bytes()))
+    assert not [folder for folder in excluded if f" {folder[1:]}/" in settings]
