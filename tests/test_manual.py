@@ -30,6 +30,8 @@ def test_a_command_prints_what_the_readme_shows(zhupi, command, shown):
     Path("examples").symlink_to(ROOT / "examples")
     outcome = zhupi(*shlex.split(command, comments=True))
     assert (outcome.code, outcome.out) == (0, shown)
+    # Without --quiet, a first use reports its download.
+    assert "--quiet" not in command or not outcome.err
 
 
 @pytest.mark.parametrize("block", dict.fromkeys(blocks("pycon")), ids=lambda text: text.split()[-1])
