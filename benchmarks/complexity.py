@@ -15,8 +15,8 @@ from zhupi.complexity import mandarin
 from zhupi.complexity.strokes import count_strokes
 from zhupi.complexity.text import fold
 from zhupi.complexity.variety import detect
+from zhupi.formats.rows import batched
 from zhupi.script import to_traditional
-from zhupi.stage import batched
 
 EVERYDAY = "佢哋 唔 喺 佢 我哋 嘅 咗 係 啲 冇 嘢 咁 嚟 睇"
 

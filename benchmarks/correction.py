@@ -16,7 +16,7 @@ import torch
 from timing import in_turns, parser_for, sources_of, timed
 
 from zhupi import Correction, Corrector
-from zhupi.batching import TokenBatches
+from zhupi.formats.rows import batched
 from zhupi.gec.decode import correct_texts
 from zhupi.gec.evaluation import DevSet, DevSettings
 from zhupi.gec.model.choices import Choices
@@ -26,9 +26,9 @@ from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.model.runtime import load_network
 from zhupi.gec.refine import Prediction, make_drafts
 from zhupi.gec.tokens import split_sentences, tokenize
-from zhupi.hardware import freeze
-from zhupi.hub import STARTER, fetch
-from zhupi.stage import batched
+from zhupi.models.batching import TokenBatches
+from zhupi.models.devices import freeze
+from zhupi.models.hub import STARTER, fetch
 
 _ENCODER = "google-bert/bert-base-chinese"
 _WARM_UP = ["这只是热身。", "它不算在时间里面，结果也不会被记下来。"]

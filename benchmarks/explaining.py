@@ -17,12 +17,11 @@ from zhupi import Candidate, Explainer, Explanation
 from zhupi.abduction.art import read_stories
 from zhupi.abduction.explainer import ExplainerSettings
 from zhupi.abduction.model import comet, generator
-from zhupi.abduction.model.description import CometDescription, GeneratorDescription
+from zhupi.abduction.model.description import CometDescription, GeneratorDescription, find_label
 from zhupi.abduction.model.folder import Loaded, load
-from zhupi.abduction.model.labels import find_label
 from zhupi.abduction.records import Story
-from zhupi.hub import fetch
-from zhupi.stage import batched
+from zhupi.formats.rows import batched
+from zhupi.models.hub import fetch
 
 
 @torch.inference_mode()

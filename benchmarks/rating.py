@@ -13,11 +13,11 @@ from transformers import AutoModel, AutoTokenizer
 
 from zhupi import ComplexityRater
 from zhupi.complexity.folder import RaterDescription
+from zhupi.formats.rows import batched
 from zhupi.gec.tokens import split_sentences, tokenize
-from zhupi.hardware import batches_for, freeze
-from zhupi.hub import STARTER, fetch, locate
-from zhupi.stage import batched
-from zhupi.training.pretrained import quietly
+from zhupi.models.devices import batches_for, freeze
+from zhupi.models.hub import STARTER, fetch, locate
+from zhupi.models.pretrained import quietly
 
 
 def main() -> None:

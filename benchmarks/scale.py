@@ -23,12 +23,12 @@ import psutil
 from timing import parser_for
 from wordfreq import top_n_list
 
-from zhupi.api.engines import Placement
 from zhupi.gec.corpora import read_corpus
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.records import Text
 from zhupi.gec.tokens import is_hanzi
-from zhupi.stage import Stages, in_batches
+from zhupi.inference.stage import Stages, in_batches
+from zhupi.pipeline.engines import Engine
 
 _EXCLUDED_ROWS = 5000
 _MISSPELT = str.maketrans("的是在了有", "旳昰茬叻宥")
@@ -150,7 +150,7 @@ def growth(name: str, make: Callable[[int], dict[str, Any]], folder: Path, rows:
 
 def rate_on_ray(stages: Stages, texts: Sequence[Text]) -> float:
     """Rows a second from the first result on, which leaves out start-up."""
-    with Placement("ray").runner(is_large=True) as runner:
+    with Engine("ray").runner(is_large=True) as runner:
         results = runner(stages, [Text("你好。"), *texts])
         next(results)
         started = time.monotonic()

@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from zhupi.api.engines import Placement
-from zhupi.api.pipeline import Run
-from zhupi.cli.jobs import print_report
-from zhupi.config.pipeline import load_pipeline
+from zhupi.cli.exits import print_report
 from zhupi.errors import InputError
-from zhupi.mirror import local_copy
-from zhupi.places import inside, write_bytes
-from zhupi.versioned import read_json
+from zhupi.pipeline.engines import Engine
+from zhupi.pipeline.load import load_pipeline
+from zhupi.pipeline.run import Run
+from zhupi.storage.cache import local_copy
+from zhupi.storage.location import Location
+from zhupi.storage.versioned import read_json
 
 PIPELINES = Path(__file__).resolve().parent.parent / "pipelines"
 PARTS = ("comet", "facts", "generator", "chooser")
@@ -97,7 +97,7 @@ def report(options: argparse.Namespace, run: Run) -> str:
     if stray := [text for text in options.set if text.partition(":")[0] not in PARTS]:
         raise InputError(f"--set {stray[0]}: begin it with one of {', '.join(PARTS)} and a colon")
     text = "\n".join(_lines(Experiments(options.preset, options.run, options.set, run), options.parts))
-    write_bytes(inside(options.run, "tables.md"), text.encode())
+    (Location(options.run) / "tables.md").write_bytes(text.encode())
     return text
 
 
@@ -117,7 +117,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--address", help="A Ray cluster to join.")
     options = parser.parse_args(arguments)
-    return print_report("reproduce_cogen", Placement(address=options.address), partial(report, options))
+    return print_report("reproduce_cogen", Engine(address=options.address), partial(report, options))
 
 
 if __name__ == "__main__":

@@ -9,15 +9,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from zhupi.api.engines import Placement
-from zhupi.api.pipeline import Run
-from zhupi.cli.jobs import print_report
+from zhupi.cli.exits import print_report
 from zhupi.complexity.baselines import baselines
 from zhupi.complexity.extraction import Extracted
 from zhupi.complexity.metrics import as_cells
 from zhupi.complexity.records import Variety
-from zhupi.config.pipeline import load_pipeline
-from zhupi.places import beside, write_bytes
+from zhupi.pipeline.engines import Engine
+from zhupi.pipeline.load import load_pipeline
+from zhupi.pipeline.run import Run
+from zhupi.storage.location import Location
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipelines" / "complexity_starter.yaml"
 ENCODERS = {"small": "google-bert/bert-base-chinese", "paper": "hfl/cino-large"}
@@ -51,7 +51,7 @@ def report(options: argparse.Namespace, run: Run) -> str:
     )
     run.steps({"features": step})
     table = "\n".join(table_2(Extracted(step.output)))
-    write_bytes(beside(step.output, "tables.md"), f"{table}\n".encode())
+    Location(step.output).sibling("tables.md").write_bytes(f"{table}\n".encode())
     return table
 
 
@@ -70,8 +70,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     where.add_argument("--address", help="A Ray cluster to join.")
     where.add_argument("--local", action="store_true", help="Extract in this process, without Ray.")
     options = parser.parse_args(arguments)
-    placement = Placement("local" if options.local else "ray", options.address)
-    return print_report("reproduce_complexity", placement, partial(report, options))
+    engine = Engine("local" if options.local else "ray", options.address)
+    return print_report("reproduce_complexity", engine, partial(report, options))
 
 
 if __name__ == "__main__":

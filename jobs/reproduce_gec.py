@@ -11,18 +11,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from zhupi.api.engines import Placement
-from zhupi.api.pipeline import Run
-from zhupi.api.score import score_files
-from zhupi.cli.jobs import print_report
-from zhupi.config.pipeline import load_pipeline
+from zhupi.cli.exits import print_report
 from zhupi.gec.model.description import read_description
 from zhupi.gec.scoring.annotate import Annotator
+from zhupi.gec.scoring.report import score_files
 from zhupi.gec.scoring.resample import interval, paired_test
 from zhupi.gec.scoring.score import Score
 from zhupi.gec.scoring.tables import find_tables
-from zhupi.mirror import local_copy
-from zhupi.places import beside, write_bytes
+from zhupi.pipeline.engines import Engine
+from zhupi.pipeline.load import load_pipeline
+from zhupi.pipeline.run import Run
+from zhupi.storage.cache import local_copy
+from zhupi.storage.location import Location
 
 PIPELINE = Path(__file__).resolve().parent.parent / "pipelines" / "gec_experiment.yaml"
 SYSTEMS = {"gector": "GECToR", "focal": "+ FL", "focal-decoupled": "+ FL + TD"}
@@ -122,7 +122,7 @@ def report(options: argparse.Namespace, run: Run) -> str:
     tables = {2: table_2, 3: table_3, 4: table_4}
     text = "\n".join(line for number in options.tables for line in tables[number](experiments, corpora))
     corpus_folder = experiments.steps()["prepare"].output.rpartition("/")[0]
-    write_bytes(beside(corpus_folder, "tables.md"), f"{text}\n".encode())
+    Location(corpus_folder).sibling("tables.md").write_bytes(f"{text}\n".encode())
     return text
 
 
@@ -141,7 +141,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="As for `zhupi run`.")
     parser.add_argument("--address", help="A Ray cluster to join.")
     options = parser.parse_args(arguments)
-    return print_report("reproduce_gec", Placement(address=options.address), partial(report, options))
+    return print_report("reproduce_gec", Engine(address=options.address), partial(report, options))
 
 
 if __name__ == "__main__":

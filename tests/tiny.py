@@ -21,7 +21,7 @@ class Workshop:
     def __init__(self, folder):
         from zhupi.gec.prepare.run import prepare
         from zhupi.gec.prepare.settings import PrepareSettings
-        from zhupi.stage import run_in_process
+        from zhupi.inference.stage import run_in_process
 
         self.folder, self.encoder, self.pairs = folder, str(folder / "encoder"), str(folder / "pairs.tsv")
         self.data = str(folder / "data")
@@ -47,10 +47,10 @@ class Workshop:
         return TrainStep.parse(defaults | settings, name)
 
     def train(self, name, model=None, **settings):
-        from zhupi.api.engines import Placement
         from zhupi.api.train import train
+        from zhupi.pipeline.engines import Engine
 
-        train(self.step(name, model, **settings), Placement())
+        train(self.step(name, model, **settings), Engine())
         return self.folder / name
 
 

@@ -64,17 +64,17 @@ class Workshop:
         } | settings
 
     def parse(self, steps):
-        from zhupi.config.pipeline import load_pipeline
+        from zhupi.pipeline.load import load_pipeline
 
         path = self.folder / "pipeline.yaml"
         path.write_text(json.dumps({"version": 1, "steps": steps}))
         return load_pipeline(path)
 
     def run(self, steps):
-        from zhupi.api.engines import Placement
-        from zhupi.api.pipeline import Run
+        from zhupi.pipeline.engines import Engine
+        from zhupi.pipeline.run import Run
 
-        Run(Placement()).steps(self.parse(steps))
+        Run(Engine()).steps(self.parse(steps))
 
     def _steps(self):
         stories, folder = {"corpora": [self.stories], "exclude": []}, self.folder

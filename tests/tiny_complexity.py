@@ -28,13 +28,13 @@ def ratings():
 
 def train(folder, encoder, text=None):
     """Runs the starter's own pipeline, and returns its folder."""
-    from zhupi.api.engines import Placement
-    from zhupi.api.pipeline import Run
-    from zhupi.config.pipeline import load_pipeline
+    from zhupi.pipeline.engines import Engine
+    from zhupi.pipeline.load import load_pipeline
+    from zhupi.pipeline.run import Run
 
     (folder / "ratings.tsv").write_text(text or ratings(), encoding="utf-8")
     steps = load_pipeline(ROOT / "pipelines/complexity_starter.yaml", overrides(folder, encoder))
-    Run(Placement()).steps(steps)
+    Run(Engine()).steps(steps)
     return Path(folder)
 
 

@@ -15,7 +15,7 @@ from zhupi.abduction.model.description import CometDescription, GeneratorDescrip
 from zhupi.abduction.model.folder import load, load_for_inference
 from zhupi.abduction.model.generator import Generator
 from zhupi.abduction.records import Story
-from zhupi.cli import story_view
+from zhupi.cli import views
 from zhupi.formats.arrow import to_dict
 
 LONG = ("It was a long day and " * 9 + "we went home.", "Then we all slept for a very long time.")
@@ -263,7 +263,7 @@ def test_the_terminal_shows_why(capsys):
     (result,) = FilterStage("", "cpu").over(lambda pairs: [(p[0] == "Tom cried.", 0.5) for p in pairs])(
         [story]
     )
-    story_view.show_explanation(to_dict(story) | to_dict(result), ["obs1", "obs2"])
+    views.show_explanation(to_dict(story) | to_dict(result), ["obs1", "obs2"])
     shown = capsys.readouterr().out
     assert "rejected  -1.00  Tom cried.  (contradicts obs2)" in shown and "so  Tom got up." in shown
     assert "xReact    hurt" in shown and "\x1b" not in shown

@@ -13,9 +13,9 @@ from zhupi.abduction.prepare.stories import GeneratorData
 from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.source import StorySource
 from zhupi.abduction.stored_facts import read_facts, store_facts
-from zhupi.api.engines import Placement
 from zhupi.api.train import _task
 from zhupi.errors import InputError
+from zhupi.pipeline.engines import Engine
 from zhupi.training.data import Batches
 from zhupi.training.prepared import read_dev, read_prepared
 from zhupi.training.run_folder import RunFolder
@@ -97,7 +97,7 @@ def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_jou
             raise KeyboardInterrupt
 
     def in_process(stories, journal):
-        return Placement("local").runner(False, journal)
+        return Engine("local").runner(False, journal)
 
     with pytest.raises(KeyboardInterrupt):
         store_facts(step, in_process, stop)

@@ -66,7 +66,7 @@ def test_a_manifest_fits_its_definition(data, path):
 def test_the_services_own_config_is_valid():
     from ray.serve.schema import ServeDeploySchema
 
-    from zhupi.config.serving import ServerSettings
+    from zhupi.distributed.serving.settings import ServerSettings
 
     config = ServeDeploySchema.model_validate(
         yaml.safe_load(load("kuberay/rayservice.yaml")["spec"]["serveConfigV2"])

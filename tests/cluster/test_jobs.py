@@ -8,13 +8,14 @@ import requests
 
 from tests.cluster.conftest import wait_for
 from tests.tiny import PAIRS
-from zhupi import Corrector, places
+from zhupi import Corrector
+from zhupi.storage.location import Location
 from zhupi.training.run_folder import RunFolder
 
 
 def copied(folder, uri):
     for file in Path(folder).iterdir():
-        places.upload(file, f"{uri}/{file.name}")
+        Location(f"{uri}/{file.name}").upload(file)
     return uri
 
 
@@ -34,7 +35,7 @@ def test_a_request_that_can_never_be_met_fails_the_job_at_once(head, workshop):
 
 def test_a_job_raises_workers_from_zero_outlives_one_and_lets_them_go(head, bucket, tiny_model):
     lines = [f"{number} {PAIRS[number % len(PAIRS)][0]}" for number in range(12_000)]
-    places.write_bytes(f"{bucket}/in/a.txt", "\n".join(lines).encode())
+    Location(f"{bucket}/in/a.txt").write_bytes("\n".join(lines).encode())
     step = {
         "kind": "gec.correct",
         "model": copied(tiny_model, f"{bucket}/model"),
@@ -46,21 +47,21 @@ def test_a_job_raises_workers_from_zero_outlives_one_and_lets_them_go(head, buck
 
     def is_under_way():
         assert job.poll() is None, finished(job)[1]
-        return len(places.files_in(f"{bucket}/.out.txt.unfinished")) > 4 and len(head.workers()) == 2
+        return len(Location(f"{bucket}/.out.txt.unfinished").files()) > 4 and len(head.workers()) == 2
 
     wait_for(is_under_way)
     node = head.workers()[0]
     for process in [node, *node.children(recursive=True)]:
         with suppress(psutil.Error):
             process.kill()
-    assert not places.kind_of(step["output"])
+    assert not Location(step["output"]).kind()
     code, log = finished(job)
     assert code == 0 and "12,000 rows" in log, log
 
     expected = Corrector.load(tiny_model).correct_batch(lines)
-    assert places.read_bytes(step["output"]).decode().splitlines() == [row.corrected for row in expected]
-    assert json.loads(places.read_bytes(f"{bucket}/_out.txt.manifest.json"))["summary"]["rows"] == 12_000
-    assert not places.files_in(f"{bucket}/.out.txt.unfinished")
+    assert Location(step["output"]).read_bytes().decode().splitlines() == [row.corrected for row in expected]
+    assert json.loads(Location(f"{bucket}/_out.txt.manifest.json").read_bytes())["summary"]["rows"] == 12_000
+    assert not Location(f"{bucket}/.out.txt.unfinished").files()
     wait_for(lambda: not head.workers())
 
 

@@ -7,10 +7,10 @@ import pytest
 
 from tests import tiny_complexity
 from tests.tiny import PAIRS, ROOT
-from zhupi import places
 from zhupi.errors import InputError
-from zhupi.journal import journal_for
-from zhupi.mirror import local_copy
+from zhupi.inference.journal import journal_for
+from zhupi.storage.cache import local_copy
+from zhupi.storage.location import Location
 
 
 @pytest.fixture
@@ -27,13 +27,13 @@ def on_a_new_machine(zhupi, monkeypatch, tmp_path):
 
 
 def test_results_go_to_a_bucket_and_are_replaced_only_when_asked(zhupi, refused, bucket, tiny_model):
-    places.write_bytes(f"{bucket}/in.txt", PAIRS[0][0].encode())
+    Location(f"{bucket}/in.txt").write_bytes(PAIRS[0][0].encode())
     for output in (f"{bucket}/out.jsonl.gz", f"{bucket}/shards/"):
         command = "correct", f"{bucket}/in.txt", "--model", tiny_model, "-o", output
         assert zhupi(*command).code == 0
         assert "--overwrite" in refused(*command)
         assert zhupi(*command, "--overwrite").code == 0
-    assert sorted(places.files_in(bucket)) == ["in.txt", "out.jsonl.gz", "shards/part-00000.parquet"]
+    assert sorted(Location(bucket).files()) == ["in.txt", "out.jsonl.gz", "shards/part-00000.parquet"]
     assert pq.read_table(local_copy(f"{bucket}/shards"))["corrected"].to_pylist() == [PAIRS[0][1]]
     assert zhupi("correct", f"{bucket}/out.jsonl.gz", "--model", tiny_model).out == PAIRS[0][1] + "\n"
     assert "not a shard" in refused(*command[:-1], f"{bucket}/", "--overwrite")
@@ -47,17 +47,17 @@ def test_shards_that_a_kill_left_incomplete_are_replaced(zhupi, refused, bucket,
     command = "correct", "--text", "好", "--model", tiny_model, "-o"
     assert "whole bucket" in refused(*command, f"{bucket}/")
     for name in ("_incomplete", "part-00000.parquet", "part-00001.parquet"):
-        places.write_bytes(f"{bucket}/shards/{name}", b"")
+        Location(f"{bucket}/shards/{name}").write_bytes(b"")
     assert zhupi(*command, f"{bucket}/shards/").code == 0
-    assert list(places.files_in(bucket)) == ["shards/part-00000.parquet"]
+    assert list(Location(bucket).files()) == ["shards/part-00000.parquet"]
 
 
 def test_a_copy_follows_its_folder(bucket):
     for name in ("a", "b", ".hidden/c"):
-        places.write_bytes(f"{bucket}/folder/{name}", b"1")
+        Location(f"{bucket}/folder/{name}").write_bytes(b"1")
     assert sorted(file.name for file in local_copy(f"{bucket}/folder").iterdir()) == ["a", "b"]
-    places.write_bytes(f"{bucket}/folder/a", b"2")
-    places.delete(f"{bucket}/folder/b")
+    Location(f"{bucket}/folder/a").write_bytes(b"2")
+    Location(f"{bucket}/folder/b").delete()
     assert {file.name: file.read_bytes() for file in local_copy(f"{bucket}/folder/").iterdir()} == {"a": b"2"}
 
 
@@ -79,11 +79,11 @@ def test_the_correction_pipelines_keep_everything_in_a_bucket(on_a_new_machine, 
         command = "run", ROOT / f"pipelines/gec_{name}.yaml", *(f"--set={setting}" for setting in settings)
         assert "up to date" not in on_a_new_machine(*command)
         assert "up to date" in on_a_new_machine(*command)
-    assert json.loads(places.read_bytes(f"{bucket}/essays.jsonl").splitlines()[0])["text"] == "我的周末"
+    assert json.loads(Location(f"{bucket}/essays.jsonl").read_bytes().splitlines()[0])["text"] == "我的周末"
 
 
 def test_the_raters_pipeline_keeps_everything_in_a_bucket(on_a_new_machine, bucket, workshop):
-    places.write_bytes(f"{bucket}/ratings.tsv", tiny_complexity.ratings().encode())
+    Location(f"{bucket}/ratings.tsv").write_bytes(tiny_complexity.ratings().encode())
     settings = [f"--set={setting}" for setting in tiny_complexity.overrides(bucket, workshop.encoder)]
     command = "run", ROOT / "pipelines/complexity_starter.yaml", *settings
     assert "up to date" not in on_a_new_machine(*command)

@@ -5,10 +5,10 @@ import pytest
 from tests.tiny_cogen import STORIES
 from zhupi import Chooser
 from zhupi.abduction.stored_facts import read_facts
-from zhupi.api.engines import Placement
-from zhupi.api.pipeline import Run
 from zhupi.distributed import apply
 from zhupi.distributed.pool import Pool, share_pool
+from zhupi.pipeline.engines import Engine
+from zhupi.pipeline.run import Run
 from zhupi.training.run_folder import RunFolder
 
 
@@ -29,7 +29,7 @@ def test_the_four_stages_on_ray_equal_those_in_process(shared_ray, zhupi, cogen)
 
 def test_facts_that_are_stored_on_ray_equal_those_in_process(shared_ray, cogen, tmp_path):
     step = cogen.steps["facts"] | {"output": str(tmp_path / "facts")}
-    Run(Placement("ray")).steps(cogen.parse({"facts": step}))
+    Run(Engine("ray")).steps(cogen.parse({"facts": step}))
     assert list(read_facts(step["output"])[1]) == list(read_facts(cogen.steps["facts"]["output"])[1])
 
 

@@ -13,14 +13,15 @@ import pytest
 
 from tests.tiny import CASES, PAIRS
 from zhupi import ComplexityRater, Corrector
-from zhupi.api.engines import Placement
-from zhupi.distributed import apply, runner
+from zhupi.distributed import apply
+from zhupi.distributed.data import runner
 from zhupi.errors import InputError
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.records import Text
-from zhupi.stage import PoolSettings, run_in_process
+from zhupi.inference.stage import PoolSettings, run_in_process
+from zhupi.pipeline.engines import Engine
 
 
 def test_ray_gives_the_same_rows_in_the_same_order(shared_ray, zhupi, tiny_model):
@@ -67,7 +68,7 @@ def test_preparing_on_ray_equals_preparing_in_process(shared_ray, tmp_path):
     (tmp_path / "pairs.tsv").write_text("".join(rows), encoding="utf-8")
     corpora = [{"path": str(tmp_path / "pairs.tsv"), "format": "pairs"}]
     settings = PrepareSettings(output=str(tmp_path / "out"), corpora=corpora, synthetic={"copies": 1})
-    with Placement("ray").runner(is_large=False) as run_on_ray:
+    with Engine("ray").runner(is_large=False) as run_on_ray:
         report = prepare(settings, run_on_ray)
     assert report["rows"] > 420
     assert report == prepare(settings, run_in_process)
@@ -99,7 +100,7 @@ def test_input_streams_over_every_actor_and_a_killed_one_loses_no_row(shared_ray
     monkeypatch.setattr(runner, "_TICKETS", 100)
     monkeypatch.setattr(runner, "_TICKETS_AN_ACTOR", 0)
     numbers, results, ahead = iter(range(4000)), [], []
-    with Placement("ray").runner(is_large=True) as run:
+    with Engine("ray").runner(is_large=True) as run:
         for result in run([Doubling(str(tmp_path / "died"))], (Text(str(number)) for number in numbers)):
             results.append(result.text.split())
             ahead.append(4000 - length_hint(numbers) - len(results))
@@ -115,7 +116,7 @@ def test_the_desk_ends_with_the_run_and_is_not_killed(shared_ray, tmp_path):
         return [actor for actor in ray._private.state.actors().values() if actor["ActorClassName"] == "Desk"]
 
     ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    with Placement("ray").runner(is_large=True) as run:
+    with Engine("ray").runner(is_large=True) as run:
         list(run([Doubling(str(tmp_path / "died"))], [Text("好")]))
     while any(desk["State"] != "DEAD" for desk in desks()):
         time.sleep(0.1)
@@ -159,14 +160,14 @@ def test_a_later_stage_keeps_its_models_loaded_between_parcels(shared_ray, tmp_p
 
     ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
     pools = {"pausing": PoolSettings(workers=1, cpus=0.5), "counting": PoolSettings(workers=2, cpus=0.5)}
-    with Placement("ray").runner(is_large=True, pools=pools) as run:
+    with Engine("ray").runner(is_large=True, pools=pools) as run:
         results = list(run([Pausing(tmp_path), Counting(tmp_path)], [Text("好")] * 16))
     assert results == [Text("2 2")] * 16
 
 
 def test_a_folder_that_the_workers_cannot_see_is_refused_with_the_remedy(shared_ray, tiny_model):
     stage = replace(CorrectStage.describe(CorrectorSettings(model=str(tiny_model))), model="/drivers/own")
-    with Placement("ray").runner(is_large=False) as run, pytest.raises(InputError) as raised:
+    with Engine("ray").runner(is_large=False) as run, pytest.raises(InputError) as raised:
         list(run([stage], [Text("好")]))
     assert re.match("/drivers/own: the Ray worker on .* cannot see .* object storage", str(raised.value))
 

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from zhupi.distributed import desk
 from zhupi.distributed.capacity import Capacity, worker_nodes
+from zhupi.distributed.data import desk
 from zhupi.distributed.pool import Pool, plan_pool, plan_pools
 from zhupi.errors import InputError
-from zhupi.stage import PoolSettings
+from zhupi.inference.stage import PoolSettings
 
 HEAD, CPU, GPU = {"CPU": 0}, {"CPU": 8}, {"CPU": 8, "GPU": 1}
 

@@ -1,5 +1,6 @@
 """Starting the service, and the Serve configs. tests/serving has a running server's tests."""
 
+import logging
 import shutil
 import socket
 import subprocess
@@ -12,7 +13,7 @@ import requests
 import yaml
 
 from tests.tiny import ROOT
-from zhupi.config.serving import ServerSettings
+from zhupi.distributed.serving.settings import ServerSettings
 
 
 def free_port():
@@ -110,14 +111,14 @@ def test_an_open_address_without_a_key_gets_a_warning(zhupi, monkeypatch, host, 
 
 
 def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared_ray, monkeypatch):
-    from zhupi.distributed.serving import privacy, replica
+    from zhupi.distributed.serving import replica
 
     class Dividing:
         def over(self, model):
             return lambda items: [model / int(item) for item in items]
 
     logged, stage = [], Dividing()
-    monkeypatch.setattr(privacy.log, "error", lambda *parts: logged.append(repr(parts)))
+    monkeypatch.setattr(logging.getLogger("ray.serve"), "error", lambda *parts: logged.append(repr(parts)))
     portions = [replica.Portion(stage, items) for items in (["1", "2"], ["private", "4"], ["8"])]
     assert [outputs.items for outputs in replica.run_portions(8, portions)] == [[8, 4], [None, 2], [1]]
     assert len(logged) == 1 and "ValueError" in logged[0] and "private" not in logged[0]

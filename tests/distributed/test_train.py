@@ -6,8 +6,8 @@ import torch
 from safetensors.torch import load_file
 
 from zhupi import Corrector
-from zhupi.distributed.train import _fetch, train_on_ray
-from zhupi.distributed.zero import deepspeed_config
+from zhupi.distributed.train.launch import _fetch, train_on_ray
+from zhupi.distributed.train.zero import deepspeed_config
 from zhupi.errors import InputError
 from zhupi.gec.task import TaggerTask
 from zhupi.training.engine import PlainEngine

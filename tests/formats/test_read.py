@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from zhupi.errors import InputError
 from zhupi.formats.delimited import escape_formula, unescape_formula
-from zhupi.formats.locations import list_files
+from zhupi.formats.listing import list_files
 from zhupi.formats.read import Reader
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tests.tiny import ROOT
 from tests.tiny_cogen import STORIES
-from zhupi.config.pipeline import load_pipeline
+from zhupi.pipeline.load import load_pipeline
 
 
 @pytest.mark.parametrize("part", ["facts", "generator", "chooser"])

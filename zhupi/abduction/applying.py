@@ -11,8 +11,8 @@ from zhupi.abduction.facts import FactSettings
 from zhupi.abduction.model.description import StoryModelDescription
 from zhupi.abduction.records import Story
 from zhupi.errors import InputError, RowError
-from zhupi.hub import STARTER, locate
-from zhupi.stage import Chain, Stage, load_all
+from zhupi.inference.stage import Chain, Stage, load_all
+from zhupi.models.hub import STARTER, locate
 
 
 class StoryModelSettings(FactSettings):

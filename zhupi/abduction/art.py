@@ -12,7 +12,7 @@ from zhupi.errors import InputError
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, text_fault, value_in
 from zhupi.formats.text import read_clean_lines
-from zhupi.places import kind_of
+from zhupi.storage.location import Location
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def stream_stories(location: str, encoding: str | None = None) -> Iterator[Label
 
 def labels_beside(location: str) -> str | None:
     beside = re.sub(r"\.jsonl(\.gz)?$", "-labels.lst", location)
-    return beside if beside != location and kind_of(beside) == "file" else None
+    return beside if beside != location and Location(beside).kind() == "file" else None
 
 
 def read_labels(location: str, encoding: str | None = None) -> list[int]:

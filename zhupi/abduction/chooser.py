@@ -13,8 +13,8 @@ from zhupi.abduction.facts import StoryStage
 from zhupi.abduction.model.description import ChooserDescription
 from zhupi.abduction.prompts import chooser_pair
 from zhupi.abduction.records import Choice, Story
-from zhupi.hub import portable_name
-from zhupi.stage import Chain
+from zhupi.inference.stage import Chain
+from zhupi.models.hub import portable_name
 
 if TYPE_CHECKING:
     from zhupi.abduction.model.folder import Loaded
@@ -38,7 +38,7 @@ class ChooseStage(StoryStage):
 
 def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:
     from zhupi.abduction.model.plausibility import plausibilities
-    from zhupi.training.pretrained import max_tokens
+    from zhupi.models.pretrained import max_tokens
 
     pairs = [
         [chooser_pair(story, hypothesis) for hypothesis in (story.hyp1, story.hyp2)] for story in stories

@@ -11,8 +11,8 @@ from zhupi.abduction.english import FIELDS
 from zhupi.abduction.hypotheses import FilterStage, GenerateStage
 from zhupi.abduction.model.description import GeneratorDescription
 from zhupi.abduction.records import Explanation
-from zhupi.hub import fetch, portable_name
-from zhupi.stage import Chain
+from zhupi.inference.stage import Chain
+from zhupi.models.hub import fetch, portable_name
 
 
 class ExplainerSettings(StoryModelSettings):

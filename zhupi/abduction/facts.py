@@ -9,13 +9,13 @@ from pydantic import Field
 
 from zhupi.abduction.model.description import CometDescription, CometPrompt
 from zhupi.abduction.people import as_event
+from zhupi.abduction.prompts import Preset, questions
 from zhupi.abduction.records import Fact, Story
-from zhupi.abduction.relations import Preset, questions
 from zhupi.abduction.sentences import tidy
-from zhupi.hub import STARTER, fetch, locate, portable_name
+from zhupi.inference.stage import ModelStage, Stage
+from zhupi.models.description import DESCRIPTION
+from zhupi.models.hub import STARTER, fetch, locate, portable_name
 from zhupi.settings import Settings
-from zhupi.stage import ModelStage, Stage
-from zhupi.training.description import DESCRIPTION
 
 Work = Callable[[Sequence[Story]], list[Story]]
 

@@ -9,7 +9,7 @@ from zhupi.abduction.model.description import GeneratorDescription
 from zhupi.abduction.prompts import generator_prompt
 from zhupi.abduction.records import Candidate, Explanation, Story
 from zhupi.abduction.sentences import bare, first_sentence, is_near_duplicate, tidy
-from zhupi.stage import ModelStage
+from zhupi.inference.stage import ModelStage
 
 Judge = Callable[[Sequence[tuple[str, str]]], list[tuple[bool, float]]]
 _WIDER = 4

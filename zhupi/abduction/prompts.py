@@ -1,10 +1,49 @@
-"""What the generator and the chooser read. Training and inference both come here."""
+"""ATOMIC's relations, which observation is asked which, and the prompts that the facts go into."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
-from zhupi.abduction.records import Fact, Story
-from zhupi.abduction.relations import RELATIONS
+from zhupi.abduction.records import Fact, Observation, Story
 from zhupi.abduction.sentences import tidy
+
+Preset = Literal["gap", "paper", "code"]
+
+
+class Relation(NamedTuple):
+    question: str
+    """For a COMET built on an instruction-tuned model."""
+    cue: str
+    """What introduces the fact to the generator and the chooser."""
+
+
+RELATIONS = {
+    "isBefore": Relation("What happens next?", "then"),
+    "Causes": Relation("What does this cause?", "causes"),
+    "xEffect": Relation("What happens to PersonX as a result?", "result"),
+    "xReact": Relation("How does PersonX feel afterwards?", "feels"),
+    "xWant": Relation("What does PersonX want to do next?", "wants"),
+    "oEffect": Relation("What happens to others as a result?", "others"),
+    "oReact": Relation("How do others feel afterwards?", "others feel"),
+    "oWant": Relation("What do others want to do next?", "others want"),
+    "isAfter": Relation("What happened before this?", "earlier"),
+    "xIntent": Relation("What did PersonX intend?", "intended"),
+    "xReason": Relation("What is the reason for this?", "because"),
+}
+_PAPERS_FOR_OBS1 = {"isAfter", "xReason", "oEffect", "oReact", "oWant"}
+_FOR_OBS1 = {
+    # Every question points into the gap: obs1 is asked what follows, and obs2 what came before.
+    "gap": set(RELATIONS) - {"isAfter", "xIntent", "xReason"},
+    "paper": _PAPERS_FOR_OBS1,
+    "code": set(RELATIONS) - _PAPERS_FOR_OBS1,
+}
+
+
+def questions(preset: Preset) -> list[tuple[Observation, str]]:
+    """Each relation with the observation that it is asked of, obs1's first."""
+    return sorted(
+        (("obs1" if relation in _FOR_OBS1[preset] else "obs2", relation) for relation in RELATIONS),
+        key=lambda question: question[0],
+    )
 
 
 def generator_prompt(story: Story) -> str:

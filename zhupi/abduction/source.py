@@ -9,7 +9,7 @@ from pydantic import Field
 
 from zhupi.abduction.art import LabelledStory, labels_beside, stream_stories
 from zhupi.abduction.sentences import bare
-from zhupi.formats.locations import list_files
+from zhupi.formats.listing import list_files
 from zhupi.settings import Settings
 
 _UUID_LENGTH = 36

@@ -11,22 +11,22 @@ import pyarrow.parquet as pq
 from pydantic import Field
 
 from zhupi.abduction.facts import FactSettings
+from zhupi.abduction.prompts import Preset
 from zhupi.abduction.records import Fact, Story
-from zhupi.abduction.relations import Preset
 from zhupi.abduction.source import StorySource, shuffling_key
-from zhupi.disk_table import DiskTable
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import schema_of, to_table
-from zhupi.hub import STARTER, locate
-from zhupi.journal import Journal, journal_for
-from zhupi.mirror import local_copy
-from zhupi.parcels import Parcel
-from zhupi.places import inside, kind_of
+from zhupi.inference.chunks import Parcel
+from zhupi.inference.journal import Journal, journal_for
+from zhupi.inference.stage import PoolSettings, Runner
+from zhupi.models.hub import STARTER, locate
 from zhupi.progress import Progress, silent
-from zhupi.stage import PoolSettings, Runner
-from zhupi.storage import claimed, replacing
+from zhupi.storage.atomic import claimed, replacing
+from zhupi.storage.cache import local_copy
+from zhupi.storage.location import Location
+from zhupi.storage.temporary import DiskTable
+from zhupi.storage.versioned import read_versioned, write_json
 from zhupi.training.prepared import fingerprint
-from zhupi.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 FACTS_REPORT = "_facts.json"
@@ -66,7 +66,7 @@ def store_facts(
         left = {number for number, size in enumerate(sizes) if not _is_whole(folder, number, size)}
         if not left:
             return report | {"computed": None}
-        place = inside(output or settings.output, "facts")
+        place = str(Location(output or settings.output) / "facts")
         journal = stack.enter_context(journal_for(place, report["inputs"]))
         for number in sorted(set(range(len(sizes))) - left):
             journal.adopt(stages, Parcel(number * _SHARD_STORIES, _stories_in(_shard(folder, number))))
@@ -110,7 +110,9 @@ def _stories_in(path: Path) -> list[Story]:
 def _identity(settings: StoredFactSettings) -> str:
     """A model that is trained again under the same name gives other facts."""
     own = [
-        name for name in (settings.comet, settings.selector) if name == STARTER or kind_of(name) == "folder"
+        name
+        for name in (settings.comet, settings.selector)
+        if name == STARTER or Location(name).kind() == "folder"
     ]
     weights = [str(file) for name in own for file in sorted(locate(name, "comet").glob("*.safetensors"))]
     return fingerprint(

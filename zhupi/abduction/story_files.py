@@ -9,11 +9,11 @@ from itertools import chain, islice
 from typing import Any
 
 from zhupi.errors import InputError, first_line
-from zhupi.formats.locations import format_of
+from zhupi.formats.listing import format_of
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, find_column, no_such_column
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
-from zhupi.places import kind_of
+from zhupi.storage.location import Location
 
 FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx", "art", "anlg")
 _BY_ID = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*(\{\s*"(gold_labels|obs1|obs2)"|\[)')
@@ -77,7 +77,7 @@ def other_half(location: str) -> str | None:
     """αNLG's test split is two files, which find each other by name."""
     halves = "_ref.json", "_no_label.json"
     others = (location.replace(own, other) for own, other in (halves, halves[::-1]) if own in location)
-    return next((other for other in others if kind_of(other) == "file"), None)
+    return next((other for other in others if Location(other).kind() == "file"), None)
 
 
 def _by_id(location: str, encoding: str | None) -> Iterator[Row]:

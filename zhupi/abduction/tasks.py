@@ -11,24 +11,29 @@ from torch.nn.utils.rnn import pad_sequence
 from zhupi.abduction.chooser import choose
 from zhupi.abduction.model import folder as folders
 from zhupi.abduction.model.comet import MAX_PROMPT_TOKENS, comet_prompt
-from zhupi.abduction.model.description import ChooserDescription, CometDescription, GeneratorDescription
+from zhupi.abduction.model.description import (
+    BaseSettings,
+    ChooserDescription,
+    CometBaseSettings,
+    CometDescription,
+    GeneratorDescription,
+)
 from zhupi.abduction.model.generator import HypothesisLoss
 from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs
 from zhupi.abduction.prompts import chooser_pair, generator_prompt, generator_target
 from zhupi.abduction.records import Fact, Story
-from zhupi.abduction.settings import BaseSettings, CometBaseSettings
 from zhupi.errors import InputError
-from zhupi.hardware import freeze
-from zhupi.hub import portable_name
-from zhupi.stage import batched
+from zhupi.formats.rows import batched
+from zhupi.models.description import ModelDescription
+from zhupi.models.devices import freeze
+from zhupi.models.hub import portable_name
+from zhupi.models.lora import add_lora, merge_in_place
+from zhupi.models.pretrained import quietly, set_dropout
+from zhupi.models.weights import weight_sums
 from zhupi.training.card import training_card
-from zhupi.training.description import ModelDescription
-from zhupi.training.lora import add_lora, merge_in_place
 from zhupi.training.prepared import read_dev, read_report
-from zhupi.training.pretrained import quietly, set_dropout
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import IGNORED, Row
-from zhupi.training.weights import weight_sums
 
 _MAX_TARGET_TOKENS = 64
 

@@ -10,26 +10,26 @@ from zhupi.abduction.scoring.explanations import score_explanations
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
 from zhupi.abduction.stored_facts import StoredFactSettings, store_facts
 from zhupi.abduction.story_files import other_half
-from zhupi.api.engines import Placement
 from zhupi.api.manifest import starter_for
 from zhupi.config.abduction import ChoiceScoreStep, ChooseStep, ExplainStep, ExplanationScoreStep
-from zhupi.formats.locations import list_files
-from zhupi.hub import locate
-from zhupi.journal import Journal
-from zhupi.mirror import on_disk
+from zhupi.formats.listing import list_files
+from zhupi.inference.journal import Journal
+from zhupi.inference.stage import Runner
+from zhupi.models.hub import locate
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress
-from zhupi.stage import Runner
-from zhupi.versioned import write_json
+from zhupi.storage.cache import on_disk
+from zhupi.storage.versioned import write_json
 
 Scoring = ExplanationScoreStep | ChoiceScoreStep | TailScoring
 _RAY_FROM_STORIES = 500
 
 
-def find_facts(step: StoredFactSettings, placement: Placement, progress: Progress) -> str | None:
+def find_facts(step: StoredFactSettings, engine: Engine, progress: Progress) -> str | None:
     """What was done; None if nothing was left to do."""
 
     def runner(stories: int, journal: Journal) -> AbstractContextManager[Runner]:
-        return placement.runner(stories >= _RAY_FROM_STORIES, journal, step.pools, step.device)
+        return engine.runner(stories >= _RAY_FROM_STORIES, journal, step.pools, step.device)
 
     with on_disk(step) as (local, mirror):
 

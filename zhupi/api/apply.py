@@ -12,8 +12,6 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
-from zhupi import places
-from zhupi.api.engines import Placement
 from zhupi.api.manifest import describe, manifest_place, write_manifest
 from zhupi.api.stamps import digest_of
 from zhupi.config.files import FileStep
@@ -22,10 +20,12 @@ from zhupi.formats.destination import is_stored
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, kept_name, result_record
 from zhupi.formats.write import Layout, Writer
-from zhupi.journal import Journal, journal_for
+from zhupi.inference.journal import Journal, journal_for
+from zhupi.inference.stage import Chain, Rejection, around_rejections
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, counted
-from zhupi.spool import Spool
-from zhupi.stage import Chain, Rejection, around_rejections
+from zhupi.storage.location import Location
+from zhupi.storage.temporary import DiskList
 
 log = logging.getLogger(__name__)
 
@@ -80,10 +80,10 @@ class Job(Protocol):
     def chain(self) -> Chain: ...
 
 
-def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Show | None) -> Summary:
+def apply_to_files(job: Job, engine: Engine, progress: Progress, show: Show | None) -> Summary:
     characters, started, step = 0, time.monotonic(), job.step
     # All input is read before the model is loaded, so that a bad file fails at once and costs no work.
-    with Spool[Row]() as rows, Spool[Any]() as admitted, ExitStack() as stack:
+    with DiskList[Row]() as rows, DiskList[Any]() as admitted, ExitStack() as stack:
         for row in job.rows():
             characters += sum(len(value) for value in job.values(row) if isinstance(value, str))
             rows.add(row)
@@ -100,12 +100,12 @@ def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Sho
             job.writer.check()
         is_large = characters >= job.ray_from_characters
         with (
-            placement.runner(is_large, journal, step.pools, chain.stages[0].device) as run,
+            engine.runner(is_large, journal, step.pools, chain.stages[0].device) as run,
             closing(around_rejections(admitted, partial(run, chain.stages))) as results,
         ):
             _deliver(job, rows, chain, results, progress, show, journal)
         if step.output and journal:
-            if is_large or placement.uses_ray(bool(step.pools)) or journal.resumed_rows:
+            if is_large or engine.uses_ray(bool(step.pools)) or journal.resumed_rows:
                 timing = {"resumed_rows": journal.resumed_rows, "seconds": round(time.monotonic() - started)}
                 content = {
                     "summary": job.summary.figures() | timing,
@@ -113,13 +113,13 @@ def apply_to_files(job: Job, placement: Placement, progress: Progress, show: Sho
                 }
                 log.info("Manifest: %s", write_manifest(step.output, content | made_by))
             else:
-                places.delete(manifest_place(step.output))
+                Location(manifest_place(step.output)).delete()
     return job.summary
 
 
 def _deliver(
     job: Job,
-    rows: Spool[Row],
+    rows: DiskList[Row],
     chain: Chain,
     results: Iterable[Any],
     progress: Progress,

@@ -6,8 +6,8 @@ from zhupi.abduction.scoring.blind import make_sheet
 from zhupi.abduction.scoring.files import References
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination
-from zhupi.storage import write_text
-from zhupi.versioned import write_json
+from zhupi.storage.atomic import write_text
+from zhupi.storage.versioned import write_json
 
 
 def export_sheet(

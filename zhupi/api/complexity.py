@@ -6,30 +6,30 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zhupi.api.apply import Show, Summary, apply_to_files
-from zhupi.api.engines import Placement
 from zhupi.complexity.records import Rating
 from zhupi.complexity.target import TEXT_COLUMNS, values_of
 from zhupi.config.complexity import RateStep
-from zhupi.formats.locations import format_of, list_files
+from zhupi.formats.listing import format_of, list_files
 from zhupi.formats.read import FORMATS, Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.write import Writer
+from zhupi.inference.stage import Chain
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, counted, silent
-from zhupi.stage import Chain
 
 log = logging.getLogger(__name__)
 
 
 def rate_files(
     step: RateStep,
-    placement: Placement,
+    engine: Engine,
     progress: Progress = silent,
     given: Mapping[str, Any] | None = None,
     show: Show | None = None,
 ) -> Summary:
     """`given` stands in for the inputs: a text, and perhaps a word and its start."""
     job = _Rating(step, given)
-    summary = apply_to_files(job, placement, progress, show)
+    summary = apply_to_files(job, engine, progress, show)
     for caveat in () if show else sorted(job.caveats):
         log.warning("some scores are %s", caveat)
     return summary

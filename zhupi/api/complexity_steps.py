@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from zhupi.api.engines import Placement
 from zhupi.complexity.dataset import samples_file
 from zhupi.complexity.extraction import FeatureSettings, extract
 from zhupi.complexity.fitting import FitSettings, train
@@ -14,19 +13,20 @@ from zhupi.complexity.sampling import SampleSettings, sample_targets
 from zhupi.complexity.scoring import score_ratings
 from zhupi.config.complexity import RateStep, RatingScoreStep
 from zhupi.formats.destination import check_destination
-from zhupi.formats.locations import list_files
-from zhupi.hub import locate
+from zhupi.formats.listing import list_files
+from zhupi.models.description import check_model_destination
+from zhupi.models.hub import locate
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress
-from zhupi.training.description import check_model_destination
-from zhupi.versioned import write_json
+from zhupi.storage.versioned import write_json
 
 Made = FitSettings | RatingsSettings | SampleSettings | RatingScoreStep
 _RAY_FROM_BYTES = 2 << 20
 
 
-def extract_features(step: FeatureSettings, placement: Placement, progress: Progress) -> dict[str, Any]:
+def extract_features(step: FeatureSettings, engine: Engine, progress: Progress) -> dict[str, Any]:
     size = sum(path.stat().st_size for path in map(Path, step.inputs()) if path.is_file())
-    with placement.runner(size >= _RAY_FROM_BYTES, device=step.device) as runner:
+    with engine.runner(size >= _RAY_FROM_BYTES, device=step.device) as runner:
         return extract(step, runner, progress)
 
 

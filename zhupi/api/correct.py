@@ -6,33 +6,33 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from zhupi.api.apply import Show, Summary, apply_to_files
-from zhupi.api.engines import Placement
 from zhupi.api.inputs import Inputs
 from zhupi.config.gec import CorrectStep
 from zhupi.errors import InputError
 from zhupi.formats.destination import is_standard_output
-from zhupi.formats.locations import list_files
+from zhupi.formats.listing import list_files
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.text import read_clean_lines
 from zhupi.formats.write import Writer
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Correction
+from zhupi.inference.stage import Chain
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, counted, silent
-from zhupi.stage import Chain
 
 RAY_FROM_CHARACTERS = 300_000
 
 
 def correct_files(
     step: CorrectStep,
-    placement: Placement,
+    engine: Engine,
     progress: Progress = silent,
     text: str | None = None,
     show: Show | None = None,
 ) -> Summary:
     """`text` stands in for the inputs."""
-    return apply_to_files(_Correcting(step, text, is_shown=show is not None), placement, progress, show)
+    return apply_to_files(_Correcting(step, text, is_shown=show is not None), engine, progress, show)
 
 
 @dataclass

@@ -4,41 +4,39 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from zhupi.api.engines import Placement
-from zhupi.api.score import score_files
 from zhupi.config.gec import CorrectStep, ScoreStep
 from zhupi.formats.destination import check_destination
-from zhupi.formats.locations import list_files
+from zhupi.formats.listing import list_files
 from zhupi.formats.text import can_reread
 from zhupi.gec.leaderboards import SubmitSettings, write_submission
 from zhupi.gec.model.description import locate
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.scoring.annotate import Annotator
+from zhupi.gec.scoring.report import score_files
 from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.tuning import TuneSettings, tune
-from zhupi.journal import journal_for
-from zhupi.places import is_uri
+from zhupi.inference.journal import journal_for
+from zhupi.models.description import check_model_destination
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress
-from zhupi.training.description import check_model_destination
+from zhupi.storage.location import Location
+from zhupi.storage.versioned import write_json
 from zhupi.training.prepared import fingerprint
-from zhupi.versioned import write_json
 
 Made = TuneSettings | ScoreStep | SubmitSettings
 _RAY_FROM_BYTES = 5 << 20
 
 
-def prepare_pairs(
-    step: PrepareSettings, output: str, placement: Placement, progress: Progress
-) -> dict[str, Any]:
+def prepare_pairs(step: PrepareSettings, output: str, engine: Engine, progress: Progress) -> dict[str, Any]:
     """`output` is the step's own, or the URI that this is a copy of."""
     sizes = (Path(corpus.path).stat().st_size for corpus in step.corpora if Path(corpus.path).is_file())
-    is_large = sum(sizes) >= _RAY_FROM_BYTES or any(is_uri(corpus.path) for corpus in step.corpora)
+    is_large = sum(sizes) >= _RAY_FROM_BYTES or any(Location(corpus.path).is_uri for corpus in step.corpora)
     with ExitStack() as stack:
         journal = None
         if is_large and all(map(can_reread, step.inputs())):
             journal = stack.enter_context(journal_for(output, fingerprint(step, step.inputs())))
-        return prepare(step, stack.enter_context(placement.runner(is_large, journal)), progress)
+        return prepare(step, stack.enter_context(engine.runner(is_large, journal)), progress)
 
 
 def make(step: Made, overwrite: bool, progress: Progress) -> str:

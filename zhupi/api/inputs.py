@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import cast
 
 from zhupi.formats import read
-from zhupi.formats.locations import format_of
+from zhupi.formats.listing import format_of
 from zhupi.formats.rows import Row
 from zhupi.formats.text import can_reread, read_lines
 from zhupi.gec.corpora import CorpusFormat, read_corpus

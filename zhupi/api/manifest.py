@@ -7,12 +7,13 @@ from dataclasses import fields
 from importlib.metadata import distributions
 from typing import Any
 
-from zhupi import __version__, places
+from zhupi import __version__
 from zhupi.api.stamps import digest_of
 from zhupi.formats.write import MANIFEST
-from zhupi.hub import STARTER, locate
+from zhupi.inference.stage import Stages
+from zhupi.models.hub import STARTER, locate
 from zhupi.settings import Settings
-from zhupi.stage import Stages
+from zhupi.storage.location import Location
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("torch", "transformers", "onnxruntime", "ray")
@@ -33,7 +34,7 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
         record: Any = stage
         options = {f.name: value for f in fields(record) if (value := getattr(stage, f.name)) != f.default}
         options.pop("device", None)
-        if (model := options.get("model")) and (model == STARTER or places.kind_of(model)):
+        if (model := options.get("model")) and (model == STARTER or Location(model).kind()):
             options["model"] = f"sha256:{digest_of([locate(model, starter_for(stage.name))])}"
         plain = {
             name: value.model_dump(mode="json", exclude_defaults=True)
@@ -47,9 +48,9 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
 
 def manifest_place(output: str) -> str:
     """The underscore keeps it from being read as data."""
-    if places.is_named_as_folder(output):
-        return places.inside(output, MANIFEST)
-    return places.beside(output, "_{}.manifest.json")
+    if Location(output).is_named_as_folder:
+        return str(Location(output) / MANIFEST)
+    return str(Location(output).sibling("_{}.manifest.json"))
 
 
 def write_manifest(output: str, content: Mapping[str, Any]) -> str:
@@ -58,5 +59,5 @@ def write_manifest(output: str, content: Mapping[str, Any]) -> str:
     text = json.dumps(
         {"format_version": FORMAT_VERSION, **content, "versions": versions}, ensure_ascii=False, indent=2
     )
-    places.write_bytes(place := manifest_place(output), f"{text}\n".encode(errors="replace"))
+    Location(place := manifest_place(output)).write_bytes(f"{text}\n".encode(errors="replace"))
     return place

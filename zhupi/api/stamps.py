@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from zhupi import places
 from zhupi.formats.text import STDIN, add_to_digest, can_reread
-from zhupi.versioned import parse_versioned
+from zhupi.storage.location import Location
+from zhupi.storage.versioned import parse_versioned
 
 FORMAT_VERSION = 1
 
@@ -16,17 +16,20 @@ class Stamp:
     """A hidden file beside the output, with digests of what went in and of what came out."""
 
     def __init__(self, output: str, settings: str, inputs: Iterable[str | Path]) -> None:
-        self._output, self._place = places.absolute(output), places.beside(output, ".{}.zhupi.json")
+        self._output, self._place = (
+            str(Location(output).absolute()),
+            str(Location(output).sibling(".{}.zhupi.json")),
+        )
         inputs = list(inputs)
         streamed = any(
             str(name) == STDIN or (Path(name).exists() and not can_reread(name)) for name in inputs
         )
         self._inputs = None if streamed else digest_of(inputs, settings)
         earlier = {}
-        if places.kind_of(self._place):
-            earlier = parse_versioned(places.read_bytes(self._place), self._place, FORMAT_VERSION)
+        if Location(self._place).kind():
+            earlier = parse_versioned(Location(self._place).read_bytes(), self._place, FORMAT_VERSION)
         self.is_ours = bool(
-            earlier and places.kind_of(self._output) and earlier.get("output") == digest_of([self._output])
+            earlier and Location(self._output).kind() and earlier.get("output") == digest_of([self._output])
         )
         self.is_current = self.is_ours and not streamed and earlier.get("inputs") == self._inputs
 
@@ -35,7 +38,7 @@ class Stamp:
         if can_reread(self._output):
             inputs, output = self._inputs if current else None, digest_of([self._output])
             content = {"format_version": FORMAT_VERSION, "inputs": inputs, "output": output}
-            places.write_bytes(self._place, json.dumps(content, indent=2).encode() + b"\n")
+            Location(self._place).write_bytes(json.dumps(content, indent=2).encode() + b"\n")
 
 
 def digest_of(locations: Iterable[str | Path], settings: str = "") -> str:
@@ -48,8 +51,8 @@ def digest_of(locations: Iterable[str | Path], settings: str = "") -> str:
 
 
 def _files(location: str) -> Iterable[str | Path]:
-    if places.kind_of(location) != "folder":
+    if Location(location).kind() != "folder":
         return [location]
-    if places.is_uri(location):
-        return [places.inside(location, name) for name in sorted(places.files_in(location), key=Path)]
+    if Location(location).is_uri:
+        return [str(Location(location) / name) for name in sorted(Location(location).files(), key=Path)]
     return sorted(filter(Path.is_file, Path(location).rglob("*")))

@@ -8,25 +8,25 @@ from typing import Any
 from zhupi.abduction.english import FIELDS, story_fault
 from zhupi.abduction.story_files import read_rows
 from zhupi.api.apply import Show, Summary, apply_to_files
-from zhupi.api.engines import Placement
 from zhupi.config.abduction import ChooseStep, ExplainStep
-from zhupi.formats.locations import list_files
+from zhupi.formats.listing import list_files
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, choose_columns
 from zhupi.formats.write import Writer
+from zhupi.inference.stage import Chain
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
-from zhupi.stage import Chain
 
 
 def apply_to_stories(
     step: ExplainStep | ChooseStep,
-    placement: Placement,
+    engine: Engine,
     progress: Progress = silent,
     story: Sequence[str] | None = None,
     show: Show | None = None,
 ) -> Summary:
     """`story` stands in for the inputs."""
-    return apply_to_files(_StoryJob(step, story, is_shown=show is not None), placement, progress, show)
+    return apply_to_files(_StoryJob(step, story, is_shown=show is not None), engine, progress, show)
 
 
 @dataclass

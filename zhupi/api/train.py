@@ -3,14 +3,14 @@
 from functools import partial
 
 from zhupi.abduction.tasks import ChooserTask, CometTask, GeneratorTask
-from zhupi.api.engines import Placement
 from zhupi.config.abduction import ChooserTrainStep, CometTrainStep, GeneratorTrainStep
 from zhupi.config.gec import TrainStep
 from zhupi.distributed.cluster import connect
-from zhupi.distributed.train import train_on_ray
+from zhupi.distributed.train.launch import train_on_ray
 from zhupi.errors import InputError
 from zhupi.gec.task import TaggerTask
-from zhupi.hub import locate
+from zhupi.models.hub import locate
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
 from zhupi.training.data import Batches
 from zhupi.training.engine import PlainEngine
@@ -21,10 +21,10 @@ from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import Task
 
 
-def train(step: TrainingSettings, placement: Placement, progress: Progress = silent) -> bool:
+def train(step: TrainingSettings, engine: Engine, progress: Progress = silent) -> bool:
     """Returns False if the run was finished already."""
     needs_ray = step.resources.workers > 1 or step.resources.zero_stage is not None
-    if needs_ray and placement.engine == "local":
+    if needs_ray and engine.name == "local":
         raise InputError(
             "resources.workers over 1 and resources.zero_stage need Ray; leave out --engine local"
         )
@@ -35,8 +35,8 @@ def train(step: TrainingSettings, placement: Placement, progress: Progress = sil
             return False
         # One download here, not one on each worker.
         locate(task.base, starter)
-        if placement.uses_ray(needs_ray):
-            with connect(placement.address):
+        if engine.uses_ray(needs_ray):
+            with connect(engine.address):
                 train_on_ray(task, listener)
         else:
             Trainer(task, PlainEngine).run(listener)

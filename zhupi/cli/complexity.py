@@ -42,9 +42,9 @@ def complexity(
         raise InputError("--start says where --word begins; give both")
     applying.check_source(inputs, text, "rate")
     from zhupi.api.complexity import rate_files
-    from zhupi.api.engines import Placement
-    from zhupi.cli import word_view
+    from zhupi.cli import views
     from zhupi.config.complexity import RateStep
+    from zhupi.pipeline.engines import Engine
 
     step = RateStep().updated(
         "",
@@ -62,8 +62,8 @@ def complexity(
         overwrite=overwrite,
     )
     given = {name: v for name, v in {"text": text, "word": word, "start": start}.items() if v is not None}
-    apply = partial(rate_files, step, Placement(engine.value, address), given=given or None)
-    return applying.run(apply, step, word_view.show, quiet, is_one_row=text is not None)
+    apply = partial(rate_files, step, Engine(engine.value, address), given=given or None)
+    return applying.run(apply, step, views.show_rating, quiet, is_one_row=text is not None)
 
 
 def score(

@@ -17,7 +17,7 @@ def convert(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Convert MuCGEC's seq2edit checkpoint into a zhupi model."""
-    from zhupi.training.description import check_model_destination
+    from zhupi.models.description import check_model_destination
 
     check_model_destination(str(output), overwrite)
     from zhupi.gec.model.convert import convert_seq2edit

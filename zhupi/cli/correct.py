@@ -42,9 +42,9 @@ def correct(
     """
     applying.check_source(inputs, text, "correct")
     from zhupi.api.correct import correct_files
-    from zhupi.api.engines import Placement
-    from zhupi.cli import red_ink
+    from zhupi.cli import views
     from zhupi.config.gec import CorrectStep
+    from zhupi.pipeline.engines import Engine
 
     step = CorrectStep().updated(
         "",
@@ -66,5 +66,5 @@ def correct(
         max_json_depth=max_json_depth,
         overwrite=overwrite,
     )
-    apply = partial(correct_files, step, Placement(engine.value, address), text=text)
-    return applying.run(apply, step, red_ink.show, quiet, is_one_row=text is not None)
+    apply = partial(correct_files, step, Engine(engine.value, address), text=text)
+    return applying.run(apply, step, views.show_correction, quiet, is_one_row=text is not None)

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 from zhupi.cli import display
 from zhupi.errors import DISK_FULL, ZhupiError, first_line
+from zhupi.pipeline.engines import Engine
+from zhupi.pipeline.run import Run
 
 
 @contextmanager
@@ -41,3 +43,15 @@ def _fail(program: str, message: str, code: int) -> int:
         traceback.print_exc()
     print(f"{program}: " + " ".join(message.splitlines()), file=sys.stderr)
     return code
+
+
+def print_report(name: str, engine: Engine, make: Callable[[Run], str]) -> int:
+    """`make` runs pipelines, and gives the report. Returns the exit code."""
+
+    def work() -> None:
+        with display.progress() as progress:
+            report = make(Run(engine, progress=progress))
+        print(report)
+
+    with sigterm_as_ctrl_c():
+        return exit_code_of(name, work)

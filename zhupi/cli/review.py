@@ -44,7 +44,7 @@ def review(
 
     The marks are a model's suggestions. It misses most errors, and some marks are wrong.
     """
-    from zhupi.api.engines import Placement
+    from zhupi.pipeline.engines import Engine
     from zhupi.review import run
     from zhupi.review.settings import ReviewSettings
 
@@ -64,7 +64,7 @@ def review(
     )
     with display.messages(quiet):
         with display.progress(hidden=quiet) as progress:
-            feedbacks, failures = run.review(settings, Placement(engine.value, address), progress)
+            feedbacks, failures = run.review(settings, Engine(engine.value, address), progress)
         edits = sum(len(done.edits) for done in feedbacks)
         counts = f"{counted(len(feedbacks), 'essay')}, {counted(edits, 'suggestion')}"
         failed = f", {counted(len(failures), 'file')} not reviewed" if failures else ""

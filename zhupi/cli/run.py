@@ -24,9 +24,9 @@ def run(
 
     Steps that are up to date are passed over, so the same command resumes a run.
     """
-    from zhupi.api.engines import Placement
-    from zhupi.api.pipeline import Run
-    from zhupi.config.pipeline import load_pipeline
+    from zhupi.pipeline.engines import Engine
+    from zhupi.pipeline.load import load_pipeline
+    from zhupi.pipeline.run import Run
 
     steps = load_pipeline(pipeline, overrides or ())
     if check:
@@ -34,6 +34,6 @@ def run(
             print(f"{name}\t{step.output}")
         return 0
     with display.messages(quiet), display.progress(quiet) as progress:
-        work = Run(Placement(engine.value, address), overwrite, progress)
+        work = Run(Engine(engine.value, address), overwrite, progress)
         work.steps(steps, only or ())
     return options.SOME_ROWS_REJECTED if work.rejected_rows else 0

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from zhupi.api.score import score_files
 from zhupi.cli import options
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination, open_destination, refuse_uri
@@ -16,6 +15,7 @@ from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
 from zhupi.gec.scoring.files import read_pairs
 from zhupi.gec.scoring.m2 import format_m2
 from zhupi.gec.scoring.plot import check_plot_name, plot_types
+from zhupi.gec.scoring.report import score_files
 from zhupi.gec.scoring.score import warn_of_cut_offs
 from zhupi.gec.scoring.tables import find_tables
 

@@ -30,8 +30,8 @@ def serve(
 
     Ctrl-C or SIGTERM finishes the requests in hand, and stops it.
     """
-    from zhupi.config.serving import ServerSettings
     from zhupi.distributed.serving.server import serving
+    from zhupi.distributed.serving.settings import ServerSettings
 
     chosen = None if tasks is None else [name.strip() for name in tasks.split(",")]
     settings = ServerSettings.from_overrides(overrides or (), chosen, device)

@@ -107,10 +107,10 @@ def _run(fields: Sequence[str], given: dict[str, Any]) -> int:
     """`given` has the command's arguments, which are named like the step's settings."""
     story = _story(fields, [given.pop(field) for field in fields], given["inputs"])
     quiet, engine, address = given.pop("quiet"), given.pop("engine"), given.pop("address")
-    from zhupi.api.engines import Placement
     from zhupi.api.stories import apply_to_stories
-    from zhupi.cli import story_view
+    from zhupi.cli import views
     from zhupi.config.abduction import ChooseStep, ExplainStep
+    from zhupi.pipeline.engines import Engine
 
     explains = len(fields) == 2
     columns = given["column"] or []
@@ -119,8 +119,8 @@ def _run(fields: Sequence[str], given: dict[str, Any]) -> int:
         "column": columns[0].split(",") if len(columns) == 1 else columns,
     }
     step = (ExplainStep() if explains else ChooseStep()).updated("", **given)
-    view = story_view.show_explanation if explains else story_view.show_choice
-    apply = partial(apply_to_stories, step, Placement(engine.value, address), story=story)
+    view = views.show_explanation if explains else views.show_choice
+    apply = partial(apply_to_stories, step, Engine(engine.value, address), story=story)
     return applying.run(apply, step, view, quiet, is_one_row=story is not None)
 
 

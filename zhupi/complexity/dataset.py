@@ -10,12 +10,12 @@ from zhupi.complexity.records import Passage, Scale, Variety
 from zhupi.complexity.target import TEXT_COLUMNS, is_blank, to_passage, values_of
 from zhupi.complexity.text import fold
 from zhupi.errors import InputError, RowError
-from zhupi.formats.locations import format_of
+from zhupi.formats.listing import format_of
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import MAX_CHARACTERS, Row, value_in
-from zhupi.mirror import local_copy
-from zhupi.places import kind_of
-from zhupi.versioned import read_versioned
+from zhupi.storage.cache import local_copy
+from zhupi.storage.location import Location
+from zhupi.storage.versioned import read_versioned
 
 FORMAT_VERSION = 1
 SAMPLES, REPORT = "samples.tsv", "dataset.json"
@@ -43,7 +43,7 @@ class Sample:
 
 
 def samples_file(location: str) -> str:
-    if kind_of(location) != "folder":
+    if Location(location).kind() != "folder":
         return location
     copy = local_copy(location)
     read_versioned(copy / REPORT, FORMAT_VERSION)

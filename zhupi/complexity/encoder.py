@@ -12,10 +12,10 @@ from transformers import AutoConfig, AutoModel
 
 from zhupi.complexity.text import Place
 from zhupi.errors import InputError, ModelError
-from zhupi.hardware import batches_for, freeze, memory_errors, pick_device
-from zhupi.hub import fetch
-from zhupi.training.pretrained import load_tokenizer, loading, max_tokens, refuse_missing
-from zhupi.training.weights import weight_sums
+from zhupi.models.devices import batches_for, freeze, memory_errors, pick_device
+from zhupi.models.hub import fetch
+from zhupi.models.pretrained import load_tokenizer, loading, max_tokens, refuse_missing
+from zhupi.models.weights import weight_sums
 
 _MAX_WINDOW = 512
 _WITHOUT_FINAL_NORM = {"bert", "electra", "roberta", "xlm-roberta"}

@@ -16,11 +16,11 @@ from zhupi.complexity.records import Passage, Scale, Variety, WordFeatures, resc
 from zhupi.complexity.words import find_words
 from zhupi.errors import InputError
 from zhupi.formats.arrow import to_table
-from zhupi.hub import fetch, portable_name
+from zhupi.inference.stage import Runner
+from zhupi.models.hub import fetch, portable_name
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
-from zhupi.stage import Runner
-from zhupi.storage import replacing
+from zhupi.storage.atomic import replacing
 from zhupi.training.prepared import Preparation, check_output, read_prepared, read_report, write_report
 
 

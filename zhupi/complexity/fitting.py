@@ -15,8 +15,8 @@ from zhupi.complexity.regressor import LOG_OFFSET, Kernel, Regressor, as_inputs
 from zhupi.errors import InputError
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
-from zhupi.storage import replacing
-from zhupi.versioned import write_json
+from zhupi.storage.atomic import replacing
+from zhupi.storage.versioned import write_json
 
 _MAX_ROWS = 20_000
 """The kernel holds a number for every pair of rows."""

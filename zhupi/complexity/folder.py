@@ -11,8 +11,8 @@ from safetensors.numpy import load_file, save
 from zhupi.complexity.records import Band, Scale, Variety
 from zhupi.complexity.regressor import FEATURES, Kernel, Regressor
 from zhupi.errors import ModelError, first_line
+from zhupi.models.description import ModelDescription
 from zhupi.settings import Settings
-from zhupi.training.description import ModelDescription
 
 _WEIGHTS = "regressor.safetensors"
 

@@ -24,9 +24,9 @@ from zhupi.complexity.target import TARGET_COLUMNS, TEXT_COLUMNS, to_passage, va
 from zhupi.complexity.words import Word, find_words
 from zhupi.errors import InputError, RowError
 from zhupi.formats.rows import MAX_CHARACTERS
-from zhupi.hub import STARTER, locate, portable_name
+from zhupi.inference.stage import Chain, ModelStage
+from zhupi.models.hub import STARTER, locate, portable_name
 from zhupi.settings import Settings
-from zhupi.stage import Chain, ModelStage
 
 _HARDEST = 5
 _WORDS_AT_ONCE = 8192

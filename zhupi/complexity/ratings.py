@@ -13,12 +13,12 @@ from zhupi.complexity.records import Passage, Scale, rescale
 from zhupi.complexity.target import is_blank
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination
-from zhupi.formats.locations import list_files
+from zhupi.formats.listing import list_files
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.write import write_plain_table
 from zhupi.settings import Settings
-from zhupi.storage import replacing
-from zhupi.versioned import write_json
+from zhupi.storage.atomic import replacing
+from zhupi.storage.versioned import write_json
 
 _WORDS = "words.tsv"
 _MIDPOINT = 3

@@ -16,7 +16,7 @@ from zhupi.complexity.text import fold, sentence_spans
 from zhupi.complexity.variety import detect
 from zhupi.complexity.words import Word, find_words
 from zhupi.errors import InputError
-from zhupi.formats.locations import format_of, list_files
+from zhupi.formats.listing import format_of, list_files
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import text_fault, value_in
 from zhupi.formats.write import choose_table_format, write_plain_table

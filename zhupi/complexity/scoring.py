@@ -14,7 +14,7 @@ from zhupi.complexity.metrics import measure
 from zhupi.complexity.records import Scale, rescale
 from zhupi.complexity.target import TEXT_COLUMNS
 from zhupi.errors import InputError
-from zhupi.formats.locations import format_of
+from zhupi.formats.listing import format_of
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, value_in
 from zhupi.settings import Settings

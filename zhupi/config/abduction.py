@@ -6,9 +6,9 @@ from pydantic import Field, model_validator
 
 from zhupi.abduction.chooser import ChooserSettings
 from zhupi.abduction.explainer import ExplainerSettings
+from zhupi.abduction.model.description import BaseSettings, CometBaseSettings
 from zhupi.abduction.scoring.choices import ChoiceScoring
 from zhupi.abduction.scoring.explanations import ExplanationScoring
-from zhupi.abduction.settings import BaseSettings, CometBaseSettings
 from zhupi.abduction.story_files import FORMATS
 from zhupi.config.files import FileStep
 from zhupi.formats.write import choose_format

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from zhupi.formats.read import MAX_JSON_DEPTH
 from zhupi.formats.write import choose_format
+from zhupi.inference.stage import PoolSettings
 from zhupi.settings import Settings, suggest
-from zhupi.stage import PoolSettings
 
 
 class FileStep(Settings):

@@ -2,17 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import psutil
 import yaml
 
+from zhupi.distributed.ray_internals import HEAD_RESOURCE, autoscaler_config
 from zhupi.errors import InputError
 
 NODE_TYPES = "ZHUPI_NODE_TYPES"
-_HEAD = "node:__internal_head__"
 Node = Mapping[str, float]
 
 
@@ -51,13 +48,13 @@ def find_capacity() -> Capacity:
     free = ray.available_resources()
     if stated := os.environ.get(NODE_TYPES):
         return Capacity(alive, _stated(stated), True, free)
-    head = next(node for node in nodes if _HEAD in node["Resources"])
+    head = next(node for node in nodes if HEAD_RESOURCE in node["Resources"])
     port = ray.get_runtime_context().gcs_address.rpartition(":")[2]
     if head["NodeID"] == ray.get_runtime_context().get_node_id():
-        config = _autoscaler_config(port)
+        config = autoscaler_config(port)
     else:
         config = ray.get(
-            ray.remote(_autoscaler_config).options(num_cpus=0, resources={_HEAD: 0.001}).remote(port)
+            ray.remote(autoscaler_config).options(num_cpus=0, resources={HEAD_RESOURCE: 0.001}).remote(port)
         )
     workers = worker_nodes(config) if config else []
     if config is None or workers is None:
@@ -86,20 +83,3 @@ def _stated(text: str) -> list[Node]:
             f"{NODE_TYPES}: write it as [{{CPU: 8, max: 10}}, {{CPU: 4, GPU: 1, max: 2}}]"
         ) from None
     return [shape for shape, count in zip(shapes, counts, strict=True) for _ in range(count)]
-
-
-def _autoscaler_config(port: str) -> dict[str, Any] | None:
-    """On the head. Ray publishes no limits, but its monitor's command line names the file that has them.
-
-    Empty for a cluster that does not scale, and None if the autoscaler runs elsewhere, as KubeRay's does.
-    """
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, OSError, yaml.YAMLError):
-            words = process.cmdline()
-            options = dict(word.split("=", 1) for word in words if word.startswith("--") and "=" in word)
-            is_monitor = any(Path(word).name == "monitor.py" for word in words[:3])
-            if is_monitor and options.get("--gcs-address", "").endswith(f":{port}"):
-                if path := options.get("--autoscaling-config"):
-                    return yaml.safe_load((process.cwd() / Path(path).expanduser()).read_bytes())
-                return {}
-    return None

@@ -17,6 +17,7 @@ from typing import Any
 import psutil
 
 from zhupi.distributed.process import environment, muted, uninterrupted
+from zhupi.distributed.ray_internals import network_settings_read_again
 from zhupi.errors import ZhupiError, first_line
 
 log = logging.getLogger(__name__)
@@ -90,7 +91,7 @@ def _embedded() -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(environment(_LOOPBACK_ONLY | token))
 
-        stack.enter_context(_settings_read_again())
+        stack.enter_context(network_settings_read_again())
         short = len(tempfile.gettempdir()) <= _MAX_TEMP_PATH or not os.access("/tmp", os.W_OK)
         folder = Path(tempfile.mkdtemp(prefix="zp", dir=None if short else "/tmp"))
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
@@ -106,22 +107,6 @@ def _embedded() -> Iterator[None]:
         finally:
             started.update(set(psutil.Process().children()) - earlier)
         yield
-
-
-@contextmanager
-def _settings_read_again() -> Iterator[None]:
-    """Ray reads these two once, which may have been before our variables were set."""
-    from ray._private import ray_constants
-    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
-
-    was_open = ray_constants.ENABLE_RAY_CLUSTER
-    ray_constants.ENABLE_RAY_CLUSTER = False
-    AuthenticationTokenLoader.instance().reset_cache()
-    try:
-        yield
-    finally:
-        ray_constants.ENABLE_RAY_CLUSTER = was_open
-        AuthenticationTokenLoader.instance().reset_cache()
 
 
 def _stop(started: set[psutil.Process]) -> None:
@@ -140,3 +125,12 @@ def _stop(started: set[psutil.Process]) -> None:
                 with suppress(psutil.Error):
                     process.kill()
             psutil.wait_procs(list(processes), timeout=3)
+
+
+def on_this_node() -> dict[str, Any]:
+    """The options of a helper that must outlive any worker."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    node = ray.get_runtime_context().get_node_id()
+    return {"num_cpus": 0, "scheduling_strategy": NodeAffinitySchedulingStrategy(node, soft=False)}

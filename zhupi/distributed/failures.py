@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import socket
+import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -47,3 +48,10 @@ def worker_failure(error: Exception) -> ZhupiError:
     if reason.startswith("zhupi.errors."):
         return ZhupiError(reason.partition(": ")[2])
     return ZhupiError(f"a Ray worker failed ({reason[:300]}); set ZHUPI_DEBUG=1 for its log")
+
+
+def log_without_text(error: BaseException) -> None:
+    """An exception's message may quote a user's text."""
+    logging.getLogger("ray.serve").error(
+        "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+    )

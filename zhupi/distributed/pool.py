@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from zhupi.distributed.capacity import Capacity, Node
 from zhupi.errors import InputError
+from zhupi.inference.stage import PoolSettings, Stages
 from zhupi.settings import suggest
-from zhupi.stage import PoolSettings, Stages
 
 _ACTOR_MEMORY = 2 << 30
 _MAX_ACTORS_A_NODE = 8

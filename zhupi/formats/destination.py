@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from zhupi import places
 from zhupi.errors import InputError
 from zhupi.formats.text import STDIN
-from zhupi.storage import replacing
+from zhupi.storage.atomic import replacing
+from zhupi.storage.location import Location
 
 INCOMPLETE = "_incomplete"
 SHARD_NAME = re.compile(r"part-\d+\.parquet")
@@ -29,7 +29,7 @@ def is_stored(output: str | None) -> bool:
 
 
 def refuse_uri(output: str) -> None:
-    if places.is_uri(output):
+    if Location(output).is_uri:
         raise InputError(f"{output}: this output goes to a local or mounted path, not to a URI")
 
 
@@ -37,7 +37,7 @@ def check_destination(output: str | None, overwrite: bool, folder: bool = False)
     """Refuse now what would otherwise fail, or destroy something, after the work is done."""
     if output is None or not is_stored(output):
         return
-    kind = places.kind_of(output)
+    kind = Location(output).kind()
     if kind and (kind == "folder") != folder:
         remedy = (
             "end its name in / for Parquet shards, or name a file" if kind == "folder" else "name a folder"
@@ -45,7 +45,7 @@ def check_destination(output: str | None, overwrite: bool, folder: bool = False)
         raise InputError(f"{output}: is a {kind}; {remedy}")
     if kind and not overwrite and not (folder and _is_unused(output)):
         raise InputError(f"{output}: exists; pass --overwrite to replace it")
-    if not places.is_uri(output):
+    if not Location(output).is_uri:
         parent = next(parent for parent in Path(output).resolve().parents if parent.exists())
         if not parent.is_dir() or not os.access(parent, os.W_OK):
             raise InputError(f"{output}: cannot write in {parent}; choose another output")
@@ -54,22 +54,22 @@ def check_destination(output: str | None, overwrite: bool, folder: bool = False)
 @contextmanager
 def replacing_place(output: str) -> Iterator[Path]:
     """Like `replacing`, also for a URI. There, a folder of shards is marked while it changes."""
-    if not places.is_uri(output):
+    if not Location(output).is_uri:
         with replacing(Path(output)) as scratch:
             yield scratch
         return
     with tempfile.TemporaryDirectory() as temporary:
         yield (scratch := Path(temporary) / "output")
         if scratch.is_file():
-            places.upload(scratch, output)
+            Location(output).upload(scratch)
             return
-        places.write_bytes(places.inside(output, INCOMPLETE), b"")
+        (Location(output) / INCOMPLETE).write_bytes(b"")
         for file in sorted(scratch.iterdir()):
-            places.upload(file, places.inside(output, file.name))
-        for name in places.files_in(output):
+            (Location(output) / file.name).upload(file)
+        for name in Location(output).files():
             if SHARD_NAME.fullmatch(name) and not (scratch / name).exists():
-                places.delete(places.inside(output, name))
-        places.delete(places.inside(output, INCOMPLETE))
+                (Location(output) / name).delete()
+        (Location(output) / INCOMPLETE).delete()
 
 
 @contextmanager
@@ -81,13 +81,13 @@ def open_destination(output: str | None) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
         path = Path(output) if _is_device(Path(output)) else stack.enter_context(replacing_place(output))
         stream: IO[bytes] = stack.enter_context(path.open("wb"))
-        if places.without_query(output).lower().endswith(".gz"):
+        if Location(output).without_query.lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[arg-type]
         yield stream
 
 
 def _is_unused(folder: str) -> bool:
-    names = places.files_in(folder)
+    names = Location(folder).files()
     return not names or INCOMPLETE in names
 
 

@@ -7,10 +7,10 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from zhupi import places
 from zhupi.formats.destination import SHARD_NAME
+from zhupi.formats.rows import batched
 from zhupi.formats.values import to_cell
-from zhupi.stage import batched
+from zhupi.storage.location import Location
 
 SHARD_ROWS = 50_000
 Record = Mapping[str, Any]
@@ -43,10 +43,10 @@ def write_shards(records: Iterable[Record], schema: pa.Schema, folder: Path) -> 
 
 def foreign_file(folder: str | Path, also: Collection[str] = ()) -> str | None:
     """The name of something that replacing this folder of shards would destroy."""
-    if (kind := places.kind_of(str(folder))) != "folder":
-        return places.name_of(str(folder)) if kind else None
-    if places.is_uri(folder):
-        names = [name for name in places.files_in(str(folder)) if not name.endswith(".partial")]
+    if (kind := Location(folder).kind()) != "folder":
+        return Location(folder).name if kind else None
+    if Location(folder).is_uri:
+        names = [name for name in Location(folder).files() if not name.endswith(".partial")]
     else:
         names = [file.name for file in Path(folder).iterdir()]
     return next((name for name in names if name not in also and not SHARD_NAME.fullmatch(name)), None)

@@ -1,14 +1,16 @@
 """A row of a user's file, and the rules for its columns' names."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from zhupi.errors import InputError
 from zhupi.formats.text import is_encodable
 from zhupi.formats.values import without_bad_bytes
 
 MAX_CHARACTERS = 200_000
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -78,3 +80,9 @@ def result_record(number: int, fields: Mapping[str, Any], result: Mapping[str, A
     """A row's result with its number and its input's fields, as files and HTTP give it."""
     added = {"row", *result}
     return {"row": number, **{kept_name(name, added, fields): v for name, v in fields.items()}, **result}
+
+
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch

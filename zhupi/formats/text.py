@@ -14,7 +14,7 @@ from typing import IO
 from zhupi.errors import InputError, first_line
 from zhupi.formats.encodings import detect_encoding
 from zhupi.formats.packed import GZIP_MARK, LIMIT_SETTING, Joined, gunzip, unpacked_limit
-from zhupi.places import is_uri, open_filesystem
+from zhupi.storage.location import Location
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 20
@@ -28,7 +28,7 @@ def add_to_digest(digest: "hashlib._Hash", location: str | Path) -> None:
 
 def can_reread(location: str | Path) -> bool:
     """False for a pipe, which a first look would use up."""
-    return is_uri(location) or (
+    return Location(location).is_uri or (
         str(location) != STDIN and (Path(location).is_file() or Path(location).is_dir())
     )
 
@@ -40,8 +40,8 @@ def open_bytes(location: str | Path) -> Iterator[IO[bytes]]:
         try:
             if str(location) == STDIN:
                 yield sys.stdin.buffer
-            elif is_uri(location):
-                filesystem, path = open_filesystem(str(location))
+            elif Location(location).is_uri:
+                filesystem, path = Location(location).filesystem()
                 yield stack.enter_context(filesystem.open_input_file(path))
             else:
                 yield stack.enter_context(Path(location).open("rb"))

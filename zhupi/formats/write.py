@@ -20,13 +20,13 @@ from zhupi.formats.destination import (
     open_destination,
     replacing_place,
 )
-from zhupi.formats.locations import format_of
+from zhupi.formats.listing import format_of
 from zhupi.formats.parquet import Record
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
-from zhupi.places import is_named_as_folder
 from zhupi.settings import suggest
-from zhupi.spool import Spool
+from zhupi.storage.location import Location
+from zhupi.storage.temporary import DiskList
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
 MANIFEST = "_manifest.json"
@@ -44,7 +44,7 @@ class Layout:
 
 class Writer:
     def __init__(self, output: str | None, format: str | None, overwrite: bool) -> None:
-        self._output, self._shards = output, is_named_as_folder(output)
+        self._output, self._shards = output, Location(output or "").is_named_as_folder
         self.format = choose_format(output, format)
         self._overwrite = overwrite
         self.check()
@@ -74,7 +74,7 @@ class Writer:
                     stream.write(_encode(self._line(record, layout)) + b"\n")
             return
         # A table's columns are known only after the last record.
-        with Spool[Record]() as spool:
+        with DiskList[Record]() as spool:
             for record in records:
                 spool.add(record)
             self._write_table(spool, layout)
@@ -94,7 +94,7 @@ class Writer:
             return result
         return "\t".join([_id_of(record) or str(record["row"] + 1), source, result])
 
-    def _write_table(self, records: Spool[Record], layout: Layout) -> None:
+    def _write_table(self, records: DiskList[Record], layout: Layout) -> None:
         inputs = dict.fromkeys(
             name for record in records for name in record if name not in layout.added.names
         )
@@ -148,7 +148,7 @@ def choose_format(output: str | None, format: str | None, usual: str = "txt") ->
     format = "txt" if format == "text" else format
     if format and format not in FORMATS:
         raise InputError(f"{format!r} is not an output format; {suggest(format, FORMATS)}")
-    if is_named_as_folder(output):
+    if Location(output or "").is_named_as_folder:
         if format not in (None, "parquet"):
             raise InputError(f"{output}: a folder holds Parquet shards; name a file for the format {format}")
         return "parquet"

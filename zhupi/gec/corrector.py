@@ -15,9 +15,9 @@ from zhupi.gec.protect import ProtectedTerms, as_terms
 from zhupi.gec.records import Correction, Text
 from zhupi.gec.refine import Predict
 from zhupi.gec.settings import Decoding, Precision
-from zhupi.hub import STARTER, portable_name
+from zhupi.inference.stage import Chain, ModelStage
+from zhupi.models.hub import STARTER, portable_name
 from zhupi.settings import Settings
-from zhupi.stage import Chain, ModelStage
 
 
 class CorrectorSettings(Settings):

@@ -8,7 +8,7 @@ from typing import Literal
 from zhupi.errors import InputError
 from zhupi.gec.corpora import read_corpus
 from zhupi.settings import Settings
-from zhupi.storage import replacing
+from zhupi.storage.atomic import replacing
 
 
 class SubmitSettings(Settings):

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from zhupi.errors import InputError
-from zhupi.formats.locations import format_of
+from zhupi.formats.listing import format_of
 from zhupi.formats.rows import Row, same_name, value_in
 from zhupi.formats.text import can_reread, is_encodable, read_lines
 from zhupi.gec.records import Example

@@ -19,14 +19,14 @@ from zhupi.gec.model.pretrained import load_vocabulary
 from zhupi.gec.model.torch_network import TorchNetwork
 from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tags import KEEP
-from zhupi.hub import portable_name
+from zhupi.models.description import DESCRIPTION
+from zhupi.models.hub import portable_name
+from zhupi.models.lora import add_lora, merge_in_place
+from zhupi.models.pretrained import set_dropout
+from zhupi.models.weights import weight_sums
 from zhupi.training.card import training_card
-from zhupi.training.description import DESCRIPTION
-from zhupi.training.lora import add_lora, merge_in_place
-from zhupi.training.pretrained import set_dropout
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import IGNORED, Row
-from zhupi.training.weights import weight_sums
 
 
 class TaggerTask:

@@ -17,11 +17,11 @@ from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.records import Correction, apply_edits
 from zhupi.gec.refine import Predict, Prediction
 from zhupi.gec.settings import Corpus, Decoding, KeepBias, Share
-from zhupi.memo import Memo
+from zhupi.models.memo import Memo
 from zhupi.progress import Progress, silent
 from zhupi.settings import FloatPrecision, Settings
-from zhupi.storage import replacing
-from zhupi.versioned import write_json
+from zhupi.storage.atomic import replacing
+from zhupi.storage.versioned import write_json
 
 TUNING = "tuning.json"
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from zhupi.errors import InputError
-from zhupi.formats.locations import OFFICE_LOCK, list_files, natural_order
+from zhupi.formats.listing import OFFICE_LOCK, list_files, natural_order
 from zhupi.formats.values import without_bad_bytes
 from zhupi.review.documents import EXTENSIONS, extension
 from zhupi.review.folder import is_review

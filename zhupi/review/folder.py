@@ -7,8 +7,8 @@ from typing import Any
 
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination, is_standard_output, refuse_uri
-from zhupi.formats.locations import OFFICE_LOCK
-from zhupi.versioned import read_versioned, write_json
+from zhupi.formats.listing import OFFICE_LOCK
+from zhupi.storage.versioned import read_versioned, write_json
 
 MANIFEST, FORMAT_VERSION = ".zhupi-review.json", 1
 

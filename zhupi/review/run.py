@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from zhupi import __version__
 from zhupi.api.correct import RAY_FROM_CHARACTERS, read_terms
-from zhupi.api.engines import Placement
 from zhupi.complexity.records import Passage
 from zhupi.errors import InputError
 from zhupi.formats.text import check_encoding
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Text, apply_edits
+from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
 from zhupi.review.documents import read_essay, write_tracked
 from zhupi.review.essay import Essay, Failure, Feedback
@@ -23,7 +23,7 @@ from zhupi.review.folder import check_folder, write_manifest
 from zhupi.review.pages import Pages
 from zhupi.review.settings import ReviewSettings
 from zhupi.review.summary import write_tables
-from zhupi.storage import replacing
+from zhupi.storage.atomic import replacing
 
 log = logging.getLogger(__name__)
 
@@ -35,12 +35,12 @@ class Outcome(NamedTuple):
     failures: list[Failure]
 
 
-def review(settings: ReviewSettings, placement: Placement, progress: Progress = silent) -> Outcome:
+def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent) -> Outcome:
     files = find_essays(settings.inputs)
     check_folder(settings.output, files.values(), settings.overwrite)
     check_encoding(settings.encoding)
     outcome, pages = Outcome([], []), Pages(settings.language, settings.is_measured)
-    feedbacks = _assess(list(_read(files, settings, outcome.failures)), settings, placement, progress)
+    feedbacks = _assess(list(_read(files, settings, outcome.failures)), settings, engine, progress)
     with replacing(Path(settings.output)) as folder:
         (essays := folder / "essays").mkdir(parents=True)
         for done, feedback in enumerate(feedbacks):
@@ -77,7 +77,7 @@ def _failure(name: str, path: Path, error: InputError) -> Failure:
 
 
 def _assess(
-    essays: Sequence[Essay], settings: ReviewSettings, placement: Placement, progress: Progress
+    essays: Sequence[Essay], settings: ReviewSettings, engine: Engine, progress: Progress
 ) -> list[Feedback]:
     protected = read_terms(settings.protect, settings.encoding) if settings.protect else []
     correcting = CorrectStage.describe(settings.corrector_settings, protected).chain.stages
@@ -85,7 +85,7 @@ def _assess(
     variety = None if settings.variety == "auto" else settings.variety
     is_large = sum(len(essay.text) for essay in essays) >= RAY_FROM_CHARACTERS
     edits, feedbacks = [], []
-    with placement.runner(is_large, device=settings.device) as run:
+    with engine.runner(is_large, device=settings.device) as run:
         progress("Correcting", 0, len(essays))
         with closing(run(correcting, (Text(essay.prose) for essay in essays))) as corrections:
             for essay, correction in zip(essays, corrections, strict=True):

@@ -8,7 +8,7 @@ from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.gec.corrector import CorrectorSettings
 from zhupi.gec.notes import Language
 from zhupi.gec.settings import Precision
-from zhupi.hub import STARTER
+from zhupi.models.hub import STARTER
 from zhupi.settings import Settings
 
 MIN_CONFIDENCE = 0.45

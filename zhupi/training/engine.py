@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Protocol
 import torch
 from torch import Tensor, nn
 
-from zhupi.hardware import cast_frozen_to_bf16, pick_device, wants_bf16
-from zhupi.kernels import use_fastest_cpu_kernels
+from zhupi.models.devices import cast_frozen_to_bf16, pick_device, wants_bf16
+from zhupi.models.kernels import use_fastest_cpu_kernels
+from zhupi.models.weights import set_trainable, trainable
 from zhupi.training.settings import TrainingSettings
-from zhupi.training.weights import set_trainable, trainable
 
 MOMENTS = ("exp_avg", "exp_avg_sq")
 

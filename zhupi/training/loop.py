@@ -9,14 +9,14 @@ import torch
 from torch import nn
 
 from zhupi.errors import ZhupiError
-from zhupi.storage import replacing
+from zhupi.models.weights import set_trainable, trainable
+from zhupi.storage.atomic import replacing
 from zhupi.training.data import Batches
 from zhupi.training.engine import Engine, State
 from zhupi.training.metrics import Entry, Listener, MetricsLog
 from zhupi.training.run_folder import Checkpoint, RunFolder
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import Row, Task
-from zhupi.training.weights import set_trainable, trainable
 
 MakeEngine = Callable[[nn.Module, TrainingSettings], Engine]
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from zhupi.progress import Progress
-from zhupi.storage import write_text
+from zhupi.storage.atomic import write_text
 from zhupi.training.run_folder import RunFolder
 
 log = logging.getLogger(__name__)

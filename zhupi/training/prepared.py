@@ -11,14 +11,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from zhupi.disk_table import no_temporary_space
 from zhupi.errors import InputError, first_line
 from zhupi.formats.parquet import foreign_file
 from zhupi.formats.text import add_to_digest
-from zhupi.mirror import local_copy
-from zhupi.places import inside
 from zhupi.settings import Settings
-from zhupi.versioned import read_versioned, write_json
+from zhupi.storage.cache import local_copy
+from zhupi.storage.location import Location
+from zhupi.storage.temporary import no_temporary_space
+from zhupi.storage.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 REPORT, DEV = "_report.json", "_dev.parquet"
@@ -40,7 +40,7 @@ def write_report(folder: Path, settings: Preparation, findings: Mapping[str, Any
 
 
 def read_report(folder: str | Path) -> dict[str, Any]:
-    if not (report := local_copy(inside(str(folder), REPORT))).is_file():
+    if not (report := local_copy(str(Location(folder) / REPORT))).is_file():
         raise InputError(f"{folder}: holds no prepared data; run the pipeline's prepare step first")
     return read_versioned(report, FORMAT_VERSION)
 

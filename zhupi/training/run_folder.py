@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import torch
 
 from zhupi.errors import InputError, ModelError
-from zhupi.mirror import Mirror
-from zhupi.places import is_uri
-from zhupi.storage import claimed, replacing
+from zhupi.models.weights import read_tensors, take, write_tensors
+from zhupi.storage.atomic import claimed, replacing
+from zhupi.storage.cache import CachedCopy
+from zhupi.storage.location import Location
+from zhupi.storage.versioned import read_versioned, write_json
 from zhupi.training.engine import MOMENTS, State
 from zhupi.training.prepared import read_report
 from zhupi.training.task import Task
-from zhupi.training.weights import read_tensors, take, write_tensors
-from zhupi.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 _FREE_TO_CHANGE = {"output", "data", "resources", "evaluate_every", "checkpoint_every", "log_every"}
@@ -31,8 +31,8 @@ class Checkpoint(NamedTuple):
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
         """For a URI, the paths are those of a copy on this machine."""
-        self._name, mirror = str(path), Mirror(str(path))
-        self.path, self.pull, self.push = mirror.path, mirror.pull, mirror.push
+        self._name, copy = str(path), CachedCopy(str(path))
+        self.path, self.pull, self.push = copy.path, copy.pull, copy.push
         self.best = self.path / "best"
         self.metrics = self.path / "metrics.jsonl"
         self.tensorboard = self.path / "tensorboard"
@@ -46,7 +46,7 @@ class RunFolder:
             task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
         )
         # Not in a copy, which a pull may remove.
-        with claimed(self.path.parent if is_uri(self._name) else self.path, self._name):
+        with claimed(self.path.parent if Location(self._name).is_uri else self.path, self._name):
             self.pull()
             self._record(identity)
             self.push()

@@ -4,16 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from zhupi.places import absolute
+from zhupi.models.adapter import LoraSettings
 from zhupi.settings import FloatPrecision, Settings
-
-
-class LoraSettings(Settings):
-    rank: int = Field(default=16, ge=1)
-    alpha: float = Field(default=32, gt=0)
-    dropout: float = Field(default=0.0, ge=0, lt=1)
-    top_layers: int | None = Field(default=None, ge=1)
-    """Adapt only this many of the last layers, which also shortens the backward pass."""
+from zhupi.storage.location import Location
 
 
 class Phase(Settings):
@@ -66,5 +59,6 @@ class TrainingSettings(Settings):
     def training(self) -> "TrainingSettings":
         """Without a step's own keys, and with full paths, as workers have another working folder."""
         settings = self.model_dump(include=set(TrainingSettings.model_fields))
-        data = [phase | {"path": absolute(phase["path"])} for phase in settings["data"]]
-        return TrainingSettings.model_validate(settings | {"output": absolute(self.output), "data": data})
+        data = [phase | {"path": str(Location(phase["path"]).absolute())} for phase in settings["data"]]
+        output = str(Location(self.output).absolute())
+        return TrainingSettings.model_validate(settings | {"output": output, "data": data})

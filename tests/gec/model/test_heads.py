@@ -5,7 +5,7 @@ import torch
 
 from zhupi.gec.model.heads import DetectionHead
 from zhupi.gec.model.loss import focal, picked, smoothed
-from zhupi.kernels import use_fastest_cpu_kernels
+from zhupi.models.kernels import use_fastest_cpu_kernels
 from zhupi.training.task import IGNORED
 
 

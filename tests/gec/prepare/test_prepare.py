@@ -5,7 +5,7 @@ from zhupi.errors import InputError
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.tags import apply_tags
-from zhupi.stage import run_in_process
+from zhupi.inference.stage import run_in_process
 from zhupi.training.prepared import is_prepared
 
 CLEAN = [

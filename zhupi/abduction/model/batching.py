@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from zhupi.stage import batched
+from zhupi.formats.rows import batched
 
 Item = TypeVar("Item", str, tuple[str, str])
 Result = TypeVar("Result")

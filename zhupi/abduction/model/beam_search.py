@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from zhupi.abduction.model.decoders import start_decoding
-from zhupi.training.pretrained import quietly
+from zhupi.models.pretrained import quietly
 
 
 class Beam(NamedTuple):

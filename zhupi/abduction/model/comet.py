@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from zhupi.abduction.model.batching import by_length
 from zhupi.abduction.model.beam_search import beam_search
 from zhupi.abduction.model.folder import Loaded
-from zhupi.abduction.relations import RELATIONS
+from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.sentences import bare, tidy
-from zhupi.memo import Memo
+from zhupi.models.memo import Memo
 
 MAX_PROMPT_TOKENS = 512
 MAX_TAIL_TOKENS = 16

@@ -8,11 +8,11 @@ from transformers import AutoConfig
 
 from zhupi.abduction.model.batching import by_length
 from zhupi.abduction.model.deberta import skip_absent_positions
-from zhupi.abduction.model.labels import find_label
+from zhupi.abduction.model.description import find_label
 from zhupi.errors import ModelError
-from zhupi.hardware import freeze, pick_device
-from zhupi.hub import fetch
-from zhupi.training.pretrained import load_tokenizer, loading
+from zhupi.models.devices import freeze, pick_device
+from zhupi.models.hub import fetch
+from zhupi.models.pretrained import load_tokenizer, loading
 
 Pairs = Sequence[tuple[str, str]]
 

@@ -1,12 +1,13 @@
-"""The zhupi.json of each of the three trained models."""
+"""What COGEN's models start from, and what their folders say about them."""
 
 from string import Formatter
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
-from zhupi.abduction.relations import Preset
-from zhupi.training.description import ModelDescription
+from zhupi.abduction.prompts import Preset
+from zhupi.models.description import ModelDescription
+from zhupi.settings import Settings
 
 PUBLISHED_PROMPT = "{head} {relation} [GEN]"
 """COMET-BART's, and the default for a COMET that zhupi did not train."""
@@ -40,3 +41,20 @@ class GeneratorDescription(StoryModelDescription):
 
 class ChooserDescription(StoryModelDescription):
     task: Literal["choose"] = "choose"
+
+
+def find_label(config: Any, beginning: str) -> int | None:
+    names = config.id2label.items()
+    return next((int(index) for index, name in names if name.lower().startswith(beginning)), None)
+
+
+class BaseSettings(Settings):
+    base: str
+    """A pretrained model by hub name or folder, or a zhupi model to go on from."""
+    dropout: float | None = Field(default=None, ge=0, lt=1)
+    """Unless given, the model's own."""
+
+
+class CometBaseSettings(BaseSettings):
+    prompt: CometPrompt = PUBLISHED_PROMPT
+    """`{question}` is the relation in plain English, which suits an instruction-tuned model."""

@@ -15,15 +15,14 @@ from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from zhupi.abduction.model.deberta import skip_absent_positions
-from zhupi.abduction.model.labels import find_label
-from zhupi.hardware import freeze, pick_device
-from zhupi.hub import locate
-from zhupi.training import lora
-from zhupi.training.adapter import base_of, carry_base, is_adapter
-from zhupi.training.description import DESCRIPTION, ModelDescription
-from zhupi.training.pretrained import load_tokenizer, loading, refuse_missing
-from zhupi.training.settings import LoraSettings
-from zhupi.training.weights import weight_sums
+from zhupi.abduction.model.description import find_label
+from zhupi.models import lora
+from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
+from zhupi.models.description import DESCRIPTION, ModelDescription
+from zhupi.models.devices import freeze, pick_device
+from zhupi.models.hub import locate
+from zhupi.models.pretrained import load_tokenizer, loading, refuse_missing
+from zhupi.models.weights import weight_sums
 
 _CLASSES = {
     "comet": AutoModelForSeq2SeqLM,

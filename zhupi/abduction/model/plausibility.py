@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import MultipleChoiceModelOutput
 
 from zhupi.abduction.model.batching import by_length
+from zhupi.abduction.model.description import find_label
 from zhupi.abduction.model.folder import Loaded
-from zhupi.abduction.model.labels import find_label
-from zhupi.training.pretrained import max_tokens
+from zhupi.models.pretrained import max_tokens
 
 
 def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:

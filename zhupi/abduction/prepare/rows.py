@@ -11,11 +11,11 @@ from pydantic import Field
 
 from zhupi.abduction.sentences import bare, words
 from zhupi.abduction.source import shuffling_key
-from zhupi.disk_table import DiskTable
 from zhupi.errors import InputError
 from zhupi.formats.arrow import schema_of, to_table
-from zhupi.stage import batched
-from zhupi.storage import replacing
+from zhupi.formats.rows import batched
+from zhupi.storage.atomic import replacing
+from zhupi.storage.temporary import DiskTable
 from zhupi.training.prepared import DEV, Preparation, check_output, read_report, write_report
 
 _GROUP_ROWS = 4096

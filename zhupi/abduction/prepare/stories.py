@@ -10,9 +10,9 @@ from zhupi.abduction.records import Fact
 from zhupi.abduction.sentences import bare
 from zhupi.abduction.source import StorySource, shuffling_key
 from zhupi.abduction.stored_facts import FACTS_REPORT, read_facts
-from zhupi.disk_table import DiskTable
 from zhupi.errors import InputError
-from zhupi.places import inside
+from zhupi.storage.location import Location
+from zhupi.storage.temporary import DiskTable
 
 
 class ExampleSettings(StorySource, WithDev):
@@ -20,7 +20,7 @@ class ExampleSettings(StorySource, WithDev):
     """The output of a `cogen.facts` step. Stories that it lacks are trained on without facts."""
 
     def inputs(self) -> list[str]:
-        return [*super().inputs(), *([inside(self.facts, FACTS_REPORT)] if self.facts else [])]
+        return [*super().inputs(), *([str(Location(self.facts) / FACTS_REPORT)] if self.facts else [])]
 
 
 class GeneratorData(ExampleSettings):

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from zhupi.abduction.atomic import read_atomic
 from zhupi.abduction.prepare.rows import WithDev, length_of, new_report, write_rows
-from zhupi.abduction.relations import RELATIONS
+from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.sentences import bare
 from zhupi.abduction.source import shuffling_key
-from zhupi.disk_table import DiskTable
-from zhupi.formats.locations import list_files
+from zhupi.formats.listing import list_files
+from zhupi.storage.temporary import DiskTable
 
 
 class TupleSettings(WithDev):

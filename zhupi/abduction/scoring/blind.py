@@ -15,7 +15,7 @@ from zhupi.abduction.story_files import read_rows
 from zhupi.errors import InputError
 from zhupi.formats.delimited import escape_formula
 from zhupi.formats.read import Reader
-from zhupi.versioned import read_versioned
+from zhupi.storage.versioned import read_versioned
 
 FORMAT_VERSION = 1
 _COLUMNS = ("item", "obs1", "obs2", "A", "B", "better")

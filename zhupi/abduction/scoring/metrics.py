@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from zhupi.errors import ModelError, ZhupiError, first_line
-from zhupi.hub import fetch
+from zhupi.models.hub import fetch
 
 References = Sequence[Sequence[str]]
 MetricName = Literal["bleu", "ter", "meteor", "rouge", "bertscore", "bleurt"]
@@ -106,7 +106,7 @@ def _load_bertscore(model: str, layer: int | None) -> Metric:
     from bert_score.utils import model2layers
     from transformers import AutoTokenizer
 
-    from zhupi.training.pretrained import loading
+    from zhupi.models.pretrained import loading
 
     if not (layer := layer or model2layers.get(model) or model2layers.get(model.rpartition("/")[2])):
         raise ModelError(f"BERTScore has no tuned layer for {model}; give --bertscore-layer")

@@ -9,12 +9,12 @@ from pydantic import Field
 from zhupi import __version__
 from zhupi.abduction.atomic import read_atomic
 from zhupi.abduction.facts import CometSettings, load_comet
-from zhupi.abduction.relations import RELATIONS
+from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.scoring.metrics import rouge_scores
 from zhupi.abduction.sentences import bare
 from zhupi.errors import InputError
+from zhupi.formats.rows import batched
 from zhupi.progress import Progress, silent
-from zhupi.stage import batched
 
 
 class TailScoring(CometSettings):

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from zhupi.config.serving import ServerSettings
-
 __all__ = ["build"]
 
 
 def build(args: dict[str, Any]) -> Any:
     """The Serve application. `args` has the keys of `zhupi serve --set`."""
     from zhupi.distributed.serving.graph import application
+    from zhupi.distributed.serving.settings import ServerSettings
 
     return application(ServerSettings.parse(args, "the Serve config's args"))

@@ -9,39 +9,39 @@ from typing import Any
 from ray import serve
 from ray.serve.config import BackpressureConfig
 
-from zhupi.config.serving import ServerSettings
-from zhupi.distributed.serving.gate import Gate, configured_key
+from zhupi.distributed.ray_internals import keep_replica_on_loopback
 from zhupi.distributed.serving.metrics import Metrics
-from zhupi.distributed.serving.privacy import keep_on_loopback
+from zhupi.distributed.serving.middleware import Admission, configured_key
 from zhupi.distributed.serving.replica import StageReplica
 from zhupi.distributed.serving.routes import make_app
 from zhupi.distributed.serving.service import Service, deployment_name
+from zhupi.distributed.serving.settings import ServerSettings
 
 LOGGING = {"enable_access_log": False, "log_level": "WARNING"}
 _CPUS = 0.1
 """Small, so that every task fits on two cores. A Serve config can reserve more."""
 _SPARE_REQUESTS = 64
-"""Room above max_pending_requests, for the gate to refuse requests itself and to answer health checks."""
+"""Room above max_pending_requests, so that the middleware can refuse requests and answer health checks."""
 _STORY = ("It rained.", "We stayed dry.", "We had an umbrella.", "We swam.")
 _EXAMPLES = {"correct": ["你好。"], "complexity": ["你好。"], "explain": _STORY[:2], "choose": _STORY}
 
 
 class Ingress:
     def __init__(self, settings: ServerSettings, key: bytes | None, handles: Mapping[str, Any]) -> None:
-        keep_on_loopback()
+        keep_replica_on_loopback()
         self._settings, self._metrics = settings, Metrics()
-        self._gate = Gate(settings, key, self._metrics)
+        self._admission = Admission(settings, key, self._metrics)
         self._service = Service(settings, handles, self._metrics)
 
     def __serve_build_asgi_app__(self) -> Any:
-        return make_app(self._settings, self._service, self._gate, self._metrics)
+        return make_app(self._settings, self._service, self._admission, self._metrics)
 
     async def drain(self) -> int:
         """Refuse new requests, and wait for those in hand. Returns how many are still unfinished."""
-        self._gate.is_closing, deadline = True, time.monotonic() + self._settings.drain_seconds
-        while self._gate.pending and time.monotonic() < deadline:
+        self._admission.is_closing, deadline = True, time.monotonic() + self._settings.drain_seconds
+        while self._admission.pending and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
-        return self._gate.pending
+        return self._admission.pending
 
 
 def application(settings: ServerSettings, gpus: float = 0) -> Any:

@@ -6,8 +6,8 @@ from typing import Any
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
-from zhupi.config.serving import ServerSettings, TaskName
 from zhupi.distributed.serving.schemas import Problem, request_model
+from zhupi.distributed.serving.settings import ServerSettings, TaskName
 
 _REFERENCE = "#/components/schemas/{model}"
 _SUMMARIES = {

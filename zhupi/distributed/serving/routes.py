@@ -1,4 +1,4 @@
-"""The HTTP routes. Each finds its body read already, by the gate."""
+"""The HTTP routes. Each finds its body read already, by the middleware."""
 
 import asyncio
 import json
@@ -15,12 +15,12 @@ from pydantic import ValidationError
 import zhupi
 from zhupi.abduction.english import FIELDS
 from zhupi.complexity.target import values_of
-from zhupi.config.serving import TASKS, ServerSettings, TaskName
 from zhupi.distributed.serving import openapi
-from zhupi.distributed.serving.gate import CHECK, Gate, read_form, refusal
 from zhupi.distributed.serving.metrics import Metrics
+from zhupi.distributed.serving.middleware import CHECK, Admission, read_form, refusal
 from zhupi.distributed.serving.schemas import Readiness, reply_model, request_model
 from zhupi.distributed.serving.service import Service, Unavailable
+from zhupi.distributed.serving.settings import TASKS, ServerSettings, TaskName
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import to_dict
 from zhupi.formats.read import is_deeper
@@ -28,15 +28,15 @@ from zhupi.formats.rows import result_record
 from zhupi.formats.values import to_json, without_bad_bytes
 from zhupi.gec import languagetool
 
-_PAGE = Path(zhupi.__file__).parent / "page"
+_PAGE = Path(__file__).with_name("page")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _FIELDS: dict[str, Sequence[str]] = {"correct": ["text"], "explain": FIELDS[:2], "choose": FIELDS}
 
 
-def make_app(settings: ServerSettings, service: Service, gate: Gate, metrics: Metrics) -> FastAPI:
+def make_app(settings: ServerSettings, service: Service, admission: Admission, metrics: Metrics) -> FastAPI:
     # Swagger's and ReDoc's pages would load their scripts from outside.
     app = FastAPI(title="zhupi", version=zhupi.__version__, docs_url=None, redoc_url=None)
-    app.add_middleware(gate.around)
+    app.add_middleware(admission.around)
     if settings.cors_origins:
         allowed = {
             "allow_methods": ["GET", "POST"],
@@ -55,7 +55,7 @@ def make_app(settings: ServerSettings, service: Service, gate: Gate, metrics: Me
         _add_languagetool(app, service)
     else:
         _add_absent(app, CHECK, "correct")
-    _add_status(app, service, gate, metrics)
+    _add_status(app, service, admission, metrics)
     for file in _PAGE.iterdir():
         _add_file(app, file)
     openapi.complete(app, served)
@@ -142,7 +142,7 @@ def _add_languagetool(app: FastAPI, service: Service) -> None:
         return languagetool.LANGUAGES
 
 
-def _add_status(app: FastAPI, service: Service, gate: Gate, metrics: Metrics) -> None:
+def _add_status(app: FastAPI, service: Service, admission: Admission, metrics: Metrics) -> None:
     @app.get("/healthz", summary="Whether the server is alive")
     async def healthz() -> dict[str, bool]:
         return {"alive": True}
@@ -150,7 +150,7 @@ def _add_status(app: FastAPI, service: Service, gate: Gate, metrics: Metrics) ->
     @app.get("/readyz", summary="Whether every model is loaded", responses={503: {"model": Readiness}})
     async def readyz(response: Response) -> Readiness:
         tasks = await service.readiness()
-        ready = all(tasks.values()) and not gate.is_closing
+        ready = all(tasks.values()) and not admission.is_closing
         response.status_code = 200 if ready else 503
         return Readiness(ready=ready, tasks=tasks)
 

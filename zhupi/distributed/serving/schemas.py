@@ -4,10 +4,10 @@ from typing import Any, Literal, Self, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
+from zhupi.abduction.prompts import Preset
 from zhupi.abduction.records import Choice, Explanation
-from zhupi.abduction.relations import Preset
 from zhupi.complexity.records import Rating, VarietyChoice
-from zhupi.config.serving import TaskName
+from zhupi.distributed.serving.settings import TaskName
 from zhupi.gec.records import Correction
 from zhupi.gec.settings import KeepBias, Rounds, Share
 

@@ -8,10 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from zhupi.config.serving import ServerSettings
 from zhupi.distributed.cluster import connect, given_address
 from zhupi.distributed.failures import worker_failure
 from zhupi.distributed.process import muted
+from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import InputError, first_line
 
 log = logging.getLogger(__name__)

@@ -8,11 +8,11 @@ from typing import Any
 from ray.exceptions import RayActorError
 from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 
-from zhupi.config.serving import ServerSettings, TaskName
 from zhupi.distributed.serving.metrics import Metrics
 from zhupi.distributed.serving.replica import Outputs, Portion
+from zhupi.distributed.serving.settings import ServerSettings, TaskName
 from zhupi.errors import InputError, ZhupiError
-from zhupi.stage import Chain, Rejection
+from zhupi.inference.stage import Chain, Rejection
 
 _ATTEMPTS = 3
 _LONG_FROM_PORTIONS = 5

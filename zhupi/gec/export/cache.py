@@ -13,9 +13,10 @@ from zhupi import __version__
 from zhupi.errors import ModelError, first_line
 from zhupi.gec.export.network import OnnxNetwork, import_runtime
 from zhupi.gec.model.description import locate
-from zhupi.storage import cache_folder, remove, replacing
-from zhupi.training.adapter import base_of, is_adapter
-from zhupi.versioned import read_json
+from zhupi.models.adapter import base_of, is_adapter
+from zhupi.storage.atomic import remove, replacing
+from zhupi.storage.cache import cache_folder
+from zhupi.storage.versioned import read_json
 
 if TYPE_CHECKING:
     from zhupi.gec.model.folder import Loaded

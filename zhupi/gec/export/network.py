@@ -10,11 +10,11 @@ import psutil
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from zhupi.batching import TokenBatches
 from zhupi.gec.model.choices import Choices
 from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.versioned import read_json
+from zhupi.models.batching import TokenBatches
+from zhupi.storage.versioned import read_json
 
 GRAPH, TOKENIZER, DETAILS = "tagger.onnx", "tokenizer.json", "export.json"
 SPECIAL_IDS = ("all_special_ids", "unk_token_id", "pad_token_id")

@@ -9,7 +9,7 @@ from zhupi.gec.export.network import DETAILS, GRAPH, SPECIAL_IDS, TOKENIZER, Onn
 from zhupi.gec.export.tagger import write_graph
 from zhupi.gec.model.folder import Loaded
 from zhupi.gec.model.torch_network import TorchNetwork
-from zhupi.versioned import write_json
+from zhupi.storage.versioned import write_json
 
 _PROBES = [("你", "好"), ("他", "跑", "的", "很", "快", "，", "Ab-12", "“", "𠮷", "。")]
 _TOLERANCE = 5e-4

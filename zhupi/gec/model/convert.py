@@ -16,10 +16,10 @@ from zhupi.gec.model.pretrained import assemble
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.settings import Decoding
 from zhupi.gec.tags import KEEP
-from zhupi.storage import replacing
-from zhupi.training.pretrained import loading
-from zhupi.training.weights import load_tensors
-from zhupi.versioned import read_json
+from zhupi.models.pretrained import loading
+from zhupi.models.weights import load_tensors
+from zhupi.storage.atomic import replacing
+from zhupi.storage.versioned import read_json
 
 _ENCODER = "text_field_embedder.token_embedder_bert.transformer_model."
 _LABEL_HEAD = "tag_labels_projection_layer._module."

@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from zhupi import hub
 from zhupi.errors import InputError, ModelError
 from zhupi.gec.settings import Decoding
+from zhupi.models import hub
+from zhupi.models.description import ModelDescription
 from zhupi.settings import Settings
-from zhupi.training.description import ModelDescription
-from zhupi.versioned import read_json
+from zhupi.storage.versioned import read_json
 
 
 class Description(ModelDescription):

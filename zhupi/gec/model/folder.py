@@ -11,13 +11,12 @@ from zhupi.gec.model.description import Architecture, Description, locate, read_
 from zhupi.gec.model.pretrained import assemble, load_vocabulary, tagger_over
 from zhupi.gec.model.tagger import Tagger
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.training import lora
-from zhupi.training.adapter import base_of, carry_base, is_adapter
-from zhupi.training.description import DESCRIPTION
-from zhupi.training.pretrained import loading
-from zhupi.training.settings import LoraSettings
-from zhupi.training.weights import load_tensors, read_tensors, weight_sums, write_tensors
-from zhupi.versioned import read_json
+from zhupi.models import lora
+from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
+from zhupi.models.description import DESCRIPTION
+from zhupi.models.pretrained import loading
+from zhupi.models.weights import load_tensors, read_tensors, weight_sums, write_tensors
+from zhupi.storage.versioned import read_json
 
 HEADS = ("label_head", "detection_head")
 _WEIGHTS = "model.safetensors"

@@ -7,11 +7,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from zhupi.batching import TokenBatches
 from zhupi.gec.model.choices import Choices
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.refine import Prediction
-from zhupi.memo import Memo
+from zhupi.models.batching import TokenBatches
+from zhupi.models.memo import Memo
 
 Sentence = tuple[str, ...]
 _REMEMBERED = 10_000

@@ -12,7 +12,7 @@ from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.heads import TiedLabelHead
 from zhupi.gec.model.tagger import Tagger, TaggerConfig
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.training.pretrained import load_tokenizer, loading, refuse_missing
+from zhupi.models.pretrained import load_tokenizer, loading, refuse_missing
 
 
 def load_vocabulary(folder: Path) -> Vocabulary:

@@ -33,7 +33,7 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
         raise InputError(f"{model}: int8 needs a BERT or RoBERTa encoder, and a cache to write to; use fp32")
 
     from zhupi.gec.model.torch_network import TorchNetwork
-    from zhupi.hardware import pick_device, wants_bf16
+    from zhupi.models.devices import pick_device, wants_bf16
 
     chosen = pick_device(device)
     return TorchNetwork(load(), chosen, precision == "bf16" if on_cpu else wants_bf16(precision, chosen))
@@ -42,7 +42,7 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
 def _means_cpu(device: str) -> bool:
     if device == "cpu" or (device == "auto" and not _has_gpu_driver()):
         return True
-    from zhupi.hardware import pick_device
+    from zhupi.models.devices import pick_device
 
     return pick_device(device).type == "cpu"
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from zhupi.gec.model.choices import Choices
 from zhupi.gec.model.folder import Loaded
-from zhupi.hardware import batches_for, freeze, memory_errors
+from zhupi.models.devices import batches_for, freeze, memory_errors
 
 
 class TorchNetwork:

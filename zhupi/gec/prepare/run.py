@@ -11,9 +11,9 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from zhupi.disk_table import SeenTexts
 from zhupi.errors import InputError
 from zhupi.formats.arrow import to_table
+from zhupi.formats.rows import batched
 from zhupi.gec.corpora import CLEAN_FORMATS
 from zhupi.gec.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.prepare.mistakes import learn_mistakes
@@ -22,10 +22,10 @@ from zhupi.gec.prepare.tagging import TaggedRow, TagStage
 from zhupi.gec.records import CANNOT_ANNOTATE, Example
 from zhupi.gec.tags import apply_tags, tag
 from zhupi.gec.tokens import token_texts
+from zhupi.inference.stage import Runner
 from zhupi.progress import Progress, silent
-from zhupi.spool import Spool
-from zhupi.stage import Runner, batched
-from zhupi.storage import replacing
+from zhupi.storage.atomic import replacing
+from zhupi.storage.temporary import DiskList, SeenTexts
 from zhupi.training.prepared import check_output, read_report, write_report
 
 _SHARD_ROWS = 50_000
@@ -53,7 +53,7 @@ def prepare(settings: PrepareSettings, run: Runner, progress: Progress = silent)
         text for corpus in settings.exclude for e in corpus.read() for text in (e.source, *e.targets)
     )
     tally = _Tally()
-    with Spool[Pair]() as pairs, replacing(output) as scratch:
+    with DiskList[Pair]() as pairs, replacing(output) as scratch:
         with (
             SeenTexts() as seen,
             closing(run([CleanStage(settings, excluded)], _read(settings, tally))) as cleaned,

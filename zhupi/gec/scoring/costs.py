@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from zhupi.errors import InputError
 from zhupi.gec.scoring.tables import CONFUSIONS, THESAURUS, Tables
-from zhupi.storage import cache_folder, replacing
+from zhupi.storage.atomic import replacing
+from zhupi.storage.cache import cache_folder
 
 BMP = 0x10000
 TOKENS = BMP + 4096

@@ -7,7 +7,7 @@ from pathlib import Path
 from zhupi.errors import InputError
 from zhupi.gec.scoring.compare import EDIT_TYPES
 from zhupi.gec.scoring.m2 import Sentence
-from zhupi.storage import replacing
+from zhupi.storage.atomic import replacing
 
 
 def count_types(sentences: Sequence[Sentence]) -> dict[str, int]:

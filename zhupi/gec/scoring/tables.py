@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from zhupi.errors import InputError, first_line
-from zhupi.storage import cache_folder, file_digest, replacing
+from zhupi.storage.atomic import file_digest, replacing
+from zhupi.storage.cache import cache_folder
 
 log = logging.getLogger(__name__)
 

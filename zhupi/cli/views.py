@@ -1,0 +1,97 @@
+"""Results as a terminal shows them. Every mark can also be read without colour."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from zhupi.cli.display import printable
+from zhupi.formats.rows import value_in
+
+_SIGNS = {"missing": "+ {replacement}", "redundant": "- {original}"}
+
+
+def show_correction(record: Mapping[str, Any], columns: Sequence[str]) -> None:
+    """The text with its edits marked, then a line for each edit, which needs no colour."""
+    console, source = Console(soft_wrap=True, highlight=False), record.get(columns[0])
+    text, line, position = source if isinstance(source, str) else "", Text(), 0
+    for edit in record["edits"]:
+        line.append(printable(text[position : edit["start"]]))
+        if not console.no_color and console.color_system:
+            line.append(edit["original"], "dim strike")
+        line.append(edit["replacement"], "bold red")
+        position = edit["end"]
+    console.print(line.append(printable(text[position:])))
+    for edit in record["edits"]:
+        change = _SIGNS.get(edit["type"], "{original} → {replacement}").format(**edit)
+        kind = edit["type"].replace("_", " ")
+        console.print(Text(f"  {edit['start']:>4}  {change}  ({kind}, {edit['confidence']:.0%})", "dim"))
+
+
+_STYLES = {"easy": "green", "medium": "bold yellow", "hard": "bold red"}
+
+
+def show_rating(record: Mapping[str, Any], columns: Sequence[str]) -> None:
+    """The text coloured by band, then its words that are not easy, in a list that needs no colour."""
+    console, source = Console(soft_wrap=True, highlight=False), value_in(record, *columns)
+    text, words, line, position = source if isinstance(source, str) else "", record["words"], Text(), 0
+    for word in words:
+        line.append(printable(text[position : word["start"]]))
+        line.append(printable(word["word"]), _STYLES[word["band"]])
+        position = word["end"]
+    console.print(line.append(printable(text[position:])))
+    listed: dict[str, Any] = {}
+    for word in sorted(words, key=lambda word: -word["score"]):
+        if word["band"] != "easy" or len(words) == 1:
+            listed.setdefault(printable(word["word"]), word)
+    width = max(map(cell_len, listed), default=0)
+    for written, word in listed.items():
+        label = (f"  {word['band']:<6}  {word['score']:.2f}  {written}", _STYLES[word["band"]])
+        console.print(Text.assemble(label, " " * (width - cell_len(written) + 2), word["reading"] or ""))
+    if words:
+        counts = ": {easy} easy, {medium} medium, {hard} hard, mean {mean_score:.2f}".format(
+            **record["summary"]
+        )
+        caveat = f" ({record['caveat']})" if record["caveat"] else ""
+        console.print(Text(f"  {record['variety'].title()}{counts if words[1:] else ''}{caveat}", "dim"))
+
+
+def show_explanation(record: Mapping[str, Any], columns: Sequence[str]) -> None:
+    obs1, obs2 = (record.get(column) for column in columns)
+    _line("obs1", obs1)
+    _line("error" if record["error"] else "so", record["error"] or record["hypothesis"], "bold red")
+    _line("obs2", obs2)
+    if record["all_rejected"]:
+        _line("note", "every candidate contradicts an observation; this one does so least", "yellow")
+    for fact in record["facts"]:
+        _line("fact", f"{fact['observation']} {fact['relation']:<9} {fact['text']}", "dim")
+    for candidate in record["candidates"]:
+        against = " and ".join(name for name in ("obs1", "obs2") if candidate[f"contradicts_{name}"])
+        reason = f"  (contradicts {against})" if against else ""
+        _line(
+            "kept" if candidate["kept"] else "rejected",
+            f"{candidate['score']:.2f}  {candidate['text']}{reason}",
+            "dim",
+        )
+    print()
+
+
+def show_choice(record: Mapping[str, Any], columns: Sequence[str]) -> None:
+    obs1, obs2, *hypotheses = (record.get(column) for column in columns)
+    _line("obs1", obs1)
+    for number, hypothesis in enumerate(hypotheses, 1):
+        if number == record["choice"]:
+            _line(f"→ hyp{number}", f"{hypothesis}  ({record['probability']:.0%})", "bold red")
+        else:
+            _line(f"hyp{number}", hypothesis, "dim")
+    _line("obs2", obs2)
+    if record["error"]:
+        _line("error", record["error"], "bold red")
+    print()
+
+
+def _line(label: str, value: Any, style: str = "") -> None:
+    text = Text(f"{label:>8}  ", "dim" if style == "dim" else "")
+    Console(soft_wrap=True, highlight=False).print(text.append(printable(str(value or "")), style))

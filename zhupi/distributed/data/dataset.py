@@ -1,0 +1,66 @@
+"""Stages on Ray Data, with a pool of actors for each."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from zhupi.distributed.capacity import find_capacity
+from zhupi.distributed.data.actors import ColumnsActor
+from zhupi.distributed.pool import Pool, plan_pools
+from zhupi.errors import InputError
+from zhupi.formats.rows import choose_columns
+
+if TYPE_CHECKING:
+    from ray.data import Dataset
+
+    from zhupi.abduction.chooser import Chooser
+    from zhupi.abduction.explainer import Explainer
+    from zhupi.complexity.rater import ComplexityRater
+    from zhupi.gec.corrector import Corrector
+
+
+def apply(
+    model: "Corrector | ComplexityRater | Explainer | Chooser",
+    dataset: "Dataset",
+    *,
+    column: str | Sequence[str] | None = None,
+) -> "Dataset":
+    """The dataset with the model's results as new columns, in the same order. Like any Dataset, it is lazy.
+
+    `column` names the inputs, unless they are called `text`, or `obs1`, `obs2`, `hyp1` and `hyp2`.
+    A rater also takes `sentence` for `text`, and uses `word`, `start` and `index` where they exist.
+    Each worker loads the model for itself, so a model folder must be in object storage, or on every node.
+    """
+    chain = getattr(model, "_chain", None)
+    if chain is None:
+        raise InputError("apply takes a model and then a Dataset, as in apply(Corrector.load(), dataset)")
+    columns = choose_columns(chain.fields, [column] if isinstance(column, str) else column or ())
+    actors = [(ColumnsActor, (chain, index, columns)) for index in range(len(chain.stages))]
+    pools = plan_pools(chain.stages, find_capacity(), {}, spare_cpu=True)
+    dataset = mapped(dataset, actors, pools, chain.stages[0].batch_size)
+    dataset.context.execution_options.preserve_order = True
+    return dataset
+
+
+def mapped(
+    dataset: "Dataset",
+    actors: Sequence[tuple[type, tuple[Any, ...]]],
+    pools: Sequence[tuple[int, Pool]],
+    rows: int,
+) -> "Dataset":
+    """`actors` has each stage's class and its arguments, and `pools` its first size and its largest.
+
+    An actor takes a block at a time, or `rows` on a GPU, where Ray Data insists on a number.
+    """
+    import ray
+
+    for (actor, arguments), (first, pool) in zip(actors, pools, strict=True):
+        dataset = dataset.map_batches(
+            actor,
+            fn_constructor_args=(*arguments, pool.threads),
+            batch_size=rows if pool.gpus else None,
+            batch_format="pyarrow",
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=pool.actors, initial_size=first),
+            num_cpus=pool.cpus,
+            num_gpus=pool.gpus,
+        )
+    return dataset

@@ -1,0 +1,90 @@
+"""Every use of Ray's private interfaces, each with its reason. Check these first when Ray is upgraded."""
+
+import ipaddress
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+import yaml
+
+HEAD_RESOURCE = "node:__internal_head__"
+"""Ray has no public way to tell the head from other nodes, or to run a task on it."""
+
+
+@contextmanager
+def network_settings_read_again() -> Iterator[None]:
+    """Make Ray obey the variables for loopback and for its token within the block.
+
+    Ray reads each of them once, and a program may have imported it before zhupi set them.
+    """
+    from ray._private import ray_constants
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+
+    was_open = ray_constants.ENABLE_RAY_CLUSTER
+    ray_constants.ENABLE_RAY_CLUSTER = False
+    AuthenticationTokenLoader.instance().reset_cache()
+    try:
+        yield
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = was_open
+        AuthenticationTokenLoader.instance().reset_cache()
+
+
+def autoscaler_config(port: str) -> dict[str, Any] | None:
+    """The config of the autoscaler whose cluster listens on `port`. Call it on the head.
+
+    Ray publishes no limits on a cluster's size, but its monitor's command line names the file that has them.
+
+    Returns:
+        An empty config for a cluster that does not scale, and None if the autoscaler runs elsewhere, as
+        KubeRay's does.
+    """
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError, yaml.YAMLError):
+            words = process.cmdline()
+            options = dict(word.split("=", 1) for word in words if word.startswith("--") and "=" in word)
+            is_monitor = any(Path(word).name == "monitor.py" for word in words[:3])
+            if is_monitor and options.get("--gcs-address", "").endswith(f":{port}"):
+                if path := options.get("--autoscaling-config"):
+                    return yaml.safe_load((process.cwd() / Path(path).expanduser()).read_bytes())
+                return {}
+    return None
+
+
+def blocks_of(dataset: Any) -> Generator[Any, None, None]:
+    """Run a Dataset, and give its Arrow blocks. Closing the generator stops the run.
+
+    The public `iter_batches` leaves threads behind when it is interrupted, and one that outlives Ray ends the
+    process.
+    """
+    import ray
+
+    try:
+        for bundle in dataset.iter_internal_ref_bundles():
+            yield from ray.get(list(bundle.block_refs))
+    finally:
+        if executor := dataset._current_executor:
+            executor.shutdown(force=False)
+
+
+def leave_ctrl_c_alone(trainer: Any) -> None:
+    """Keep Ray Train from installing its own handler, which ends the process with no clean-up."""
+    trainer._register_sigint_handler = lambda controller: None
+
+
+def keep_replica_on_loopback() -> None:
+    """On a Ray that listens on loopback, make this Serve replica do so too.
+
+    Each replica opens a gRPC port on every interface once it is built, and no setting narrows that.
+    """
+    import ray
+    from ray.serve._private import replica
+
+    address = ray.util.get_node_ip_address()
+    if ipaddress.ip_address(address).is_loopback and (
+        add := getattr(replica, "add_port_to_grpc_server", None)
+    ):
+        host = f"[{address}]" if ":" in address else address
+        replica.add_port_to_grpc_server = lambda server, wanted: add(server, wanted.replace("[::]", host))

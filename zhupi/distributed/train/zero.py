@@ -1,0 +1,117 @@
+"""The training engine on DeepSpeed's ZeRO."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, distributed, nn
+
+from zhupi.models.devices import wants_bf16
+from zhupi.models.weights import trainable
+from zhupi.training.engine import MOMENTS, State, make_optimizer, set_learning_rate
+from zhupi.training.settings import TrainingSettings
+
+
+def deepspeed_config(settings: TrainingSettings, bf16: bool, on_gpu: bool) -> dict[str, Any]:
+    resources = settings.resources
+    zero: dict[str, Any] = {"stage": resources.zero_stage or 2}
+    if not on_gpu:
+        # The default buckets take gigabytes.
+        zero |= {"reduce_bucket_size": 5_000_000, "allgather_bucket_size": 5_000_000}
+    elif resources.offload:
+        zero["offload_optimizer"] = {"device": "cpu", "pin_memory": True}
+        if zero["stage"] == 3:
+            zero["offload_param"] = {"device": "cpu", "pin_memory": True}
+    return {
+        # Required, but unused: the loop cuts the batches.
+        "train_micro_batch_size_per_gpu": 1,
+        "gradient_accumulation_steps": resources.micro_batches,
+        "gradient_clipping": settings.max_gradient_norm,
+        "bf16": {"enabled": bf16},
+        "zero_optimization": zero,
+        "zero_force_ds_cpu_optimizer": False,
+    }
+
+
+class ZeroEngine:
+    """Needs the process group that Ray Train sets up."""
+
+    def __init__(self, model: nn.Module, settings: TrainingSettings) -> None:
+        import deepspeed
+        from ray.train.torch import get_device
+
+        # Compiling this shared-memory shortcut takes minutes; gloo does the same work.
+        deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
+        self.rank, self.workers, self.device = (
+            distributed.get_rank(),
+            distributed.get_world_size(),
+            get_device(),
+        )
+        on_gpu, precision = self.device.type == "cuda", settings.resources.precision
+        self.bf16 = wants_bf16(precision, self.device) if on_gpu else precision == "bf16"
+        self._parameters, self._passes = trainable(model), settings.resources.micro_batches
+        self._optimizer = make_optimizer(model, settings)
+        config = deepspeed_config(settings, self.bf16, on_gpu)
+        self._engine = deepspeed.initialize(model=model, optimizer=self._optimizer, config=config)[0]
+        self._stage = config["zero_optimization"]["stage"]
+        if self._stage < 3:
+            # DeepSpeed links Adam's state to the parameters after one group's step, and misses the others.
+            for partition in (p for group in self._optimizer.param_groups for p in group["params"]):
+                moments = {moment: torch.zeros_like(partition) for moment in MOMENTS}
+                self._optimizer.state[partition] = {
+                    "step": torch.zeros((), device=partition.device),
+                    **moments,
+                }
+
+    def backward(self, batch: Mapping[str, Tensor], share: float) -> float:
+        loss = self._engine(**{name: tensor.to(self.device) for name, tensor in batch.items()}).loss * share
+        # DeepSpeed averages over workers and passes, and the shares already add up to one.
+        self._engine.backward(loss * self.workers * self._passes)
+        if not self._engine.is_gradient_accumulation_boundary():
+            self._engine.step()
+        return loss.item()
+
+    def step(self, learning_rate: float) -> None:
+        set_learning_rate(self._optimizer, learning_rate)
+        self._engine.step()
+
+    def state(self) -> State:
+        from deepspeed.utils import safe_get_full_fp32_param, safe_get_full_optimizer_state
+
+        state = State({}, {})
+        for name, parameter in self._parameters.items():
+            state.weights[name] = safe_get_full_fp32_param(parameter).cpu()
+            for moment in MOMENTS:
+                state.moments[f"{moment}/{name}"] = safe_get_full_optimizer_state(parameter, moment).cpu()
+        return state
+
+    def restore(self, state: State, step: int, batch: Mapping[str, Tensor]) -> None:
+        from deepspeed import utils
+
+        set_weight = utils.safe_set_local_fp32_param if self._stage == 3 else utils.safe_set_full_fp32_param
+        set_moment = (
+            utils.safe_set_local_optimizer_state if self._stage == 3 else utils.safe_set_full_optimizer_state
+        )
+        for name, parameter in self._parameters.items():
+            set_weight(parameter, self._own_part(state.weights[name]))
+        # A step that moves nothing allocates Adam's state, and copies the master weights into the model.
+        for _ in range(self._passes):
+            self.backward(batch, 1.0)
+        self.step(0.0)
+        for name, parameter in self._parameters.items():
+            for moment in MOMENTS:
+                set_moment(parameter, self._own_part(state.moments[f"{moment}/{name}"]), moment)
+        for entry in self._optimizer.state.values():
+            entry["step"] = torch.full_like(entry["step"], step)
+
+    def _own_part(self, tensor: Tensor) -> Tensor:
+        """Stage 3's setter of whole tensors fails on a size that the workers do not divide."""
+        if self._stage == 3:
+            padded = nn.functional.pad(tensor.flatten(), (0, -tensor.numel() % self.workers))
+            tensor = padded.chunk(self.workers)[self.rank]
+        return tensor.to(self.device)
+
+    def gather(self, value: Any) -> list[Any]:
+        values = [None] * self.workers
+        distributed.all_gather_object(values, value)
+        return values

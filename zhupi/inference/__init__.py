@@ -1,0 +1,1 @@
+"""Running models over rows, on any engine."""

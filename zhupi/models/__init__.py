@@ -1,0 +1,1 @@
+"""What every model needs: the hub, model folders, LoRA, devices and batches."""

@@ -1,0 +1,46 @@
+"""An adapter's folder and its base. Reading them needs no torch."""
+
+import shutil
+from pathlib import Path
+
+from pydantic import Field
+
+from zhupi.errors import ModelError
+from zhupi.settings import Settings
+from zhupi.storage.versioned import read_json
+
+CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+_CARRIED_BASE = "./base"
+
+
+def is_adapter(folder: Path) -> bool:
+    return (folder / CONFIG).exists() or (folder / WEIGHTS).exists()
+
+
+def base_of(folder: Path) -> str:
+    base = str(read_config(folder)["base_model_name_or_path"])
+    return str(folder / base) if base == _CARRIED_BASE else base
+
+
+def carry_base(name: str, base: Path, folder: Path) -> str:
+    """A base that is itself an adapter travels along: a starter, for one, changes between releases."""
+    if not is_adapter(base):
+        return name
+    shutil.copytree(base, folder / _CARRIED_BASE, copy_function=shutil.copyfile)
+    return _CARRIED_BASE
+
+
+def read_config(folder: Path) -> dict:
+    config = read_json(folder / CONFIG, ModelError)
+    for key in ("base_model_name_or_path", "r", "lora_alpha", "target_modules"):
+        if not config.get(key):
+            raise ModelError(f"{folder / CONFIG}: lacks {key}; restore the file")
+    return config
+
+
+class LoraSettings(Settings):
+    rank: int = Field(default=16, ge=1)
+    alpha: float = Field(default=32, gt=0)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
+    top_layers: int | None = Field(default=None, ge=1)
+    """Adapt only this many of the last layers, which also shortens the backward pass."""

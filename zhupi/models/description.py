@@ -1,0 +1,53 @@
+"""zhupi.json: what makes a folder a zhupi model. Reading it needs no torch."""
+
+from pathlib import Path
+from typing import Self
+
+from zhupi.errors import InputError, ModelError
+from zhupi.formats.destination import check_destination
+from zhupi.settings import Settings
+from zhupi.storage.versioned import read_versioned, write_json
+
+DESCRIPTION = "zhupi.json"
+FORMAT_VERSION = 1
+
+
+class ModelDescription(Settings):
+    """Each task extends it, and gives `task` its default."""
+
+    format_version: int = FORMAT_VERSION
+    task: str
+    base_sums: tuple[float, ...] = ()
+    """For an adapter: sums over some of its base's weights, to notice another base under the same name."""
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path, task = folder / DESCRIPTION, cls.model_fields["task"].default
+        if not path.exists():
+            remedy = ", or convert one with `zhupi convert`" if task == "correct" else ""
+            raise ModelError(
+                f"{folder}: not a zhupi model, as it has no {DESCRIPTION}; train one with `zhupi run`{remedy}"
+            )
+        content = read_versioned(path, FORMAT_VERSION, ModelError)
+        if content.get("task", task) != task:
+            raise ModelError(f"{folder}: is a model for `{content['task']}`; give one for `{task}`")
+        try:
+            return cls.parse(content, str(path))
+        except InputError as error:
+            raise ModelError(str(error)) from None
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / DESCRIPTION, self.model_dump(mode="json"))
+
+    def check_base(self, folder: Path, base: str, sums: tuple[float, ...]) -> None:
+        if any(abs(recorded - found) > 1e-3 for recorded, found in zip(self.base_sums, sums, strict=False)):
+            raise ModelError(
+                f"{folder}: its base, {base}, is not the one it was trained over; restore the base"
+            )
+
+
+def check_model_destination(output: str, overwrite: bool) -> None:
+    """Even --overwrite replaces no folder but a model's."""
+    check_destination(output, overwrite, folder=True)
+    if Path(output).exists() and any(Path(output).iterdir()) and not (Path(output) / DESCRIPTION).exists():
+        raise InputError(f"{output}: holds something other than a zhupi model; choose another output")

@@ -1,0 +1,73 @@
+"""Devices and number formats."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import nn
+
+from zhupi.errors import InputError
+from zhupi.models.batching import TokenBatches
+from zhupi.models.kernels import pack_for_inference
+from zhupi.settings import FloatPrecision
+
+_CPU_BATCH_TOKENS, _MOST_BATCH_TOKENS = 1536, 65536
+_BYTES_PER_WIDTH = 256
+"""For each token: 64 fp32 vectors, which leaves room for the heads and for other users of the device."""
+_CPU_PADDING_TOKENS = 48
+"""About what one more pass through the weights costs."""
+
+
+def pick_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+        torch.ones(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError):
+        raise InputError(f"device {name!r} is not available here; use cpu, cuda, cuda:N or auto") from None
+    return device
+
+
+def batches_for(device: torch.device, width: int) -> TokenBatches:
+    """For an encoder of this width that is already on the device."""
+    if device.type == "cpu":
+        return TokenBatches(_CPU_BATCH_TOKENS, _CPU_PADDING_TOKENS)
+    if device.type != "cuda":
+        return TokenBatches(_MOST_BATCH_TOKENS // 4)
+    free, _ = torch.cuda.mem_get_info(device)
+    return TokenBatches(min(free // (_BYTES_PER_WIDTH * width), _MOST_BATCH_TOKENS))
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """As the error that `TokenBatches` answers with smaller batches."""
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise MemoryError from None
+
+
+def freeze(model: nn.Module, device: torch.device, bf16: bool = False) -> None:
+    """For inference alone: the model can no longer be trained or saved."""
+    model.to(device).eval().requires_grad_(False)
+    if bf16:
+        cast_frozen_to_bf16(model)
+    elif device.type == "cpu":
+        pack_for_inference(model)
+
+
+def wants_bf16(precision: FloatPrecision, device: torch.device) -> bool:
+    """`auto` means bf16 where the hardware computes it natively: emulated, it is slower than fp32."""
+    if precision != "auto":
+        return precision == "bf16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def cast_frozen_to_bf16(model: nn.Module) -> None:
+    """Spare autocast from converting the same unchanging matrices in every pass."""
+    for module in model.modules():
+        if isinstance(module, nn.Linear) and not module.weight.requires_grad:
+            module.to(torch.bfloat16)

@@ -1,0 +1,94 @@
+"""Files and folders that appear whole or not at all."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from zhupi.errors import DISK_FULL, InputError
+
+_LOCK = ".lock"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch name, and move the file or folder made there to `path` on success."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    displaced = scratch.with_suffix(".old")
+    try:
+        yield scratch
+        if path.exists() and scratch.is_dir() == path.is_dir():
+            shutil.copymode(path, scratch)
+        if scratch.is_dir() and path.is_dir():
+            path.rename(displaced)
+        scratch.replace(path)
+        remove(displaced)
+    except OSError as error:
+        # A failed write names no file, and the user needs to know which disk is full.
+        if error.errno in DISK_FULL and error.filename is None:
+            error.filename = str(path)
+        raise
+    finally:
+        remove(scratch)
+
+
+@contextmanager
+def claimed(folder: Path, name: str | None = None) -> Iterator[None]:
+    """Hold a folder that is filled over a long time against a second run. `name` is the user's for it."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / _LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"{name or folder}: another run is working here; wait, or choose another output"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def claimed_until_empty(folder: Path, name: str) -> Iterator[Callable[[], None]]:
+    """Like `claimed`, with a function that empties the folder. An empty one goes with the lock's release,
+    as NFS and Windows remove no folder that has an open file."""
+    is_emptied = False
+
+    def empty() -> None:
+        nonlocal is_emptied
+        for path in set(folder.iterdir()) - {folder / _LOCK}:
+            remove(path)
+        is_emptied = True
+
+    try:
+        with claimed(folder, name):
+            yield empty
+    finally:
+        if is_emptied:
+            with suppress(OSError):
+                remove(folder / _LOCK)
+                folder.rmdir()
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,49 @@
+"""The JSON files that describe what zhupi stores, and their format versions."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from zhupi.errors import InputError, ZhupiError, first_line
+from zhupi.storage.atomic import write_text
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_text(path, json.dumps(content, ensure_ascii=False, indent=2) + "\n")
+
+
+def read_json(path: Path, error: type[ZhupiError] = InputError) -> dict[str, Any]:
+    try:
+        return _parse_object(path.read_bytes(), str(path), error)
+    except OSError as cause:
+        raise error(f"{path}: cannot be read ({first_line(cause)})") from None
+
+
+def read_versioned(path: Path, newest: int, error: type[ZhupiError] = InputError) -> dict[str, Any]:
+    """A JSON description, refused if a later release wrote it."""
+    return _check_version(read_json(path, error), str(path), newest, error)
+
+
+def parse_versioned(text: bytes, name: str, newest: int) -> dict[str, Any]:
+    return _check_version(_parse_object(text, name, InputError), name, newest, InputError)
+
+
+def _parse_object(text: bytes, name: str, error: type[ZhupiError]) -> dict[str, Any]:
+    try:
+        content = json.loads(text)
+    except ValueError as cause:
+        raise error(f"{name}: cannot be read ({first_line(cause)})") from None
+    if not isinstance(content, dict):
+        raise error(f"{name}: expected a JSON object")
+    return content
+
+
+def _check_version(
+    content: dict[str, Any], path: str, newest: int, error: type[ZhupiError]
+) -> dict[str, Any]:
+    version = content.get("format_version")
+    if not isinstance(version, int):
+        raise error(f"{path}: has no format_version, so zhupi did not write it")
+    if version > newest:
+        raise error(f"{path}: format {version} is newer than this release reads ({newest}); upgrade zhupi")
+    return content
