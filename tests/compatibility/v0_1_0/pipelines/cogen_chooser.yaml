@@ -1,0 +1,80 @@
+# Trains the chooser, and scores it on αNLI dev. The preset `paper` needs the facts from cogen_facts.yaml.
+version: 1
+vars:
+  preset: small
+  data: ${oc.env:ZHUPI_DATA,data}/art
+  run: runs/cogen
+  dev: ${vars.data}/anli/dev.jsonl
+  size: ${vars.presets.${vars.preset}}
+  presets:
+    paper:
+      corpora: ["${vars.data}/anli/train.jsonl"]
+      base: FacebookAI/roberta-large
+      facts: ${vars.run}/facts
+      comet: mismayil/comet-bart-ai2
+      dropout: null
+      lora: null
+      epochs: 3
+      batch_size: 32
+      learning_rate: 1e-5
+      warmup_share: 0.2
+      resources: {workers: 4, device: cuda, zero_stage: 2}
+    small:
+      corpora: ["${vars.data}/anli/train-a.jsonl", "${vars.data}/anli/train-b.jsonl"]
+      base: cross-encoder/nli-deberta-v3-small
+      facts: null
+      comet: starter
+      dropout: 0
+      lora: {rank: 16, alpha: 32}
+      epochs: 2
+      batch_size: 32
+      learning_rate: 3e-4
+      warmup_share: 0.05
+      resources: {workers: 1}
+    # As much work as `small`, spent on one pass through an encoder twice as deep.
+    starter:
+      corpora: ${vars.presets.small.corpora}
+      base: cross-encoder/nli-deberta-v3-base
+      facts: null
+      comet: starter
+      dropout: 0
+      lora: {rank: 16, alpha: 32}
+      epochs: 1
+      batch_size: 16
+      learning_rate: 3e-4
+      warmup_share: 0.05
+      resources: {workers: 1}
+
+steps:
+  prepare:
+    kind: choose.prepare
+    output: ${vars.run}/chooser/data
+    corpora: ${vars.size.corpora}
+    exclude: ["${vars.data}/anlg/dev_cleanup.json", "${vars.data}/anlg/test_cleanup_no_label.json", "${vars.dev}"]
+    facts: ${vars.size.facts}
+
+  train:
+    kind: choose.train
+    output: ${vars.run}/chooser/train
+    model: {base: "${vars.size.base}", dropout: "${vars.size.dropout}"}
+    data: [{path: "${steps.prepare.output}", epochs: "${vars.size.epochs}"}]
+    lora: ${vars.size.lora}
+    batch_size: ${vars.size.batch_size}
+    learning_rate: ${vars.size.learning_rate}
+    warmup_share: ${vars.size.warmup_share}
+    evaluate_every: 300
+    checkpoint_every: 40
+    resources: ${vars.size.resources}
+
+  predict:
+    kind: choose.predict
+    model: ${steps.train.output}/best
+    comet: ${vars.size.comet}
+    inputs: ["${vars.dev}"]
+    output: ${vars.run}/chooser/dev.jsonl
+
+  score:
+    kind: choose.score
+    ref: ${vars.dev}
+    hyp: ${steps.predict.output}
+    output: ${vars.run}/chooser/score.json

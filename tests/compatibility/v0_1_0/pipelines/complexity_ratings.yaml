@@ -1,0 +1,14 @@
+# Turns raters' answers, 1 to 5, into a dataset. docs/complexity-training.md describes the columns.
+#   zhupi run pipelines/complexity_ratings.yaml --set vars.answers=answers.csv
+version: 1
+vars:
+  answers: answers.csv
+  output: runs/ratings
+
+steps:
+  ratings:
+    kind: complexity.ratings
+    ratings: ["${vars.answers}"]
+    output: ${vars.output}
+    min_raters: 5
+    scale: zero-to-one
