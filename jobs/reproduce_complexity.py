@@ -39,9 +39,11 @@ def table_2(data: Extracted) -> Iterator[str]:
 
 def report(options: argparse.Namespace, run: Run) -> str:
     step = load_pipeline(PIPELINE, ["vars.run=runs/complexity-table", *options.set])["features"]
-    mandarin = step.datasets[0].model_dump() | ({"path": options.mandarin} if options.mandarin else {})
+    mandarin = step.settings.datasets[0].model_dump() | (
+        {"path": options.mandarin} if options.mandarin else {}
+    )
     cantonese = [mandarin | {"path": options.cantonese, "variety": "cantonese"}] if options.cantonese else []
-    step = step.updated(
+    step.settings = step.settings.updated(
         "",
         datasets=[mandarin, *cantonese],
         encoder=options.encoder or ENCODERS.get(options.preset),

@@ -49,8 +49,13 @@ class Experiments:
         self.run.steps(
             steps, ["prepare", "train", *(["tune"] if tuned else []), *(prefix + s for s in wanted)]
         )
-        annotator = Annotator(find_tables(steps["score"].tables), steps["score"].punctuation)
-        return {s: score_files(steps[s].inputs[0], steps[prefix + s].output, annotator).score for s in splits}
+        annotator = Annotator(
+            find_tables(steps["score"].settings.tables), steps["score"].settings.punctuation
+        )
+        return {
+            s: score_files(steps[s].settings.inputs[0], steps[prefix + s].output, annotator).score
+            for s in splits
+        }
 
 
 def table_2(experiments: Experiments, corpora: Sequence[str]) -> Iterator[str]:

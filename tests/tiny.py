@@ -33,7 +33,7 @@ class Workshop:
         prepare(PrepareSettings(output=self.data, corpora=corpora, correct_share=0.6), run_in_process)
 
     def step(self, name, model=None, **settings):
-        from zhupi.config.gec import TrainStep
+        from zhupi.gec.steps import TaggerTraining
 
         defaults = {
             "output": str(self.folder / name),
@@ -44,13 +44,14 @@ class Workshop:
             "learning_rate": 1e-3,
             "resources": {"device": "cpu", "precision": "fp32"},
         }
-        return TrainStep.parse(defaults | settings, name)
+        return TaggerTraining.parse(defaults | settings, name)
 
     def train(self, name, model=None, **settings):
-        from zhupi.api.train import train
+        from zhupi.gec.steps import TrainTagger
         from zhupi.pipeline.engines import Engine
+        from zhupi.pipeline.run import Run
 
-        train(self.step(name, model, **settings), Engine())
+        Run(Engine()).steps({name: TrainTagger(self.step(name, model, **settings))})
         return self.folder / name
 
 

@@ -13,7 +13,6 @@ from zhupi.abduction.prepare.stories import GeneratorData
 from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.source import StorySource
 from zhupi.abduction.stored_facts import read_facts, store_facts
-from zhupi.api.train import _task
 from zhupi.errors import InputError
 from zhupi.pipeline.engines import Engine
 from zhupi.training.data import Batches
@@ -90,7 +89,9 @@ def test_whole_heads_are_held_out_wherever_their_rows_lie(tmp_path):
 @pytest.mark.parametrize(("has_journal", "left"), [(True, 3), (False, 4)])
 def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_journal, left):
     monkeypatch.setattr("zhupi.abduction.stored_facts._SHARD_STORIES", 2)
-    step = cogen.parse({"facts": cogen.steps["facts"] | {"output": str(tmp_path / "facts")}})["facts"]
+    step = cogen.parse({"facts": cogen.steps["facts"] | {"output": str(tmp_path / "facts")}})[
+        "facts"
+    ].settings
 
     def stop(label, done, total, note=""):
         if done:
@@ -113,7 +114,7 @@ def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_jou
 
 
 def test_the_generators_loss_covers_the_hypothesis_and_its_end(cogen):
-    task, *_ = _task(cogen.parse(cogen.steps)["generator"])
+    task = cogen.parse(cogen.steps)["generator"].task
     task.build()
     rows = Batches(task.training)[0]
     for row, labels in zip(rows, task.collate(rows)["labels"], strict=True):
@@ -127,7 +128,7 @@ def test_an_adapter_opens_as_it_was_trained_and_can_be_trained_on(cogen, task, b
     for name in (f"{base}-lora", f"{base}-lora-again"):
         steps = {"train": cogen.training(task, base, name, lora={"rank": 2})}
         cogen.run(steps)
-        trained, *_ = _task(cogen.parse(steps)["train"])
+        trained = cogen.parse(steps)["train"].task
         folder, model = RunFolder(cogen.folder / name), trained.build().eval()
         batch = trained.collate(Batches(trained.training)[0])
         before = model(**batch).loss

@@ -72,7 +72,7 @@ def test_the_services_own_config_is_valid():
         yaml.safe_load(load("kuberay/rayservice.yaml")["spec"]["serveConfigV2"])
     )
     (application,) = config.applications
-    tasks = ServerSettings.parse(application.args, "rayservice.yaml").tasks
+    tasks = ServerSettings.for_tasks().parse(application.args, "rayservice.yaml").tasks
     assert [deployment.name for deployment in application.deployments] == ["ingress", *tasks]
 
 

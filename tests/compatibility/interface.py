@@ -14,10 +14,12 @@ from pydantic import TypeAdapter
 
 # All of the package's internals that this folder's tests import. Repoint them when they move.
 from zhupi.cli.app import app
-from zhupi.config.steps import KINDS
 from zhupi.distributed.serving.routes import make_app
 from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.pipeline.load import step_kinds
 
+KINDS = {kind: step.settings_type for kind, step in step_kinds().items()}
+SERVER = ServerSettings.for_tasks()
 PUBLIC_MODULES = ["zhupi", "zhupi.distributed", "zhupi.distributed.serving"]
 
 
@@ -27,7 +29,7 @@ def describe():
     `takes` lists the types and the `=choices` of an input, and `gives` the types in a reply.
     """
     entries = [*_command(typer.main.get_command(app), "command zhupi"), *_http(), *_python()]
-    for path, settings in [("server", ServerSettings), *((f"step {k}", v) for k, v in KINDS.items())]:
+    for path, settings in [("server", SERVER), *((f"step {k}", v) for k, v in KINDS.items())]:
         schema = settings.model_json_schema()
         entries += _fields(schema, schema.get("$defs", {}), path, "takes")
     return dict(sorted(entries))
@@ -86,7 +88,7 @@ def _command(command, path):
 def _http():
     # The routes only hold on to the running parts of the server, so none is needed to list them.
     parts = dict.fromkeys(list(inspect.signature(make_app).parameters)[1:], Mock())
-    server = make_app(ServerSettings(), **parts)
+    server = make_app(SERVER(), **parts)
     schema = server.openapi()
     for route in server.routes:
         if not route.path.startswith("/page/"):

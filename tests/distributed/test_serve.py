@@ -39,9 +39,11 @@ def test_every_config_is_valid(shared_ray, path, cogen):
     ]:
         assert part.keys() <= schema.model_fields.keys()
     models = {"explain": {"model": cogen.generator, **cogen.options}, "choose": {"model": cogen.chooser}}
-    settings = ServerSettings.parse(application["args"] | models, path.name)
+    settings = ServerSettings.for_tasks().parse(application["args"] | models, path.name)
     names = {
-        deployment_name(task, stage) for task in settings.served() for stage in settings.chain(task).stages
+        deployment_name(spec.name, stage)
+        for spec in settings.served()
+        for stage in settings.chain(spec).stages
     }
     assert len(names) == 7 and {d["name"] for d in listed} in (set(), names | {"ingress"})
 

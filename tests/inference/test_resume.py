@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tiny import PAIRS
-from zhupi.api import correct
 from zhupi.cli import display
 from zhupi.cli.exits import exit_code_of
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Text
+from zhupi.gec.spec import CORRECT
 from zhupi.inference import chunks as parcels
 from zhupi.inference.chunks import Parcel, Parcels, Shelf, in_order
 from zhupi.inference.journal import journal_for
@@ -143,7 +143,7 @@ def test_another_outputs_partial_file_is_left_alone(zhupi, command):
 
 def test_a_small_run_removes_an_earlier_manifest(zhupi, command, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(correct._Correcting, "ray_from_characters", 1)
+        patch.setattr(CORRECT, "ray_from_characters", 1)
         zhupi(*command, "-o", "out.jsonl", "--engine", "local")
     assert Path("_out.jsonl.manifest.json").exists()
     zhupi(*command, "-o", "out.jsonl", "--overwrite")

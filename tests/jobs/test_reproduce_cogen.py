@@ -11,13 +11,13 @@ from zhupi.pipeline.load import load_pipeline
 @pytest.mark.parametrize("part", ["facts", "generator", "chooser"])
 def test_the_papers_preset_is_valid_and_excludes_the_test_stories(part):
     step, *_ = load_pipeline(ROOT / f"pipelines/cogen_{part}.yaml", ["vars.preset=paper"]).values()
-    assert any("test_cleanup" in path for path in step.exclude)
+    assert any("test_cleanup" in path for path in step.settings.exclude)
 
 
 def test_the_starter_chooser_has_a_preset():
     steps = load_pipeline(ROOT / "pipelines/cogen_chooser.yaml", ["vars.preset=starter"])
     adapter = json.loads((ROOT / "zhupi/starters/choose/adapter_config.json").read_bytes())
-    assert steps["train"].model.base == adapter["base_model_name_or_path"]
+    assert steps["train"].settings.model.base == adapter["base_model_name_or_path"]
 
 
 def test_the_small_preset_runs_from_end_to_end(cogen, tmp_path, capsys):

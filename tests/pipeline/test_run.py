@@ -19,7 +19,7 @@ def test_every_shipped_pipeline_is_valid(path):
 def test_the_papers_preset_has_the_papers_settings(corpus):
     train = load_pipeline(PIPELINES / "gec_experiment.yaml", ["vars.preset=paper", f"vars.corpus={corpus}"])[
         "train"
-    ]
+    ].settings
     assert (train.learning_rate, train.batch_size, train.data[0].epochs, train.lora) == (1e-5, 128, 3, None)
     assert (train.model.gamma, train.model.detection_weight, train.decoding.rounds) == (2, 1, 5)
     assert "structbert-large" in train.model.encoder and train.dev.punctuation == (corpus != "fcgec")

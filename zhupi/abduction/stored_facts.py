@@ -21,12 +21,12 @@ from zhupi.inference.journal import Journal, journal_for
 from zhupi.inference.stage import PoolSettings, Runner
 from zhupi.models.hub import STARTER, locate
 from zhupi.progress import Progress, silent
+from zhupi.steps.provenance import fingerprint
 from zhupi.storage.atomic import claimed, replacing
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
 from zhupi.storage.temporary import DiskTable
 from zhupi.storage.versioned import read_versioned, write_json
-from zhupi.training.prepared import fingerprint
 
 FORMAT_VERSION = 1
 FACTS_REPORT = "_facts.json"
@@ -38,6 +38,13 @@ class StoredFactSettings(FactSettings, StorySource):
     output: str
     max_stories: int | None = Field(default=None, ge=1)
     pools: dict[str, PoolSettings] = Field(default_factory=dict)
+
+    def fingerprint(self) -> str:
+        """A digest of the settings, the stories and the weights, as a model may be trained again."""
+        own = [n for n in (self.comet, self.selector) if n == STARTER or Location(n).kind() == "folder"]
+        weights = [str(file) for name in own for file in sorted(locate(name, "comet").glob("*.safetensors"))]
+        settings = self.model_dump_json(exclude={"output", "device", "pools"}, exclude_defaults=True)
+        return fingerprint(settings, [*self.inputs(), *weights], separator=b"")
 
 
 def store_facts(
@@ -53,7 +60,7 @@ def store_facts(
     folder, stages = Path(settings.output), settings.fact_stages()
     report: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
-        "inputs": _identity(settings),
+        "inputs": settings.fingerprint(),
         "relations": settings.relations or "gap",
     }
     with DiskTable[tuple[str, str]]() as distinct, ExitStack() as stack:
@@ -81,6 +88,16 @@ def store_facts(
     return report | {"computed": total - journal.resumed_rows}
 
 
+def recorded_fingerprint(folder: str) -> str | None:
+    """What stored facts were made from. None if they are absent, or lack some of their stories."""
+    try:
+        for _ in read_facts(folder)[1]:
+            pass
+    except InputError:
+        return None
+    return read_versioned(local_copy(folder) / FACTS_REPORT, FORMAT_VERSION).get("inputs")
+
+
 def read_facts(folder: str) -> tuple[Preset, Iterator[Story]]:
     copy = local_copy(folder)
     if not (copy / FACTS_REPORT).is_file():
@@ -105,19 +122,6 @@ def _all_stories(folder: Path, name: str, expected: int) -> Iterator[Story]:
 def _stories_in(path: Path) -> list[Story]:
     rows = pq.read_table(path, columns=_COLUMNS, schema=schema_of(Story)).to_pylist()
     return [Story(row["obs1"], row["obs2"], facts=[Fact(**fact) for fact in row["facts"]]) for row in rows]
-
-
-def _identity(settings: StoredFactSettings) -> str:
-    """A model that is trained again under the same name gives other facts."""
-    own = [
-        name
-        for name in (settings.comet, settings.selector)
-        if name == STARTER or Location(name).kind() == "folder"
-    ]
-    weights = [str(file) for name in own for file in sorted(locate(name, "comet").glob("*.safetensors"))]
-    return fingerprint(
-        settings.model_copy(update={"device": "auto", "pools": {}}), [*settings.inputs(), *weights]
-    )
 
 
 def _begin(folder: Path, report: dict[str, Any]) -> None:

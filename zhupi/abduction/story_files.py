@@ -25,7 +25,7 @@ def read_rows(
     reader: Reader, location: str, columns: Sequence[str], format: str | None = None
 ) -> Iterator[Row]:
     """Rows with all of `columns`, of which the reader's is the first. A text line has tabs between them."""
-    format = {"art": "jsonl", "text": "txt"}.get(format or "", format) or sniff(location, reader.encoding)
+    format = choose_story_format(location, format, reader.encoding)
     if format == "anlg":
         rows = _by_id(location, reader.encoding)
     elif format == "published":
@@ -35,6 +35,11 @@ def read_rows(
     else:
         rows = reader.read(location, format)
     return _with_columns(rows, location, columns)
+
+
+def choose_story_format(location: str, named: str | None, encoding: str | None) -> str:
+    """The format that the user named, else the one that the file's name and first lines show."""
+    return {"art": "jsonl", "text": "txt"}.get(named or "", named) or sniff(location, encoding)
 
 
 def sniff(location: str, encoding: str | None) -> str:

@@ -2,35 +2,54 @@
 
 import logging
 import sys
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from zhupi.cli import display, options
 from zhupi.errors import InputError
 
 if TYPE_CHECKING:
-    from zhupi.api.apply import Show, Summary
-    from zhupi.config.files import FileStep
+    from zhupi.steps.predict import Show
+    from zhupi.steps.spec import TaskSpec
 
 log = logging.getLogger(__name__)
 
 
 def check_source(inputs: Sequence[str] | None, text: str | None, verb: str) -> None:
+    """Raise `InputError` unless exactly one of files, `--text` and a pipe is given."""
     if inputs and text is not None:
         raise InputError("give INPUT or --text, not both")
     if not inputs and text is None and sys.stdin.isatty():
         raise InputError(f"nothing to {verb}; give a file or --text")
 
 
-def run(
-    apply: Callable[..., "Summary"], step: "FileStep", view: "Show", quiet: bool, is_one_row: bool
-) -> int:
-    """`apply` takes `progress` and `show`, and `view` is for a terminal. Returns the exit code."""
-    to_terminal = step.output is None and sys.stdout.isatty()
-    show = view if to_terminal and step.output_format is None else None
+def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show") -> int:
+    """Run a task's command, and return its exit code.
+
+    Args:
+        spec: The task.
+        arguments: The command's arguments. Apart from `engine`, `address` and `quiet`, each is named like a
+            setting, or like a field of the task's input record. The latter stand in for the files.
+        view: Shows a result on a terminal.
+    """
+    from zhupi.formats.rows import Row
+    from zhupi.pipeline.engines import Engine
+    from zhupi.steps.base import Context
+    from zhupi.steps.predict import predict
+
+    flags: dict[str, Any] = {**arguments, "inputs": arguments["inputs"] or ["-"]}
+    engine, quiet = Engine(flags.pop("engine").value, flags.pop("address")), flags.pop("quiet")
+    fields = {name: flags.pop(name, None) for name in spec.input_record.model_fields}
+    settings = spec.file_settings().updated("", **flags)
+    columns = dict(zip(spec.columns(), spec.columns(settings), strict=False))
+    given = {columns.get(name, name): value for name, value in fields.items() if value is not None}
+    row = Row(given, "--text" if "text" in fields else "the story") if given else None
+
+    to_terminal = settings.output is None and sys.stdout.isatty()
+    show = view if to_terminal and settings.output_format is None else None
     with display.messages(quiet):
         with display.progress(hidden=quiet or to_terminal) as progress:
-            summary = apply(progress=progress, show=show)
-        if not is_one_row:
+            summary = predict(spec, settings, Context(engine, progress), row, show)
+        if not row:
             log.info("%s", summary)
     return options.SOME_ROWS_REJECTED if summary.rejected else 0

@@ -25,7 +25,7 @@ def export(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a shuffled sheet for raters, and its key."""
-    from zhupi.api.compare import export_sheet
+    from zhupi.abduction.scoring.blind import export_sheet
 
     count, key = export_sheet(ref, hyp, against, output, items, seed, overwrite)
     print(f"{output}: {count} items. Raters write A, B or same under `better`. Keep {key} from them.")

@@ -1,7 +1,6 @@
 """zhupi complexity and zhupi score complexity"""
 
 import json
-from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -36,34 +35,16 @@ def complexity(
 
     A row with a `word` has that word alone rated. The starter model's Cantonese scores are unvalidated.
     """
+    arguments = dict(locals())
     if word is not None and text is None:
         raise InputError("--word goes with --text; in a file, add a column `word`")
     if start is not None and word is None:
         raise InputError("--start says where --word begins; give both")
     applying.check_source(inputs, text, "rate")
-    from zhupi.api.complexity import rate_files
-    from zhupi.cli import views
-    from zhupi.config.complexity import RateStep
-    from zhupi.pipeline.engines import Engine
+    from zhupi.cli.views import show_rating
+    from zhupi.complexity.spec import COMPLEXITY
 
-    step = RateStep().updated(
-        "",
-        inputs=inputs or ["-"],
-        output=output,
-        variety=variety.value,
-        model=model,
-        device=device,
-        input_format=input_format,
-        output_format=output_format,
-        column=column,
-        encoding=encoding,
-        max_characters=max_characters,
-        max_json_depth=max_json_depth,
-        overwrite=overwrite,
-    )
-    given = {name: v for name, v in {"text": text, "word": word, "start": start}.items() if v is not None}
-    apply = partial(rate_files, step, Engine(engine.value, address), given=given or None)
-    return applying.run(apply, step, views.show_rating, quiet, is_one_row=text is not None)
+    return applying.run(COMPLEXITY, arguments | {"variety": variety.value}, show_rating)
 
 
 def score(

@@ -1,6 +1,5 @@
 """zhupi correct"""
 
-from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -40,31 +39,9 @@ def correct(
 
     The four decoding settings default to the model's own.
     """
+    arguments = dict(locals())
     applying.check_source(inputs, text, "correct")
-    from zhupi.api.correct import correct_files
-    from zhupi.cli import views
-    from zhupi.config.gec import CorrectStep
-    from zhupi.pipeline.engines import Engine
+    from zhupi.cli.views import show_correction
+    from zhupi.gec.spec import CORRECT
 
-    step = CorrectStep().updated(
-        "",
-        inputs=inputs or ["-"],
-        output=output,
-        model=model,
-        protect=protect,
-        min_confidence=min_confidence,
-        keep_bias=keep_bias,
-        min_error_probability=min_error_probability,
-        rounds=rounds,
-        device=device,
-        precision=precision,
-        input_format=input_format,
-        output_format=output_format,
-        column=column,
-        encoding=encoding,
-        max_characters=max_characters,
-        max_json_depth=max_json_depth,
-        overwrite=overwrite,
-    )
-    apply = partial(correct_files, step, Engine(engine.value, address), text=text)
-    return applying.run(apply, step, views.show_correction, quiet, is_one_row=text is not None)
+    return applying.run(CORRECT, arguments, show_correction)

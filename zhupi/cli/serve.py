@@ -34,7 +34,7 @@ def serve(
     from zhupi.distributed.serving.settings import ServerSettings
 
     chosen = None if tasks is None else [name.strip() for name in tasks.split(",")]
-    settings = ServerSettings.from_overrides(overrides or (), chosen, device)
+    settings = ServerSettings.for_tasks().from_overrides(overrides or (), chosen, device)
     with display.messages(quiet), serving(settings, host, port, address) as url:
         with suppress(KeyboardInterrupt):
             log.info("Ready at %s", url)

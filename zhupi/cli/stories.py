@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated, Any
 
 from typer import Option
@@ -65,7 +64,11 @@ def explain(
 
     --model is the generator. A text file has obs1<TAB>obs2 on each line.
     """
-    return _run(["obs1", "obs2"], dict(locals()))
+    arguments = _checked(dict(locals()), ["obs1", "obs2"])
+    from zhupi.abduction.spec import EXPLAIN
+    from zhupi.cli.views import show_explanation
+
+    return applying.run(EXPLAIN, arguments, show_explanation)
 
 
 def choose(
@@ -100,36 +103,19 @@ def choose(
 
     A text file has obs1<TAB>obs2<TAB>hyp1<TAB>hyp2 on each line.
     """
-    return _run(["obs1", "obs2", "hyp1", "hyp2"], dict(locals()))
+    arguments = _checked(dict(locals()), ["obs1", "obs2", "hyp1", "hyp2"])
+    from zhupi.abduction.spec import CHOOSE
+    from zhupi.cli.views import show_choice
+
+    return applying.run(CHOOSE, arguments, show_choice)
 
 
-def _run(fields: Sequence[str], given: dict[str, Any]) -> int:
-    """`given` has the command's arguments, which are named like the step's settings."""
-    story = _story(fields, [given.pop(field) for field in fields], given["inputs"])
-    quiet, engine, address = given.pop("quiet"), given.pop("engine"), given.pop("address")
-    from zhupi.api.stories import apply_to_stories
-    from zhupi.cli import views
-    from zhupi.config.abduction import ChooseStep, ExplainStep
-    from zhupi.pipeline.engines import Engine
-
-    explains = len(fields) == 2
-    columns = given["column"] or []
-    given |= {
-        "inputs": given["inputs"] or ["-"],
-        "column": columns[0].split(",") if len(columns) == 1 else columns,
-    }
-    step = (ExplainStep() if explains else ChooseStep()).updated("", **given)
-    view = views.show_explanation if explains else views.show_choice
-    apply = partial(apply_to_stories, step, Engine(engine.value, address), story=story)
-    return applying.run(apply, step, view, quiet, is_one_row=story is not None)
-
-
-def _story(fields: Sequence[str], values: list[Any], inputs: Sequence[str] | None) -> list[str] | None:
-    flags = ", ".join(f"--{field}" for field in fields)
-    if all(value is None for value in values):
-        if not inputs and sys.stdin.isatty():
+def _checked(arguments: dict[str, Any], fields: Sequence[str]) -> dict[str, Any]:
+    flags, story = ", ".join(f"--{field}" for field in fields), [arguments[field] for field in fields]
+    if all(value is None for value in story):
+        if not arguments["inputs"] and sys.stdin.isatty():
             raise InputError(f"no story to read; give a file, or {flags}")
-        return None
-    if inputs or None in values:
+    elif arguments["inputs"] or None in story:
         raise InputError(f"give either INPUT, or all of {flags}")
-    return values
+    columns = arguments["column"] or []
+    return arguments | {"column": columns[0].split(",") if len(columns) == 1 else columns}

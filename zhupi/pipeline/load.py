@@ -9,11 +9,13 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import Field
 
-from zhupi.config.files import FileStep
-from zhupi.config.steps import KINDS, Step
 from zhupi.errors import InputError, first_line
 from zhupi.formats.text import read_clean_lines
 from zhupi.settings import Settings, suggest
+from zhupi.steps.base import Step
+from zhupi.steps.predict import PredictStep
+from zhupi.steps.spec import TaskSpec
+from zhupi.tasks import TASKS
 
 
 class _File(Settings):
@@ -22,8 +24,30 @@ class _File(Settings):
     steps: dict[str, dict[str, Any]] = Field(min_length=1)
 
 
-def load_pipeline(path: str | Path, overrides: Sequence[str] = ()) -> dict[str, Step]:
-    """The steps by name, in order."""
+def step_kinds(tasks: Sequence[TaskSpec[Any]] = TASKS) -> dict[str, type[Step[Any]]]:
+    """The class of each `kind` of step that the tasks offer."""
+    kinds: dict[str, type[Step[Any]]] = {}
+    for spec in tasks:
+        kinds |= {**spec.steps(), spec.predict_kind: PredictStep.of(spec)}
+    return kinds
+
+
+def load_pipeline(
+    path: str | Path, overrides: Sequence[str] = (), tasks: Sequence[TaskSpec[Any]] = TASKS
+) -> dict[str, Step[Any]]:
+    """Read a pipeline file, and check all its steps.
+
+    Args:
+        path: The YAML file.
+        overrides: Changes to it, each written as `key=value`.
+        tasks: The tasks whose steps it may use.
+
+    Returns:
+        The steps by name, in order.
+
+    Raises:
+        InputError: The file cannot be read, or a key or a value is wrong.
+    """
     text = "\n".join(read_clean_lines(path))
     try:
         if not isinstance(yaml.safe_load(text), dict):
@@ -40,8 +64,8 @@ def load_pipeline(path: str | Path, overrides: Sequence[str] = ()) -> dict[str, 
         raise InputError(f"{path}: not valid YAML ({first_line(error)})") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{path}: {error.full_key}: {first_line(error)}; mend it or pass --set") from None
-    steps = _File.parse(content, str(path)).steps
-    return {name: _parse_step(values, f"{path}: step {name}") for name, values in steps.items()}
+    steps, kinds = _File.parse(content, str(path)).steps, step_kinds(tasks)
+    return {name: _parse_step(values, f"{path}: step {name}", kinds) for name, values in steps.items()}
 
 
 def _override(config: DictConfig, override: str) -> None:
@@ -65,11 +89,8 @@ def _override(config: DictConfig, override: str) -> None:
         raise InputError(f"--set {override}: {first_line(error)}") from None
 
 
-def _parse_step(values: dict[str, Any], origin: str) -> Step:
+def _parse_step(values: dict[str, Any], origin: str, kinds: dict[str, type[Step[Any]]]) -> Step[Any]:
     kind = str(values.get("kind"))
-    if kind not in KINDS:
-        raise InputError(f"{origin}: unknown kind {kind!r}; {suggest(kind, KINDS)}")
-    step = KINDS[kind].parse({key: value for key, value in values.items() if key != "kind"}, origin)
-    if isinstance(step, FileStep) and not (step.inputs and step.output):
-        raise InputError(f"{origin}: give `inputs` and `output`")
-    return step
+    if kind not in kinds:
+        raise InputError(f"{origin}: unknown kind {kind!r}; {suggest(kind, kinds)}")
+    return kinds[kind].parse({key: value for key, value in values.items() if key != "kind"}, origin)

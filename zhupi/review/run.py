@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zhupi import __version__
-from zhupi.api.correct import RAY_FROM_CHARACTERS, read_terms
 from zhupi.complexity.records import Passage
 from zhupi.errors import InputError
 from zhupi.formats.text import check_encoding
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Text, apply_edits
+from zhupi.gec.spec import CORRECT, read_terms
 from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
 from zhupi.review.documents import read_essay, write_tracked
@@ -83,7 +83,7 @@ def _assess(
     correcting = CorrectStage.describe(settings.corrector_settings, protected).chain.stages
     rating = settings.rater_settings.chain().stages
     variety = None if settings.variety == "auto" else settings.variety
-    is_large = sum(len(essay.text) for essay in essays) >= RAY_FROM_CHARACTERS
+    is_large = sum(len(essay.text) for essay in essays) >= CORRECT.ray_from_characters
     edits, feedbacks = [], []
     with engine.runner(is_large, device=settings.device) as run:
         progress("Correcting", 0, len(essays))

@@ -31,15 +31,6 @@ def local_copy(location: str | Path | Location) -> Path:
     return copy.path
 
 
-@contextmanager
-def on_disk(step: Any) -> Iterator[tuple[Any, "CachedCopy"]]:
-    """For a step that writes to a path: an output in object storage is made in a copy, and then sent."""
-    copy = CachedCopy(step.output)
-    copy.pull()
-    yield step.model_copy(update={"output": str(copy.path)}) if Location(step.output).is_uri else step, copy
-    copy.push()
-
-
 class CachedCopy:
     """A copy on this machine, at `path`, of a file or a folder in object storage.
 

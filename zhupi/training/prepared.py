@@ -1,6 +1,5 @@
 """A folder of prepared data: Parquet shards, a report, and for some tasks rows held out."""
 
-import hashlib
 import mmap
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,8 +12,8 @@ import pyarrow.parquet as pq
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.parquet import foreign_file
-from zhupi.formats.text import add_to_digest
 from zhupi.settings import Settings
+from zhupi.steps.provenance import fingerprint
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
 from zhupi.storage.temporary import no_temporary_space
@@ -33,9 +32,14 @@ class Preparation(Settings):
         """The files whose change outdates the output."""
         raise NotImplementedError
 
+    def fingerprint(self) -> str:
+        """A digest of the settings and the inputs."""
+        settings = self.model_dump_json(exclude={"output"}, exclude_defaults=True)
+        return fingerprint(settings, self.inputs(), separator=b"")
+
 
 def write_report(folder: Path, settings: Preparation, findings: Mapping[str, Any]) -> None:
-    made_from = {"inputs": fingerprint(settings, settings.inputs()), "settings": settings.model_dump()}
+    made_from = {"inputs": settings.fingerprint(), "settings": settings.model_dump()}
     write_json(folder / REPORT, {"format_version": FORMAT_VERSION, **findings, **made_from})
 
 
@@ -94,21 +98,14 @@ def check_output(output: Path) -> None:
         raise InputError(f"{output}: exists and is not prepared data; choose another output")
 
 
-def fingerprint(settings: Settings, inputs: Iterable[str]) -> str:
-    digest = hashlib.sha256(settings.model_dump_json(exclude={"output"}, exclude_defaults=True).encode())
-    for path in inputs:
-        add_to_digest(digest, path)
-    return digest.hexdigest()
-
-
-def is_prepared(settings: Preparation) -> bool:
-    """Whether the output already comes from these settings and these inputs."""
-    output = Path(settings.output)
-    if not (output / REPORT).exists():
-        return False
-    report = read_report(output)
+def recorded_fingerprint(folder: str) -> str | None:
+    """What prepared data was made from. None if it is absent, or lacks some of its rows."""
+    copy = local_copy(folder)
+    if not (copy / REPORT).exists():
+        return None
+    report = read_report(copy)
     try:
-        rows = sum(pq.read_metadata(shard).num_rows for shard in output.glob("part-*.parquet"))
+        rows = sum(pq.read_metadata(shard).num_rows for shard in copy.glob("part-*.parquet"))
     except (OSError, pa.ArrowException):
-        return False
-    return rows == report["rows"] and report.get("inputs") == fingerprint(settings, settings.inputs())
+        return None
+    return report.get("inputs") if rows == report["rows"] else None

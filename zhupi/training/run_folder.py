@@ -10,10 +10,12 @@ import torch
 
 from zhupi.errors import InputError, ModelError
 from zhupi.models.weights import read_tensors, take, write_tensors
+from zhupi.steps.provenance import Provenance
 from zhupi.storage.atomic import claimed, replacing
 from zhupi.storage.cache import CachedCopy
 from zhupi.storage.location import Location
 from zhupi.storage.versioned import read_versioned, write_json
+from zhupi.training.data import Batches
 from zhupi.training.engine import MOMENTS, State
 from zhupi.training.prepared import read_report
 from zhupi.training.task import Task
@@ -38,17 +40,23 @@ class RunFolder:
         self.tensorboard = self.path / "tensorboard"
         self._checkpoint = self.path / "checkpoint.safetensors"
 
+    def provenance(self, task: Task) -> Provenance:
+        """The settings of the finished run that is here, beside the task's."""
+        self.pull()
+        path, identity = self.path / "run.json", _identity(task)
+        recorded = None
+        if path.exists() and self.best.exists() and self.saved_step() == len(Batches(task.training)):
+            recorded = read_versioned(path, FORMAT_VERSION).get("settings")
+        # A later release may have more settings.
+        return Provenance(recorded, lambda: {key: identity.get(key) for key in recorded or ()})
+
     @contextmanager
     def claimed_for(self, task: Task) -> Iterator[None]:
         """Hold the folder for this run, and refuse it if it belongs to another."""
-        data = [{"digest": read_report(p.path)["digest"], "epochs": p.epochs} for p in task.training.data]
-        identity = (
-            task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
-        )
         # Not in a copy, which a pull may remove.
         with claimed(self.path.parent if Location(self._name).is_uri else self.path, self._name):
             self.pull()
-            self._record(identity)
+            self._record(_identity(task))
             self.push()
             yield
 
@@ -96,3 +104,8 @@ class RunFolder:
         """The whole lines: a kill, or a writer at work, can leave half of one."""
         text = self.metrics.read_text(encoding="utf-8") if self.metrics.exists() else ""
         return [json.loads(line) for line in text.split("\n")[:-1]]
+
+
+def _identity(task: Task) -> dict[str, Any]:
+    data = [{"digest": read_report(p.path)["digest"], "epochs": p.epochs} for p in task.training.data]
+    return task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}

@@ -4,9 +4,9 @@ import pytest
 from zhupi.errors import InputError
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.steps import PreparePairs
 from zhupi.gec.tags import apply_tags
 from zhupi.inference.stage import run_in_process
-from zhupi.training.prepared import is_prepared
 
 CLEAN = [
     f"我们在{place}看见了很多{thing}，大家都觉得非常有意思。"
@@ -105,3 +105,7 @@ def test_prepared_data_is_remade_when_damaged_but_not_over_a_users_file(settings
     assert not is_prepared(chosen)
     with pytest.raises(InputError, match="holds notes"):
         prepared(chosen)
+
+
+def is_prepared(settings):
+    return PreparePairs(settings).provenance().is_fresh()

@@ -10,4 +10,4 @@ def build(args: dict[str, Any]) -> Any:
     from zhupi.distributed.serving.graph import application
     from zhupi.distributed.serving.settings import ServerSettings
 
-    return application(ServerSettings.parse(args, "the Serve config's args"))
+    return application(ServerSettings.for_tasks().parse(args, "the Serve config's args"))

@@ -22,8 +22,6 @@ _CPUS = 0.1
 """Small, so that every task fits on two cores. A Serve config can reserve more."""
 _SPARE_REQUESTS = 64
 """Room above max_pending_requests, so that the middleware can refuse requests and answer health checks."""
-_STORY = ("It rained.", "We stayed dry.", "We had an umbrella.", "We swam.")
-_EXAMPLES = {"correct": ["你好。"], "complexity": ["你好。"], "explain": _STORY[:2], "choose": _STORY}
 
 
 class Ingress:
@@ -46,7 +44,7 @@ class Ingress:
 
 def application(settings: ServerSettings, gpus: float = 0) -> Any:
     """`gpus` are shared evenly among the stages. Raises `ZhupiError` for a model that is not there."""
-    chains = {task: settings.chain(task) for task in settings.served()}
+    chains = {spec: settings.chain(spec) for spec in settings.served()}
     share = min(math.floor(100 * gpus / sum(len(chain.stages) for chain in chains.values())) / 100, 1)
     common = {
         "logging_config": LOGGING,
@@ -54,11 +52,11 @@ def application(settings: ServerSettings, gpus: float = 0) -> Any:
         "graceful_shutdown_wait_loop_s": 0.5,
     }
     handles = {}
-    for task, chain in chains.items():
+    for spec, chain in chains.items():
         # A first call loads what a stage loads lazily, before the replica counts as ready.
-        example = chain.admit(_EXAMPLES[task])
+        example = chain.admit(spec.example)
         for stage in chain.stages:
-            name, is_warmed = deployment_name(task, stage), stage is chain.stages[0]
+            name, is_warmed = deployment_name(spec.name, stage), stage is chain.stages[0]
             handles[name] = serve.deployment(
                 StageReplica,
                 name=name,

@@ -16,10 +16,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zhupi.distributed.failures import log_without_text
 from zhupi.distributed.serving.metrics import Metrics
-from zhupi.distributed.serving.settings import TASKS, ServerSettings
+from zhupi.distributed.serving.settings import ServerSettings
 
 CHECK = "/v2/check"
-_WORK = {CHECK, *(f"/v1/{task}" for task in TASKS)}
 _BODY_SECONDS = 60
 _SAFETY_HEADERS = [
     (b"content-security-policy", b"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"),
@@ -47,6 +46,7 @@ def read_form(body: bytes) -> dict[str, str]:
 class Admission:
     def __init__(self, settings: ServerSettings, key: bytes | None, metrics: Metrics) -> None:
         self._settings, self._key, self._metrics = settings, key, metrics
+        self._work_routes = {CHECK, *(f"/v1/{spec.name}" for spec in settings.specs)}
         self.pending, self.is_closing = 0, False
         metrics.pending.set_function(lambda: self.pending)
 
@@ -69,13 +69,13 @@ class Admission:
                 log_without_text(error)
                 if not status:
                     await refusal(500, "the server failed; its log says where")(scope, receive, observed)
-            label = route if route in _WORK else "other"
+            label = route if route in self._work_routes else "other"
             return self._metrics.count_request(label, status, time.monotonic() - started)
 
         return guarded
 
     async def _serve(self, app: ASGIApp, route: str, request: Request, send: Send) -> None:
-        scope, is_work = request.scope, route in _WORK
+        scope, is_work = request.scope, route in self._work_routes
         has_key = self._accepts(request.headers.get("x-api-key", ""), _bearer(request))
         # LanguageTool's clients send their key in the form.
         if not has_key and (is_work or route == "/metrics") and route != CHECK:

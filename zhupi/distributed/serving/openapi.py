@@ -1,22 +1,58 @@
-"""What /openapi.json says beyond what FastAPI sees, as the routes parse their own bodies."""
+"""The bodies of the routes, and what /openapi.json says about them.
+
+The routes parse their own bodies, so FastAPI cannot see them. A record of the wrong shape fails its request,
+and one with bad content fails only its row.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_type_hints
 
 from fastapi import FastAPI
+from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import models_json_schema
 
-from zhupi.distributed.serving.schemas import Problem, request_model
-from zhupi.distributed.serving.settings import ServerSettings, TaskName
+from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.steps.spec import InputRecord, TaskSpec
 
 _REFERENCE = "#/components/schemas/{model}"
-_SUMMARIES = {
-    "correct": "Correct Chinese grammar and spelling",
-    "complexity": "Rate how hard each word is",
-    "explain": "Say what may have happened between two observations",
-    "choose": "Pick the likelier of two hypotheses",
-}
 _FORM = ("language", "text", "data", "motherTongue", "disabledRules", "enabledRules", "enabledOnly", "apiKey")
+
+
+class ModelInfo(BaseModel):
+    """The model that gave a reply's results."""
+
+    task: str
+    name: str
+    zhupi: str
+
+
+class Problem(BaseModel):
+    """Why a request was refused."""
+
+    detail: str
+    field: str | None = Field(default=None, description="With 422: the field at fault, as in inputs.0.text.")
+
+
+class Readiness(BaseModel):
+    """Whether every model is loaded, and whether each task's are."""
+
+    ready: bool
+    tasks: dict[str, bool]
+
+
+def request_model(spec: TaskSpec[Any]) -> Any:
+    """The pydantic model of the body that a task's route takes."""
+    record, options = spec.input_record, spec.request_options
+    fields: Any = {"inputs": (list[record], ...), "options": (options | None, None)}  # type: ignore[valid-type]
+    config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+    return create_model(f"{spec.name.title()}Request", __config__=config, **fields)
+
+
+def reply_model(spec: TaskSpec[Any]) -> Any:
+    """The pydantic model of the body that a task's route answers with."""
+    fields: Any = {name: (hint, ...) for name, hint in get_type_hints(spec.result_type).items()}
+    result = create_model(f"{spec.name.title()}Result", __base__=InputRecord, row=(int, ...), **fields)
+    return create_model(f"{spec.name.title()}Reply", results=(list[result], ...), model=(ModelInfo, ...))  # type: ignore[valid-type]
 
 
 def _route(summary: str, invalid: int, media_type: str, body: dict[str, Any]) -> dict[str, Any]:
@@ -44,18 +80,19 @@ OF_CHECK = _route(
 )
 
 
-def of_task(task: TaskName, settings: ServerSettings) -> dict[str, Any]:
-    body = {"$ref": _REFERENCE.format(model=request_model(task).__name__)}
+def of_task(spec: TaskSpec[Any], settings: ServerSettings) -> dict[str, Any]:
+    """The arguments of `app.post` that describe a task's route."""
+    body = {"$ref": _REFERENCE.format(model=request_model(spec).__name__)}
     limits = f"At most {settings.max_inputs} inputs and {settings.max_body_bytes:,} bytes."
-    return _route(_SUMMARIES[task], 422, "application/json", body) | {
-        "operation_id": task,
+    return _route(spec.description, 422, "application/json", body) | {
+        "operation_id": spec.name,
         "description": limits,
     }
 
 
-def complete(app: FastAPI, tasks: Sequence[TaskName]) -> None:
-    """Call it once all routes are added."""
-    schema, models = app.openapi(), [(request_model(task), "validation") for task in tasks]
+def complete(app: FastAPI, specs: Sequence[TaskSpec[Any]]) -> None:
+    """Add the request bodies and the key to the schema. Call it once all routes are added."""
+    schema, models = app.openapi(), [(request_model(spec), "validation") for spec in specs]
     _, definitions = models_json_schema(models, ref_template=_REFERENCE)  # type: ignore[arg-type]
     schema["components"]["schemas"] |= definitions["$defs"]
     schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}

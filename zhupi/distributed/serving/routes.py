@@ -13,24 +13,23 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import ValidationError
 
 import zhupi
-from zhupi.abduction.english import FIELDS
-from zhupi.complexity.target import values_of
 from zhupi.distributed.serving import openapi
 from zhupi.distributed.serving.metrics import Metrics
 from zhupi.distributed.serving.middleware import CHECK, Admission, read_form, refusal
-from zhupi.distributed.serving.schemas import Readiness, reply_model, request_model
+from zhupi.distributed.serving.openapi import Readiness, reply_model, request_model
 from zhupi.distributed.serving.service import Service, Unavailable
-from zhupi.distributed.serving.settings import TASKS, ServerSettings, TaskName
+from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import to_dict
 from zhupi.formats.read import is_deeper
 from zhupi.formats.rows import result_record
 from zhupi.formats.values import to_json, without_bad_bytes
 from zhupi.gec import languagetool
+from zhupi.gec.spec import CORRECT
+from zhupi.steps.spec import TaskSpec
 
 _PAGE = Path(__file__).with_name("page")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_FIELDS: dict[str, Sequence[str]] = {"correct": ["text"], "explain": FIELDS[:2], "choose": FIELDS}
 
 
 def make_app(settings: ServerSettings, service: Service, admission: Admission, metrics: Metrics) -> FastAPI:
@@ -46,12 +45,12 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
         app.add_middleware(CORSMiddleware, allow_origins=settings.cors_origins, **allowed)  # type: ignore[arg-type]
     app.add_exception_handler(Unavailable, lambda request, error: refusal(503, str(error)))
     served = settings.served()
-    for task in TASKS:
-        if task in served:
-            _add_task(app, task, settings, service)
+    for spec in settings.specs:
+        if spec in served:
+            _add_task(app, spec, settings, service)
         else:
-            _add_absent(app, f"/v1/{task}", task)
-    if "correct" in served:
+            _add_absent(app, f"/v1/{spec.name}", spec.name)
+    if CORRECT.name in (spec.name for spec in served):
         _add_languagetool(app, service)
     else:
         _add_absent(app, CHECK, "correct")
@@ -62,10 +61,10 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
     return app
 
 
-def _add_task(app: FastAPI, task: TaskName, settings: ServerSettings, service: Service) -> None:
-    shape, name = request_model(task), getattr(settings, task).model
+def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, service: Service) -> None:
+    shape, name = request_model(spec), getattr(settings, spec.name).model
     model = {
-        "task": task,
+        "task": spec.name,
         "name": Path(name).name if Path(name).exists() else name,
         "zhupi": zhupi.__version__,
     }
@@ -75,17 +74,15 @@ def _add_task(app: FastAPI, task: TaskName, settings: ServerSettings, service: S
         if isinstance(body, Response):
             return body
         records = body["inputs"]
-        rows = [
-            values_of(r) if task == "complexity" else [r[name] for name in _FIELDS[task]] for r in records
-        ]
+        rows = [spec.values(record, spec.columns()) for record in records]
         options = {name: value for name, value in (body.get("options") or {}).items() if value is not None}
         try:
-            results = await service.results(task, rows, options)
+            results = await service.results(spec, rows, options)
         except InputError as error:
             return refusal(422, str(error), field=str(error).partition(":")[0])
         return await asyncio.to_thread(_reply, records, results, model)
 
-    app.post(f"/v1/{task}", response_model=reply_model(task), **openapi.of_task(task, settings))(apply)
+    app.post(f"/v1/{spec.name}", response_model=reply_model(spec), **openapi.of_task(spec, settings))(apply)
 
 
 def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
@@ -132,7 +129,7 @@ def _add_languagetool(app: FastAPI, service: Service) -> None:
             document = await asyncio.to_thread(languagetool.Check, form)
         except InputError as error:
             return refusal(400, str(error))
-        (result,) = await service.results("correct", [[document.text]], {})
+        (result,) = await service.results(CORRECT, [[document.text]], {})
         if result.error:
             return refusal(413, result.error)
         return JSONResponse(await asyncio.to_thread(document.reply, result.edits))

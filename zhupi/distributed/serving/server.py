@@ -28,15 +28,15 @@ def serving(settings: ServerSettings, host: str, port: int, address: str | None 
     host = _usable_address(host, port) if is_private else host
     if not _is_loopback(host) and not os.environ.get("ZHUPI_API_KEY", "").strip():
         log.warning("%s is open to other machines, with no key; set ZHUPI_API_KEY", host)
-    for task in settings.served():
-        settings.chain(task)
+    for spec in settings.served():
+        settings.chain(spec)
     with connect(address):
         import ray
         from ray import serve
 
         from zhupi.distributed.serving.graph import LOGGING, application
 
-        log.info("Loading the models for %s", ", ".join(settings.served()))
+        log.info("Loading the models for %s", ", ".join(spec.name for spec in settings.served()))
         graph = application(settings, ray.cluster_resources().get("GPU", 0))
         try:
             with nullcontext() if os.environ.get("ZHUPI_DEBUG") else muted():

@@ -10,9 +10,10 @@ from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 
 from zhupi.distributed.serving.metrics import Metrics
 from zhupi.distributed.serving.replica import Outputs, Portion
-from zhupi.distributed.serving.settings import ServerSettings, TaskName
-from zhupi.errors import InputError, ZhupiError
+from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.errors import ZhupiError
 from zhupi.inference.stage import Chain, Rejection
+from zhupi.steps.spec import TaskSpec
 
 _ATTEMPTS = 3
 _LONG_FROM_PORTIONS = 5
@@ -34,18 +35,18 @@ class Service:
         self._chain = lru_cache(maxsize=64)(self._make_chain)
 
     async def results(
-        self, task: TaskName, rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
+        self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
     ) -> list[Any]:
         """A result for each row's values."""
         chosen = tuple((name, tuple(v) if isinstance(v, list) else v) for name, v in options.items())
-        chain, admitted = await asyncio.to_thread(self._admit, task, rows, chosen)
+        chain, admitted = await asyncio.to_thread(self._admit, spec, rows, chosen)
         results = {i: item.result for i, item in enumerate(admitted) if isinstance(item, Rejection)}
         sound = [index for index in range(len(rows)) if index not in results]
         portions = _cut(sound, rows, self._settings.portion_characters)
 
         async def work() -> None:
             for indices in portions:
-                done = await self._through(task, chain, {index: admitted[index] for index in indices})
+                done = await self._through(spec.name, chain, {index: admitted[index] for index in indices})
                 results.update({i: done.get(i) or chain.rejected(rows[i], _FAILED) for i in indices})
 
         workers = [asyncio.create_task(work()) for _ in range(self._settings.portions_at_once)]
@@ -54,28 +55,23 @@ class Service:
         finally:
             for worker in workers:
                 worker.cancel()
-        self._metrics.count_rows(task, len(rows), sum(bool(result.error) for result in results.values()))
+        self._metrics.count_rows(spec.name, len(rows), sum(bool(result.error) for result in results.values()))
         return [results[index] for index in range(len(rows))]
 
     async def readiness(self) -> dict[str, bool]:
         """For each task, whether every stage has a replica that has loaded its model."""
         answers = await asyncio.gather(*map(_answers, self._handles.values()))
         waiting = {name.partition("-")[0] for name, up in zip(self._handles, answers, strict=True) if not up}
-        return {task: task not in waiting for task in self._settings.served()}
+        return {spec.name: spec.name not in waiting for spec in self._settings.served()}
 
-    def _admit(self, task: TaskName, rows: Sequence[Sequence[Any]], options: Any) -> tuple[Chain, list[Any]]:
-        chain = self._chain(task, options)
+    def _admit(
+        self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Any
+    ) -> tuple[Chain, list[Any]]:
+        chain = self._chain(spec, options)
         return chain, [chain.admit(values) for values in rows]
 
-    def _make_chain(self, task: TaskName, options: Any) -> Chain:
-        own = getattr(self._settings, task)
-        for name in ("selection", "filter"):
-            if dict(options).get(name) and not getattr(own, name):
-                raise InputError(f"options.{name}: this server was started without that step")
-        uses_facts = f"{task}-facts" in self._handles
-        if dict(options).get("facts") and not uses_facts:
-            raise InputError("options.facts: this server was started without that step")
-        return self._settings.chain(task, **dict(options))
+    def _make_chain(self, spec: TaskSpec[Any], options: Any) -> Chain:
+        return self._settings.chain(spec, **dict(options))
 
     async def _through(self, task: str, chain: Chain, items: dict[int, Any]) -> dict[int, Any]:
         """Leaves out an item on which a model failed."""

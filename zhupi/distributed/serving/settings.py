@@ -1,41 +1,29 @@
 """The settings of the HTTP service: `zhupi serve --set`, and `args` in a Serve config."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self, get_args
+from functools import cache
+from typing import Any, ClassVar, Literal, Self
 
 import yaml
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from pydantic import Field
+from pydantic import Field, create_model
 
-from zhupi.abduction.chooser import ChooserSettings
-from zhupi.abduction.explainer import ExplainerSettings
-from zhupi.complexity.rater import RaterSettings
 from zhupi.errors import InputError, first_line
 from zhupi.formats.read import MAX_JSON_DEPTH
-from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.inference.stage import Chain
 from zhupi.settings import Settings
-
-TaskName = Literal["correct", "complexity", "explain", "choose"]
-TASKS: tuple[TaskName, ...] = get_args(TaskName)
-
-
-class ServedCorrector(CorrectorSettings):
-    protect: tuple[str, ...] = ()
-
-    def chain(self) -> Chain:
-        return CorrectStage.describe(self, self.protect).chain
+from zhupi.steps.spec import TaskSpec
+from zhupi.tasks import TASKS
 
 
 class ServerSettings(Settings):
-    tasks: tuple[TaskName, ...] | None = Field(default=None, min_length=1)
-    """Unless given: all of them."""
-    correct: ServedCorrector = ServedCorrector()
-    complexity: RaterSettings = RaterSettings()
-    explain: ExplainerSettings = ExplainerSettings()
-    choose: ChooserSettings = ChooserSettings()
+    """The server's own settings. `for_tasks()` adds a section for each task's model."""
 
+    specs: ClassVar[tuple[TaskSpec[Any], ...]]
+
+    tasks: tuple[str, ...] | None = None
+    """Unless given: all of them."""
     cors_origins: tuple[str, ...] = ()
     max_body_bytes: int = Field(default=2 << 20, ge=1)
     max_inputs: int = Field(default=256, ge=1)
@@ -51,21 +39,41 @@ class ServerSettings(Settings):
     """A request goes to the models in portions, a few at a time, so that others get their turn in between."""
 
     @classmethod
+    @cache
+    def for_tasks(cls, specs: tuple[TaskSpec[Any], ...] = TASKS) -> type[Self]:
+        """The class of settings for a server that can offer these tasks."""
+        names: Any = Literal[tuple(spec.name for spec in specs)]
+        fields: Any = {spec.name: (spec.server_settings, spec.server_settings()) for spec in specs}
+        fields["tasks"] = (tuple[names, ...] | None, Field(default=None, min_length=1))
+        with_sections = create_model(cls.__name__, __base__=cls, **fields)
+        with_sections.specs = specs
+        return with_sections
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A class that was made at run time cannot be pickled by its name."""
+        return _restore, (self.specs, self.model_dump())
+
+    @classmethod
     def from_overrides(cls, overrides: Sequence[str], tasks: Sequence[str] | None, device: str) -> Self:
+        """The settings that `zhupi serve` was given. Raises `InputError` for a wrong key or value."""
         if stray := [text for text in overrides if "=" not in text]:
             raise InputError(f"--set {stray[0]}: write key=value, such as correct.model=runs/mine")
-        given: dict[str, Any] = {"tasks": tasks, **{task: {"device": device} for task in TASKS}}
+        given: dict[str, Any] = {"tasks": tasks, **{spec.name: {"device": device} for spec in cls.specs}}
         try:
             values = OmegaConf.merge(given, OmegaConf.from_dotlist(list(overrides)))
         except (yaml.YAMLError, OmegaConfBaseException) as error:
             raise InputError(f"--set: {first_line(error)}") from None
         return cls.parse(OmegaConf.to_container(values), "")
 
-    def served(self) -> list[TaskName]:
-        return list(dict.fromkeys(self.tasks or TASKS))
+    def served(self) -> list[TaskSpec[Any]]:
+        """The tasks that the server offers."""
+        by_name = {spec.name: spec for spec in self.specs}
+        return [by_name[name] for name in dict.fromkeys(self.tasks or by_name)]
 
-    def chain(self, task: TaskName, **options: Any) -> Chain:
-        """As the task's command would run it. A request's protected terms add to the server's."""
-        if "protect" in options:
-            options["protect"] = (*self.correct.protect, *options["protect"])
-        return getattr(self, task).updated("options", **options).chain()
+    def chain(self, spec: TaskSpec[Any], **options: Any) -> Chain:
+        """A task's chain with a request's options. Raises `InputError` for one that cannot be used."""
+        return spec.request_settings(getattr(self, spec.name), options).chain()
+
+
+def _restore(specs: tuple[TaskSpec[Any], ...], values: dict[str, Any]) -> ServerSettings:
+    return ServerSettings.for_tasks(specs).model_validate(values)

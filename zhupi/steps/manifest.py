@@ -5,14 +5,15 @@ import platform
 from collections.abc import Mapping
 from dataclasses import fields
 from importlib.metadata import distributions
+from pathlib import Path
 from typing import Any
 
 from zhupi import __version__
-from zhupi.api.stamps import digest_of
 from zhupi.formats.write import MANIFEST
 from zhupi.inference.stage import Stages
 from zhupi.models.hub import STARTER, locate
 from zhupi.settings import Settings
+from zhupi.steps.provenance import fingerprint
 from zhupi.storage.location import Location
 
 FORMAT_VERSION = 1
@@ -20,8 +21,10 @@ _LIBRARIES = ("torch", "transformers", "onnxruntime", "ray")
 _STARTER_OF = {"facts": "comet", "generate": "explain"}
 
 
-def starter_for(stage: str) -> str:
-    return _STARTER_OF.get(stage, stage)
+def model_folders(stages: Stages) -> list[Path]:
+    """The folder of each stage that has a model."""
+    models = ((getattr(stage, "model", None), stage.name) for stage in stages)
+    return [locate(model, _STARTER_OF.get(name, name)) for model, name in models if model]
 
 
 def describe(stages: Stages) -> list[dict[str, Any]]:
@@ -35,7 +38,7 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
         options = {f.name: value for f in fields(record) if (value := getattr(stage, f.name)) != f.default}
         options.pop("device", None)
         if (model := options.get("model")) and (model == STARTER or Location(model).kind()):
-            options["model"] = f"sha256:{digest_of([locate(model, starter_for(stage.name))])}"
+            options["model"] = f"sha256:{fingerprint('', model_folders([stage]))}"
         plain = {
             name: value.model_dump(mode="json", exclude_defaults=True)
             if isinstance(value, Settings)

@@ -1,0 +1,145 @@
+"""The tasks `explain` and `choose`: their settings, their input formats, their records and summaries."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from zhupi.abduction.chooser import ChooserSettings
+from zhupi.abduction.english import story_fault
+from zhupi.abduction.explainer import ExplainerSettings
+from zhupi.abduction.prompts import Preset
+from zhupi.abduction.records import Choice, Explanation
+from zhupi.abduction.story_files import FORMATS, choose_story_format, read_rows
+from zhupi.errors import InputError
+from zhupi.formats.read import Reader
+from zhupi.formats.rows import Row, choose_columns
+from zhupi.formats.write import Writer
+from zhupi.steps.base import Step
+from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
+
+_STORY = ("It rained.", "We stayed dry.", "We had an umbrella.", "We swam.")
+
+
+class _StoryFiles(FileSettings):
+    input_formats = (*FORMATS, "text")
+
+    column: tuple[str, ...] = ()
+    """The columns that hold obs1, obs2 and so on, if they have other names."""
+    first: int | None = Field(default=None, ge=1)
+
+    @model_validator(mode="after")
+    def _not_parallel_text(self) -> Self:
+        if self.format == "para":
+            raise ValueError("the format para holds corrections, not stories; write .jsonl")
+        return self
+
+
+class ExplainFiles(ExplainerSettings, _StoryFiles):
+    """The settings of `zhupi explain`, and of the step `explain.predict`."""
+
+
+class ChooseFiles(ChooserSettings, _StoryFiles):
+    """The settings of `zhupi choose`, and of the step `choose.predict`."""
+
+
+class ExplainInput(InputRecord):
+    """Two observations. Other fields come back untouched."""
+
+    obs1: str
+    obs2: str
+
+
+class ChooseInput(ExplainInput):
+    """Two observations and two hypotheses. Other fields come back untouched."""
+
+    hyp1: str
+    hyp2: str
+
+
+class ChooseOptions(RequestOptions):
+    """The settings that one request to choose may change."""
+
+    facts: bool | None = None
+    selection: bool | None = None
+    relations: Preset | None = None
+
+
+class ExplainOptions(ChooseOptions):
+    """The settings that one request to explain may change."""
+
+    filter: bool | None = None
+    beams: int | None = Field(default=None, ge=2, le=10)
+
+
+@dataclass
+class _Summary(Summary):
+    all_rejected: int = 0
+
+    def count(self, result: Any) -> None:
+        super().count(result)
+        self.all_rejected += getattr(result, "all_rejected", False)
+
+    def details(self) -> list[str]:
+        return [f"{self.all_rejected:,} with only contradictory candidates"] if self.all_rejected else []
+
+
+class _StoryTask(TaskSpec[Any]):
+    summary_type = _Summary
+
+    def steps(self) -> Mapping[str, type[Step[Any]]]:
+        from zhupi.abduction.steps import STEPS
+
+        return STEPS[self.name]
+
+    def columns(self, settings: _StoryFiles | None = None) -> Sequence[str]:
+        return choose_columns(super().columns(), settings.column if settings else ())
+
+    def format_of(self, file: str, settings: _StoryFiles) -> str:
+        return choose_story_format(file, settings.input_format, settings.encoding)
+
+    def read(self, reader: Reader, file: str, format: str, settings: _StoryFiles) -> Iterator[Row]:
+        return read_rows(reader, file, self.columns(settings), format)
+
+    def row_limit(self, settings: _StoryFiles) -> int | None:
+        return settings.first
+
+    def misfit(self, row: Row, writer: Writer, settings: ExplainFiles | ChooseFiles) -> InputError | None:
+        """Only a rejected row's input is written to a line format."""
+        misfit, columns = super().misfit(row, writer, settings), self.columns(settings)
+        if misfit and (row.error or story_fault(settings.max_characters, *self.values(row.fields, columns))):
+            return misfit
+        return None
+
+    def request_settings(self, served: Any, options: Mapping[str, Any]) -> Any:
+        """A request can switch a part of the chain off, but not one on whose model is not loaded."""
+        for name in ("selection", "filter", "facts"):
+            if options.get(name) and not (_has_facts(served) if name == "facts" else getattr(served, name)):
+                raise InputError(f"options.{name}: this server was started without that step")
+        return super().request_settings(served, options)
+
+
+class _Explain(_StoryTask):
+    name, label = "explain", "Explaining"
+    description = "Say what may have happened between two observations"
+    ray_from_characters = 30_000
+    file_settings, server_settings = ExplainFiles, ExplainerSettings
+    input_record, request_options = ExplainInput, ExplainOptions
+    result_type, result_field, example = Explanation, "hypothesis", _STORY[:2]
+
+
+class _Choose(_StoryTask):
+    name, label = "choose", "Choosing"
+    description = "Pick the likelier of two hypotheses"
+    ray_from_characters = 500_000
+    file_settings, server_settings = ChooseFiles, ChooserSettings
+    input_record, request_options = ChooseInput, ChooseOptions
+    result_type, result_field, example = Choice, "choice", _STORY
+
+
+EXPLAIN, CHOOSE = _Explain(), _Choose()
+
+
+def _has_facts(served: ExplainerSettings | ChooserSettings) -> bool:
+    return served.chain().stages[0].name == "facts"

@@ -1,0 +1,204 @@
+"""The pipeline steps of COGEN's three models."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from zhupi.abduction.art import labels_beside
+from zhupi.abduction.model.description import BaseSettings, CometBaseSettings
+from zhupi.abduction.prepare.stories import ChooserData, ExampleSettings, GeneratorData, prepare_stories
+from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
+from zhupi.abduction.scoring.choices import ChoiceScoring, score_choices
+from zhupi.abduction.scoring.explanations import ExplanationScoring, score_explanations
+from zhupi.abduction.scoring.tails import TailScoring, score_tails
+from zhupi.abduction.stored_facts import StoredFactSettings, recorded_fingerprint, store_facts
+from zhupi.abduction.story_files import other_half
+from zhupi.formats.destination import check_destination
+from zhupi.inference.journal import Journal
+from zhupi.inference.stage import Runner
+from zhupi.models.hub import locate
+from zhupi.steps.base import Context, Outcome, Step, StepSettings
+from zhupi.steps.provenance import Provenance
+from zhupi.storage.versioned import write_json
+from zhupi.training.settings import TrainingSettings
+from zhupi.training.steps import PrepareStep, TrainStep
+
+if TYPE_CHECKING:
+    from zhupi.training.task import Task
+
+_RAY_FROM_STORIES = 500
+
+
+class PrepareTuples(PrepareStep[TupleSettings]):
+    """`comet.prepare`: from ATOMIC's files to COMET's training rows."""
+
+    settings_type = TupleSettings
+
+    def prepare(self, settings: TupleSettings, context: Context) -> Mapping[str, Any]:
+        return prepare_tuples(settings)
+
+
+class FindFacts(Step[StoredFactSettings]):
+    """`cogen.facts`: COMET's facts for each story of a corpus."""
+
+    settings_type = StoredFactSettings
+
+    def inputs(self) -> Sequence[str]:
+        return self.settings.inputs()
+
+    def provenance(self) -> Provenance:
+        return Provenance(recorded_fingerprint(self.output), self.settings.fingerprint)
+
+    def run(self, context: Context) -> Outcome:
+        def runner(stories: int, journal: Journal) -> AbstractContextManager[Runner]:
+            is_large = stories >= _RAY_FROM_STORIES
+            return context.engine.runner(is_large, journal, settings.pools, settings.device)
+
+        with self.on_disk() as settings:
+            report = store_facts(settings, runner, context.progress, self.output)
+        removed = report["evaluation_stories"]
+        return Outcome(f"facts for {report['stories']:,} stories; {removed:,} evaluation stories removed")
+
+
+class PrepareExplanations(PrepareStep[ExampleSettings]):
+    """`explain.prepare`: from stories and their facts to the generator's training rows."""
+
+    settings_type: ClassVar[type[ExampleSettings]] = GeneratorData
+
+    def prepare(self, settings: ExampleSettings, context: Context) -> Mapping[str, Any]:
+        return prepare_stories(settings)
+
+
+class PrepareChoices(PrepareExplanations):
+    """`choose.prepare`: from stories and their facts to the chooser's training rows."""
+
+    settings_type = ChooserData
+
+
+class CometTraining(TrainingSettings):
+    """The settings of `comet.train`."""
+
+    model: CometBaseSettings
+
+
+class StoryModelTraining(TrainingSettings):
+    """The settings of `explain.train` and `choose.train`."""
+
+    model: BaseSettings
+
+
+class TrainComet(TrainStep[CometTraining]):
+    """`comet.train`: a model that gives facts about an event."""
+
+    settings_type, starter = CometTraining, "comet"
+
+    def make_task(self) -> "Task":
+        from zhupi.abduction.tasks import CometTask
+
+        return CometTask(self.settings.model, self.settings.training())
+
+
+class TrainGenerator(TrainStep[StoryModelTraining]):
+    """`explain.train`: a model that writes hypotheses."""
+
+    settings_type, starter = StoryModelTraining, "explain"
+
+    def make_task(self) -> "Task":
+        from zhupi.abduction.tasks import GeneratorTask
+
+        return GeneratorTask(self.settings.model, self.settings.training())
+
+
+class TrainChooser(TrainStep[StoryModelTraining]):
+    """`choose.train`: a model that picks the likelier hypothesis."""
+
+    settings_type, starter = StoryModelTraining, "choose"
+
+    def make_task(self) -> "Task":
+        from zhupi.abduction.tasks import ChooserTask
+
+        return ChooserTask(self.settings.model, self.settings.training())
+
+
+class _Score(Step[StepSettings]):
+    @abstractmethod
+    def _report(self, context: Context) -> dict[str, Any]: ...
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            check_destination(output := vars(settings)["output"], context.overwrite)
+            write_json(Path(output), report := self._report(context))
+        figures = (f"{name} {value:.4g}" for name, value in report.items() if isinstance(value, float))
+        return Outcome(", ".join(figures), is_complete=not report.get("not_computed"))
+
+
+class ScoreTails(_Score[TailScoring]):
+    """`comet.score`: a COMET's ROUGE-L, beside the published model's."""
+
+    settings_type = TailScoring
+
+    def inputs(self) -> Sequence[str | Path]:
+        return [self.settings.ref, locate(self.settings.comet, "comet")]
+
+    def _report(self, context: Context) -> dict[str, Any]:
+        return score_tails(self.settings, context.progress)
+
+
+class ExplanationScoreSettings(ExplanationScoring):
+    """The settings of `explain.score`."""
+
+    output: str
+
+
+class ScoreExplanations(_Score[ExplanationScoreSettings]):
+    """`explain.score`: the metrics of αNLG for a file of hypotheses."""
+
+    settings_type = ExplanationScoreSettings
+
+    def inputs(self) -> Sequence[str]:
+        return [*_scored_files(self.settings), *filter(None, [self.settings.lines_of])]
+
+    def _report(self, context: Context) -> dict[str, Any]:
+        return score_explanations(self.settings)
+
+
+class ChoiceScoreSettings(ChoiceScoring):
+    """The settings of `choose.score`."""
+
+    output: str
+
+
+class ScoreChoices(_Score[ChoiceScoreSettings]):
+    """`choose.score`: the accuracy of a file of choices."""
+
+    settings_type = ChoiceScoreSettings
+
+    def inputs(self) -> Sequence[str]:
+        return _scored_files(self.settings)
+
+    def _report(self, context: Context) -> dict[str, Any]:
+        return score_choices(self.settings)
+
+
+STEPS: dict[str, dict[str, type[Step[Any]]]] = {
+    "explain": {
+        "comet.prepare": PrepareTuples,
+        "comet.train": TrainComet,
+        "comet.score": ScoreTails,
+        "cogen.facts": FindFacts,
+        "explain.prepare": PrepareExplanations,
+        "explain.train": TrainGenerator,
+        "explain.score": ScoreExplanations,
+    },
+    "choose": {"choose.prepare": PrepareChoices, "choose.train": TrainChooser, "choose.score": ScoreChoices},
+}
+
+
+def _scored_files(settings: ExplanationScoring | ChoiceScoring) -> list[str]:
+    return [
+        settings.ref,
+        settings.hyp,
+        *filter(None, [labels_beside(settings.ref), other_half(settings.ref)]),
+    ]

@@ -1,1 +1,0 @@
-"""Whole jobs, on whichever engine suits them."""

@@ -1,0 +1,104 @@
+"""The task `complexity`: its settings, its records and its summary."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from zhupi.complexity.rater import RaterSettings
+from zhupi.complexity.records import Rating, VarietyChoice
+from zhupi.complexity.target import TEXT_COLUMNS, values_of
+from zhupi.formats.read import Reader
+from zhupi.progress import counted
+from zhupi.steps.base import Step
+from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
+
+
+class RateFiles(RaterSettings, FileSettings):
+    """The settings of `zhupi complexity`, and of the step `complexity.predict`."""
+
+    usual_output_format = "jsonl"
+
+    column: str | None = Field(default=None, min_length=1)
+    """Unless given: `text`, or else `sentence`."""
+
+    @model_validator(mode="after")
+    def _not_a_line_format(self) -> Self:
+        if self.format in ("txt", "para"):
+            raise ValueError(
+                f"the format {self.format} cannot hold words and their scores; "
+                "write .jsonl (-o OUT.jsonl or --output-format jsonl)"
+            )
+        return self
+
+
+class ComplexityInput(InputRecord):
+    """A text whose words are to be rated. Other fields come back untouched."""
+
+    text: str | None = None
+    sentence: str | None = Field(default=None, description="Another name for `text`.")
+    word: str | None = Field(default=None, description="Rate this alone.")
+    start: int | str | None = Field(default=None, description="Where `word` begins, from 0.")
+    index: int | str | None = Field(default=None, description="The same, from 1.")
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        if self.text is None and self.sentence is None:
+            raise ValueError("the field `text` is required")
+        return self
+
+
+class ComplexityOptions(RequestOptions):
+    """The settings that one request to rate may change."""
+
+    variety: VarietyChoice | None = None
+
+
+@dataclass
+class _Summary(Summary):
+    words: int = 0
+    hard: int = 0
+    caveats: Counter[str] = field(default_factory=Counter)
+
+    def count(self, result: Rating) -> None:
+        super().count(result)
+        self.words += len(result.words)
+        self.hard += result.summary.hard if result.summary else 0
+        self.caveats.update(filter(None, [result.caveat]))
+
+    def details(self) -> list[str]:
+        return [counted(self.words, "word"), f"{self.hard:,} of them hard"]
+
+    def warnings(self, is_shown: bool) -> list[str]:
+        return [] if is_shown else [f"some scores are {caveat}" for caveat in sorted(self.caveats)]
+
+
+class _Complexity(TaskSpec[RateFiles]):
+    name, label = "complexity", "Rating"
+    description = "Rate how hard each word is"
+    ray_from_characters = 500_000
+    file_settings, server_settings = RateFiles, RaterSettings
+    input_record, request_options = ComplexityInput, ComplexityOptions
+    result_type, result_field, summary_type = Rating, "words", _Summary
+    example = ("你好。",)
+
+    def steps(self) -> Mapping[str, type[Step[Any]]]:
+        from zhupi.complexity.steps import STEPS
+
+        return STEPS
+
+    def columns(self, settings: RateFiles | None = None) -> Sequence[str]:
+        """The text is in the first of these that a file has."""
+        return [settings.column] if settings and settings.column else TEXT_COLUMNS
+
+    def values(self, fields: Mapping[str, Any], columns: Sequence[str]) -> Sequence[Any]:
+        return values_of(fields, columns)
+
+    def reader(self, settings: RateFiles) -> Reader:
+        column, *aliases = self.columns(settings)
+        return Reader(column, settings.encoding, settings.max_json_depth, aliases)
+
+
+COMPLEXITY = _Complexity()

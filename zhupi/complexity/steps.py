@@ -1,0 +1,114 @@
+"""The pipeline steps of lexical complexity."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from zhupi.complexity.dataset import samples_file
+from zhupi.complexity.extraction import FeatureSettings, extract
+from zhupi.complexity.fitting import FitSettings, train
+from zhupi.complexity.metrics import as_cells
+from zhupi.complexity.ratings import RatingsSettings, make_dataset
+from zhupi.complexity.sampling import SampleSettings, sample_targets
+from zhupi.complexity.scoring import RatingScoring, score_ratings
+from zhupi.formats.destination import check_destination
+from zhupi.formats.listing import list_files
+from zhupi.models.description import check_model_destination
+from zhupi.steps.base import Context, Outcome, Step
+from zhupi.storage.versioned import write_json
+from zhupi.training.steps import PrepareStep
+
+_RAY_FROM_BYTES = 2 << 20
+
+
+class SampleWords(Step[SampleSettings]):
+    """`complexity.sample`: from a corpus to words and sentences for raters."""
+
+    settings_type = SampleSettings
+
+    def inputs(self) -> Sequence[str]:
+        return list_files(self.settings.corpora, self.output)
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            check_destination(settings.output, context.overwrite)
+            samples = sample_targets(settings, context.progress)
+        return Outcome(f"{len(samples):,} samples of {len({sample['word'] for sample in samples}):,} words")
+
+
+class CollectRatings(Step[RatingsSettings]):
+    """`complexity.ratings`: from raters' answers to a dataset."""
+
+    settings_type = RatingsSettings
+
+    def inputs(self) -> Sequence[str]:
+        return list_files(self.settings.ratings, self.output)
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            report = make_dataset(settings, context.overwrite)
+        return Outcome(
+            f"{report['samples']:,} samples from {report['answers']:,} answers; dropped: "
+            f"{len(report['raters_dropped'])} of {report['raters']} raters, who failed a gold question, and "
+            f"{report['samples_with_too_few_raters']:,} samples with too few raters"
+        )
+
+
+class ExtractFeatures(PrepareStep[FeatureSettings]):
+    """`complexity.features`: from datasets to each sample's features and vectors."""
+
+    settings_type = FeatureSettings
+
+    def prepare(self, settings: FeatureSettings, context: Context) -> Mapping[str, Any]:
+        size = sum(path.stat().st_size for path in map(Path, settings.inputs()) if path.is_file())
+        with context.engine.runner(size >= _RAY_FROM_BYTES, device=settings.device) as runner:
+            return extract(settings, runner, context.progress)
+
+
+class FitRater(Step[FitSettings]):
+    """`complexity.train`: from features to a rater."""
+
+    settings_type = FitSettings
+
+    def inputs(self) -> Sequence[str]:
+        return [self.settings.features]
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            check_model_destination(settings.output, context.overwrite)
+            report = train(settings, context.progress)
+        return Outcome(f"layer {report['layer']}; on word-disjoint folds, {_figures(report['folds'])}")
+
+
+class ScoreSettings(RatingScoring):
+    """The settings of `complexity.score`."""
+
+    output: str
+
+
+class ScoreRatings(Step[ScoreSettings]):
+    """`complexity.score`: MAE, R² and Spearman's ρ for a file of predictions."""
+
+    settings_type = ScoreSettings
+
+    def inputs(self) -> Sequence[str]:
+        return [samples_file(self.settings.ref), self.settings.hyp]
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            check_destination(settings.output, context.overwrite)
+            write_json(Path(settings.output), report := score_ratings(settings))
+        return Outcome(_figures(report))
+
+
+STEPS: dict[str, type[Step[Any]]] = {
+    "complexity.sample": SampleWords,
+    "complexity.ratings": CollectRatings,
+    "complexity.features": ExtractFeatures,
+    "complexity.train": FitRater,
+    "complexity.score": ScoreRatings,
+}
+
+
+def _figures(metrics: Mapping[str, Any]) -> str:
+    return "MAE {}, R² {}, Spearman {}".format(*as_cells(metrics))

@@ -1,0 +1,162 @@
+"""The task `correct`: its settings, its input formats, its records and its summary."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import PurePath
+from typing import Any, cast, get_args
+
+from pydantic import Field
+
+from zhupi.errors import InputError
+from zhupi.formats.listing import format_of
+from zhupi.formats.read import FORMATS, Reader
+from zhupi.formats.rows import Row
+from zhupi.formats.text import can_reread, read_clean_lines, read_lines
+from zhupi.gec.corpora import CorpusFormat, read_corpus
+from zhupi.gec.corrector import CorrectorSettings, CorrectStage
+from zhupi.gec.records import Correction
+from zhupi.gec.settings import KeepBias, Rounds, Share
+from zhupi.inference.stage import Chain
+from zhupi.progress import counted
+from zhupi.steps.base import Step
+from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
+
+log = logging.getLogger(__name__)
+
+_FORMAT_ALIASES = {"text": "txt", "para": "mucgec", "sighan": "txt"}
+_FCGEC = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"sentence"')
+_NUMBERED = re.compile(r"\d+\t")
+
+
+class CorrectFiles(CorrectorSettings, FileSettings):
+    """The settings of `zhupi correct`, and of the step `gec.correct`."""
+
+    input_formats = tuple(dict.fromkeys([*FORMATS, "para", *get_args(CorpusFormat)]))
+
+    column: str = Field(default="text", min_length=1)
+    protect: str | None = None
+    """A file of terms never to edit."""
+
+    def chain(self) -> Chain:
+        """Check the settings and find the model, without loading it."""
+        return CorrectStage.describe(
+            self, read_terms(self.protect, self.encoding) if self.protect else []
+        ).chain
+
+
+class ServedCorrector(CorrectorSettings):
+    """The server's settings for correcting."""
+
+    protect: tuple[str, ...] = ()
+
+    def chain(self) -> Chain:
+        """Check the settings and find the model, without loading it."""
+        return CorrectStage.describe(self, self.protect).chain
+
+
+class CorrectInput(InputRecord):
+    """A text to correct. Other fields come back untouched."""
+
+    text: str
+
+
+class CorrectOptions(RequestOptions):
+    """The settings that one request to correct may change."""
+
+    rounds: Rounds | None = None
+    keep_bias: KeepBias | None = None
+    min_error_probability: Share | None = None
+    min_confidence: Share | None = None
+    protect: list[str] | None = Field(default=None, max_length=10_000, description="Terms never to edit.")
+
+
+@dataclass
+class _Summary(Summary):
+    changed: int = 0
+    edits: Counter[str] = field(default_factory=Counter)
+    """By type."""
+
+    def count(self, result: Correction) -> None:
+        super().count(result)
+        if result.edits:
+            self.changed += 1
+            self.edits.update(edit.type for edit in result.edits)
+
+    def details(self) -> list[str]:
+        by_type = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.edits.most_common())
+        spread = f" in {self.changed:,} of them" if self.rows > 1 else ""
+        return [counted(self.edits.total(), "edit") + spread + (by_type and f" ({by_type})")]
+
+
+class _Correct(TaskSpec[CorrectFiles]):
+    name, label, predict_kind = "correct", "Correcting", "gec.correct"
+    description = "Correct Chinese grammar and spelling"
+    ray_from_characters = 300_000
+    file_settings, server_settings = CorrectFiles, ServedCorrector
+    input_record, request_options = CorrectInput, CorrectOptions
+    result_type, result_field, summary_type = Correction, "corrected", _Summary
+    example = ("你好。",)
+
+    def steps(self) -> Mapping[str, type[Step[Any]]]:
+        from zhupi.gec.steps import STEPS
+
+        return STEPS
+
+    def columns(self, settings: CorrectFiles | None = None) -> Sequence[str]:
+        return [settings.column if settings else "text"]
+
+    def format_of(self, file: str, settings: CorrectFiles) -> str:
+        format = settings.input_format or _guess_format(file, settings)
+        return _FORMAT_ALIASES.get(format, format)
+
+    def read(self, reader: Reader, file: str, format: str, settings: CorrectFiles) -> Iterator[Row]:
+        return reader.read(file, format) if format in FORMATS else _benchmark_rows(file, format, settings)
+
+    def other_inputs(self, settings: CorrectFiles) -> Sequence[str]:
+        return [settings.protect] if settings.protect else []
+
+    def request_settings(self, served: ServedCorrector, options: Mapping[str, Any]) -> Any:
+        """A request's protected terms add to the server's."""
+        protect = (*served.protect, *options.get("protect", ()))
+        return super().request_settings(served, {**options, "protect": protect})
+
+
+CORRECT = _Correct()
+
+
+def read_terms(path: str, encoding: str | None) -> list[str]:
+    """A file's lines. It need not be in the input's `encoding`, which is tried if its own is unclear."""
+    try:
+        return list(read_clean_lines(path))
+    except InputError:
+        if encoding is None:
+            raise
+        return list(read_clean_lines(path, encoding))
+
+
+def _benchmark_rows(file: str, format: str, settings: CorrectFiles) -> Iterator[Row]:
+    examples = read_corpus(file, cast(CorpusFormat, format), encoding=settings.encoding)
+    for number, example in enumerate(examples, 1):
+        fields = {"id": example.id or str(number), settings.column: example.source}
+        references = {"references": list(example.targets)} if example.targets else {}
+        yield Row(fields | references, f"{file}, row {number}")
+
+
+def _guess_format(file: str, settings: CorrectFiles) -> str:
+    format = format_of(file) or "txt"
+    if format not in ("txt", "json") or not can_reread(file):
+        return format
+    lines = [line for line in islice(read_lines(file, settings.encoding), 20) if line.strip()]
+    if format == "json":
+        return "fcgec" if _FCGEC.match("".join(lines)) else format
+    if lines and all(map(_NUMBERED.match, lines)):
+        if settings.format == "para" or PurePath(file).name.lower().startswith("mucgec"):
+            return "mucgec"
+        log.warning(
+            "%s is read as plain text. If its lines are id<TAB>source, pass --input-format mucgec.", file
+        )
+    return format

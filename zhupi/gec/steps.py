@@ -1,0 +1,150 @@
+"""The pipeline steps of grammar correction."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from zhupi.formats.destination import check_destination
+from zhupi.formats.text import can_reread
+from zhupi.gec.evaluation import DevSettings
+from zhupi.gec.leaderboards import SubmitSettings, write_submission
+from zhupi.gec.model.description import locate
+from zhupi.gec.prepare.run import prepare
+from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
+from zhupi.gec.scoring.compare import Mode
+from zhupi.gec.scoring.report import score_files
+from zhupi.gec.scoring.tables import find_tables
+from zhupi.gec.settings import Decoding, TaggerSettings
+from zhupi.gec.tuning import TuneSettings, tune
+from zhupi.inference.journal import journal_for
+from zhupi.models.description import check_model_destination
+from zhupi.settings import Settings
+from zhupi.steps.base import Context, Outcome, Step
+from zhupi.storage.location import Location
+from zhupi.storage.versioned import write_json
+from zhupi.training.settings import TrainingSettings
+from zhupi.training.steps import PrepareStep, TrainStep
+
+if TYPE_CHECKING:
+    from zhupi.training.task import Task
+
+_RAY_FROM_BYTES = 5 << 20
+
+
+class PreparePairs(PrepareStep[PrepareSettings]):
+    """`gec.prepare`: from corpora to tagged training rows."""
+
+    settings_type = PrepareSettings
+
+    def prepare(self, settings: PrepareSettings, context: Context) -> Mapping[str, Any]:
+        paths = [corpus.path for corpus in settings.corpora]
+        size = sum(Path(path).stat().st_size for path in paths if Path(path).is_file())
+        is_large = size >= _RAY_FROM_BYTES or any(Location(path).is_uri for path in paths)
+        with ExitStack() as stack:
+            journal = None
+            if is_large and all(map(can_reread, settings.inputs())):
+                journal = stack.enter_context(journal_for(self.output, settings.fingerprint()))
+            runner = stack.enter_context(context.engine.runner(is_large, journal))
+            return prepare(settings, runner, context.progress)
+
+
+class TaggerTraining(TrainingSettings):
+    """The settings of `gec.train`."""
+
+    model: TaggerSettings
+    dev: DevSettings
+    decoding: Decoding = Decoding()
+
+
+class TrainTagger(TrainStep[TaggerTraining]):
+    """`gec.train`: from tagged rows to a corrector."""
+
+    settings_type, starter = TaggerTraining, "correct"
+
+    def make_task(self) -> "Task":
+        from zhupi.gec.task import TaggerTask
+
+        settings = self.settings
+        return TaggerTask(settings.model, settings.training(), settings.dev, settings.decoding)
+
+
+class Tune(Step[TuneSettings]):
+    """`gec.tune`: a copy of a corrector, with the thresholds that do best on a dev set."""
+
+    settings_type = TuneSettings
+
+    def inputs(self) -> Sequence[str | Path]:
+        corpora = filter(None, [self.settings.dev, self.settings.clean])
+        return [locate(self.settings.model), *(path for c in corpora for path in (c.path, c.targets) if path)]
+
+    def deciding_settings(self) -> str:
+        return super().deciding_settings() + find_tables(self.settings.dev.tables).name
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            check_model_destination(settings.output, context.overwrite)
+            best = tune(settings, context.progress)
+        return Outcome(f"F0.5 {100 * best['f05']:.2f} with {best['decoding']}")
+
+
+class ScoreSettings(Settings):
+    """The settings of `gec.score`."""
+
+    ref: str
+    hyp: str
+    output: str
+    """A JSON file, as `zhupi score gec --json --bootstrap` prints it."""
+    tables: str | None = None
+    mode: Mode = Mode.CORRECTION
+    beta: float | None = Field(default=None, gt=0)
+    punctuation: bool = True
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+
+
+class Score(Step[ScoreSettings]):
+    """`gec.score`: ChERRANT's scores for a file of corrections."""
+
+    settings_type = ScoreSettings
+
+    def inputs(self) -> Sequence[str]:
+        return [self.settings.ref, self.settings.hyp]
+
+    def deciding_settings(self) -> str:
+        return super().deciding_settings() + find_tables(self.settings.tables).name
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            check_destination(settings.output, context.overwrite)
+            annotator = Annotator(find_tables(settings.tables), settings.punctuation, settings.max_characters)
+            beta = settings.beta or settings.mode.usual_beta
+            scored = score_files(settings.ref, settings.hyp, annotator, settings.mode, beta)
+            write_json(Path(settings.output), report := scored.report(resamples=1000))
+        return Outcome(", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f")))
+
+
+class Submit(Step[SubmitSettings]):
+    """`gec.submit`: the archive that a leaderboard takes."""
+
+    settings_type = SubmitSettings
+
+    def inputs(self) -> Sequence[str]:
+        return [self.settings.predictions]
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            check_destination(settings.output, context.overwrite)
+            write_submission(settings)
+        return Outcome("written")
+
+
+STEPS: dict[str, type[Step[Any]]] = {
+    "gec.prepare": PreparePairs,
+    "gec.train": TrainTagger,
+    "gec.tune": Tune,
+    "gec.score": Score,
+    "gec.submit": Submit,
+}

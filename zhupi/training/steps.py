@@ -1,0 +1,82 @@
+"""The two kinds of step that every trainable model has: preparing its data, and training it."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from zhupi.models.hub import locate
+from zhupi.progress import counted
+from zhupi.steps.base import Context, Outcome, Step
+from zhupi.steps.provenance import Provenance
+from zhupi.training.prepared import Preparation, recorded_fingerprint
+from zhupi.training.settings import TrainingSettings
+
+if TYPE_CHECKING:
+    from zhupi.training.task import Task
+
+Preparing = TypeVar("Preparing", bound=Preparation)
+Training = TypeVar("Training", bound=TrainingSettings)
+
+
+class PrepareStep(Step[Preparing]):
+    """Writes a folder of prepared data, whose report says what it was made from."""
+
+    @abstractmethod
+    def prepare(self, settings: Preparing, context: Context) -> Mapping[str, Any]:
+        """Write the folder `settings.output`, which is on this machine, and return its report."""
+
+    def inputs(self) -> Sequence[str]:
+        return self.settings.inputs()
+
+    def provenance(self) -> Provenance:
+        return Provenance(recorded_fingerprint(self.output), self.settings.fingerprint)
+
+    def run(self, context: Context) -> Outcome:
+        with self.on_disk() as settings:
+            return Outcome(_describe(self.prepare(settings, context)))
+
+
+class TrainStep(Step[Training]):
+    """Trains a model into a run's folder, or goes on from the checkpoint there."""
+
+    starter: ClassVar[str]
+    """The starter model that the task's base may name."""
+
+    @abstractmethod
+    def make_task(self) -> "Task":
+        """The model's side of the training loop."""
+
+    @cached_property
+    def task(self) -> "Task":
+        """The result of `make_task`, made once."""
+        return self.make_task()
+
+    def inputs(self) -> Sequence[str]:
+        return [phase.path for phase in self.settings.data]
+
+    def provenance(self) -> Provenance:
+        from zhupi.training.run_folder import RunFolder
+
+        return RunFolder(self.output).provenance(self.task)
+
+    def run(self, context: Context) -> Outcome:
+        from zhupi.training.metrics import announce
+        from zhupi.training.run_folder import RunFolder
+
+        with RunFolder(self.output).claimed_for(self.task):
+            # One download here, not one on each worker.
+            locate(self.task.base, self.starter)
+            context.engine.train(self.task, partial(announce, progress=context.progress))
+        return Outcome("trained; the model is in best/")
+
+
+def _describe(report: Mapping[str, Any]) -> str:
+    sentences = {f"{why} (sentences)": count for why, count in report.get("sentences_dropped", {}).items()}
+    reasons = ", ".join(f"{count:,} {why}" for why, count in (report["rows_dropped"] | sentences).items())
+    held_out = f" and {report['dev_rows']:,} for dev" if "dev_rows" in report else ""
+    read = sum(report["read"].values())
+    removed = f"; {count:,} evaluation stories removed" if (count := report.get("evaluation_stories")) else ""
+    return (
+        f"{counted(report['rows'], 'row')}{held_out} from {read:,}; dropped: {reasons or 'nothing'}{removed}"
+    )
