@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import yaml
+from huggingface_hub import constants as hub_constants
 
 import zhupi as package
 from tests.compatibility.surroundings import STORED, publish, write_large_corpus
@@ -32,10 +33,9 @@ def hub(tmp_path_factory):
 def _in_a_copy(hub, tmp_path, monkeypatch):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    for name, value in {"HF_HUB_CACHE": hub, "HF_HUB_OFFLINE": "1"}.items():
-        monkeypatch.setenv(name, value)
-        # The hub's client reads the environment only when it is imported.
-        monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+    # Not through the environment, which the hub's client reads only when it is imported.
+    monkeypatch.setattr(hub_constants, "HF_HUB_CACHE", hub)
+    monkeypatch.setattr(hub_constants, "HF_HUB_OFFLINE", True)
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def run(zhupi):
 
 
 def assert_holds(found, recorded, path="result"):
-    """Everything recorded is there, with numbers within 0.001. A record may have gained fields."""
+    """Everything recorded is there, with numbers within 0.0003. A record may have gained fields."""
     if isinstance(recorded, dict):
         for key, value in recorded.items():
             assert_holds(found[key], value, f"{path}.{key}")
@@ -58,7 +58,7 @@ def assert_holds(found, recorded, path="result"):
         for index, value in enumerate(recorded):
             assert_holds(found[index], value, f"{path}[{index}]")
     else:
-        assert found == (pytest.approx(recorded, abs=1e-3) if isinstance(recorded, float) else recorded), path
+        assert found == (pytest.approx(recorded, abs=3e-4) if isinstance(recorded, float) else recorded), path
 
 
 def read(shard):
