@@ -1,4 +1,5 @@
 # The image of every node, with or without a GPU: PyPI's torch brings its own CUDA libraries.
+# They are CUDA 13, so a GPU node needs NVIDIA's driver 580 or later.
 #   docker build -f cluster/Dockerfile -t YOUR_REGISTRY/zhupi:latest .
 FROM python:3.11-slim-bookworm
 
@@ -19,5 +20,10 @@ COPY examples examples
 
 # With the encoder in the image, a new node downloads nothing before it works.
 RUN zhupi correct --text 你好。
+
+# `ray up` passes only --runtime=nvidia, which gives a container no GPU unless these ask for one.
+ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,utility
+# GKE mounts the driver here, and leaves it to the image to look there.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64 PATH=$PATH:/usr/local/nvidia/bin
 
 ENV RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=disabled: RAY_DATA_USAGE_DISABLED=1

@@ -10,6 +10,8 @@ docker:
   container_name: zhupi
   pull_before_run: true
   run_options: [--ulimit nofile=65536:65536]
+  # The image asks for every GPU. The head and the CPU workers have none to give.
+  head_run_options: &no_gpu [--env NVIDIA_VISIBLE_DEVICES=void]
 
 auth:
   ssh_user: ubuntu
@@ -37,10 +39,12 @@ available_node_types:
     min_workers: 0
     max_workers: 10
     resources: {CPU: 8}
+    docker: {worker_run_options: *no_gpu}
     node_config:
       InstanceType: m6i.2xlarge
       InstanceMarketOptions: {MarketType: spot}
       <<: *node
+  # YOUR_MACHINE_IMAGE needs NVIDIA's container toolkit, and its driver 580 or later.
   gpu:
     min_workers: 0
     max_workers: 4

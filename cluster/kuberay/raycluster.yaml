@@ -20,6 +20,8 @@ spec:
             image: YOUR_REGISTRY/zhupi:latest
             envFrom: [{secretRef: {name: zhupi}}]
             env:
+              # The image asks for every GPU of its node. A pod that reserves none must take none.
+              - {name: NVIDIA_VISIBLE_DEVICES, value: void}
               # The worker groups below, so that a job can tell at once what it will never get.
               - {name: ZHUPI_NODE_TYPES, value: "[{CPU: 8, max: 10}, {CPU: 6, GPU: 1, max: 4}]"}
             resources:
@@ -37,6 +39,7 @@ spec:
             - name: ray-worker
               image: YOUR_REGISTRY/zhupi:latest
               envFrom: [{secretRef: {name: zhupi}}]
+              env: [{name: NVIDIA_VISIBLE_DEVICES, value: void}]
               resources:
                 limits: {cpu: 8, memory: 24Gi}
     - groupName: gpu

@@ -44,6 +44,9 @@ spec:
             - name: ray-head
               image: YOUR_REGISTRY/zhupi:latest
               envFrom: [{secretRef: {name: zhupi}}]
+              env:
+                # The image asks for every GPU of its node. A pod that reserves none must take none.
+                - {name: NVIDIA_VISIBLE_DEVICES, value: void}
               resources:
                 limits: {cpu: 4, memory: 16Gi}
     workerGroupSpecs:
@@ -59,6 +62,7 @@ spec:
               - name: ray-worker
                 image: YOUR_REGISTRY/zhupi:latest
                 envFrom: [{secretRef: {name: zhupi}}]
+                env: [{name: NVIDIA_VISIBLE_DEVICES, value: void}]
                 resources:
                   limits: {cpu: 8, memory: 24Gi}
       - groupName: gpu

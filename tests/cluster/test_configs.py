@@ -1,5 +1,6 @@
 import gzip
 import re
+import zipfile
 
 import pytest
 import yaml
@@ -52,7 +53,7 @@ def test_a_manifest_fits_its_definition(data, path):
 
     spec = manifest["spec"].get(SPEC_KEYS[manifest["kind"]], manifest["spec"])
     assert f"ray=={spec['rayVersion']}\n" in (ROOT / "requirements.lock").read_text()
-    for variable in spec["headGroupSpec"]["template"]["spec"]["containers"][0].get("env", ()):
+    for variable in spec["headGroupSpec"]["template"]["spec"]["containers"][0]["env"][1:]:
         groups = []
         for group in spec["workerGroupSpecs"]:
             limits = group["template"]["spec"]["containers"][0]["resources"]["limits"]
@@ -61,6 +62,39 @@ def test_a_manifest_fits_its_definition(data, path):
         assert (variable["name"], yaml.safe_load(variable["value"])) == (NODE_TYPES, groups)
     spec["workerGroupSpecs"][0]["maxReplica"] = 1
     assert not validator.is_valid(manifest)
+
+
+def test_just_the_containers_that_reserve_a_gpu_are_given_one():
+    lines = re.findall("^ENV (.*)", (CLUSTER / "Dockerfile").read_text(), re.MULTILINE)
+    image = dict(pair.split("=") for pair in " ".join(lines).split())
+    assert image["NVIDIA_VISIBLE_DEVICES"] == "all" and "compute" in image["NVIDIA_DRIVER_CAPABILITIES"]
+    assert image["LD_LIBRARY_PATH"] == "/usr/local/nvidia/lib64"
+    for config in map(load, ("aws.yaml", "gcp.yaml")):
+        for name, group in config["available_node_types"].items():
+            docker = config["docker"] | group.get("docker", {})
+            options = docker.get("head_run_options" if name == "head" else "worker_run_options", [])
+            assert ("--env NVIDIA_VISIBLE_DEVICES=void" in options) != ("GPU" in group["resources"])
+    for manifest in map(load, CLUSTER.glob("kuberay/*")):
+        spec = manifest["spec"].get(SPEC_KEYS[manifest["kind"]], manifest["spec"])
+        for group in [spec["headGroupSpec"], *spec["workerGroupSpecs"]]:
+            (container,) = group["template"]["spec"]["containers"]
+            declines = {"name": "NVIDIA_VISIBLE_DEVICES", "value": "void"} in container.get("env", ())
+            assert declines != ("nvidia.com/gpu" in container["resources"]["limits"])
+
+
+@pytest.mark.parametrize("guard", ["jobs/runtime_env.yaml", ".gitignore"])
+def test_a_job_uploads_neither_the_corpus_nor_secrets(tmp_path, guard):
+    from ray._private.runtime_env.packaging import create_package
+
+    for name in ("corpus/essay.txt", "secrets.env", ".env", "cluster/secrets.env", "zhupi/cli/app.py"):
+        (tmp_path / "folder" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "folder" / name).write_text("1")
+    text = (ROOT / guard).read_text()
+    excludes = text.splitlines() if guard == ".gitignore" else yaml.safe_load(text)["excludes"]
+    create_package(
+        str(tmp_path / "folder"), tmp_path / "sent.zip", include_gitignore=False, excludes=excludes
+    )
+    assert zipfile.ZipFile(tmp_path / "sent.zip").namelist() == ["zhupi/cli/app.py"]
 
 
 def test_the_services_own_config_is_valid():
