@@ -1,4 +1,4 @@
-"""An S3-compatible server, and a head with the real autoscaler, both on loopback."""
+"""Servers for S3 and GCS, and a head with the real autoscaler, all on loopback."""
 
 import json
 import logging
@@ -9,16 +9,19 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 import psutil
 import pytest
 import requests
 
 from tests.tiny import ROOT
+from zhupi.storage.location import Location
 
 RAY = str(Path(sys.executable).with_name("ray"))
 
@@ -36,13 +39,46 @@ def wait_for(condition, seconds=240):
     return found
 
 
+class S3Server:
+    """moto, with a list of the requests' methods, and S3's limit on one copy lowered from 5 GiB."""
+
+    COPY_LIMIT = 1 << 20
+
+    def __init__(self):
+        from moto.server import DomainDispatcherApplication, create_backend_app
+
+        self.requests, self._moto = [], DomainDispatcherApplication(create_backend_app)
+
+    def __call__(self, environ, start_response):
+        from moto.core.models import DEFAULT_ACCOUNT_ID
+        from moto.s3.models import s3_backends
+
+        self.requests.append(environ["REQUEST_METHOD"])
+        if source := environ.get("HTTP_X_AMZ_COPY_SOURCE"):
+            stored = s3_backends[DEFAULT_ACCOUNT_ID]["aws"].get_object(
+                *unquote(source).strip("/").split("/", 1)
+            )
+            if stored.size > self.COPY_LIMIT:
+                start_response("400 Bad Request", [])
+                return [b"<Error><Code>InvalidRequest</Code><Message>too large to copy</Message></Error>"]
+        return self._moto(environ, start_response)
+
+
 @pytest.fixture(scope="package")
-def s3():
-    """The variables that point a process at it."""
-    from moto.server import ThreadedMotoServer
+def s3_server():
+    return S3Server()
+
+
+@pytest.fixture(scope="package")
+def s3(s3_server):
+    """The variables that point a process at the server."""
+    from moto.moto_server.threaded_moto_server import MotoRequestHandler
+    from werkzeug.serving import make_server
 
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    server = ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)
+    server = make_server(
+        "127.0.0.1", port := free_port(), s3_server, True, request_handler=MotoRequestHandler
+    )
     variables = {
         "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
         "AWS_ACCESS_KEY_ID": "test",
@@ -53,9 +89,9 @@ def s3():
     with pytest.MonkeyPatch.context() as patch:
         for name, value in variables.items():
             patch.setenv(name, value)
-        server.start()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield variables
-        server.stop()
+        server.shutdown()
 
 
 @pytest.fixture
@@ -65,13 +101,34 @@ def bucket(s3):
     return f"s3://{name}"
 
 
+@pytest.fixture(scope="package")
+def gcs():
+    """Its address. It has a process of its own, as PyArrow's client keeps the GIL during some requests."""
+    address = f"127.0.0.1:{(port := free_port())}"
+    command = [sys.executable, Path(__file__).with_name("gcs_server.py"), str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline()
+        yield address
+        server.kill()
+
+
+@pytest.fixture(params=["s3", "gs"])
+def any_bucket(request):
+    """A new bucket in each store. On GCS it is anonymous, so that no client looks for credentials."""
+    if request.param == "s3":
+        return Location(request.getfixturevalue("bucket"))
+    address, name = request.getfixturevalue("gcs"), f"test-{uuid.uuid4().hex}"
+    requests.post(f"http://{address}/storage/v1/b", json={"name": name}, timeout=30).raise_for_status()
+    return Location(f"gs://anonymous@{name}?endpoint_override={address}&scheme=http&retry_limit_seconds=5")
+
+
 class Head:
     """No CPU of its own, and up to two workers that each claim a CPU and a GPU."""
 
     def __init__(self):
         self.folder = Path(tempfile.mkdtemp(prefix="zp", dir="/tmp"))
         port, dashboard, self.token = free_port(), free_port(), secrets.token_hex(16)
-        self.url = f"http://127.0.0.1:{dashboard}"
+        self.address, self.url = f"127.0.0.1:{port}", f"http://127.0.0.1:{dashboard}"
         # In Ray's home, this file also keeps it from asking the clouds' metadata services.
         config = self.folder / "ray_bootstrap_config.yaml"
         config.write_text(json.dumps(_config(port)))

@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -7,7 +10,7 @@ import pytest
 
 from tests import tiny_complexity
 from tests.tiny import PAIRS, ROOT
-from zhupi.errors import InputError
+from zhupi.errors import InputError, ZhupiError
 from zhupi.inference.journal import journal_for
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
@@ -26,21 +29,63 @@ def on_a_new_machine(zhupi, monkeypatch, tmp_path):
     return run
 
 
-def test_results_go_to_a_bucket_and_are_replaced_only_when_asked(zhupi, refused, bucket, tiny_model):
-    Location(f"{bucket}/in.txt").write_bytes(PAIRS[0][0].encode())
-    for output in (f"{bucket}/out.jsonl.gz", f"{bucket}/shards/"):
-        command = "correct", f"{bucket}/in.txt", "--model", tiny_model, "-o", output
-        assert zhupi(*command).code == 0
+def test_results_go_to_a_bucket_and_are_replaced_only_when_asked(zhupi, refused, any_bucket, tiny_model):
+    (any_bucket / "作文/第 1 篇 100%41?#.txt").write_bytes(PAIRS[0][0].encode())
+    for output in (any_bucket / "out.jsonl.gz", any_bucket / "shards/"):
+        command = "correct", any_bucket / "作文/", "--model", tiny_model, "-o", output
+        assert (outcome := zhupi(*command)).code == 0, outcome.err
         assert "--overwrite" in refused(*command)
         assert zhupi(*command, "--overwrite").code == 0
-    assert sorted(Location(bucket).files()) == ["in.txt", "out.jsonl.gz", "shards/part-00000.parquet"]
-    assert pq.read_table(local_copy(f"{bucket}/shards"))["corrected"].to_pylist() == [PAIRS[0][1]]
-    assert zhupi("correct", f"{bucket}/out.jsonl.gz", "--model", tiny_model).out == PAIRS[0][1] + "\n"
-    assert "not a shard" in refused(*command[:-1], f"{bucket}/", "--overwrite")
-    assert "no-such-bucket" in refused(*command[:-1], "s3://no-such-bucket/out.txt", code=1)
-    assert "no such model folder" in refused("correct", "--text", "好", "--model", f"{bucket}/nothing")
+    names = ["out.jsonl.gz", "shards/part-00000.parquet", "作文/第 1 篇 100%41?#.txt"]
+    assert sorted(any_bucket.files()) == names
+    assert pq.read_table(local_copy(any_bucket / "shards"))["corrected"].to_pylist() == [PAIRS[0][1]]
+    assert zhupi("correct", any_bucket / "out.jsonl.gz", "--model", tiny_model).out == PAIRS[0][1] + "\n"
+    assert "not a shard" in refused(*command[:-1], any_bucket / "", "--overwrite")
+    assert "no such model folder" in refused("correct", "--text", "好", "--model", any_bucket / "nothing")
+
+
+def test_an_output_that_cannot_go_to_a_bucket_is_refused(refused, bucket, tiny_model):
+    command = "correct", "--text", "好", "--model", tiny_model, "-o"
+    assert "no-such-bucket" in refused(*command, "s3://no-such-bucket/out.txt", code=1)
     assert "not to a URI" in refused("review", ROOT / "examples/essays", "-o", f"{bucket}/feedback")
     assert "not to a URI" in refused("score", "gec", "--ref", "a", "--hyp", "b", "--plot", f"{bucket}/a.png")
+
+
+def test_a_file_too_large_for_one_copy_arrives(bucket, s3_server, tmp_path, monkeypatch):
+    monkeypatch.setattr("zhupi.storage.location._BLOCKS_IN_FLIGHT", 2)
+    (tmp_path / "large").write_bytes(content := os.urandom(25 * s3_server.COPY_LIMIT))
+    (location := Location(bucket) / "checkpoint").upload(tmp_path / "large")
+    assert list(Location(bucket).files()) == ["checkpoint"] and location.read_bytes() == content
+    with pytest.raises(ZhupiError, match="too large to copy"), location.opened() as (filesystem, path):
+        filesystem.move(path, f"{path}-renamed")
+
+
+_INTERRUPTED = """
+import sys
+from zhupi.storage.location import Location
+from zhupi.storage.object_store import uploading
+
+with Location(sys.argv[1]).opened() as opened, uploading(*opened) as stream:
+    stream.write(bytes(int(sys.argv[2])))
+    stream.flush()
+    raise KeyboardInterrupt
+"""
+
+
+@pytest.mark.parametrize("sent", [3, 12 << 20])
+def test_an_interrupted_upload_leaves_the_earlier_file_even_when_python_exits(any_bucket, sent):
+    (location := any_bucket / "checkpoint").write_bytes(b"earlier")
+    run = subprocess.run([sys.executable, "-c", _INTERRUPTED, str(location), str(sent)], capture_output=True)
+    assert run.stderr.splitlines()[-1] == b"KeyboardInterrupt"
+    assert list(any_bucket.files()) == ["checkpoint"] and location.read_bytes() == b"earlier"
+
+
+def test_a_small_file_takes_one_request_and_no_new_client(bucket, s3_server):
+    first, second = (Location(bucket) / name for name in ("a", "b/c"))
+    assert first.filesystem()[0] is second.filesystem()[0]
+    s3_server.requests.clear()
+    second.write_bytes(b"1")
+    assert s3_server.requests == ["PUT"]
 
 
 def test_shards_that_a_kill_left_incomplete_are_replaced(zhupi, refused, bucket, tiny_model):
@@ -52,13 +97,16 @@ def test_shards_that_a_kill_left_incomplete_are_replaced(zhupi, refused, bucket,
     assert list(Location(bucket).files()) == ["shards/part-00000.parquet"]
 
 
-def test_a_copy_follows_its_folder(bucket):
+def test_a_copy_follows_its_folder(any_bucket):
+    folder = any_bucket / "folder"
     for name in ("a", "b", ".hidden/c"):
-        Location(f"{bucket}/folder/{name}").write_bytes(b"1")
-    assert sorted(file.name for file in local_copy(f"{bucket}/folder").iterdir()) == ["a", "b"]
-    Location(f"{bucket}/folder/a").write_bytes(b"2")
-    Location(f"{bucket}/folder/b").delete()
-    assert {file.name: file.read_bytes() for file in local_copy(f"{bucket}/folder/").iterdir()} == {"a": b"2"}
+        (folder / name).write_bytes(b"1")
+    assert sorted(file.name for file in local_copy(folder).iterdir()) == ["a", "b"]
+    (folder / "a").write_bytes(b"2")
+    (folder / "b").delete()
+    assert {file.name: file.read_bytes() for file in local_copy(folder / "").iterdir()} == {"a": b"2"}
+    folder.delete()
+    assert not folder.exists() and not any_bucket.files()
 
 
 def test_the_later_of_two_runs_keeps_the_output(bucket):
@@ -91,14 +139,14 @@ def test_the_raters_pipeline_keeps_everything_in_a_bucket(on_a_new_machine, buck
     assert again.count("up to date") == again.count("Step ") > 1
 
 
-def test_facts_and_the_generator_are_kept_in_a_bucket(on_a_new_machine, bucket, cogen):
+def test_facts_and_the_generator_are_kept_in_a_bucket(on_a_new_machine, any_bucket, cogen):
     stories = {"corpora": [cogen.stories], "exclude": []}
     steps = {
         "facts": {"kind": "cogen.facts", **stories, "comet": cogen.comet, "selector": cogen.selector},
-        "data": {"kind": "explain.prepare", **stories, "facts": f"{bucket}/facts"},
-        "train": cogen.training("explain", "gpt2", "unused", data=[{"path": f"{bucket}/data"}]),
+        "data": {"kind": "explain.prepare", **stories, "facts": str(any_bucket / "facts")},
+        "train": cogen.training("explain", "gpt2", "unused", data=[{"path": str(any_bucket / "data")}]),
     }
-    steps = {name: step | {"output": f"{bucket}/{name}"} for name, step in steps.items()}
+    steps = {name: step | {"output": str(any_bucket / name)} for name, step in steps.items()}
     Path("p.yaml").write_text(json.dumps({"version": 1, "steps": steps}))
     assert "up to date" not in on_a_new_machine("run", "p.yaml")
     assert on_a_new_machine("run", "p.yaml").count("up to date") == 3

@@ -1,14 +1,19 @@
 """One class for a path or a URI, so that object storage serves wherever a disk does."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import unquote
 
 from zhupi.errors import InputError, ZhupiError, first_line
 from zhupi.storage.atomic import remove, replacing
+from zhupi.storage.object_store import open_filesystem, uploading
 
 _TRANSFER_BYTES = 8 << 20
+_BLOCKS_IN_FLIGHT = 16
+_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
 
 
 class Location:
@@ -29,7 +34,7 @@ class Location:
     def __truediv__(self, name: str) -> "Location":
         """A file or folder inside this folder. A URI keeps its query."""
         base, query = self._split()
-        return Location(f"{base}/{name}{query}")
+        return Location(f"{base}/{name.translate(_ESCAPES) if self.is_uri else name}{query}")
 
     @property
     def is_uri(self) -> bool:
@@ -49,7 +54,8 @@ class Location:
     @property
     def name(self) -> str:
         """The last part of its path."""
-        return self._split()[0].rpartition("/")[2]
+        name = self._split()[0].rpartition("/")[2]
+        return unquote(name) if self.is_uri else name
 
     def absolute(self) -> "Location":
         """The same location from any working folder."""
@@ -102,7 +108,7 @@ class Location:
     def write_bytes(self, content: bytes) -> None:
         """Write the file, which appears whole or not at all."""
         if self.is_uri:
-            with self._uploading() as stream:
+            with self.opened() as (filesystem, path), uploading(filesystem, path) as stream:
                 stream.write(content)
         else:
             with replacing(Path(self._text)) as scratch:
@@ -110,8 +116,16 @@ class Location:
 
     def upload(self, file: Path) -> None:
         """Copy a file on this machine to this URI, where it appears whole or not at all."""
-        with file.open("rb") as source, self._uploading() as stream:
-            stream.upload(source, buffer_size=_TRANSFER_BYTES)
+        with (
+            file.open("rb") as source,
+            self.opened() as (filesystem, path),
+            uploading(filesystem, path) as stream,
+        ):
+            for count, block in enumerate(iter(partial(source.read, _TRANSFER_BYTES), b""), 1):
+                stream.write(block)
+                # Blocks are sent in the background, and would pile up in memory.
+                if count % _BLOCKS_IN_FLIGHT == 0:
+                    stream.flush()
 
     def download(self, file: Path) -> None:
         """Copy this file to `file` on this machine, where it appears whole or not at all."""
@@ -130,7 +144,12 @@ class Location:
             remove(Path(self._text))
         elif kind := self.kind():
             with self.opened() as (filesystem, path):
-                (filesystem.delete_file if kind == "file" else filesystem.delete_dir)(path)
+                try:
+                    (filesystem.delete_file if kind == "file" else filesystem.delete_dir)(path)
+                except FileNotFoundError:
+                    # On GCS, PyArrow empties a folder and then deletes its marker, which few folders have.
+                    if self.exists():
+                        raise
 
     def filesystem(self) -> tuple[Any, str]:
         """PyArrow's file system for this location, and the path in it.
@@ -138,12 +157,12 @@ class Location:
         Raises:
             InputError: PyArrow does not know the URI's scheme or options.
         """
-        from pyarrow.fs import FileSystem, LocalFileSystem
+        from pyarrow.fs import LocalFileSystem
 
         if not self.is_uri:
             return LocalFileSystem(), Path(self._text).resolve().as_posix()
         try:
-            filesystem, path = FileSystem.from_uri(self._text)
+            filesystem, path = open_filesystem(self._text)
         except (OSError, ValueError) as error:
             raise InputError(f"{self}: not a URI that PyArrow can open ({first_line(error)})") from None
         return filesystem, path.rstrip("/")
@@ -158,25 +177,6 @@ class Location:
                 raise
             reason = first_line(error)[:300]
             raise ZhupiError(f"{self}: {reason}; check the bucket and the credentials") from None
-
-    @contextmanager
-    def _uploading(self) -> Iterator[Any]:
-        """PyArrow completes even an interrupted upload, so a file gets its name only when it is whole."""
-        from uuid import uuid4
-
-        with self.opened() as (filesystem, path):
-            folder, _, name = path.rpartition("/")
-            if filesystem.type_name == "local":
-                filesystem.create_dir(folder)
-            scratch = f"{folder}/.{name}.{uuid4().hex}.partial"
-            try:
-                with filesystem.open_output_stream(scratch, compression=None) as stream:
-                    yield stream
-                filesystem.move(scratch, path)
-            except BaseException:
-                with suppress(OSError):
-                    filesystem.delete_file(scratch)
-                raise
 
     def _split(self) -> tuple[str, str]:
         if not self.is_uri:
