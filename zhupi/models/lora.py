@@ -1,8 +1,9 @@
-"""LoRA adapters in PEFT's layout. Training uses peft; loading only merges, and spares its import."""
+"""LoRA adapters in PEFT's two files. Training uses peft; loading only merges, and spares its import."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import nn
@@ -38,6 +39,7 @@ def add_lora(model: nn.Module, body: str, settings: LoraSettings, trained_whole:
 
 
 def merge_in_place(model: nn.Module) -> None:
+    """Fold what `add_lora` added into the weights, which leaves a plain model."""
     for name, module in list(model.named_modules()):
         if hasattr(module, "lora_A"):
             module.merge()
@@ -47,11 +49,12 @@ def merge_in_place(model: nn.Module) -> None:
 def save_adapter(
     model: nn.Module, folder: Path, base: str, settings: LoraSettings, trained_whole: Sequence[str]
 ) -> None:
-    """In fp16, which halves the size and is finer than the training's own noise."""
+    """Write the adapter in fp16, which halves the size and is finer than the training's own noise."""
     tensors = {_PREFIX + name.replace(".default.", "."): p.half() for name, p in trainable(model).items()}
     write_tensors(tensors, folder / WEIGHTS)
     config = {
         "peft_type": "LORA",
+        "task_type": _task_type(model),
         "base_model_name_or_path": base,
         "r": settings.rank,
         "lora_alpha": settings.alpha,
@@ -61,8 +64,20 @@ def save_adapter(
     write_json(folder / CONFIG, config)
 
 
+def _task_type(model: Any) -> str | None:
+    """PEFT's name for this kind of model. It has none for zhupi's own tagger."""
+    if model.can_generate():
+        return "SEQ_2_SEQ_LM" if model.config.is_encoder_decoder else "CAUSAL_LM"
+    return "SEQ_CLS" if type(model).__name__.endswith("ForSequenceClassification") else None
+
+
 @torch.no_grad()
 def merge_adapter(model: nn.Module, folder: Path, trained_whole: Sequence[str]) -> None:
+    """Add the adapter in `folder` to its base's weights, and load the parts that it trained whole.
+
+    Raises:
+        ModelError: The adapter is damaged, or does not fit the model.
+    """
     config, path = read_config(folder), folder / WEIGHTS
     tensors, modules, rank = read_tensors(path), dict(model.named_modules()), config["r"]
     for name in config["target_modules"]:

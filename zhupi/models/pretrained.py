@@ -1,7 +1,9 @@
 """Loading with transformers, quietly and with one-line errors."""
 
+import logging
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,20 @@ def loading(folder: Path, what: str) -> Iterator[None]:
         raise ModelError(
             f"{folder}: cannot load the {what} ({first_line(error)}); restore its files"
         ) from None
+
+
+def save_pretrained(model: Any, folder: Path) -> None:
+    """Save a transformers model without printing.
+
+    transformers imports DeepSpeed to save, which warns of a missing GPU and logs to standard output.
+    """
+    logger = logging.getLogger("DeepSpeed")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        with quietly(), redirect_stdout(sys.stderr):
+            model.save_pretrained(folder)
+    finally:
+        logger.disabled = was_disabled
 
 
 def refuse_missing(folder: Path, report: dict[str, Any], spared: tuple[str, ...], remedy: str) -> None:

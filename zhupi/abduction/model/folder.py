@@ -21,7 +21,7 @@ from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
 from zhupi.models.description import DESCRIPTION, ModelDescription
 from zhupi.models.devices import freeze, pick_device
 from zhupi.models.hub import locate
-from zhupi.models.pretrained import load_tokenizer, loading, refuse_missing
+from zhupi.models.pretrained import load_tokenizer, loading, refuse_missing, save_pretrained
 from zhupi.models.weights import weight_sums
 
 _CLASSES = {
@@ -75,7 +75,7 @@ def save(
         lora.save_adapter(loaded.model, folder, base, adapter, heads(loaded.model))
     else:
         _use_original_layers(loaded.model)
-        loaded.model.save_pretrained(folder)
+        save_pretrained(loaded.model, folder)
         loaded.tokenizer.save_pretrained(folder)
     description.write(folder)
     (folder / "README.md").write_text(card, encoding="utf-8")
