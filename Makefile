@@ -1,14 +1,19 @@
 PYTHON ?= python3
+DEVICE ?= cuda
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint install lock
+.PHONY: demo test test-gpu lint install lock
 
 demo: $(INSTALLED)
 	$(BIN)/zhupi correct examples/essays --engine ray
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# Every path that can use a GPU, on tiny models. It fails without a GPU, unless DEVICE=cpu.
+test-gpu: $(INSTALLED)
+	ZHUPI_TEST_DEVICE=$(DEVICE) HF_HUB_OFFLINE=1 $(BIN)/pytest tests/gpu
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -19,7 +19,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         folder = item.path.relative_to(tiny.ROOT / "tests").parts[0]
         item.add_marker(
-            pytest.mark.xdist_group({"distributed": "ray", "cluster": "nodes"}.get(folder, "rest"))
+            pytest.mark.xdist_group(
+                {"distributed": "ray", "gpu": "ray", "cluster": "nodes"}.get(folder, "rest")
+            )
         )
 
 

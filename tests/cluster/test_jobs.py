@@ -1,4 +1,7 @@
 import json
+import re
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,7 +10,7 @@ import pytest
 import requests
 
 from tests.cluster.conftest import wait_for
-from tests.tiny import PAIRS
+from tests.tiny import PAIRS, ROOT
 from zhupi import Corrector
 from zhupi.storage.location import Location
 from zhupi.training.run_folder import RunFolder
@@ -41,7 +44,7 @@ def test_a_job_raises_workers_from_zero_outlives_one_and_lets_them_go(head, buck
         "model": copied(tiny_model, f"{bucket}/model"),
         "inputs": [f"{bucket}/in/"],
         "output": f"{bucket}/out.txt",
-        "pools": {"correct": {"workers": 2, "gpus": 1}},
+        "pools": {"correct": {"workers": 2, "gpus": 0, "cpus": 1}},
     }
     job = head.submit({"correct": step})
 
@@ -63,6 +66,19 @@ def test_a_job_raises_workers_from_zero_outlives_one_and_lets_them_go(head, buck
     assert json.loads(Location(f"{bucket}/_out.txt.manifest.json").read_bytes())["summary"]["rows"] == 12_000
     assert not Location(f"{bucket}/.out.txt.unfinished").files()
     wait_for(lambda: not head.workers())
+
+
+def test_workers_that_hold_a_gpu_and_cannot_use_it_give_the_remedy(head, workshop, tiny_model):
+    step = workshop.step("without-a-device", resources={"device": "auto"})
+    pipeline = {"version": 1, "steps": {"train": {"kind": "gec.train", **step.model_dump(mode="json")}}}
+    (path := head.folder / "train.yaml").write_text(json.dumps(pipeline))
+    command = [sys.executable, Path(__file__).with_name("on_fake_gpus.py"), head.address, tiny_model, path]
+    environment = head.environment | {"PYTHONPATH": str(ROOT)}
+    run = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=600)
+    remedy = r"^zhupi: .*the Ray worker on \S+ holds a GPU and cannot use it: .*, or use device cpu$"
+    assert (run.stdout.split(), len(re.findall(remedy, run.stderr, re.MULTILINE))) == (["1"] * 3, 3), (
+        run.stderr
+    )
 
 
 def test_deepspeed_trains_across_two_nodes_through_object_storage(head, bucket, workshop):

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from tests.tiny_cogen import STORIES
@@ -9,22 +7,6 @@ from zhupi.distributed import apply
 from zhupi.distributed.pool import Pool, share_pool
 from zhupi.pipeline.engines import Engine
 from zhupi.pipeline.run import Run
-from zhupi.training.run_folder import RunFolder
-
-
-def test_the_four_stages_on_ray_equal_those_in_process(shared_ray, zhupi, cogen):
-    results = {}
-    for engine in ("local", "ray"):
-        outcome = zhupi(
-            "explain", cogen.stories, *cogen.flags, "--engine", engine, "--output-format", "jsonl"
-        )
-        results[engine] = [json.loads(line) for line in outcome.out.splitlines()]
-    scores = [
-        [c.pop(key) for row in rows for c in row["candidates"] for key in ("score", "contradiction")]
-        for rows in results.values()
-    ]
-    assert results["ray"] == results["local"] and len(results["ray"]) == len(STORIES)
-    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
 
 
 def test_facts_that_are_stored_on_ray_equal_those_in_process(shared_ray, cogen, tmp_path):
@@ -44,32 +26,6 @@ def test_a_users_dataset_goes_through_several_stages(shared_ray, cogen):
         ("007", result.choice, result.error) for result in chooser.choose_batch(stories)
     ]
     assert list(rows[0]) == [*"abcd", "id", "choice", "probability", "error"]
-
-
-@pytest.mark.parametrize(
-    ("task", "base", "stage"), [("explain", "gpt2", 3), ("comet", "t5", 2), ("choose", "nli", 1)]
-)
-def test_a_model_trains_on_deepspeed_as_in_one_process(shared_ray, cogen, task, base, stage):
-    resources = {
-        "workers": 2,
-        "zero_stage": stage,
-        "cpus_per_worker": 0.5,
-        "device": "cpu",
-        "precision": "fp32",
-    }
-    plain = cogen.training(task, base, f"plain-{task}", log_every=1)
-    zero = cogen.training(task, base, f"zero-{task}", log_every=1, resources=resources)
-    cogen.run({"plain": plain, "zero": zero})
-    ours, theirs = (
-        [
-            e["train"]["loss"]
-            if "train" in e
-            else e["dev"]["accuracy" if task == "choose" else "log_likelihood"]
-            for e in RunFolder(s["output"]).read_metrics()
-        ]
-        for s in (zero, plain)
-    )
-    assert len(ours) >= 4 and ours == pytest.approx(theirs, abs=1e-3)
 
 
 @pytest.mark.parametrize("whole", [Pool(1, 0, 0, 1), Pool(2, 0.5, 0, 1), Pool(8, 7, 0, 8), Pool(3, 0, 1, 1)])

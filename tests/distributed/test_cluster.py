@@ -46,7 +46,7 @@ def test_the_embedded_ray_stays_private_and_leaves_nothing(
         command = ["run", tmp_path / "p.yaml"]
     process = psutil.Popen(
         [sys.executable, "-m", "zhupi", *command, "--engine", "ray", "--quiet"],
-        env=environment | {"HOME": str(home)},
+        env=environment | {"HOME": str(home), "USERPROFILE": str(home)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         encoding="utf-8",
@@ -63,7 +63,7 @@ def test_the_embedded_ray_stays_private_and_leaves_nothing(
                 with suppress(psutil.Error):
                     addresses.update(a for c in child.net_connections() for a in (c.laddr, c.raddr) if a)
                     if child.name() == "gcs_server":
-                        folders.add(child.environ().get("HOME", ""))
+                        folders.update(child.environ().get(name, "") for name in ("HOME", "USERPROFILE"))
                     if waiting_for and waiting_for in " ".join(child.cmdline()[:1]):
                         # A terminal signals the whole group, a supervisor the one process.
                         (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.tiny import CASES, PAIRS
+from tests.tiny import PAIRS
 from zhupi import ComplexityRater, Corrector
 from zhupi.distributed import apply
 from zhupi.distributed.data import runner
@@ -22,25 +22,6 @@ from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.records import Text
 from zhupi.inference.stage import PoolSettings, run_in_process
 from zhupi.pipeline.engines import Engine
-
-
-def test_ray_gives_the_same_rows_in_the_same_order(shared_ray, zhupi, tiny_model):
-    lines = ["" if n % 7 == 0 else f"{n // 3} {PAIRS[n % len(PAIRS) - 1][0]}" for n in range(1000)]
-    lines[1] = "他跑的很快。妈妈打了电活，" * 1000
-    lines[2] = "好" * 20_001
-    Path("in.txt").write_text("\n".join([*lines, *(case["text"] for case in CASES)]), encoding="utf-8")
-    results = {}
-    for engine in ("local", "ray"):
-        options = ["--engine", engine, "--output-format", "jsonl", "--max-characters", 20_000]
-        outcome = zhupi("correct", "in.txt", "--model", tiny_model, *options)
-        assert outcome.code == 3
-        results[engine] = [json.loads(line) for line in outcome.out.splitlines()]
-    confidences = [
-        [edit.pop("confidence") for row in rows for edit in row["edits"]] for rows in results.values()
-    ]
-    assert results["ray"] == results["local"]
-    assert [row["text"] for row in results["ray"][:1000]] == lines
-    assert confidences[0] and confidences[0] == pytest.approx(confidences[1], abs=1e-3)
 
 
 def test_a_users_dataset_keeps_its_columns(shared_ray, tiny_model):

@@ -36,11 +36,30 @@ def test_a_datasets_pool_uses_every_core_and_leaves_one_unreserved(on_gpu, nodes
 
 def test_a_pool_starts_with_the_nodes_that_are_up_and_may_grow_to_the_largest_cluster():
     most = [HEAD, CPU, CPU, GPU, GPU]
-    assert planned("auto", most) == [(1, Pool(2, 0, 1, 1))]
+    assert planned("auto", most) == [(1, Pool(6, 0, 0.33, 1))]
     assert planned("cpu", most, alive=[HEAD, CPU]) == [(8, Pool(16, 1, 0, 1))]
     assert planned("cuda", [HEAD], is_known=False) == [(1, Pool(1, 0, 1, 1))]
     asked = {"a": {"workers": 4, "gpus": 0.5}, "b": {"workers": 3, "gpus": 0, "cpus": 4}}
     assert planned("auto", most, names="ab", **asked) == [(4, Pool(4, 0, 0.5, 1)), (3, Pool(3, 4, 0, 4))]
+
+
+@pytest.mark.parametrize(
+    ("node", "actors", "share"),
+    [
+        (GPU, 3, 0.33),
+        ({"CPU": 8, "GPU": 4}, 8, 0.5),
+        ({"CPU": 1, "GPU": 1}, 1, 1),
+        (GPU | {"memory": 5e9}, 2, 0.5),
+        (GPU | {"gpu_gib": 8}, 1, 1),
+    ],
+)
+def test_one_stage_has_several_actors_to_a_gpu_if_cores_and_memory_allow(node, actors, share):
+    assert planned("auto", [node], alive=[node]) == [(actors, Pool(actors, 0, share, 1))]
+
+
+def test_a_chain_and_a_pool_that_the_user_sized_get_no_further_actors():
+    assert planned("auto", [GPU], alive=[GPU], names="ab") == [(1, Pool(1, 0, 0.5, 1))] * 2
+    assert planned("auto", [GPU, GPU], a={"workers": 2}) == [(2, Pool(2, 0, 1, 1))]
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,9 @@
 import logging
 import shutil
 import socket
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
-import requests
 import yaml
 
 from tests.tiny import ROOT
@@ -46,31 +42,6 @@ def test_every_config_is_valid(shared_ray, path, cogen):
         for stage in settings.chain(spec).stages
     }
     assert len(names) == 7 and {d["name"] for d in listed} in (set(), names | {"ingress"})
-
-
-def test_serve_run_starts_the_local_config(shared_ray, tiny_model, tmp_path):
-    import ray
-    from ray import serve
-
-    config, port = yaml.safe_load((ROOT / "serve/local.yaml").read_bytes()), free_port()
-    config["http_options"]["port"], url = port, f"http://127.0.0.1:{port}"
-    config["applications"][0]["args"] |= {"tasks": ["correct"], "correct": {"model": str(tiny_model)}}
-    (tmp_path / "local.yaml").write_text(yaml.safe_dump(config))
-    command = [Path(sys.executable).with_name("serve"), "run", "local.yaml", "--non-blocking", "--address"]
-    subprocess.run([*command, ray.get_runtime_context().gcs_address], cwd=tmp_path, check=True)
-    try:
-        deadline = time.monotonic() + 200
-        while requests.get(url + "/readyz").status_code != 200:
-            assert time.monotonic() < deadline, serve.status()
-            time.sleep(0.3)
-        reply = requests.post(
-            url + "/v1/correct", json={"inputs": [{"text": "他跑的很快。"}]}, headers={"Origin": url}
-        )
-        assert reply.json()["results"][0]["corrected"] == "他跑得很快。"
-        assert reply.json()["model"]["name"] == "best" and "access-control-allow-origin" not in reply.headers
-        assert "without the task" in requests.post(url + "/v1/explain").json()["detail"]
-    finally:
-        serve.shutdown()
 
 
 def test_broken_weights_stop_the_start_with_one_line(shared_ray, refused, rated):

@@ -14,6 +14,8 @@ Node = Mapping[str, float]
 
 
 class Capacity(NamedTuple):
+    """A cluster's nodes, each as Ray's resources by name."""
+
     alive: list[Node]
     most: list[Node]
     """With every group of workers at its largest."""
@@ -22,15 +24,14 @@ class Capacity(NamedTuple):
     free: Node
 
     def free_share(self, resource: str) -> float:
+        """The part of a resource on the living nodes that nothing has reserved."""
         held = sum(node.get(resource, 0) for node in self.alive)
         return self.free.get(resource, 0) / held if held else 1
 
     def refuse_more_than_it_holds(self, who: str, count: int, each: Node, remedy: str) -> None:
+        """Raise `InputError` if `count` workers that reserve `each` could never be placed."""
         each = {name: amount for name, amount in each.items() if amount}
-        room = sum(
-            min((int(node.get(name, 0) / amount + 1e-9) for name, amount in each.items()), default=count)
-            for node in self.most
-        )
+        room = room_for(each, self.most) if each else count
         if self.is_known and room < count:
             needs = " and ".join(f"{amount:g} {name}" for name, amount in each.items())
             raise InputError(
@@ -39,8 +40,17 @@ class Capacity(NamedTuple):
             )
 
 
+def room_for(each: Node, nodes: list[Node]) -> int:
+    """How many workers that reserve `each` fit on the nodes, if nothing else runs there."""
+    return sum(min(int(node.get(name, 0) / amount + 1e-9) for name, amount in each.items()) for node in nodes)
+
+
 def find_capacity() -> Capacity:
-    """Ray must be connected."""
+    """The capacity of the cluster that Ray is connected to.
+
+    Raises:
+        InputError: ZHUPI_NODE_TYPES is malformed.
+    """
     import ray
 
     nodes = [node for node in ray.nodes() if node["Alive"]]

@@ -16,6 +16,7 @@ from typing import Any
 
 import psutil
 
+from zhupi.distributed.gpus import usable_gpus
 from zhupi.distributed.process import environment, muted, uninterrupted
 from zhupi.distributed.ray_internals import network_settings_read_again
 from zhupi.errors import ZhupiError, first_line
@@ -31,6 +32,7 @@ _LOOPBACK_ONLY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_PROMETHEUS_HOST": "disabled:",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
 }
 _MAX_TEMP_PATH = 24
 """Ray puts its sockets deep in the folder, and a socket's path may have about 100 bytes."""
@@ -97,16 +99,22 @@ def _embedded() -> Iterator[None]:
         stack.callback(shutil.rmtree, folder, ignore_errors=True)
         # Without this file in its home, Ray asks three clouds' metadata services where it runs.
         (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
-        workers = {"env_vars": {"HOME": str(Path.home())}}
+        workers = {"env_vars": _home_at(Path.home())}
+        options = {"include_dashboard": False, "runtime_env": workers, **usable_gpus()}
         started: set[psutil.Process] = set()
         stack.callback(_stop, started)
         earlier = set(psutil.Process().children())
         try:
-            with environment({"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase()}):
-                _init("local", include_dashboard=False, runtime_env=workers, _temp_dir=str(folder))
+            with environment(_home_at(folder) | {"PYTHONUSERBASE": site.getuserbase()}):
+                _init("local", _temp_dir=str(folder), **options)
         finally:
             started.update(set(psutil.Process().children()) - earlier)
         yield
+
+
+def _home_at(folder: Path) -> dict[str, str]:
+    """Windows ignores HOME."""
+    return {"HOME": str(folder), "USERPROFILE": str(folder)}
 
 
 def _stop(started: set[psutil.Process]) -> None:

@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from zhupi.distributed.capacity import find_capacity
 from zhupi.errors import InputError, MissingFolder, ZhupiError, first_line
 
 _EXCEPTION_LINE = re.compile(r"^[\w.]*(?:Error|Exception)\b.*", re.MULTILINE)
@@ -15,6 +16,7 @@ _EXCEPTION_LINE = re.compile(r"^[\w.]*(?:Error|Exception)\b.*", re.MULTILINE)
 
 @contextmanager
 def one_line_failures() -> Iterator[None]:
+    """Turn Ray's errors within the block into a `ZhupiError`, and silence Ray's own reports of them."""
     import ray.data
 
     with ExitStack() as stack:
@@ -25,6 +27,8 @@ def one_line_failures() -> Iterator[None]:
             logger.setLevel(logging.CRITICAL)
         try:
             yield
+        except ray.data.exceptions.ExecutionTimeoutError as error:
+            raise stalled() from error
         except Exception as error:
             if not isinstance(error, ray.exceptions.RayError) and not type(error).__module__.startswith(
                 "ray."
@@ -33,7 +37,30 @@ def one_line_failures() -> Iterator[None]:
             raise worker_failure(error) from error
 
 
+def patience() -> float | None:
+    """The seconds after which Ray Data gives up on work that stands still, or None if it never does."""
+    from ray.data import DataContext
+
+    seconds = DataContext.get_current().execution_no_progress_timeout_s
+    return seconds if seconds > 0 else None
+
+
+def stalled() -> ZhupiError:
+    """The error for work that has stood still for `patience()` seconds. Ray must be connected."""
+    capacity, waited = find_capacity(), f"nothing was done for {patience():,.0f} seconds"
+    longer = "raise RAY_DATA_EXECUTION_NO_PROGRESS_TIMEOUT_S to wait longer"
+    for resource, instead in (("GPU", ", use device cpu"), ("CPU", "")):
+        could_come = not capacity.is_known or any(node.get(resource) for node in capacity.most)
+        if could_come and not any(node.get(resource) for node in capacity.alive):
+            return ZhupiError(
+                f"{waited}, and no node with a {resource} has come; check the cloud's quota and "
+                f"`ray status`{instead}, or {longer}"
+            )
+    return ZhupiError(f"{waited}; see in `ray status` whether the workers wait for room, or {longer}")
+
+
 def as_seen_by_worker(error: ZhupiError) -> ZhupiError:
+    """The error itself, unless it is a missing folder: the driver saw that, so the remedy differs."""
     if not isinstance(error, MissingFolder):
         return error
     return InputError(
@@ -47,6 +74,11 @@ def worker_failure(error: Exception) -> ZhupiError:
     reason = (_EXCEPTION_LINE.findall(str(error)) or [first_line(error)])[-1]
     if reason.startswith("zhupi.errors."):
         return ZhupiError(reason.partition(": ")[2])
+    if "CUDA" in reason and "out of memory" in reason:
+        return ZhupiError(
+            "a Ray worker ran out of GPU memory; give it a whole GPU with `gpus: 1` under a step's `pools`, "
+            "or use --engine local; in training, raise resources.micro_batches"
+        )
     return ZhupiError(f"a Ray worker failed ({reason[:300]}); set ZHUPI_DEBUG=1 for its log")
 
 

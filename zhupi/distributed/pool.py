@@ -5,15 +5,21 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from zhupi.distributed.capacity import Capacity, Node
+from zhupi.distributed.gpus import GPU_GIB
 from zhupi.errors import InputError
 from zhupi.inference.stage import PoolSettings, Stages
 from zhupi.settings import suggest
 
 _ACTOR_MEMORY = 2 << 30
 _MAX_ACTORS_A_NODE = 8
+_ACTOR_GPU_GIB = 6
+_MAX_ACTORS_A_GPU = 3
+"""So many of the largest model, the paper's generator with its beams, should fit in 24 GB."""
 
 
 class Pool(NamedTuple):
+    """A stage's actors: their number, what each reserves, and the threads that each computes with."""
+
     actors: int
     cpus: float
     gpus: float
@@ -23,7 +29,17 @@ class Pool(NamedTuple):
 def plan_pools(
     stages: Stages, capacity: Capacity, asked: Mapping[str, PoolSettings], spare_cpu: bool
 ) -> list[tuple[int, Pool]]:
-    """For each stage, the actors to start with, and the pool that they may grow to."""
+    """For each stage, the actors to start with, and the pool that they may grow to.
+
+    Args:
+        stages: The chain.
+        capacity: The cluster's nodes.
+        asked: The user's own sizes, by the stage's name.
+        spare_cpu: Whether each node keeps one CPU for the tasks that read a user's Dataset.
+
+    Raises:
+        InputError: A stage is unknown, or the cluster could never hold what is asked for.
+    """
     names, device = [stage.name for stage in stages], stages[0].device
     if unknown := [name for name in asked if name not in names]:
         raise InputError(f"pools: no such stage as {unknown[0]!r}; {suggest(unknown[0], names)}")
@@ -37,6 +53,9 @@ def plan_pools(
         # Work for CPUs must not raise nodes with GPUs.
         nodes = [node for node in nodes if node.get("CPU") and not node.get("GPU")] or nodes
     whole = plan_pool(on_gpu, nodes, spare_cpu)
+    if on_gpu and len(stages) == 1 and not asked:
+        sharing = _actors_a_gpu(nodes, spare_cpu)
+        whole = whole._replace(actors=whole.actors * sharing, gpus=_reservable(1 / sharing))
     present = sum(_room(node, whole) for node in capacity.alive) / whole.actors
     if len(stages) > 1:
         # A chain stands still until its last stage has an actor, so it leaves room for other work.
@@ -81,6 +100,16 @@ def plan_pool(on_gpu: bool, nodes: Sequence[Node], spare_cpu: bool) -> Pool:
     return Pool(actors, _reservable(threads - spare_cpu / each), 0, threads)
 
 
+def _actors_a_gpu(nodes: Sequence[Node], spare_cpu: bool) -> int:
+    """While one actor runs the network, the others run the Python around it, for which each needs a core."""
+
+    def fit(node: Node) -> float:
+        on_node = min(node.get("CPU", 0) - spare_cpu, node.get("memory", math.inf) / _ACTOR_MEMORY)
+        return min(on_node / node["GPU"], node.get(GPU_GIB, math.inf) / _ACTOR_GPU_GIB, _MAX_ACTORS_A_GPU)
+
+    return max(int(min((fit(node) for node in nodes if node.get("GPU")), default=1)), 1)
+
+
 def share_pool(whole: Pool, costs: Sequence[int]) -> list[Pool]:
     """A pool for each stage of a chain. Together they reserve no more than `whole`, so that all can start."""
     if len(costs) == 1:
@@ -102,7 +131,7 @@ def _as_asked(pool: Pool, wish: PoolSettings) -> Pool:
 
 
 def _room(node: Node, pool: Pool) -> int:
-    return int(node.get("GPU", 0) if pool.gpus else node.get("CPU", 0) // pool.threads)
+    return int(node.get("GPU", 0) * int(1 / pool.gpus) if pool.gpus else node.get("CPU", 0) // pool.threads)
 
 
 def _reservable(amount: float) -> float:

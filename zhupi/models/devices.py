@@ -8,6 +8,7 @@ from torch import nn
 
 from zhupi.errors import InputError
 from zhupi.models.batching import TokenBatches
+from zhupi.models.gpus import gpu_share
 from zhupi.models.kernels import pack_for_inference
 from zhupi.settings import FloatPrecision
 
@@ -19,6 +20,13 @@ _CPU_PADDING_TOKENS = 48
 
 
 def pick_device(name: str) -> torch.device:
+    """The device that `auto`, `cpu`, `cuda` or `cuda:N` means here. A pool with `gpus: 0` gets the CPU.
+
+    Raises:
+        InputError: The device cannot be used.
+    """
+    if name == "cuda" and not gpu_share():
+        return torch.device("cpu")
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     try:
@@ -30,13 +38,13 @@ def pick_device(name: str) -> torch.device:
 
 
 def batches_for(device: torch.device, width: int) -> TokenBatches:
-    """For an encoder of this width that is already on the device."""
+    """For an encoder of this width that is already on the device. Actors share a GPU's free memory."""
     if device.type == "cpu":
         return TokenBatches(_CPU_BATCH_TOKENS, _CPU_PADDING_TOKENS)
     if device.type != "cuda":
         return TokenBatches(_MOST_BATCH_TOKENS // 4)
     free, _ = torch.cuda.mem_get_info(device)
-    return TokenBatches(min(free // (_BYTES_PER_WIDTH * width), _MOST_BATCH_TOKENS))
+    return TokenBatches(min(int(free * gpu_share()) // (_BYTES_PER_WIDTH * width), _MOST_BATCH_TOKENS))
 
 
 @contextmanager

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from zhupi.distributed.data.desk import Packet
 from zhupi.distributed.failures import as_seen_by_worker
+from zhupi.distributed.gpus import claim_gpu
 from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.arrow import from_dict, schema_of, to_dict, to_table
 from zhupi.formats.rows import find_column, kept_name
@@ -28,6 +29,7 @@ class _Actor:
         self._stage = stage
         self._work: Callable[[Any], list[Any]] | ZhupiError
         try:
+            claim_gpu(hide_others=True)
             self._work = stage.load()
         except ZhupiError as error:
             # Raised here, it would reach the driver as a dead actor, after retries.

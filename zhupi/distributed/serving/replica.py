@@ -12,6 +12,7 @@ import ray
 from ray import serve
 
 from zhupi.distributed.failures import log_without_text
+from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.ray_internals import keep_replica_on_loopback
 
 _MAX_THREADS = 16
@@ -33,6 +34,7 @@ class Outputs(NamedTuple):
 class StageReplica:
     def __init__(self, stage: Any, max_batch: int, wait_seconds: float, example: Any | None) -> None:
         keep_replica_on_loopback()
+        claim_gpu()
         reserved = int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0))
         # A replica that reserves less than a core shares them all: on a laptop, its neighbours mostly idle.
         threads = reserved or min(int(_node_cpus()), psutil.cpu_count(logical=False) or 1, _MAX_THREADS)

@@ -6,12 +6,14 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from zhupi.distributed.capacity import find_capacity
+from zhupi.distributed.capacity import find_capacity, room_for
 from zhupi.distributed.cluster import on_this_node
-from zhupi.distributed.failures import as_seen_by_worker, one_line_failures
+from zhupi.distributed.failures import as_seen_by_worker, one_line_failures, patience, stalled
+from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.ray_internals import leave_ctrl_c_alone
 from zhupi.distributed.train.zero import ZeroEngine
 from zhupi.errors import InputError, MissingFolder, ZhupiError
@@ -42,6 +44,7 @@ def train_on_ray(task: Task, listener: Listener) -> None:
     remove(scratch)
     try:
         with one_line_failures(), _mailbox(listener) as mailbox:
+            _wait_for_workers(resources.workers, each)
             trainer = TorchTrainer(
                 _work,
                 train_loop_config={"task": ray.put(task), "use_gpu": "GPU" in each, "mailbox": mailbox},
@@ -69,9 +72,33 @@ def _each_worker(resources: Resources) -> dict[str, float]:
     return each
 
 
+def _wait_for_workers(workers: int, each: dict[str, float]) -> None:
+    """Reserve the workers' places once, and check their GPUs.
+
+    Ray Train waits for nodes for ever, and starts NCCL before any of our code could check a GPU.
+    """
+    import ray
+    from ray.util.scheduling_strategies import PlacementGroupSchedulingStrategy
+
+    group = ray.util.placement_group([each] * workers)
+    try:
+        ready = group.ready()
+        while not ray.wait([ready], timeout=patience())[0]:
+            # A cluster that is large enough, and only busy, is worth waiting for.
+            if room_for(each, find_capacity().alive) < workers:
+                raise stalled()
+        if "GPU" in each:
+            check = ray.remote(num_cpus=0, num_gpus=1)(claim_gpu)
+            places = (PlacementGroupSchedulingStrategy(group, index) for index in range(workers))
+            ray.get([check.options(scheduling_strategy=place).remote() for place in places])
+    finally:
+        ray.util.remove_placement_group(group)
+
+
 def _work(config: dict[str, Any]) -> None:
     import ray
     import torch.distributed
+    from ray.train.torch import get_device
 
     os.environ["DS_ACCELERATOR"] = "cuda" if config["use_gpu"] else "cpu"
     task: Task = ray.get(config["task"])
@@ -81,7 +108,7 @@ def _work(config: dict[str, Any]) -> None:
     try:
         if fault := next(filter(None, faults), None):
             raise fault
-        Trainer(task, ZeroEngine).run(config["mailbox"].put)
+        Trainer(task, partial(ZeroEngine, device=get_device())).run(config["mailbox"].put)
     except ZhupiError as error:
         # Every worker meets these alike, and a retry would only meet them again.
         config["mailbox"].put(error)

@@ -13,15 +13,16 @@ from zhupi.training.settings import TrainingSettings
 
 
 def deepspeed_config(settings: TrainingSettings, bf16: bool, on_gpu: bool) -> dict[str, Any]:
+    """DeepSpeed's own configuration for these settings."""
     resources = settings.resources
     zero: dict[str, Any] = {"stage": resources.zero_stage or 2}
     if not on_gpu:
         # The default buckets take gigabytes.
         zero |= {"reduce_bucket_size": 5_000_000, "allgather_bucket_size": 5_000_000}
-    elif resources.offload:
-        zero["offload_optimizer"] = {"device": "cpu", "pin_memory": True}
+    if resources.offload:
+        zero["offload_optimizer"] = {"device": "cpu", "pin_memory": on_gpu}
         if zero["stage"] == 3:
-            zero["offload_param"] = {"device": "cpu", "pin_memory": True}
+            zero["offload_param"] = {"device": "cpu", "pin_memory": on_gpu}
     return {
         # Required, but unused: the loop cuts the batches.
         "train_micro_batch_size_per_gpu": 1,
@@ -34,26 +35,25 @@ def deepspeed_config(settings: TrainingSettings, bf16: bool, on_gpu: bool) -> di
 
 
 class ZeroEngine:
-    """Needs the process group that Ray Train sets up."""
+    """One worker's training engine. It needs a process group, such as Ray Train sets up."""
 
-    def __init__(self, model: nn.Module, settings: TrainingSettings) -> None:
+    def __init__(self, model: nn.Module, settings: TrainingSettings, device: torch.device) -> None:
         import deepspeed
-        from ray.train.torch import get_device
 
         # Compiling this shared-memory shortcut takes minutes; gloo does the same work.
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
-        self.rank, self.workers, self.device = (
-            distributed.get_rank(),
-            distributed.get_world_size(),
-            get_device(),
-        )
+        self.rank, self.workers, self.device = distributed.get_rank(), distributed.get_world_size(), device
         on_gpu, precision = self.device.type == "cuda", settings.resources.precision
         self.bf16 = wants_bf16(precision, self.device) if on_gpu else precision == "bf16"
         self._parameters, self._passes = trainable(model), settings.resources.micro_batches
         self._optimizer = make_optimizer(model, settings)
         config = deepspeed_config(settings, self.bf16, on_gpu)
+        exact = {name: parameter.data for name, parameter in self._parameters.items() if self.bf16}
         self._engine = deepspeed.initialize(model=model, optimizer=self._optimizer, config=config)[0]
         self._stage = config["zero_optimization"]["stage"]
+        # DeepSpeed makes its fp32 weights from the bf16 ones. Each would start in the middle of its rounding
+        # interval, where many small updates are needed before the model sees any, and learning would lag.
+        self._set_weights(exact)
         if self._stage < 3:
             # DeepSpeed links Adam's state to the parameters after one group's step, and misses the others.
             for partition in (p for group in self._optimizer.param_groups for p in group["params"]):
@@ -88,12 +88,10 @@ class ZeroEngine:
     def restore(self, state: State, step: int, batch: Mapping[str, Tensor]) -> None:
         from deepspeed import utils
 
-        set_weight = utils.safe_set_local_fp32_param if self._stage == 3 else utils.safe_set_full_fp32_param
         set_moment = (
             utils.safe_set_local_optimizer_state if self._stage == 3 else utils.safe_set_full_optimizer_state
         )
-        for name, parameter in self._parameters.items():
-            set_weight(parameter, self._own_part(state.weights[name]))
+        self._set_weights(state.weights)
         # A step that moves nothing allocates Adam's state, and copies the master weights into the model.
         for _ in range(self._passes):
             self.backward(batch, 1.0)
@@ -103,6 +101,14 @@ class ZeroEngine:
                 set_moment(parameter, self._own_part(state.moments[f"{moment}/{name}"]), moment)
         for entry in self._optimizer.state.values():
             entry["step"] = torch.full_like(entry["step"], step)
+
+    def _set_weights(self, weights: Mapping[str, Tensor]) -> None:
+        """Set the optimizer's fp32 weights, which the next step copies into the model."""
+        from deepspeed import utils
+
+        set_weight = utils.safe_set_local_fp32_param if self._stage == 3 else utils.safe_set_full_fp32_param
+        for name, weight in weights.items():
+            set_weight(self._parameters[name], self._own_part(weight))
 
     def _own_part(self, tensor: Tensor) -> Tensor:
         """Stage 3's setter of whole tensors fails on a size that the workers do not divide."""

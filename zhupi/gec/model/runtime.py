@@ -1,9 +1,6 @@
 """Choosing what runs a tagger: ONNX Runtime on a CPU, and PyTorch everywhere else."""
 
-import ctypes
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zhupi.errors import InputError
@@ -11,6 +8,7 @@ from zhupi.gec.export.cache import exported
 from zhupi.gec.model.description import locate, read_architecture
 from zhupi.gec.model.predictor import Network
 from zhupi.gec.settings import Precision
+from zhupi.models.gpus import has_gpu_driver
 
 if TYPE_CHECKING:
     from zhupi.gec.model.folder import Loaded
@@ -40,16 +38,8 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
 
 
 def _means_cpu(device: str) -> bool:
-    if device == "cpu" or (device == "auto" and not _has_gpu_driver()):
+    if device == "cpu" or (device == "auto" and not has_gpu_driver()):
         return True
     from zhupi.models.devices import pick_device
 
     return pick_device(device).type == "cpu"
-
-
-def _has_gpu_driver() -> bool:
-    """Without one, there is no need to import torch and ask."""
-    for name in ("libcuda.so.1", "nvcuda.dll"):
-        with suppress(OSError):
-            return bool(ctypes.CDLL(name))
-    return Path("/dev/kfd").exists()
