@@ -1,5 +1,6 @@
 """The READMEs' examples, on the real starter models, and every link between the pages."""
 
+import ast
 import doctest
 import re
 import shlex
@@ -48,3 +49,14 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+def test_the_table_of_equations_names_functions_that_exist():
+    section = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## The papers' equations")[2]
+    named = re.findall(r"\| `(\S+\.py)` \| `(\S+)` \|", section)
+    assert len(named) == section.count(".py`") > 0
+    for file, function in named:
+        node = ast.parse((ROOT / "zhupi" / file).read_text("utf-8"))
+        for name in function.split("."):
+            node = next((child for child in node.body if getattr(child, "name", None) == name), None)
+            assert node, f"{file} has no {function}"
