@@ -1,4 +1,5 @@
 import os
+from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,15 @@ def tiny_model(workshop):
     return (
         workshop.train("by-heart", data=[{"path": workshop.data, "epochs": 80}], learning_rate=5e-3) / "best"
     )
+
+
+@pytest.fixture(scope="session")
+def recipe(workshop):
+    """A finished run of the starter's pipeline on tiny corpora."""
+    from tests.tiny_recipe import Recipe
+
+    with chdir(tiny.ROOT):
+        return Recipe(workshop)
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,7 @@ from zhupi.models.lora import add_lora, merge_in_place
 from zhupi.models.pretrained import quietly, set_dropout
 from zhupi.models.weights import weight_sums
 from zhupi.training.card import training_card
+from zhupi.training.data import Epochs
 from zhupi.training.prepared import read_dev, read_report
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import IGNORED, Row
@@ -72,8 +73,14 @@ class _Task:
             add_lora(model, "", self.training.lora, folders.heads(model))
         return self._with_loss(model)
 
+    def plan(self, number: int) -> Epochs:
+        return Epochs(self.training, number)
+
     def count_targets(self, rows: Sequence[Row]) -> int:
-        return int((self.collate(rows)["labels"] != IGNORED).sum()) if rows else 0
+        return self.targets_in(self.collate(rows))
+
+    def targets_in(self, batch: Mapping[str, Tensor]) -> int:
+        return int((batch["labels"] != IGNORED).sum())
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
         raise NotImplementedError
@@ -86,7 +93,7 @@ class _Task:
         shares = []
         for rows in batched(self._dev[part], 16):
             batch = {name: tensor.to(device) for name, tensor in self.collate(rows).items()}
-            loss, targets = model(**batch).loss.item(), int((batch["labels"] != IGNORED).sum()) / len(rows)
+            loss, targets = model(**batch).loss.item(), self.targets_in(batch) / len(rows)
             shares += [(loss * targets, targets)] * len(rows)
         return shares
 

@@ -1,8 +1,10 @@
-"""gzip and ZIP, unpacked within a limit, so that a small file cannot fill the memory."""
+"""gzip, bzip2 and ZIP, unpacked within a limit, so that a small file cannot fill the memory."""
 
+import bz2
 import gzip
 import io
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ from zhupi.errors import InputError, first_line
 
 ZIP_MARK, GZIP_MARK, OLE_MARK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 """OLE holds Office's old formats, and its new ones when they have a password."""
+_BZIP2_MARK = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 LIMIT_SETTING = "ZHUPI_MAX_UNPACKED_MIB"
 _MIB = 1 << 20
 _PIECE = 1 << 16
@@ -55,16 +58,21 @@ class Joined(io.BufferedIOBase):
     read1 = read
 
 
-def gunzip(packed: Joined, name: str) -> Iterator[bytes]:
+def compression_of(start: bytes) -> str | None:
+    """`gzip` or `bzip2`, if these first bytes of a file show one of them."""
+    return "gzip" if start.startswith(GZIP_MARK) else "bzip2" if _BZIP2_MARK.match(start) else None
+
+
+def decompress(packed: Joined, compression: str, name: str) -> Iterator[bytes]:
     """A corpus may be of any size, so the limit is on what each MiB of the file unpacks to."""
     limit = unpacked_limit()
-    with gzip.open(packed) as file:
+    with (gzip.open if compression == "gzip" else bz2.open)(packed) as file:
         while True:
             until, pieces = packed.count + _MIB, []
             while packed.count < until and (piece := file.read(_PIECE)):
                 pieces.append(piece)
                 if len(pieces) * _PIECE > limit:
-                    raise _too_large(f"{name}: one MiB of this gzip file", limit)
+                    raise _too_large(f"{name}: one MiB of this {compression} file", limit)
             if not pieces:
                 return
             yield from pieces

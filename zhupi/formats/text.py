@@ -13,7 +13,7 @@ from typing import IO
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.encodings import detect_encoding
-from zhupi.formats.packed import GZIP_MARK, LIMIT_SETTING, Joined, gunzip, unpacked_limit
+from zhupi.formats.packed import LIMIT_SETTING, Joined, compression_of, decompress, unpacked_limit
 from zhupi.storage.location import Location
 
 STDIN = "-"
@@ -70,8 +70,8 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> I
     sample, whole = _sampled(stream)
     # A browser may pack a gzip file once more as it saves it.
     for _ in range(2):
-        if sample.startswith(GZIP_MARK):
-            sample, whole = _sampled(Joined(gunzip(whole, name)))
+        if compression := compression_of(sample):
+            sample, whole = _sampled(Joined(decompress(whole, compression, name)))
     encoding, limit = encoding or detect_encoding(sample, name), unpacked_limit()
     try:
         text = io.TextIOWrapper(whole, encoding, errors="surrogateescape", newline="")

@@ -46,6 +46,8 @@ class TaggerSettings(Settings):
     head_dropout: float = Field(default=0.0, ge=0, lt=1)
     encoder_dropout: float | None = Field(default=None, ge=0, lt=1)
     """Unless given, the encoder's own."""
+    pack: bool | None = None
+    """Put several sentences in a row. Unless given: in phases with a mix, if the encoder allows it."""
 
     @property
     def is_tied(self) -> bool:

@@ -14,6 +14,8 @@ from zhupi.gec.leaderboards import SubmitSettings, write_submission
 from zhupi.gec.model.description import locate
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.recipe.settings import TaggerPhase
+from zhupi.gec.recipe.steps import Collect, Distil, Mark, TrainPicker
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
 from zhupi.gec.scoring.compare import Mode
 from zhupi.gec.scoring.report import score_files
@@ -55,13 +57,14 @@ class PreparePairs(PrepareStep[PrepareSettings]):
 class TaggerTraining(TrainingSettings):
     """The settings of `gec.train`."""
 
+    data: tuple[TaggerPhase, ...] = Field(min_length=1)
     model: TaggerSettings
     dev: DevSettings
     decoding: Decoding = Decoding()
 
 
 class TrainTagger(TrainStep[TaggerTraining]):
-    """`gec.train`: from tagged rows to a corrector."""
+    """`gec.train`: from tagged rows, or from a collection, to a corrector."""
 
     settings_type, starter = TaggerTraining, "correct"
 
@@ -143,7 +146,11 @@ class Submit(Step[SubmitSettings]):
 
 STEPS: dict[str, type[Step[Any]]] = {
     "gec.prepare": PreparePairs,
+    "gec.collect": Collect,
+    "gec.picker": TrainPicker,
+    "gec.mark": Mark,
     "gec.train": TrainTagger,
+    "gec.distil": Distil,
     "gec.tune": Tune,
     "gec.score": Score,
     "gec.submit": Submit,

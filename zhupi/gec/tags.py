@@ -1,6 +1,6 @@
 """GECToR's tags: KEEP, DELETE, REPLACE_w and APPEND_w, one for the start token and one for each token."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -20,6 +20,10 @@ def split_tag(tag: str) -> tuple[str, str]:
     return operation, token
 
 
+def join_tag(operation: str, token: str) -> str:
+    return f"{operation}_{token}" if token else operation
+
+
 def differences(source: Sequence[str], target: Sequence[str]) -> list[Difference]:
     """What lies between the tokens of a longest common subsequence."""
     found: list[Difference] = []
@@ -34,14 +38,23 @@ def differences(source: Sequence[str], target: Sequence[str]) -> list[Difference
     return found
 
 
-def tag(source: Sequence[str], target: Sequence[str]) -> list[str]:
-    """One round's tags. Of several tokens to insert at one place, the first is tagged."""
-    tags = [KEEP] * (len(source) + 1)
+def tagged_edits(source: Sequence[str], target: Sequence[str]) -> Iterator[tuple[int, str, str]]:
+    """One round's edits: the position (0 is the start token), the operation and the token that it writes.
+
+    Of several tokens to insert at one place, only the first is written.
+    """
     for start, end, target_start, target_end in differences(source, target):
         if start == end:
-            tags[start] = f"{APPEND}_{target[target_start]}"
+            yield start, APPEND, target[target_start]
         for position, wanted in enumerate(range(target_start, target_start + end - start), start + 1):
-            tags[position] = f"{REPLACE}_{target[wanted]}" if wanted < target_end else DELETE
+            yield (position, REPLACE, target[wanted]) if wanted < target_end else (position, DELETE, "")
+
+
+def tag(source: Sequence[str], target: Sequence[str]) -> list[str]:
+    """One round's tags."""
+    tags = [KEEP] * (len(source) + 1)
+    for position, operation, token in tagged_edits(source, target):
+        tags[position] = join_tag(operation, token)
     return tags
 
 

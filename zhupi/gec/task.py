@@ -1,10 +1,12 @@
 """Training the tagger: its side of the training seam."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -14,9 +16,12 @@ from zhupi.gec.evaluation import DevSet, DevSettings
 from zhupi.gec.model.description import Architecture, Description, locate, read_architecture
 from zhupi.gec.model.folder import HEADS, Loaded, save_adapter, save_whole, start_from
 from zhupi.gec.model.labels import LabelCounts
+from zhupi.gec.model.packing import PACKABLE, Coded, Layout, lay_out
 from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.model.pretrained import load_vocabulary
 from zhupi.gec.model.torch_network import TorchNetwork
+from zhupi.gec.model.vocabulary import Vocabulary
+from zhupi.gec.recipe.mix import Mix, MixedRows
 from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tags import KEEP
 from zhupi.models.description import DESCRIPTION
@@ -24,48 +29,60 @@ from zhupi.models.hub import portable_name
 from zhupi.models.lora import add_lora, merge_in_place
 from zhupi.models.pretrained import set_dropout
 from zhupi.models.weights import weight_sums
+from zhupi.settings import Settings
 from zhupi.training.card import training_card
+from zhupi.training.data import Epochs, Rows, RowStore, StoredRows
+from zhupi.training.prepared import read_report
 from zhupi.training.settings import TrainingSettings
-from zhupi.training.task import IGNORED, Row
+from zhupi.training.task import IGNORED
+
+_SAMPLED_SENTENCES = 20_000
+"""A new tagger's labels and priors come from about this many sentences of each mix."""
 
 
-class TaggerTask:
+class CorrectorTask:
+    """What training a tagger and distilling one share: the sentences, and the score on the dev set."""
+
     metric = "f05"
+    _vocabulary: Vocabulary
 
     def __init__(
-        self, model: TaggerSettings, training: TrainingSettings, dev: DevSettings, decoding: Decoding
+        self, model: Settings, base: str, training: TrainingSettings, dev: DevSettings, decoding: Decoding
     ) -> None:
-        self.training, self._model, self._decoding = training, model, decoding
+        self.training, self._settings, self._decoding = training, model, decoding
         self._dev = DevSet(dev)
-        self.base = portable_name(model.encoder)
+        self.base = portable_name(base)
 
     def identity(self) -> dict[str, Any]:
         decoding = self._decoding.model_dump(mode="json")
-        return self._model.model_dump(mode="json") | {"decoding": decoding, "dev": self._dev.digest}
+        return self._settings.model_dump(mode="json") | {"decoding": decoding, "dev": self._dev.digest}
 
-    def build(self) -> nn.Module:
-        tagger, self._vocabulary = start_from(self.base, self._shape)
-        if not self._continues:
-            self._counts.set_priors(tagger)
-        if self._model.encoder_dropout is not None:
-            set_dropout(tagger.encoder, self._model.encoder_dropout)
-        self._base_sums = weight_sums(tagger.encoder) if self.training.lora else ()
-        if self.training.lora:
-            add_lora(tagger, "encoder", self.training.lora, HEADS)
-        self._encode_tag = tagger.label_head.encode
-        return tagger
+    def plan(self, number: int) -> Mix | Epochs:
+        phase: Any = self.training.data[number]
+        if phase.mix:
+            return Mix(self.training, number)
+        if read_report(phase.path).get("task"):
+            raise InputError(f"{phase.path}: is not from `gec.prepare`; a collection needs a `mix`")
+        return Epochs(self.training, number)
 
-    def count_targets(self, rows: Sequence[Row]) -> int:
-        return sum(len(row["tags"]) for row in rows)
+    def count_targets(self, rows: Rows) -> int:
+        """Every token but the end token has a tag."""
+        return int(rows.lengths.sum()) - len(rows)
 
-    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
-        encoded = self._vocabulary.encode([row["tokens"] for row in rows], self._shape)
-        input_ids, attention_mask, tagged = map(torch.from_numpy, encoded)
-        tags = [tag for row in rows for tag in row["tags"]]
-        labels, errors = torch.full((*tagged.shape, 2), IGNORED), torch.full(tagged.shape, IGNORED)
-        labels[tagged] = torch.tensor([self._encode_tag(tag) for tag in tags])
-        errors[tagged] = torch.tensor([int(tag != KEEP) for tag in tags])
-        return {"input_ids": input_ids, "attention_mask": attention_mask, "labels": labels, "errors": errors}
+    def _lay_out(self, rows: StoredRows | MixedRows, shape: Architecture) -> tuple[Layout, Coded]:
+        """The encoder's input, and the tags."""
+        if isinstance(rows, MixedRows):
+            tokens, sizes, tags = rows.tagged()
+        else:
+            columns = rows.columns()
+            tokens, sizes, tags = Coded.of(columns["tokens"]), rows.lengths - 2, Coded.of(columns["tags"])
+        pack = self._can_pack and isinstance(rows, MixedRows) if self._pack is None else self._pack
+        return lay_out(tokens, sizes, self._vocabulary, (shape.start_id, shape.end_id), pack), tags
+
+    def _choose_packing(self, asked: bool | None, encoder: Any) -> None:
+        self._pack, self._can_pack = asked, encoder.config.model_type in PACKABLE
+        if asked and not self._can_pack:
+            raise InputError(f"{self.base}: its encoder cannot read packed rows; leave out `pack`")
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[str]:
         merge_in_place(model)
@@ -82,6 +99,39 @@ class TaggerTask:
             return []
         return ["the model only keeps: it edited no dev sentence. Train longer, or lower decoding.keep_bias."]
 
+
+class TaggerTask(CorrectorTask):
+    def __init__(
+        self, model: TaggerSettings, training: TrainingSettings, dev: DevSettings, decoding: Decoding
+    ) -> None:
+        super().__init__(model, model.encoder, training, dev, decoding)
+        self._model = model
+
+    def build(self) -> nn.Module:
+        tagger, self._vocabulary = start_from(self.base, self._shape)
+        self._choose_packing(self._model.pack, tagger.encoder)
+        if not self._continues:
+            self._counts.set_priors(tagger)
+        if self._model.encoder_dropout is not None:
+            set_dropout(tagger.encoder, self._model.encoder_dropout)
+        self._base_sums = weight_sums(tagger.encoder) if self.training.lora else ()
+        if self.training.lora:
+            add_lora(tagger, "encoder", self.training.lora, HEADS)
+        self._encode_tag = tagger.label_head.encode
+        return tagger
+
+    def collate(self, rows: Any) -> dict[str, Tensor]:
+        layout, tags = self._lay_out(rows, self._shape)
+        labels = np.array([self._encode_tag(tag) for tag in tags.values])[tags.codes]
+        errors = np.array([tag != KEEP for tag in tags.values])[tags.codes]
+        batch = {"labels": layout.spread(labels, IGNORED), "errors": layout.spread(errors, IGNORED)}
+        if rows.phase.gamma is not None:
+            batch["gamma"] = torch.tensor(rows.phase.gamma)
+        return layout.inputs | batch
+
+    def targets_in(self, batch: Mapping[str, Tensor]) -> int:
+        return int(np.count_nonzero(batch["errors"].numpy() != IGNORED))
+
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
         description = Description(decoding=self._decoding, base_sums=self._base_sums)
         system = f"The system `{self._model.system}` over `{self._model.encoder}`"
@@ -97,7 +147,14 @@ class TaggerTask:
 
     @cached_property
     def _counts(self) -> LabelCounts:
-        return LabelCounts(phase.path for phase in self.training.data)
+        counts = LabelCounts()
+        for number, phase in enumerate(self.training.data):
+            if isinstance(steps := self.plan(number), Mix):
+                sampled = range(min(math.ceil(_SAMPLED_SENTENCES / len(steps[0])), len(steps)))
+                counts.add_sample((steps[step].tagged() for step in sampled), steps.confusions.characters)
+            else:
+                counts.add_prepared(RowStore.open(phase.path).table)
+        return counts
 
     @cached_property
     def _shape(self) -> Architecture:

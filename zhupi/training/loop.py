@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Any
 
 import torch
@@ -13,27 +14,20 @@ from zhupi.models.weights import set_trainable, trainable
 from zhupi.storage.atomic import replacing
 from zhupi.training.data import Batches
 from zhupi.training.engine import Engine, State
+from zhupi.training.feed import Feed, StepInput, count_loaders
 from zhupi.training.metrics import Entry, Listener, MetricsLog
 from zhupi.training.run_folder import Checkpoint, RunFolder
 from zhupi.training.settings import TrainingSettings
-from zhupi.training.task import Row, Task
+from zhupi.training.task import Task
 
 MakeEngine = Callable[[nn.Module, TrainingSettings], Engine]
-
-
-def learning_rate_at(step: int, steps: int, settings: TrainingSettings) -> float:
-    """Linear warm-up, then linear decay. Steps count from 1."""
-    warmup = math.ceil(settings.warmup_share * steps)
-    return settings.learning_rate * (
-        step / warmup if step <= warmup else (steps - step + 1) / (steps - warmup)
-    )
 
 
 class Trainer:
     def __init__(self, task: Task, make_engine: MakeEngine) -> None:
         self._task, self._settings = task, task.training
         self._folder = RunFolder(self._settings.output)
-        self._batches = Batches(self._settings)
+        self._batches = Batches(self._settings, task.plan)
         torch.manual_seed(self._settings.seed)
         model = task.build().train()
         checkpoint = self._folder.load_checkpoint(
@@ -48,20 +42,24 @@ class Trainer:
     def run(self, listener: Listener) -> None:
         """Train from the checkpoint, if there is one, to the end. The first worker keeps the folder."""
         metrics = MetricsLog(self._folder, self._done, listener) if self._engine.rank == 0 else None
+        engine = self._engine
+        feed = Feed(self._task, self._batches, engine.rank, engine.workers)
+        loaders = count_loaders(self._settings.resources, engine.device)
         try:
-            self._run(metrics.add if metrics else lambda entry: None)
+            with closing(feed.steps(self._done, loaders)) as inputs:
+                self._run(inputs, metrics.add if metrics else lambda entry: None)
         finally:
             if metrics:
                 metrics.close()
 
-    def _run(self, record: Listener) -> None:
+    def _run(self, inputs: Iterator[StepInput], record: Listener) -> None:
         settings, steps = self._settings, len(self._batches)
         losses, tokens, seconds = [], 0, 0.0
         for step in range(self._done + 1, steps + 1):
-            started, rows = time.monotonic(), self._batches[step - 1]
-            rate = learning_rate_at(step, steps, settings)
-            losses.append(self._learn(step, rows, rate))
-            tokens += sum(row["length"] for row in rows)
+            started, made = time.monotonic(), next(inputs)
+            rate = self._batches.learning_rate(step - 1)
+            losses.append(self._learn(step, made, rate))
+            tokens += made.tokens
             seconds += time.monotonic() - started
             logs, evaluates, saves = (
                 step % every == 0 or step == steps
@@ -81,15 +79,12 @@ class Trainer:
                 if self._engine.rank == 0:
                     self._folder.save_checkpoint(Checkpoint(step, self._best_score, state))
 
-    def _learn(self, step: int, rows: Sequence[Row], learning_rate: float) -> float:
-        engine, task, passes = self._engine, self._task, self._settings.resources.micro_batches
+    def _learn(self, step: int, made: StepInput, learning_rate: float) -> float:
+        engine, loss = self._engine, 0.0
         # Seeded by the step, dropout needs no saved state to resume.
         torch.manual_seed(hash((self._settings.seed, step, engine.rank)))
-        targets, loss = task.count_targets(rows), 0.0
-        for index in range(engine.rank * passes, (engine.rank + 1) * passes):
-            part = rows[index :: engine.workers * passes]
-            # A worker left without rows still takes part, with no weight, or the others would wait for ever.
-            loss += engine.backward(task.collate(part or rows[:1]), task.count_targets(part) / targets)
+        for batch, share in made.passes:
+            loss += engine.backward({name: torch.from_numpy(array) for name, array in batch.items()}, share)
         engine.step(learning_rate)
         return loss
 

@@ -20,7 +20,7 @@ from zhupi.storage.temporary import no_temporary_space
 from zhupi.storage.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
-REPORT, DEV = "_report.json", "_dev.parquet"
+REPORT, DEV, TABLES = "_report.json", "_dev.parquet", "_tables.json"
 """The underscore makes Parquet readers pass over them."""
 _BATCH_ROWS = 16_384
 
@@ -92,7 +92,7 @@ def read_dev(folder: str | Path) -> list[dict[str, Any]]:
 
 
 def check_output(output: Path) -> None:
-    if other := foreign_file(output, also=(REPORT, DEV)):
+    if other := foreign_file(output, also=(REPORT, DEV, TABLES)):
         raise InputError(f"{output}: holds {other}, which is not prepared data; choose another output")
     if output.exists() and not (output / REPORT).exists() and any(output.iterdir()):
         raise InputError(f"{output}: exists and is not prepared data; choose another output")

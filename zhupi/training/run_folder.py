@@ -45,10 +45,13 @@ class RunFolder:
         self.pull()
         path, identity = self.path / "run.json", _identity(task)
         recorded = None
-        if path.exists() and self.best.exists() and self.saved_step() == len(Batches(task.training)):
+        if (
+            path.exists()
+            and self.best.exists()
+            and self.saved_step() == len(Batches(task.training, task.plan))
+        ):
             recorded = read_versioned(path, FORMAT_VERSION).get("settings")
-        # A later release may have more settings.
-        return Provenance(recorded, lambda: {key: identity.get(key) for key in recorded or ()})
+        return Provenance(recorded, lambda: _cut_to(identity, recorded))
 
     @contextmanager
     def claimed_for(self, task: Task) -> Iterator[None]:
@@ -66,7 +69,9 @@ class RunFolder:
             raise InputError(f"{self.best}: exists and is not from a training run; choose another output")
         if self._checkpoint.exists() or self.best.exists():
             earlier = read_versioned(path, FORMAT_VERSION).get("settings", {})
-            if changed := [key for key in earlier if earlier[key] != identity.get(key)]:
+            if changed := [
+                key for key in earlier if earlier[key] != _cut_to(identity.get(key), earlier[key])
+            ]:
                 raise InputError(
                     f"{self._name}: holds a run with another `{changed[0]}`; "
                     "restore that setting to resume it, or choose another output"
@@ -107,5 +112,17 @@ class RunFolder:
 
 
 def _identity(task: Task) -> dict[str, Any]:
-    data = [{"digest": read_report(p.path)["digest"], "epochs": p.epochs} for p in task.training.data]
+    # A phase's newer settings count only when they are given, so that older runs stay the same.
+    data = [
+        {"digest": read_report(phase.path)["digest"], "epochs": phase.epochs}
+        | phase.model_dump(mode="json", exclude={"path"}, exclude_defaults=True)
+        for phase in task.training.data
+    ]
     return task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
+
+
+def _cut_to(settings: Any, recorded: Any) -> Any:
+    """Today's settings without those that are newer than the run, in groups such as `decoding` too."""
+    if isinstance(settings, dict) and isinstance(recorded, dict):
+        return {key: _cut_to(settings.get(key), value) for key, value in recorded.items()}
+    return settings

@@ -13,6 +13,16 @@ class Phase(Settings):
     path: str
     """A folder of prepared data."""
     epochs: float = Field(default=1, gt=0)
+    batch_tokens: int | None = Field(default=None, ge=1)
+    """Unless given, the run's batch size."""
+    learning_rate: float | None = Field(default=None, gt=0)
+    """Begins a new schedule with this peak. Unless given, the schedule of the phase before goes on."""
+    decay_share: float = Field(default=1, gt=0, le=1)
+    """The last part of the schedule, in which the rate falls. Until then it stays at its peak."""
+
+    def amount(self) -> str:
+        """How long the phase lasts, for a model's card."""
+        return f"{self.epochs:g} epoch{'' if self.epochs == 1 else 's'}"
 
 
 class Resources(Settings):
@@ -27,6 +37,8 @@ class Resources(Settings):
     """Keep the optimizer, and at stage 3 the weights, in CPU memory."""
     micro_batches: int = Field(default=1, ge=1)
     """Passes that each worker splits its share of a batch into, to save memory."""
+    loaders: int | None = Field(default=None, ge=0)
+    """Processes that make each worker's batches ahead of time. Unless given: up to 4 on a GPU, else none."""
     precision: FloatPrecision = "auto"
     max_failures: int = Field(default=3, ge=0)
 
@@ -34,7 +46,7 @@ class Resources(Settings):
 class TrainingSettings(Settings):
     output: str
     data: tuple[Phase, ...] = Field(min_length=1)
-    """Trained on one after the other, under one learning-rate schedule."""
+    """Trained on one after the other."""
     batch_size: int | None = Field(default=None, ge=1)
     batch_tokens: int | None = Field(default=None, ge=1)
     """A step's rows or tokens, over all workers together. Give one of the two."""
@@ -54,11 +66,20 @@ class TrainingSettings(Settings):
     def _one_batch_measure(self) -> Self:
         if (self.batch_size is None) == (self.batch_tokens is None):
             raise ValueError("give exactly one of batch_size and batch_tokens")
+        for phase in self.data[1:]:
+            if phase.decay_share != 1 and not phase.learning_rate:
+                raise ValueError("a later phase's `decay_share` needs its `learning_rate`")
         return self
+
+    def batch_limits(self, phase: Phase) -> tuple[int, int]:
+        """The rows and the tokens in a step of this phase. One of the two is 0."""
+        return (
+            (0, phase.batch_tokens) if phase.batch_tokens else (self.batch_size or 0, self.batch_tokens or 0)
+        )
 
     def training(self) -> "TrainingSettings":
         """Without a step's own keys, and with full paths, as workers have another working folder."""
-        settings = self.model_dump(include=set(TrainingSettings.model_fields))
-        data = [phase | {"path": str(Location(phase["path"]).absolute())} for phase in settings["data"]]
+        settings = self.model_dump(include=set(TrainingSettings.model_fields) - {"data"})
+        data = [p.model_copy(update={"path": str(Location(p.path).absolute())}) for p in self.data]
         output = str(Location(self.output).absolute())
         return TrainingSettings.model_validate(settings | {"output": output, "data": data})

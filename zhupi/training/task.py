@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import torch
 from torch import Tensor, nn
 
+from zhupi.training.data import Steps
 from zhupi.training.settings import TrainingSettings
 
 Row = Mapping[str, Any]
@@ -29,9 +30,17 @@ class Task(Protocol):
     def build(self) -> nn.Module:
         """A model whose `model(**batch).loss` is a mean over the batch's targets."""
 
-    def count_targets(self, rows: Sequence[Row]) -> int: ...
+    def plan(self, number: int) -> Steps:
+        """The steps of the phase with this number. `Epochs` gives them for prepared data."""
 
-    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]: ...
+    def count_targets(self, rows: Any) -> int:
+        """What a step's summed loss is divided by: the targets in these rows of `plan`, or about as many."""
+
+    def collate(self, rows: Any) -> dict[str, Tensor]:
+        """A batch of a slice of a step's rows. It may run in a loader process, so it must keep no state."""
+
+    def targets_in(self, batch: Mapping[str, Tensor]) -> int:
+        """The number of targets that the batch's loss is a mean over."""
 
     def predict(self, model: nn.Module, part: slice, device: torch.device, bf16: bool) -> list[Any]:
         """Predictions for a part of the dev set. The model is a spare copy."""

@@ -141,10 +141,12 @@ class DetectionHead(nn.Module):
         self.projection = nn.Linear(width, classes)
 
     def forward(self, hidden: Tensor, mask: Tensor) -> Tensor:
+        """`mask` marks the real tokens, or for packed rows the pairs of tokens that share a sentence."""
         if self.matching is not None:
+            keys, queries = (mask, mask) if mask.ndim == 3 else (mask[:, None, :], mask[:, :, None])
             scores = hidden @ hidden.mT * self.scale
-            attention = scores.masked_fill(~mask[:, None, :], torch.finfo(scores.dtype).min).softmax(-1)
+            attention = scores.masked_fill(~keys, torch.finfo(scores.dtype).min).softmax(-1)
             # Equation 3 transposes the attention, so padded rows would leak into real tokens.
-            attended = (attention * mask[:, :, None]).mT @ hidden
+            attended = (attention * queries).mT @ hidden
             hidden = self.matching(torch.cat([hidden, attended.to(hidden.dtype)], -1))
         return self.projection(hidden).float().log_softmax(-1)

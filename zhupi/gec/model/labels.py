@@ -1,30 +1,41 @@
 """What a new tagger may write, and its first guess at how often: both come from the training data."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 
 from zhupi.errors import InputError
 from zhupi.gec.model.heads import TiedLabelHead
+from zhupi.gec.model.packing import TaggedSentences
 from zhupi.gec.model.tagger import Tagger
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.settings import TaggerSettings
 from zhupi.gec.tags import APPEND, DELETE, KEEP, OPERATIONS, split_tag
 from zhupi.gec.tokens import is_writable
-from zhupi.training.prepared import read_prepared
 
 
 class LabelCounts:
-    def __init__(self, folders: Iterable[str]) -> None:
+    """How often each tag and each token occurs in a run's data."""
+
+    def __init__(self) -> None:
         self._tags: Counter[str] = Counter()
         self._tokens: Counter[str] = Counter()
-        for table in map(read_prepared, folders):
-            for counter, column in ((self._tags, "tags"), (self._tokens, "tokens")):
-                for entry in pc.list_flatten(table[column]).value_counts().to_pylist():
-                    counter[entry["values"]] += entry["counts"]
+
+    def add_prepared(self, table: pa.Table) -> None:
+        for counter, column in ((self._tags, "tags"), (self._tokens, "tokens")):
+            for entry in pc.list_flatten(table[column]).value_counts().to_pylist():
+                counter[entry["values"]] += entry["counts"]
+
+    def add_sample(self, sample: Iterable[TaggedSentences], characters: Mapping[str, int]) -> None:
+        """For sentences that are made afresh: the tags of some, and the characters of their whole source."""
+        self._tokens.update(characters)
+        for tags, codes in (sentences.tags for sentences in sample):
+            self._tags.update(dict(zip(tags, np.bincount(codes).tolist(), strict=True)))
 
     def label_space(self, settings: TaggerSettings, vocabulary: Vocabulary) -> dict[str, Any]:
         if not settings.is_tied:

@@ -12,7 +12,7 @@ def picked(log_probabilities: Tensor, targets: Tensor) -> Tensor:
     return torch.where(targets == IGNORED, 0.0, chosen)
 
 
-def focal(log_p: Tensor, gamma: float) -> Tensor:
+def focal(log_p: Tensor, gamma: float | Tensor) -> Tensor:
     """Each token is weighted on its own. γ = 0 is cross-entropy."""
     # Without the floor, the gradient at p = 1 is infinite for γ < 1.
     return -((-torch.expm1(log_p)).clamp(min=1e-12) ** gamma) * log_p

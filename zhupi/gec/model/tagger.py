@@ -17,6 +17,7 @@ from zhupi.gec.model.heads import (
     Transform,
 )
 from zhupi.gec.model.loss import focal, picked, smoothed
+from zhupi.gec.model.packing import encode
 from zhupi.training.task import IGNORED
 
 
@@ -68,17 +69,27 @@ class Tagger(PreTrainedModel):
         """The encoder arrives pretrained or initialises itself, and the heads keep torch's defaults."""
 
     def forward(
-        self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor, errors: Tensor
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        labels: Tensor,
+        errors: Tensor,
+        position_ids: Tensor | None = None,
+        gamma: Tensor | None = None,
     ) -> TaggerOutput:
-        """Equation 7, as a mean over the tagged tokens. `labels` holds two numbers a token."""
-        hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        tagged = errors != IGNORED
+        """Equation 7, as a mean over the tagged tokens. `labels` holds two numbers a token.
+
+        `position_ids` come with packed rows, and `gamma` with a phase that has its own.
+        """
+        output, mask = encode(self.encoder, input_ids, attention_mask, position_ids)
+        hidden, tagged = output.last_hidden_state, errors != IGNORED
+        focus = self.shape.gamma if gamma is None else gamma
         log_p, log_classes = self.label_head(
             self.dropout(hidden[tagged]), input_ids[tagged], labels[tagged], *self._tied_to
         )
-        tagging = smoothed(focal(log_p, self.shape.gamma), log_classes, self.shape.label_smoothing)
-        log_errors = self.detection_head(hidden, attention_mask.bool())[tagged]
-        detection = focal(picked(log_errors, errors[tagged]), self.shape.gamma)
+        tagging = smoothed(focal(log_p, focus), log_classes, self.shape.label_smoothing)
+        log_errors = self.detection_head(hidden, mask)[tagged]
+        detection = focal(picked(log_errors, errors[tagged]), focus)
         return TaggerOutput(loss=(tagging + self.shape.detection_weight * detection).mean())
 
     def choose(

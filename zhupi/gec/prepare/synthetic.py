@@ -9,9 +9,7 @@ from zhupi.gec.prepare.mistakes import Mistakes, spans
 from zhupi.gec.prepare.settings import Synthetic
 from zhupi.gec.tokens import is_hanzi
 
-_FUNCTION_WORDS = frozenset(
-    "的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等"
-)
+FUNCTION_WORDS = frozenset("的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等")
 # Initials and finals that speakers of many backgrounds run together.
 _MERGERS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n")]
 
@@ -26,7 +24,7 @@ class Corrupter:
 
         jieba.setLogLevel(logging.WARNING)
         self._segmenter, self._settings, self._mistakes = jieba.Tokenizer(), settings, mistakes
-        self._sounds = {char: _sound(char) for char in mistakes.hanzi_counts}
+        self._sounds = {char: sound_of(char) for char in mistakes.hanzi_counts}
         self._total_rates = {right: sum(rate for _, rate in wrong) for right, wrong in mistakes.rates.items()}
         self._homophones = defaultdict(list)
         for char, sound in self._sounds.items():
@@ -103,14 +101,15 @@ class Corrupter:
 
 
 def _function_word(words: list[_Word], random: Random) -> _Word | None:
-    found = [word for word in words if word[0] in _FUNCTION_WORDS]
+    found = [word for word in words if word[0] in FUNCTION_WORDS]
     return random.choice(found) if found else None
 
 
-def _sound(char: str) -> str:
+def sound_of(text: str) -> str:
+    """The pinyin without tones, in which sounds that are often run together are spelt alike."""
     from pypinyin import lazy_pinyin
 
-    sound = lazy_pinyin(char)[0]
+    sound = " ".join(lazy_pinyin(text))
     for spelling, merged in _MERGERS:
         sound = sound.replace(spelling, merged)
     return sound

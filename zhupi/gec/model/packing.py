@@ -1,0 +1,123 @@
+"""Laying sentences out in the rows of a training batch, one to a row or several.
+
+Packed sentences do not see one another, and each counts its positions from 0, so packing changes no result.
+"""
+
+import heapq
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from zhupi.gec.model.vocabulary import Vocabulary
+
+PACKABLE = ("bert", "roberta", "xlm-roberta", "electra")
+"""The encoder families that take explicit positions and a mask for each pair of tokens."""
+_ROW_TOKENS, _ALIGNMENT = 128, 8
+"""GPUs compute attention fastest on a width that is a multiple of 8."""
+_UNSEEN = -1e4
+
+
+class Coded(NamedTuple):
+    """Many strings, of which each distinct one needs looking up only once."""
+
+    values: list[str]
+    codes: NDArray[Any]
+
+    @classmethod
+    def of(cls, lists: pa.ListArray) -> "Coded":
+        encoded = lists.flatten().dictionary_encode()
+        return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
+
+
+class TaggedSentences(NamedTuple):
+    tokens: Coded
+    sizes: NDArray[Any]
+    """The number of tokens in each sentence."""
+    tags: Coded
+    """For each sentence, one for the start token and then one for each token."""
+
+
+class Layout(NamedTuple):
+    inputs: dict[str, Tensor]
+    """`input_ids` and `attention_mask`. If packed, `position_ids` too, and the mask numbers the sentences."""
+    places: NDArray[np.int64]
+    """Where each start token and each token's first piece lie in the flattened batch."""
+
+    def spread(self, values: NDArray[Any], elsewhere: int) -> Tensor:
+        """A tensor shaped like the batch, from one value or one row of values for each place."""
+        return _spread(values, self.places, self.inputs["input_ids"].shape, elsewhere)
+
+
+def lay_out(
+    tokens: Coded, sizes: NDArray[Any], vocabulary: Vocabulary, ends: tuple[int, int | None], pack: bool
+) -> Layout:
+    """The encoder's input for sentences of these sizes. `ends` has the ids of the start and the end token."""
+    start_id, end_id = ends
+    pieces = [*map(vocabulary.pieces, tokens.values), (start_id,), () if end_id is None else (end_id,)]
+    piece_counts = np.fromiter(map(len, pieces), np.int64)
+    piece_ids = np.fromiter(chain.from_iterable(pieces), np.int64)
+
+    start_code, end_code = len(pieces) - 2, len(pieces) - 1
+    starts = _offsets(sizes + 2)
+    codes = np.full(starts[-1] + sizes[-1] + 2, end_code)
+    codes[starts] = start_code
+    codes[_ranges(starts + 1, sizes)] = tokens.codes
+    counts = piece_counts[codes]
+    ids, lengths = piece_ids[_ranges(_offsets(piece_counts)[codes], counts)], np.add.reduceat(counts, starts)
+
+    rows, columns, width = _pack(lengths) if pack else (np.arange(len(sizes)), 0, int(lengths.max()))
+    places, shape = _ranges(rows * width + columns, lengths), (int(rows.max()) + 1, width)
+    numbers = np.repeat(np.arange(len(sizes)) + 1, lengths) if pack else np.ones_like(ids)
+    inputs = {
+        "input_ids": _spread(ids, places, shape, vocabulary.tokenizer.pad_token_id),
+        "attention_mask": _spread(numbers, places, shape, 0),
+    }
+    if pack:
+        inputs["position_ids"] = _spread(_ranges(np.zeros_like(lengths), lengths), places, shape, 0)
+    return Layout(inputs, places[_offsets(counts)[codes != end_code]])
+
+
+def encode(
+    encoder: Any, input_ids: Tensor, attention_mask: Tensor, position_ids: Tensor | None, **options: Any
+) -> tuple[Any, Tensor]:
+    """The encoder's output, and the mask that a detection head needs: of tokens, or if packed of pairs."""
+    if position_ids is None:
+        return encoder(input_ids=input_ids, attention_mask=attention_mask, **options), attention_mask.bool()
+    together = attention_mask[:, :, None] == attention_mask[:, None, :]
+    bias = (~together[:, None]).to(encoder.get_input_embeddings().weight.dtype) * _UNSEEN
+    # RoBERTa's positions begin after its padding's.
+    positions = position_ids + getattr(encoder.embeddings, "padding_idx", -1) + 1
+    return encoder(input_ids=input_ids, attention_mask=bias, position_ids=positions, **options), together
+
+
+def _pack(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64], int]:
+    """Each sentence's row and column, and the width. Longest first, each goes to the emptiest row."""
+    # The slack keeps the fullest row within the intended width, as a rule.
+    count = min(-(-int(lengths.sum()) // (_ROW_TOKENS - _ALIGNMENT // 2)), len(lengths))
+    filled, order, found = [(0, row) for row in range(count)], np.argsort(-lengths, kind="stable"), []
+    for length in lengths[order].tolist():
+        found.append(heapq.heapreplace(filled, (filled[0][0] + length, filled[0][1])))
+    columns, rows = np.array(found)[np.argsort(order)].T
+    return rows, columns, -(-max(filled)[0] // _ALIGNMENT) * _ALIGNMENT
+
+
+def _offsets(sizes: NDArray[Any]) -> NDArray[np.int64]:
+    return np.cumsum(sizes) - sizes
+
+
+def _ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.int64]:
+    """`range(start, start + size)` for each start and size, end to end."""
+    return np.repeat(starts - _offsets(sizes), sizes) + np.arange(sizes.sum())
+
+
+def _spread(
+    values: NDArray[Any], places: NDArray[np.int64], shape: tuple[int, ...], elsewhere: int
+) -> Tensor:
+    flat = np.full((shape[0] * shape[1], *values.shape[1:]), elsewhere, np.int64)
+    flat[places] = values
+    return torch.from_numpy(flat.reshape(*shape, *values.shape[1:]))

@@ -1,0 +1,1 @@
+"""Training a tagger on errors that are made afresh in correct text, and distilling it."""
