@@ -21,7 +21,8 @@ class Workshop:
     def __init__(self, folder):
         from zhupi.gec.prepare.run import prepare
         from zhupi.gec.prepare.settings import PrepareSettings
-        from zhupi.inference.stage import run_in_process
+        from zhupi.pipeline.engines import Engine
+        from zhupi.steps.base import Context
 
         self.folder, self.encoder, self.pairs = folder, str(folder / "encoder"), str(folder / "pairs.tsv")
         self.data = str(folder / "data")
@@ -30,7 +31,9 @@ class Workshop:
         )
         _save_encoder(self.encoder)
         corpora = [{"path": self.pairs, "format": "pairs"}]
-        prepare(PrepareSettings(output=self.data, corpora=corpora, correct_share=0.6), run_in_process)
+        prepare(
+            PrepareSettings(output=self.data, corpora=corpora, correct_share=0.6), Context(Engine("local"))
+        )
 
     def step(self, name, model=None, **settings):
         from zhupi.gec.steps import TaggerTraining

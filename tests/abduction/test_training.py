@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from zhupi.abduction.source import StorySource
 from zhupi.abduction.stored_facts import read_facts, store_facts
 from zhupi.errors import InputError
 from zhupi.pipeline.engines import Engine
+from zhupi.steps.base import Context
 from zhupi.training.data import Batches
 from zhupi.training.prepared import read_dev, read_prepared
 from zhupi.training.run_folder import RunFolder
@@ -86,31 +88,33 @@ def test_whole_heads_are_held_out_wherever_their_rows_lie(tmp_path):
     assert set(train).isdisjoint(dev)
 
 
-@pytest.mark.parametrize(("has_journal", "left"), [(True, 3), (False, 4)])
-def test_stored_facts_resume_and_never_mix(cogen, tmp_path, monkeypatch, has_journal, left):
-    monkeypatch.setattr("zhupi.abduction.stored_facts._SHARD_STORIES", 2)
-    step = cogen.parse({"facts": cogen.steps["facts"] | {"output": str(tmp_path / "facts")}})[
-        "facts"
-    ].settings
+def test_stored_facts_resume_and_never_mix(cogen, tmp_path, caplog):
+    step = cogen.parse({"facts": cogen.steps["facts"] | {"output": str(tmp_path / "facts")}})["facts"]
+    context = Context(Engine("local"))
 
     def stop(label, done, total, note=""):
         if done:
             raise KeyboardInterrupt
 
-    def in_process(stories, journal):
-        return Engine("local").runner(False, journal)
-
     with pytest.raises(KeyboardInterrupt):
-        store_facts(step, in_process, stop)
-    with pytest.raises(InputError, match="has 2 of its 6 stories"):
+        step.run(replace(context, progress=stop))
+    with pytest.raises(InputError, match="has 0 of its 6 stories"):
         list(read_facts(step.output)[1])
-    if not has_journal:
-        shutil.rmtree(tmp_path / "facts/.facts.unfinished")
-    computed, again = (store_facts(step, in_process)["computed"] for _ in range(2))
-    assert 0 < computed <= left and again is None and not (tmp_path / "facts/.facts.unfinished").exists()
+    assert not step.provenance().is_fresh()
+    with caplog.at_level("INFO", "zhupi"):
+        step.run(context)
+    assert "Going on after 1 finished row" in caplog.text
+    assert step.provenance().is_fresh() and not (tmp_path / "facts/.facts.unfinished").exists()
     assert list(read_facts(step.output)[1]) == list(read_facts(str(cogen.folder / "facts"))[1])
     with pytest.raises(InputError, match="other stories, models or settings"):
-        store_facts(step.updated("", relations="paper"), in_process)
+        store_facts(step.settings.updated("", relations="paper"), context)
+
+
+def test_stories_are_the_same_however_their_hashes_are_partitioned(cogen, tmp_path, monkeypatch):
+    monkeypatch.setattr("zhupi.inference.shuffle.PARTITION_ROWS", 1)
+    twice = {"corpora": [cogen.stories] * 2, "output": str(tmp_path / "facts"), "max_stories": 5}
+    cogen.run({"facts": cogen.steps["facts"] | twice})
+    assert list(read_facts(twice["output"])[1]) == list(read_facts(str(cogen.folder / "facts"))[1])[:5]
 
 
 def test_the_generators_loss_covers_the_hypothesis_and_its_end(cogen):

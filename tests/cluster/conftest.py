@@ -181,13 +181,13 @@ class Head:
         headers = {"Authorization": f"Bearer {self.token}"}
         return requests.get(self.url + route, headers=headers, timeout=60).json()
 
-    def submit(self, steps):
+    def submit(self, steps, *variables):
         """As the manual does it. The driver has a cache of its own, as if on another machine."""
         pipeline = self.folder / f"{uuid.uuid4().hex}.yaml"
         pipeline.write_text(json.dumps({"version": 1, "steps": steps}))
         submit = [RAY, "job", "submit", "--address", self.url, "--working-dir", "."]
         cache = f"ZHUPI_CACHE={self.folder}/drivers-cache"
-        job = ["env", cache, "python", "jobs/run_pipeline.py", str(pipeline)]
+        job = ["env", cache, *variables, "python", "jobs/run_pipeline.py", str(pipeline)]
         return subprocess.Popen(
             [*submit, "--runtime-env", "jobs/runtime_env.yaml", "--", *job],
             cwd=ROOT,

@@ -9,7 +9,7 @@ import psutil
 import pytest
 import requests
 
-from tests.cluster.conftest import wait_for
+from tests.cluster.conftest import RAY, free_port, wait_for
 from tests.tiny import PAIRS, ROOT
 from zhupi import Corrector
 from zhupi.storage.location import Location
@@ -66,6 +66,32 @@ def test_a_job_raises_workers_from_zero_outlives_one_and_lets_them_go(head, buck
     assert json.loads(Location(f"{bucket}/_out.txt.manifest.json").read_bytes())["summary"]["rows"] == 12_000
     assert not Location(f"{bucket}/.out.txt.unfinished").files()
     wait_for(lambda: not head.workers())
+
+
+def test_a_worker_that_cannot_see_the_files_gets_them_from_the_driver(head, tiny_model, tmp_path):
+    if subprocess.run(["sh", "-c", "unshare --mount true"], capture_output=True).returncode:
+        pytest.skip("needs the right to make a mount namespace, in which the worker's node sees other files")
+    lines = [f"{number:0200} {PAIRS[number % len(PAIRS)][0]}" for number in range(6000)]
+    (tmp_path / "in.txt").write_text("\n".join(lines), encoding="utf-8")
+    start = f"{RAY} start --block --address={head.address} --num-cpus=2 --object-store-memory={100 << 20}"
+    hidden = f"mount -t tmpfs none {tmp_path} && exec {start} --dashboard-agent-listen-port={free_port()}"
+    node = psutil.Popen(
+        ["unshare", "--mount", "sh", "-c", hidden], env=head.environment, stdout=subprocess.PIPE
+    )
+    try:
+        assert any(b"Ray runtime started" in line for line in node.stdout)
+        files = {"inputs": [str(tmp_path / "in.txt")], "output": str(tmp_path / "out.txt")}
+        step = {"kind": "gec.correct", "model": str(tiny_model), "device": "cpu", **files}
+        step["pools"] = {"correct": {"workers": 1, "cpus": 2}}
+        code, log = finished(head.submit({"correct": step}, 'ZHUPI_NODE_TYPES=[{"CPU":2,"max":1}]'))
+    finally:
+        for process in [*node.children(recursive=True), node]:
+            with suppress(psutil.Error):
+                process.kill()
+    # No other node has two CPUs.
+    assert code == 0, log
+    expected = [row.corrected for row in Corrector.load(tiny_model).correct_batch(lines)]
+    assert (tmp_path / "out.txt").read_text("utf-8").splitlines() == expected
 
 
 def test_workers_that_hold_a_gpu_and_cannot_use_it_give_the_remedy(head, workshop, tiny_model):

@@ -110,8 +110,8 @@ def test_a_copy_follows_its_folder(any_bucket):
 
 
 def test_the_later_of_two_runs_keeps_the_output(bucket):
-    with pytest.raises(InputError, match="later run"), journal_for(f"{bucket}/out.txt", "a") as earlier:
-        with journal_for(f"{bucket}/out.txt", "b") as later:
+    with pytest.raises(InputError, match="later run"), journal_for(f"{bucket}/out.txt") as earlier:
+        with journal_for(f"{bucket}/out.txt") as later:
             later.check_owner()
         earlier.check_owner()
 

@@ -1,27 +1,35 @@
+import gzip
 import json
 import os
 import re
 import shutil
-import sys
 import time
 from dataclasses import dataclass, replace
-from operator import length_hint
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.tiny import PAIRS
 from zhupi import ComplexityRater, Corrector
 from zhupi.distributed import apply
-from zhupi.distributed.data import runner
 from zhupi.errors import InputError
+from zhupi.formats import sections
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.records import Text
-from zhupi.inference.stage import PoolSettings, run_in_process
+from zhupi.gec.spec import CORRECT
+from zhupi.inference import shuffle
+from zhupi.inference.journal import journal_for
+from zhupi.inference.shards import results_of
+from zhupi.inference.stage import PoolSettings
 from zhupi.pipeline.engines import Engine
+from zhupi.steps import predict
+from zhupi.steps.base import Context
+from zhupi.training.prepared import read_prepared
 
 
 def test_a_users_dataset_keeps_its_columns(shared_ray, tiny_model):
@@ -44,15 +52,49 @@ def test_a_broken_checkpoint_gets_one_line_on_ray_too(shared_ray, refused, tiny_
     assert "model.safetensors: not a readable checkpoint" in line
 
 
-def test_preparing_on_ray_equals_preparing_in_process(shared_ray, tmp_path):
-    rows = (f"{n}号{source}\t{n}号{target}\n" for n in range(60) for source, target in PAIRS)
+def test_preparing_on_ray_equals_preparing_in_process(shared_ray, tmp_path, monkeypatch):
+    rows = (f"{n % 50}号{source}\t{n % 50}号{target}\n" for n in range(60) for source, target in PAIRS)
     (tmp_path / "pairs.tsv").write_text("".join(rows), encoding="utf-8")
     corpora = [{"path": str(tmp_path / "pairs.tsv"), "format": "pairs"}]
     settings = PrepareSettings(output=str(tmp_path / "out"), corpora=corpora, synthetic={"copies": 1})
-    with Engine("ray").runner(is_large=False) as run_on_ray:
-        report = prepare(settings, run_on_ray)
-    assert report["rows"] > 420
-    assert report == prepare(settings, run_in_process)
+    whole, table = prepare(settings, Context(Engine("local"))), read_prepared(settings.output)
+    monkeypatch.setattr(sections, "SECTION_BYTES", 4000)
+    monkeypatch.setattr(shuffle, "PARTITION_ROWS", 150)
+    assert prepare(settings, Context(Engine("ray"))) == whole and read_prepared(settings.output) == table
+    assert whole["rows"] > 350 and whole["sentences_dropped"]["duplicate"] == 70
+
+
+def test_workers_read_and_write_a_folder_of_mixed_files(shared_ray, zhupi, tiny_model, monkeypatch):
+    texts = [f"{n} {PAIRS[n % len(PAIRS)][0]}" for n in range(400)]
+    Path("in").mkdir()
+    Path("in/1.txt").write_text("\n".join(texts), encoding="gb18030")
+    Path("in/2.jsonl").write_text(
+        "".join(f'{{"id": {n}, "text": "{t}"}}\n' for n, t in enumerate(texts)) + "{", "utf-8"
+    )
+    Path("in/3.csv.gz").write_bytes(gzip.compress("\n".join(["text", *texts]).encode()))
+    pq.write_table(pa.table({"text": texts, "grade": [1.5] * 400}), "in/4.parquet", row_group_size=50)
+    zhupi("correct", "in", "--model", tiny_model, "-o", "whole/", "--engine", "local")
+    monkeypatch.setattr(sections, "SECTION_BYTES", 1500)
+    monkeypatch.setattr(CORRECT, "ray_from_characters", 1000)
+    monkeypatch.setattr(predict, "_SHARDS_IN_MINUTES", 1)
+    outcome = zhupi("correct", "in", "--model", tiny_model, "-o", "sharded/")
+    assert outcome.code == 3 and "2.jsonl, line 401: not valid JSON" in outcome.err
+    ours, theirs = (pq.read_table(name).drop_columns("edits") for name in ("sharded", "whole"))
+    assert ours == theirs and ours["row"].to_pylist() == list(range(1601))
+    assert len(list(Path("sharded").glob("part-*"))) > 10
+
+
+def test_a_bad_file_is_refused_by_the_workers_before_a_model_loads(
+    shared_ray, refused, tiny_model, monkeypatch
+):
+    (shutil.copytree(tiny_model, Path("model")) / "model.safetensors").write_text("broken")
+    Path("in.jsonl").write_text('{"text": "春天来了。"}\n' * 500 + '{"text": "春\\n天"}\n', encoding="utf-8")
+    monkeypatch.setattr(sections, "SECTION_BYTES", 4000)
+    monkeypatch.setattr(CORRECT, "ray_from_characters", 10)
+    assert "in.jsonl, line 501: holds a line break" in refused(
+        "correct", "in.jsonl", "--model", "model", "-o", "o.txt"
+    )
+    assert sorted(path.name for path in Path().iterdir()) == ["in.jsonl", "model"]
 
 
 @dataclass(frozen=True)
@@ -73,35 +115,14 @@ class Doubling:
         return work
 
 
-def test_input_streams_over_every_actor_and_a_killed_one_loses_no_row(shared_ray, tmp_path, monkeypatch):
-    import ray
-
-    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    # So that the tickets run out, and a second execution takes over.
-    monkeypatch.setattr(runner, "_TICKETS", 100)
-    monkeypatch.setattr(runner, "_TICKETS_AN_ACTOR", 0)
-    numbers, results, ahead = iter(range(4000)), [], []
+def test_rows_go_to_every_actor_and_a_killed_one_loses_none(shared_ray, tmp_path):
     with Engine("ray").runner(is_large=True) as run:
-        for result in run([Doubling(str(tmp_path / "died"))], (Text(str(number)) for number in numbers)):
-            results.append(result.text.split())
-            ahead.append(4000 - length_hint(numbers) - len(results))
+        results = [
+            row.text.split()
+            for row in run([Doubling(str(tmp_path / "died"))], (Text(str(n)) for n in range(4000)))
+        ]
     assert [text for text, _ in results] == [str(number) * 2 for number in range(4000)]
-    assert (tmp_path / "died").exists() and len({actor for _, actor in results}) > 2
-    assert max(ahead) < 3000
-
-
-def test_the_desk_ends_with_the_run_and_is_not_killed(shared_ray, tmp_path):
-    import ray
-
-    def desks():
-        return [actor for actor in ray._private.state.actors().values() if actor["ActorClassName"] == "Desk"]
-
-    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
-    with Engine("ray").runner(is_large=True) as run:
-        list(run([Doubling(str(tmp_path / "died"))], [Text("好")]))
-    while any(desk["State"] != "DEAD" for desk in desks()):
-        time.sleep(0.1)
-    assert {"ray.kill" in str(desk["DeathCause"]) for desk in desks()} == {False}
+    assert (tmp_path / "died").exists() and len({actor for _, actor in results}) > 1
 
 
 @dataclass(frozen=True)
@@ -136,13 +157,12 @@ class Counting(Pausing):
         return work
 
 
-def test_a_later_stage_keeps_its_models_loaded_between_parcels(shared_ray, tmp_path):
-    import ray
-
-    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])
+def test_a_later_stage_keeps_its_models_loaded_between_shards(shared_ray, tmp_path):
     pools = {"pausing": PoolSettings(workers=1, cpus=0.5), "counting": PoolSettings(workers=2, cpus=0.5)}
-    with Engine("ray").runner(is_large=True, pools=pools) as run:
-        results = list(run([Pausing(tmp_path), Counting(tmp_path)], [Text("好")] * 16))
+    with journal_for(None) as journal, Engine("ray").executor(journal, True, pools) as executor:
+        results = list(
+            results_of(executor, journal, [Pausing(tmp_path), Counting(tmp_path)], [Text("好" * 9000)] * 16)
+        )
     assert results == [Text("2 2")] * 16
 
 

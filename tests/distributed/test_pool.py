@@ -1,11 +1,9 @@
-import asyncio
 import re
 from types import SimpleNamespace
 
 import pytest
 
 from zhupi.distributed.capacity import Capacity, worker_nodes
-from zhupi.distributed.data import desk
 from zhupi.distributed.pool import Pool, plan_pool, plan_pools
 from zhupi.errors import InputError
 from zhupi.inference.stage import PoolSettings
@@ -96,16 +94,3 @@ def test_the_whole_clusters_limit_counts_and_unstated_resources_are_unknown():
     assert worker_nodes(config) == [GPU, CPU, CPU]
     groups["other"] = {"resources": {}}
     assert worker_nodes(config) is None
-
-
-def test_a_repeated_ticket_gets_its_parcel_again_and_an_idle_actor_an_overdue_one(monkeypatch):
-    monkeypatch.setattr(desk, "_PATIENCE_SECONDS", 0.05)
-
-    async def trades():
-        counter = desk.Desk(overdue_seconds=0)
-        await counter.offer(7, b"rows")
-        packets = [await counter.trade(ticket) for ticket in (0, 0, 1)]
-        await counter.settle(7)
-        return [packet.rows for packet in [*packets, await counter.trade(0), await counter.trade(2)]]
-
-    assert asyncio.run(trades()) == [b"rows", b"rows", b"rows", None, None]

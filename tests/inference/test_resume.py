@@ -5,22 +5,15 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.tiny import PAIRS
 from zhupi.cli import display
 from zhupi.cli.exits import exit_code_of
 from zhupi.gec.corrector import CorrectStage
-from zhupi.gec.records import Text
 from zhupi.gec.spec import CORRECT
-from zhupi.inference import chunks as parcels
-from zhupi.inference.chunks import Parcel, Parcels, Shelf, in_order
-from zhupi.inference.journal import journal_for
-from zhupi.inference.stage import Rejection, around_rejections
+from zhupi.inference import shards, worker
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
 
@@ -45,18 +38,21 @@ def command(zhupi, tiny_model):
 
 @pytest.fixture
 def stop(zhupi, command):
-    """Runs until the fourth shard is to be written."""
+    """Runs until it has finished two shards, and is about to store the second chunk of the third."""
 
     def run(error=KeyboardInterrupt):
         write = Location.write_bytes
 
         def failing(place, content):
-            if len(list(WORK.rglob("*.parquet"))) == 3 and place.name.endswith(".parquet"):
+            if len(list(WORK.rglob("*.part"))) == 2 and any(WORK.glob("*/1[0-9][0-9]/*.parquet")):
                 raise error
             write(place, content)
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Location, "write_bytes", failing)
+            patch.setattr(shards, "MAX_SHARD_BYTES", 5000)
+            patch.setattr(worker, "SAVE_SECONDS", 0)
+            patch.setattr(CorrectStage, "batch_size", 16)
             return zhupi(*command, "-o", "out.jsonl")
 
     return run
@@ -64,9 +60,10 @@ def stop(zhupi, command):
 
 def test_a_killed_run_goes_on_and_leaves_only_its_output(zhupi, refused, command):
     write_input(6000)
-    process = subprocess.Popen([sys.executable, "-m", "zhupi", *command, "-o", "out.jsonl", "--quiet"])
+    small_shards = "import zhupi.inference.shards as s; s.MAX_SHARD_BYTES = 2000; import zhupi.__main__"
+    process = subprocess.Popen([sys.executable, "-c", small_shards, *command, "-o", "out.jsonl", "--quiet"])
     try:
-        while len(list(WORK.rglob("*.parquet"))) < 5:
+        while len(list(WORK.rglob("*.part"))) < 5:
             assert process.poll() is None
             time.sleep(0.01)
         process.send_signal(signal.SIGSTOP)
@@ -74,7 +71,7 @@ def test_a_killed_run_goes_on_and_leaves_only_its_output(zhupi, refused, command
     finally:
         process.kill()
         process.wait()
-    next(WORK.rglob("correct.0.*")).write_bytes(b"cut short")
+    next(WORK.rglob("correct.0.*.part")).write_bytes(b"cut short")
 
     outcome = zhupi(*command, "-o", "out.jsonl")
     assert outcome.code == 3 and "Going on after" in outcome.err
@@ -94,12 +91,15 @@ def test_a_killed_run_goes_on_and_leaves_only_its_output(zhupi, refused, command
 @pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (OSError(28, "No space left"), 1)])
 def test_ctrl_c_or_a_full_disk_loses_no_finished_shard(zhupi, command, stop, monkeypatch, error, code):
     assert stop(error).code == code and not Path("out.jsonl").exists()
-    finished = sum(int(shard.name.split(".")[2]) for shard in WORK.rglob("*.parquet"))
-    expected, computed, batches = read(zhupi(*command).out), [], parcels.in_batches
-    monkeypatch.setattr(parcels, "in_batches", lambda *args: computed.extend(args[2]) or batches(*args))
+    finished = max(sum(map(int, file.name.split(".")[1:3])) for file in WORK.rglob("correct.*"))
+    assert finished > sum(int(file.name.split(".")[2]) for file in WORK.rglob("*.part"))
+    expected, computed, over = read(zhupi(*command).out), [], CorrectStage.over
+    monkeypatch.setattr(
+        CorrectStage, "over", lambda *own: lambda rows: computed.extend(rows) or over(*own)(rows)
+    )
     zhupi(*command, "-o", "out.jsonl")
     assert read(Path("out.jsonl").read_text("utf-8")) == expected
-    assert len(computed) == 294 - finished < 294
+    assert [int(row.text.split()[0]) for row in computed] == [n for n in range(finished, 300) if n % 50 != 9]
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's device that is always full")
@@ -148,52 +148,6 @@ def test_a_small_run_removes_an_earlier_manifest(zhupi, command, monkeypatch):
     assert Path("_out.jsonl.manifest.json").exists()
     zhupi(*command, "-o", "out.jsonl", "--overwrite")
     assert sorted(path.name for path in Path().iterdir()) == ["in.txt", "out.jsonl"]
-
-
-@pytest.mark.parametrize(("seconds_a_row", "rows"), [(60, 1), (4, 5), (1e-4, 2048)])
-def test_a_parcel_takes_about_twenty_seconds_however_slow_the_model(seconds_a_row, rows):
-    source, sizes = Parcels(enumerate([Text("春天来了。")] * 10_000), 256), []
-    for _ in range(8):
-        sizes.append(len((parcel := source.cut()).rows))
-        source.took(parcel.start, sizes[-1] * seconds_a_row)
-    assert sizes[0] == 1 and sizes[-1] == max(sizes) == rows
-
-
-class Echo(CorrectStage):
-    output_type, batch_size = Text, 1
-
-
-@given(st.lists(st.booleans(), max_size=80), st.integers(), st.lists(st.integers(0, 9), max_size=3))
-def test_any_order_and_any_stops_give_each_row_once(tmp_path_factory, rejected, seed, stops):
-    random, output = Random(seed), str(tmp_path_factory.mktemp("run") / "out")
-    items = [Rejection(Text(str(n))) if bad else Text(str(n)) for n, bad in enumerate(rejected)]
-    stages, finished = [Echo("", "", None, (), 0)], []
-
-    def run(shelf, stop_after):
-        def work(stages, source):
-            out = []
-            for _ in range(stop_after):
-                while len(out) < 3 and source.peek(1):
-                    out.append(source.cut(2))
-                if not out:
-                    return
-                parcel = out.pop(random.randrange(len(out)))
-                source.took(parcel.start, 1)
-                finished.extend(parcel.rows)
-                yield Parcel(*parcel)
-            raise KeyboardInterrupt
-
-        return list(around_rejections(items, lambda sound: in_order(work, shelf, stages, sound)))
-
-    for stop_after in [*stops, 1000]:
-        try:
-            with journal_for(output, "a") as journal:
-                results = run(journal.shelf(stages), stop_after)
-            break
-        except KeyboardInterrupt:
-            pass
-    assert len(finished) == rejected.count(False)
-    assert results == run(Shelf(), 1000) == [Text(str(n)) for n in range(len(items))]
 
 
 def test_progress_gives_the_rate_and_the_time_left_without_the_start(monkeypatch, capsys):

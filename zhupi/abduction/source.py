@@ -32,24 +32,37 @@ class StorySource(Settings):
         return [*corpora, *filter(None, map(labels_beside, corpora)), *list_files(self.exclude)]
 
     def stories(self, report: dict[str, Any]) -> Iterator[LabelledStory]:
-        """Counts into the report the rows that are read and dropped, and the stories behind the latter."""
-        read, dropped = (report.setdefault(name, Counter()) for name in ("read", "rows_dropped"))
-        removed = set()
-        marks = {
-            mark
-            for file in list_files(self.exclude)
-            for story in stream_stories(file)
-            for mark in _marks(story)
-        }
+        """The stories to train on. It counts into the report the rows that are read and dropped."""
+        marks, removed = self.excluded_marks(), Counter[Any]()
         for file in list_files(self.corpora):
-            for story in stream_stories(file):
-                read[file] += 1
-                if marks.isdisjoint(_marks(story)):
-                    yield story
-                else:
-                    dropped["evaluation story"] += 1
-                    removed.add(story.key)
-        report["evaluation_stories"] = len(removed)
+            kept = 0
+            before = removed.total()
+            for kept, story in enumerate(without_excluded(file, marks, removed), 1):  # noqa: B007
+                yield story
+            count_stories(report, file, kept + removed.total() - before, removed)
+
+    def excluded_marks(self) -> set[str]:
+        """What tells the evaluation stories: their first observations, and their ids."""
+        stories = (story for file in list_files(self.exclude) for story in stream_stories(file))
+        return {mark for story in stories for mark in _marks(story)}
+
+
+def without_excluded(file: str, marks: set[str], removed: Counter[Any]) -> Iterator[LabelledStory]:
+    """The file's stories that have none of the marks. The others are counted in `removed`, by their keys."""
+    for story in stream_stories(file):
+        if marks.isdisjoint(_marks(story)):
+            yield story
+        else:
+            removed[story.key] += 1
+
+
+def count_stories(report: dict[str, Any], file: str, rows: int, removed: Counter[Any]) -> None:
+    """Note in a report how many rows a file had, and the evaluation stories that were removed so far."""
+    read, dropped = (report.setdefault(name, Counter()) for name in ("read", "rows_dropped"))
+    read[file] += rows
+    report["evaluation_stories"] = len(removed)
+    if removed:
+        dropped["evaluation story"] = removed.total()
 
 
 def _marks(story: LabelledStory) -> list[str]:

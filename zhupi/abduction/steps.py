@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -16,8 +15,6 @@ from zhupi.abduction.scoring.tails import TailScoring, score_tails
 from zhupi.abduction.stored_facts import StoredFactSettings, recorded_fingerprint, store_facts
 from zhupi.abduction.story_files import other_half
 from zhupi.formats.destination import check_destination
-from zhupi.inference.journal import Journal
-from zhupi.inference.stage import Runner
 from zhupi.models.hub import locate
 from zhupi.steps.base import Context, Outcome, Step, StepSettings
 from zhupi.steps.provenance import Provenance
@@ -27,8 +24,6 @@ from zhupi.training.steps import PrepareStep, TrainStep
 
 if TYPE_CHECKING:
     from zhupi.training.task import Task
-
-_RAY_FROM_STORIES = 500
 
 
 class PrepareTuples(PrepareStep[TupleSettings]):
@@ -52,12 +47,8 @@ class FindFacts(Step[StoredFactSettings]):
         return Provenance(recorded_fingerprint(self.output), self.settings.fingerprint)
 
     def run(self, context: Context) -> Outcome:
-        def runner(stories: int, journal: Journal) -> AbstractContextManager[Runner]:
-            is_large = stories >= _RAY_FROM_STORIES
-            return context.engine.runner(is_large, journal, settings.pools, settings.device)
-
         with self.on_disk() as settings:
-            report = store_facts(settings, runner, context.progress, self.output)
+            report = store_facts(settings, context, self.output)
         removed = report["evaluation_stories"]
         return Outcome(f"facts for {report['stories']:,} stories; {removed:,} evaluation stories removed")
 

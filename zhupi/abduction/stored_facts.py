@@ -1,8 +1,12 @@
 """Facts for a corpus, computed once and kept as Parquet. A run that is stopped goes on."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, closing
-from itertools import islice, starmap
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +17,31 @@ from pydantic import Field
 from zhupi.abduction.facts import FactSettings
 from zhupi.abduction.prompts import Preset
 from zhupi.abduction.records import Fact, Story
-from zhupi.abduction.source import StorySource, shuffling_key
+from zhupi.abduction.source import StorySource, count_stories, shuffling_key, without_excluded
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import schema_of, to_table
-from zhupi.inference.chunks import Parcel
+from zhupi.formats.listing import list_files
+from zhupi.formats.parquet import from_bytes, to_bytes
+from zhupi.formats.rows import batched
+from zhupi.inference.checkpoints import Checkpoints
 from zhupi.inference.journal import Journal, journal_for
-from zhupi.inference.stage import PoolSettings, Runner
+from zhupi.inference.scan import InputFile, Source, Split, find_files, store_rows
+from zhupi.inference.shards import Executor, Job, JobRun
+from zhupi.inference.shuffle import HASH, count_partitions, shuffle
+from zhupi.inference.stage import PoolSettings, Stage
 from zhupi.models.hub import STARTER, locate
-from zhupi.progress import Progress, silent
+from zhupi.steps.base import Context
 from zhupi.steps.provenance import fingerprint
 from zhupi.storage.atomic import claimed, replacing
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
-from zhupi.storage.temporary import DiskTable
 from zhupi.storage.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 FACTS_REPORT = "_facts.json"
 _SHARD_STORIES = 32
+_RAY_FROM_STORIES, _BYTES_A_STORY, _SHARD_CHARACTERS = 500, 200, 4000
+_KEYED = pa.schema({HASH: pa.uint64(), "key": pa.binary(), "obs1": pa.string(), "obs2": pa.string()})
 _COLUMNS = ["obs1", "obs2", "facts"]
 
 
@@ -47,45 +58,102 @@ class StoredFactSettings(FactSettings, StorySource):
         return fingerprint(settings, [*self.inputs(), *weights], separator=b"")
 
 
-def store_facts(
-    settings: StoredFactSettings,
-    runner: Callable[[int, Journal], AbstractContextManager[Runner]],
-    progress: Progress = silent,
-    output: str | None = None,
-) -> dict[str, Any]:
-    """Returns the report, with the stories that were left as `computed`: None if the folder was whole.
+def store_facts(settings: StoredFactSettings, context: Context, output: str | None = None) -> dict[str, Any]:
+    """Find the facts of each distinct story, and write them. A stopped run goes on.
 
-    `runner` is told about how many are left. `output` is the URI that the settings' folder is a copy of.
+    Args:
+        settings: The stories and the models. Its output is on this machine.
+        context: The engine, and where progress goes.
+        output: The URI that the output is a copy of, if it is one.
+
+    Returns:
+        The folder's report.
+
+    Raises:
+        InputError: A corpus cannot be read, or the folder holds something else.
     """
-    folder, stages = Path(settings.output), settings.fact_stages()
+    folder, stages, identity = Path(settings.output), settings.fact_stages(), settings.fingerprint()
     report: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
-        "inputs": settings.fingerprint(),
+        "inputs": identity,
         "relations": settings.relations or "gap",
     }
-    with DiskTable[tuple[str, str]]() as distinct, ExitStack() as stack:
-        for story in settings.stories(report):
-            distinct.put(shuffling_key(*story.key), (story.obs1, story.obs2))
-        report["stories"] = total = min(len(distinct), settings.max_stories or len(distinct))
-        sizes = [min(_SHARD_STORIES, total - start) for start in range(0, total, _SHARD_STORIES)]
-        stack.enter_context(claimed(folder))
-        _begin(folder, report)
-        left = {number for number, size in enumerate(sizes) if not _is_whole(folder, number, size)}
-        if not left:
-            return report | {"computed": None}
-        place = str(Location(output or settings.output) / "facts")
-        journal = stack.enter_context(journal_for(place, report["inputs"]))
-        for number in sorted(set(range(len(sizes))) - left):
-            journal.adopt(stages, Parcel(number * _SHARD_STORIES, _stories_in(_shard(folder, number))))
-        run = stack.enter_context(runner(len(left) * _SHARD_STORIES, journal))
-        results = stack.enter_context(closing(run(stages, starmap(Story, islice(distinct.by_key(), total)))))
-        for number, size in enumerate(sizes):
-            progress("Finding facts", max(number * _SHARD_STORIES, journal.resumed_rows), total)
-            table = to_table(list(islice(results, size)), Story).select(_COLUMNS)
-            if number in left:
-                with replacing(_shard(folder, number)) as scratch:
-                    pq.write_table(table, scratch)
-    return report | {"computed": total - journal.resumed_rows}
+    most = min(settings.max_stories or _RAY_FROM_STORIES, _RAY_FROM_STORIES)
+    is_large = sum(1 for _ in islice(settings.stories({}), most)) == _RAY_FROM_STORIES
+    with claimed(folder):
+        _check_folder(folder, identity)
+        with (
+            journal_for(str(Location(output or settings.output) / "facts")) as journal,
+            context.engine.executor(journal, is_large, settings.pools, settings.device) as executor,
+        ):
+            splits = _distinct_stories(settings, executor, report)
+            write_json(folder / FACTS_REPORT, report)
+            job = Job(Source(), stages, identity, _encode, _SHARD_CHARACTERS)
+            _adopt_written(folder, stages[-1], Checkpoints(journal, identity))
+            parts = list(JobRun(job, splits, journal).parts(executor, "Finding facts", context.progress))
+            _write_shards((from_bytes(journal.read(part.name)) for part in parts), folder)
+    return report
+
+
+def _distinct_stories(
+    settings: StoredFactSettings, executor: Executor, report: dict[str, Any]
+) -> list[Split]:
+    """In the order of their hashes, which looks random and does not change when other stories come or go."""
+    files, removed = find_files(list_files(settings.corpora)), Counter[Any]()
+    partitions = count_partitions(sum(file.size for file in files) // _BYTES_A_STORY)
+    counts, stored = shuffle(executor, files, partial(_load, settings.excluded_marks()), _store, partitions)
+    for file, (kept, dropped) in zip(files, counts, strict=True):
+        removed += dropped
+        count_stories(report, file.name, kept + dropped.total(), removed)
+    splits, left = [], settings.max_stories or sys.maxsize
+    for split in chain.from_iterable(stored):
+        if rows := min(split.rows, left):
+            splits.append(replace(split, rows=rows, characters=split.characters * rows // split.rows))
+            left -= rows
+    report["stories"] = sum(split.rows for split in splits)
+    return splits
+
+
+def _load(marks: set[str], journal: Journal, file: InputFile) -> tuple[pa.Table, tuple[int, Counter[Any]]]:
+    return journal.call(file.is_visible, _read_stories, marks, file)
+
+
+def _read_stories(
+    journal: Journal, marks: set[str], file: InputFile
+) -> tuple[pa.Table, tuple[int, Counter[Any]]]:
+    removed, tables = Counter[Any](), [_KEYED.empty_table()]
+    for stories in batched(without_excluded(file.path, marks, removed), 4096):
+        keys = [shuffling_key(*story.key) for story in stories]
+        hashes = [int.from_bytes(key[:8]) for key in keys]
+        tables.append(pa.table([hashes, keys, [s.obs1 for s in stories], [s.obs2 for s in stories]], _KEYED))
+    table = pa.concat_tables(tables)
+    return table, (len(table), removed)
+
+
+def _store(journal: Journal, table: pa.Table) -> list[Split]:
+    """Of stories that differ only in punctuation or case, the last is kept."""
+    distinct = {row["key"]: Story(row["obs1"], row["obs2"]) for row in table.to_pylist()}
+    return store_rows(journal, (distinct[key] for key in sorted(distinct)))
+
+
+def _encode(start: int, rows: Sequence[Story], stories: Sequence[Story]) -> tuple[bytes, dict[str, Any]]:
+    return to_bytes(to_table(stories, Story).select(_COLUMNS)), {}
+
+
+def _adopt_written(folder: Path, last: Stage[Any, Any], checkpoints: Checkpoints) -> None:
+    """Shards that are in the folder already need not be computed, even if their journal is gone."""
+    for shard in folder.glob("part-*.parquet"):
+        start = int(shard.stem.removeprefix("part-")) * _SHARD_STORIES
+        with suppress(OSError, pa.ArrowException):
+            checkpoints.save_chunk(last, start, dict(enumerate(_stories_in(shard), start)))
+
+
+def _write_shards(tables: Iterable[pa.Table], folder: Path) -> None:
+    stories = (row for table in tables for row in table.to_pylist())
+    schema = pa.schema(map(schema_of(Story).field, _COLUMNS))
+    for number, rows in enumerate(batched(stories, _SHARD_STORIES)):
+        with replacing(folder / f"part-{number:05}.parquet") as scratch:
+            pq.write_table(pa.Table.from_pylist(rows, schema), scratch)
 
 
 def recorded_fingerprint(folder: str) -> str | None:
@@ -124,24 +192,12 @@ def _stories_in(path: Path) -> list[Story]:
     return [Story(row["obs1"], row["obs2"], facts=[Fact(**fact) for fact in row["facts"]]) for row in rows]
 
 
-def _begin(folder: Path, report: dict[str, Any]) -> None:
+def _check_folder(folder: Path, identity: str) -> None:
     path = folder / FACTS_REPORT
     if path.exists() and any(folder.glob("part-*.parquet")):
-        if read_versioned(path, FORMAT_VERSION).get("inputs") != report["inputs"]:
+        if read_versioned(path, FORMAT_VERSION).get("inputs") != identity:
             raise InputError(
                 f"{folder}: holds facts from other stories, models or settings; choose another output"
             )
     elif any(not file.name.startswith(".") and file != path for file in folder.iterdir()):
         raise InputError(f"{folder}: holds something other than facts; choose another output")
-    write_json(path, report)
-
-
-def _shard(folder: Path, number: int) -> Path:
-    return folder / f"part-{number:05}.parquet"
-
-
-def _is_whole(folder: Path, number: int, stories: int) -> bool:
-    try:
-        return len(_stories_in(_shard(folder, number))) == stories
-    except (OSError, pa.ArrowException):
-        return False

@@ -34,7 +34,7 @@ def read_rows(
         return (_split(row, columns) for row in reader.read(location, format))
     else:
         rows = reader.read(location, format)
-    return _with_columns(rows, location, columns)
+    return _with_columns(rows, location, columns, _ROWS_TO_FIND_COLUMNS if reader.is_at_start else 0)
 
 
 def choose_story_format(location: str, named: str | None, encoding: str | None) -> str:
@@ -67,8 +67,8 @@ def _split(row: Row, columns: Sequence[str]) -> Row:
     )
 
 
-def _with_columns(rows: Iterator[Row], location: str, columns: Sequence[str]) -> Iterator[Row]:
-    first = list(islice(rows, _ROWS_TO_FIND_COLUMNS))
+def _with_columns(rows: Iterator[Row], location: str, columns: Sequence[str], checked: int) -> Iterator[Row]:
+    first = list(islice(rows, checked))
     names = dict.fromkeys(name for row in first if not row.error for name in row.fields)
     for column in columns:
         if names and find_column(names, column) is None:

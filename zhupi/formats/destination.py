@@ -3,9 +3,11 @@
 import gzip
 import os
 import re
+import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
@@ -51,25 +53,50 @@ def check_destination(output: str | None, overwrite: bool, folder: bool = False)
             raise InputError(f"{output}: cannot write in {parent}; choose another output")
 
 
+def replace_shards(output: str, parts: Sequence[Location], empty: bytes) -> None:
+    """Make a folder of Parquet shards from files on the same disk or in the same store.
+
+    They are linked or copied where they lie. Without any, the one shard has the content `empty`. In a store,
+    which cannot swap folders, the folder is marked as incomplete meanwhile.
+    """
+    folder, digits = Location(output), max(len(str(len(parts))), 5)
+    names = [f"part-{number:0{digits}}.parquet" for number in range(max(len(parts), 1))]
+    if not folder.is_uri:
+        with replacing(Path(output)) as scratch:
+            scratch.mkdir()
+            for part, name in zip(parts, names, strict=False):
+                _link_or_copy(Path(str(part)), scratch / name)
+            if not parts:
+                (scratch / names[0]).write_bytes(empty)
+        return
+    (folder / INCOMPLETE).write_bytes(b"")
+    if not parts:
+        (folder / names[0]).write_bytes(empty)
+    with folder.opened() as (filesystem, path), ThreadPoolExecutor(16) as pool:
+        sources = [part.filesystem()[1] for part in parts]
+        list(pool.map(filesystem.copy_file, sources, (f"{path}/{name}" for name in names)))
+    for name in folder.files().keys() - set(names):
+        if SHARD_NAME.fullmatch(name):
+            (folder / name).delete()
+    (folder / INCOMPLETE).delete()
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
 @contextmanager
-def replacing_place(output: str) -> Iterator[Path]:
-    """Like `replacing`, also for a URI. There, a folder of shards is marked while it changes."""
+def _replacing_file(output: str) -> Iterator[Path]:
     if not Location(output).is_uri:
         with replacing(Path(output)) as scratch:
             yield scratch
         return
     with tempfile.TemporaryDirectory() as temporary:
         yield (scratch := Path(temporary) / "output")
-        if scratch.is_file():
-            Location(output).upload(scratch)
-            return
-        (Location(output) / INCOMPLETE).write_bytes(b"")
-        for file in sorted(scratch.iterdir()):
-            (Location(output) / file.name).upload(file)
-        for name in Location(output).files():
-            if SHARD_NAME.fullmatch(name) and not (scratch / name).exists():
-                (Location(output) / name).delete()
-        (Location(output) / INCOMPLETE).delete()
+        Location(output).upload(scratch)
 
 
 @contextmanager
@@ -79,7 +106,7 @@ def open_destination(output: str | None) -> Iterator[IO[bytes]]:
         sys.stdout.buffer.flush()
         return
     with ExitStack() as stack:
-        path = Path(output) if _is_device(Path(output)) else stack.enter_context(replacing_place(output))
+        path = Path(output) if _is_device(Path(output)) else stack.enter_context(_replacing_file(output))
         stream: IO[bytes] = stack.enter_context(path.open("wb"))
         if Location(output).without_query.lower().endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[arg-type]

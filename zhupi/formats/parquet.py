@@ -1,6 +1,6 @@
 """Writing records as Parquet, under one schema for the whole output."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -8,37 +8,61 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zhupi.formats.destination import SHARD_NAME
-from zhupi.formats.rows import batched
 from zhupi.formats.values import to_cell
 from zhupi.storage.location import Location
 
-SHARD_ROWS = 50_000
+_GROUP_ROWS, _GROUP_BYTES = 50_000, 32 << 20
 Record = Mapping[str, Any]
 
 
-def column_types(
-    records: Iterable[Record], declared: Mapping[str, Collection[pa.DataType]]
-) -> dict[str, pa.DataType]:
-    """A declared type if the values fit it, else an inferred one. Values of mixed kinds become text."""
+def column_types(records: Sequence[Record], declared: Mapping[str, pa.DataType]) -> dict[str, pa.DataType]:
+    """Each column's declared type if the values fit it, else an inferred one. Mixed values become text."""
+    names = dict.fromkeys(name for record in records for name in record)
+    return {name: _type_of([record.get(name) for record in records], declared.get(name)) for name in names}
+
+
+def unify_types(found: Iterable[Mapping[str, pa.DataType]]) -> dict[str, pa.DataType]:
+    """For each column, a type that holds all those that were found for it."""
     seen: dict[str, set[pa.DataType]] = {}
-    for chunk in batched(records, SHARD_ROWS):
-        for name in dict.fromkeys(name for record in chunk for name in record):
-            values = [record.get(name) for record in chunk]
-            seen.setdefault(name, set()).add(_type_of(values, declared.get(name, ())))
+    for types in found:
+        for name, kind in types.items():
+            seen.setdefault(name, set()).add(kind)
     return {name: _unify(types) for name, types in seen.items()}
 
 
-def write_file(records: Iterable[Record], schema: pa.Schema, stream: IO[bytes]) -> None:
+def to_bytes(table: pa.Table) -> bytes:
+    """The table as a Parquet file whose pages carry checksums."""
+    pq.write_table(table, sink := pa.BufferOutputStream(), write_page_checksum=True)
+    return sink.getvalue().to_pybytes()
+
+
+def from_bytes(content: bytes) -> pa.Table:
+    """A Parquet file's table. Raises `OSError` or `pa.ArrowException` if it is damaged."""
+    return pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True).read()
+
+
+def to_table(records: Sequence[Record], schema: pa.Schema) -> pa.Table:
+    """The records under this schema. Any value in a column of text is spelt out."""
+    columns = []
+    for field in schema:
+        values = [record.get(field.name) for record in records]
+        if field.type == pa.string():
+            values = [None if value is None else to_cell(value) for value in values]
+        columns.append(pa.array(values, field.type))
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def join(files: Iterable[bytes], schema: pa.Schema, stream: IO[bytes]) -> None:
+    """Write the rows of several Parquet files as one, in row groups that are bounded in rows and bytes."""
     with pq.ParquetWriter(stream, schema) as writer:
-        for table in _tables(records, schema):
-            writer.write_table(table)
-
-
-def write_shards(records: Iterable[Record], schema: pa.Schema, folder: Path) -> None:
-    folder.mkdir()
-    pq.write_table(schema.empty_table(), folder / "part-00000.parquet")
-    for number, table in enumerate(_tables(records, schema)):
-        pq.write_table(table, folder / f"part-{number:05}.parquet")
+        group = schema.empty_table()
+        for file in files:
+            group = pa.concat_tables([group, from_bytes(file).cast(schema)])
+            if len(group) >= _GROUP_ROWS or group.nbytes >= _GROUP_BYTES:
+                writer.write_table(group)
+                group = schema.empty_table()
+        if len(group):
+            writer.write_table(group)
 
 
 def foreign_file(folder: str | Path, also: Collection[str] = ()) -> str | None:
@@ -52,10 +76,10 @@ def foreign_file(folder: str | Path, also: Collection[str] = ()) -> str | None:
     return next((name for name in names if name not in also and not SHARD_NAME.fullmatch(name)), None)
 
 
-def _type_of(values: list[Any], declared: Collection[pa.DataType]) -> pa.DataType:
+def _type_of(values: list[Any], declared: pa.DataType | None) -> pa.DataType:
     if {bool, float} <= set(map(type, values)):
         return pa.string()
-    for candidate in [*declared, None] if len(declared) == 1 else [None]:
+    for candidate in [None] if declared is None else [declared, None]:
         try:
             found = pa.array(values, candidate).type
         except (pa.ArrowException, OverflowError, TypeError, ValueError):
@@ -71,14 +95,3 @@ def _unify(types: Iterable[pa.DataType]) -> pa.DataType:
         return pa.unify_schemas(schemas, promote_options="permissive").types[0]
     except pa.ArrowException:
         return pa.string()
-
-
-def _tables(records: Iterable[Record], schema: pa.Schema) -> Iterator[pa.Table]:
-    for chunk in batched(records, SHARD_ROWS):
-        columns = []
-        for field in schema:
-            values = [record.get(field.name) for record in chunk]
-            if field.type == pa.string():
-                values = [None if value is None else to_cell(value) for value in values]
-            columns.append(pa.array(values, field.type))
-        yield pa.Table.from_arrays(columns, schema=schema)

@@ -15,12 +15,15 @@ import pyarrow.parquet as pq
 from zhupi.errors import InputError, first_line
 from zhupi.formats.delimited import read_delimited
 from zhupi.formats.rows import Row, find_column, first_present, no_such_column
+from zhupi.formats.sections import Section, line_sections, read_section, row_group_sections
 from zhupi.formats.sheets import read_workbook
 from zhupi.formats.text import open_bytes, read_lines
 
 FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx")
 MAX_JSON_DEPTH = 64
 _ROWS_TO_FIND_COLUMN = 100
+_ARRAY = re.compile(r"\s*\[\s*(\{|$)")
+_BATCH_ROWS, _BATCH_BYTES = 4096, 4 << 20
 
 
 class Reader:
@@ -34,26 +37,47 @@ class Reader:
         """A file that lacks `column` may have one of `aliases` instead, which keeps its own name."""
         self.columns = (column, *aliases)
         self.column, self.encoding, self._max_depth = column, encoding, max_json_depth
-        self.types: dict[str, set[pa.DataType]] = {}
-        """The declared types of the Parquet columns read so far."""
+        self.section: Section | None = None
+        """If it is set, to one of `sections()`, only that part of the file is read."""
+
+    def sections(self, location: str, format: str, size: int) -> list[Section]:
+        """The parts of a file of `size` bytes that can be read apart. None if it must be read whole."""
+        if format == "parquet":
+            return row_group_sections(location, size)
+        if format == "txt" or (
+            format == "jsonl" and not _ARRAY.match(next(read_lines(location, self.encoding), ""))
+        ):
+            return line_sections(location, size, self.encoding)
+        return []
+
+    @property
+    def is_at_start(self) -> bool:
+        """Whether the rows that are read are the file's first, which show whether it has a column."""
+        return not (self.section and self.section.start)
 
     def read(self, location: str, format: str) -> Iterator[Row]:
+        """The file's rows in one of `FORMATS`. Raises `InputError` for a file that is broken."""
         if format == "parquet":
             return self._parquet(location)
         if format == "xlsx":
             return read_workbook(location, self.columns)
-        lines = read_lines(location, self.encoding)
+        lines = read_section(location, self.section) if self.section else read_lines(location, self.encoding)
         if format in ("csv", "tsv"):
             return read_delimited(lines, location, self.columns, "," if format == "csv" else "\t")
         if format in ("jsonl", "json"):
+            if not self.is_at_start:
+                return self._json_lines(lines, location)
             first = next(lines, "")
-            is_array = re.match(r"\s*\[\s*(\{|$)", first)
-            parse = self._json if format == "json" or is_array else self._json_lines
+            parse = self._json if format == "json" or _ARRAY.match(first) else self._json_lines
             return self._with_column(parse(chain([first], lines), location), location)
         return (
             Row({self.column: line.rstrip("\r\n")}, f"{location}, line {n}")
-            for n, line in enumerate(lines, 1)
+            for n, line in enumerate(lines, self._first_line)
         )
+
+    @property
+    def _first_line(self) -> int:
+        return self.section.first_line if self.section else 1
 
     def _json(self, lines: Iterable[str], location: str) -> Iterator[Row]:
         """An array of records, one record, or JSON Lines under the shorter extension."""
@@ -69,7 +93,7 @@ class Reader:
             yield self._record(record, f"{location}, item {number}", None)
 
     def _json_lines(self, lines: Iterable[str], location: str) -> Iterator[Row]:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(lines, self._first_line):
             if not line.strip():
                 continue
             place, raw = f"{location}, line {number}", line.rstrip("\r\n")
@@ -111,19 +135,25 @@ class Reader:
         with open_bytes(location) as stream:
             try:
                 file = pq.ParquetFile(stream if stream.seekable() else io.BytesIO(stream.read()))
-                schema, number = file.schema_arrow, 0
+                schema, number = file.schema_arrow, self._first_line - 1
                 column = first_present(schema.names, self.columns)
                 if (found := find_column(schema.names, column)) is None:
                     raise no_such_column(location, column, schema.names, self.columns[1:])
                 names = [column if name == found else name for name in schema.names]
-                for name, declared in zip(names, schema.types, strict=True):
-                    self.types.setdefault(name, set()).add(declared)
-                for batch in file.iter_batches(4096):
+                types, whole = dict(zip(names, schema.types, strict=True)), Section(0, file.num_row_groups)
+                for batch in _batches(file, self.section or whole):
                     for fields in batch.rename_columns(names).to_pylist():
                         number += 1
-                        yield Row(partitions | fields, f"{location}, row {number}")
+                        yield Row(partitions | fields, f"{location}, row {number}", types=types)
             except (pa.ArrowException, UnicodeError, OverflowError) as error:
                 raise InputError(f"{location}: not readable as Parquet ({first_line(error)})") from None
+
+
+def _batches(file: pq.ParquetFile, section: Section) -> Iterator[pa.RecordBatch]:
+    for number in range(section.start, section.end):
+        group = file.metadata.row_group(number)
+        rows = min(_BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1) + 1, _BATCH_ROWS)
+        yield from file.iter_batches(rows, [number])
 
 
 def is_deeper(value: Any, limit: int) -> bool:

@@ -19,6 +19,8 @@ class Row:
     place: str
     """The file and line, for messages."""
     error: str | None = None
+    types: Mapping[str, Any] | None = None
+    """The Arrow types that a Parquet file declares for the fields."""
 
 
 def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> str | None:

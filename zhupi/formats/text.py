@@ -4,7 +4,7 @@ import hashlib
 import io
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
@@ -59,10 +59,23 @@ def read_lines(location: str | Path, encoding: str | None = None) -> Iterator[st
 
 def read_clean_lines(location: str | Path, encoding: str | None = None) -> Iterator[str]:
     """Lines without their endings, for files in which one bad byte spoils the whole."""
-    for number, line in enumerate(read_lines(location, encoding), 1):
+    return checked_lines(read_lines(location, encoding), str(location))
+
+
+def checked_lines(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[str]:
+    """The lines without their endings. Raises `InputError` at the first with a bad byte."""
+    for number, line in enumerate(lines, first_line):
         if not is_encodable(line):
-            raise InputError(f"{location}, line {number}: invalid bytes; save the file as UTF-8")
+            raise InputError(f"{name}, line {number}: invalid bytes; save the file as UTF-8")
         yield line.rstrip("\r\n")
+
+
+def encoding_of_plain_file(location: str, encoding: str | None) -> str | None:
+    """The encoding that `read_lines` would use, or None if the file is packed."""
+    check_encoding(encoding)
+    with open_bytes(location) as stream:
+        sample = stream.read(_SAMPLE_BYTES)
+    return None if compression_of(sample) else encoding or detect_encoding(sample, location)
 
 
 def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
@@ -72,16 +85,23 @@ def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> I
     for _ in range(2):
         if compression := compression_of(sample):
             sample, whole = _sampled(Joined(decompress(whole, compression, name)))
-    encoding, limit = encoding or detect_encoding(sample, name), unpacked_limit()
+    yield from decode_section(whole, name, encoding or detect_encoding(sample, name))
+
+
+def decode_section(
+    stream: io.BytesIO | Joined, name: str, encoding: str, first_line: int = 1, has_mark: bool = True
+) -> Iterator[str]:
+    """The lines of plain bytes in a known encoding. With `has_mark`, a byte order mark may come first."""
+    limit = unpacked_limit()
     try:
-        text = io.TextIOWrapper(whole, encoding, errors="surrogateescape", newline="")
-        for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), 1):
+        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+        for number, line in enumerate(iter(partial(text.readline, limit + 1), ""), first_line):
             if len(line) > limit:
                 raise InputError(
                     f"{name}, line {number}: is over the limit of {limit:,} characters for one line; "
                     f"split it, or raise {LIMIT_SETTING}"
                 )
-            if line := line.removeprefix("\ufeff") if number == 1 else line:
+            if line := line.removeprefix("\ufeff") if has_mark and number == 1 else line:
                 yield line
     except UnicodeError:
         raise InputError(f"{name}: not valid {encoding}; name its encoding with --encoding") from None

@@ -4,9 +4,9 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from typing import Any
 
 import pyarrow as pa
 
@@ -17,8 +17,9 @@ from zhupi.formats.destination import (
     INCOMPLETE,
     check_destination,
     is_standard_output,
+    is_stored,
     open_destination,
-    replacing_place,
+    replace_shards,
 )
 from zhupi.formats.listing import format_of
 from zhupi.formats.parquet import Record
@@ -26,9 +27,10 @@ from zhupi.formats.rows import Row, value_in
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
 from zhupi.settings import suggest
 from zhupi.storage.location import Location
-from zhupi.storage.temporary import DiskList
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
+TABLES = ("csv", "tsv", "parquet")
+"""The formats whose columns must be known before the first row is written."""
 MANIFEST = "_manifest.json"
 
 
@@ -38,8 +40,8 @@ class Layout:
     """The input columns that were worked on."""
     result: str
     """The field that the line formats write."""
-    added: pa.Schema
-    input_types: Mapping[str, Collection[pa.DataType]]
+    schema: pa.Schema
+    """Every column of a table."""
 
 
 class Writer:
@@ -67,17 +69,31 @@ class Writer:
                 )
         return None
 
-    def write(self, records: Iterable[Record], layout: Layout) -> None:
-        if self.format in ("txt", "para", "jsonl"):
-            with open_destination(self._output) as stream:
-                for record in records:
-                    stream.write(_encode(self._line(record, layout)) + b"\n")
+    def encode(self, records: Sequence[Record], layout: Layout) -> bytes:
+        """Some of the records as one part of the output, for `join`."""
+        if self.format == "parquet":
+            return parquet.to_bytes(parquet.to_table(records, layout.schema))
+        if self.format in TABLES:
+            names = layout.schema.names
+            return _delimited(([record.get(name) for name in names] for record in records), self.format)
+        return b"".join([_encode(self._line(record, layout)) + b"\n" for record in records])
+
+    def join(self, parts: Iterable[Location], layout: Layout) -> None:
+        """Write the output from its parts, in order. Standard output gets each part as it comes."""
+        if self._output and self._shards:
+            replace_shards(self._output, list(parts), empty=self.encode([], layout))
             return
-        # A table's columns are known only after the last record.
-        with DiskList[Record]() as spool:
-            for record in records:
-                spool.add(record)
-            self._write_table(spool, layout)
+        # A stored output is begun only when it can be finished, so that a kill leaves no large partial file.
+        contents = (part.read_bytes() for part in (list(parts) if is_stored(self._output) else parts))
+        with open_destination(self._output) as stream:
+            if self.format == "parquet":
+                parquet.join(contents, layout.schema, stream)
+                return
+            header = _header(layout.schema.names, self.format, self._output) if self.format in TABLES else b""
+            # The header waits for the first part, as the model may still turn out to be broken.
+            stream.write(header + next(contents, b""))
+            for content in contents:
+                stream.write(content)
 
     def _line(self, record: Record, layout: Layout) -> str:
         if self.format == "jsonl":
@@ -94,30 +110,13 @@ class Writer:
             return result
         return "\t".join([_id_of(record) or str(record["row"] + 1), source, result])
 
-    def _write_table(self, records: DiskList[Record], layout: Layout) -> None:
-        inputs = dict.fromkeys(
-            name for record in records for name in record if name not in layout.added.names
-        )
-        names = ["row", *(inputs or layout.columns), *(name for name in layout.added.names if name != "row")]
-        if self.format != "parquet":
-            _write_delimited(records, names, self.format, self._output)
-            return
-        added = {field.name: field.type for field in layout.added}
-        types = parquet.column_types(
-            ({name: r.get(name) for name in inputs} for r in records), layout.input_types
-        )
-        schema = pa.schema([(name, (types | added).get(name, pa.string())) for name in names])
-        if self._output and self._shards:
-            with replacing_place(self._output) as scratch:
-                parquet.write_shards(records, schema, scratch)
-        else:
-            with open_destination(self._output) as stream:
-                parquet.write_file(records, schema, stream)
-
 
 def write_plain_table(records: Sequence[Record], output: str, names: Sequence[str] = ()) -> None:
     """Records that are no model's results. Without `names`, the columns are the first one's fields."""
-    _write_delimited(records, names or list(records[0]), choose_table_format(output), output)
+    names, format = names or list(records[0]), choose_table_format(output)
+    with open_destination(output) as stream:
+        stream.write(_header(names, format, output))
+        stream.write(_delimited(([record.get(name) for name in names] for record in records), format))
 
 
 def choose_table_format(output: str) -> str:
@@ -126,21 +125,22 @@ def choose_table_format(output: str) -> str:
     return format
 
 
-def _write_delimited(
-    records: Iterable[Record], names: Sequence[str], format: str, output: str | None
-) -> None:
-    is_csv, line = format == "csv", io.StringIO()
+def _header(names: Sequence[str], format: str, output: str | None) -> bytes:
+    # Without the mark, Excel reads Chinese in the system's code page.
+    mark = codecs.BOM_UTF8 if format == "csv" and not is_standard_output(output) else b""
+    return mark + _delimited([names], format)
+
+
+def _delimited(rows: Iterable[Sequence[Any]], format: str) -> bytes:
+    is_csv, line, lines = format == "csv", io.StringIO(), []
     writer = csv.writer(line, delimiter="," if is_csv else "\t")
-    with open_destination(output) as stream:
-        if is_csv and not is_standard_output(output):
-            # Without the mark, Excel reads Chinese in the system's code page.
-            stream.write(codecs.BOM_UTF8)
-        for values in chain([names], ([record.get(name) for name in names] for record in records)):
-            cells = map(to_cell, values)
-            writer.writerow(map(escape_formula, cells) if is_csv else cells)
-            stream.write(line.getvalue().removesuffix("\r\n").encode() + b"\n")
-            line.seek(0)
-            line.truncate()
+    for values in rows:
+        cells = map(to_cell, values)
+        writer.writerow(map(escape_formula, cells) if is_csv else cells)
+        lines.append(line.getvalue().removesuffix("\r\n") + "\n")
+        line.seek(0)
+        line.truncate()
+    return "".join(lines).encode()
 
 
 def choose_format(output: str | None, format: str | None, usual: str = "txt") -> str:

@@ -45,15 +45,30 @@ def read_corpus(
             return (row for text in _documents(path, encoding) for row in _cged(text, name))
         case "fcgec":
             return parse_fcgec(_json("\n".join(lines), name), name)
-        case "jsonl":
-            return _json_lines(lines, name)
         case "squad":
             return _paragraphs(_json("\n".join(lines), name), name)
+    return parse_lines(lines, name, format)
+
+
+def is_line_based(path: str, format: CorpusFormat, encoding: str | None) -> bool:
+    """Whether each line of the corpus stands alone, so that `parse_lines` can read any run of them."""
+    if format in ("pairs", "jsonl"):
+        return read_pair_table(path, encoding) is None
+    return format in (*_COLUMNS, "conllu", "text")
+
+
+def parse_lines(
+    lines: Iterable[str], name: str, format: CorpusFormat, first_line: int = 1
+) -> Iterator[Example]:
+    """The examples in some lines of a corpus that `is_line_based`. Raises `InputError` for a broken line."""
+    match format:
+        case "jsonl":
+            return _json_lines(lines, name, first_line=first_line)
         case "conllu":
             return (Example(line.removeprefix("# text = ")) for line in lines if line.startswith("# text = "))
         case "text":
             return (Example(line) for line in lines if line.strip())
-    return _tabbed(lines, name, format)
+    return _tabbed(lines, name, format, first_line=first_line)
 
 
 def parse_parallel(lines: list[str], name: str, are_predictions: bool = False) -> Iterator[Example]:
@@ -70,9 +85,11 @@ def parse_parallel(lines: list[str], name: str, are_predictions: bool = False) -
     return _tabbed(lines, name, "mucgec" if has_ids else "pairs", are_predictions)
 
 
-def _tabbed(lines: Iterable[str], name: str, format: str, are_predictions: bool = False) -> Iterator[Example]:
+def _tabbed(
+    lines: Iterable[str], name: str, format: str, are_predictions: bool = False, first_line: int = 1
+) -> Iterator[Example]:
     column, shape = _COLUMNS[format]
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first_line):
         if not line.strip():
             continue
         cells = line.split("\t")
@@ -128,8 +145,10 @@ def _cged(document: str, name: str) -> Iterator[Example]:
         raise InputError(f"{name}: no <TEXT> or <SENTENCE> element; is this CGED's format?")
 
 
-def _json_lines(lines: Iterable[str], name: str, are_predictions: bool = False) -> Iterator[Example]:
-    for number, line in enumerate(lines, 1):
+def _json_lines(
+    lines: Iterable[str], name: str, are_predictions: bool = False, first_line: int = 1
+) -> Iterator[Example]:
+    for number, line in enumerate(lines, first_line):
         if not line.strip():
             continue
         place = f"{name}, line {number}"

@@ -1,14 +1,12 @@
 """The pipeline steps of grammar correction."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
 from zhupi.formats.destination import check_destination
-from zhupi.formats.text import can_reread
 from zhupi.gec.evaluation import DevSettings
 from zhupi.gec.leaderboards import SubmitSettings, write_submission
 from zhupi.gec.model.description import locate
@@ -22,19 +20,15 @@ from zhupi.gec.scoring.report import score_files
 from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tuning import TuneSettings, tune
-from zhupi.inference.journal import journal_for
 from zhupi.models.description import check_model_destination
 from zhupi.settings import Settings
 from zhupi.steps.base import Context, Outcome, Step
-from zhupi.storage.location import Location
 from zhupi.storage.versioned import write_json
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.steps import PrepareStep, TrainStep
 
 if TYPE_CHECKING:
     from zhupi.training.task import Task
-
-_RAY_FROM_BYTES = 5 << 20
 
 
 class PreparePairs(PrepareStep[PrepareSettings]):
@@ -43,15 +37,7 @@ class PreparePairs(PrepareStep[PrepareSettings]):
     settings_type = PrepareSettings
 
     def prepare(self, settings: PrepareSettings, context: Context) -> Mapping[str, Any]:
-        paths = [corpus.path for corpus in settings.corpora]
-        size = sum(Path(path).stat().st_size for path in paths if Path(path).is_file())
-        is_large = size >= _RAY_FROM_BYTES or any(Location(path).is_uri for path in paths)
-        with ExitStack() as stack:
-            journal = None
-            if is_large and all(map(can_reread, settings.inputs())):
-                journal = stack.enter_context(journal_for(self.output, settings.fingerprint()))
-            runner = stack.enter_context(context.engine.runner(is_large, journal))
-            return prepare(settings, runner, context.progress)
+        return prepare(settings, context, self.output)
 
 
 class TaggerTraining(TrainingSettings):

@@ -1,51 +1,127 @@
-"""The finished parcels of a run, kept beside its output until that is written, so that a rerun goes on."""
+"""The folder in which a run keeps its work until its output is written, so that a stopped run goes on."""
 
 import json
-import logging
 import re
+import tempfile
 import uuid
-from bisect import bisect_right
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from zhupi.errors import InputError
-from zhupi.formats.arrow import from_dict, to_table
-from zhupi.inference.chunks import Parcel, Shelf
-from zhupi.inference.stage import Stages
+from zhupi.errors import InputError, ZhupiError
 from zhupi.storage.atomic import claimed_until_empty, remove
 from zhupi.storage.location import Location
 from zhupi.storage.versioned import parse_versioned
 
-log = logging.getLogger(__name__)
-
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+SCRATCH = "scratch"
+"""The subfolder for what only this run reads."""
 _OWNER = "journal.json"
-_SHARD = re.compile(r"(?P<identity>\w+)/(?P<stage>[\w-]+)\.(?P<start>\d+)\.(?P<rows>\d+)\.parquet")
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Journal:
+    """A run's working folder. It travels to the workers, which read and write it themselves.
+
+    A worker that cannot see the folder, or an input file, goes through `relay`, which calls a function on
+    the driver's machine.
+    """
+
+    folder: str
+    output: str | None = None
+    """None if the folder is temporary, and nothing in it serves a later run."""
+    claim: bytes = b""
+    """What this run wrote into the folder, to tell it from any other folder at the same path."""
+    relay: Callable[..., Any] | None = None
+
+    def read(self, name: str) -> bytes:
+        """The content of a file in the folder."""
+        return self._near_folder(_read, name)
+
+    def write(self, files: dict[str, bytes]) -> None:
+        """Write files in this order, each whole or not at all.
+
+        Raises:
+            InputError: A later run has taken the output over.
+        """
+        self._near_folder(_write, files)
+
+    def names(self, subfolder: str = "") -> list[str]:
+        """The names of the files in a subfolder, or in the whole folder."""
+        return self._near_folder(_names, subfolder)
+
+    def delete(self, name: str) -> None:
+        """Remove a file or a subfolder."""
+        self._near_folder(_delete, name)
+
+    def scratch_name(self) -> str:
+        """A new name for a file that only this run reads."""
+        return f"{SCRATCH}/{uuid.uuid4().hex}"
+
+    def location(self, name: str) -> Location:
+        """Where a file in the folder is, as the driver sees it."""
+        return Location(self.folder) / name
+
+    def check_owner(self) -> None:
+        """Raise `InputError` if a later run has taken over. Object storage has no locks, so that run wins."""
+        if Location(self.folder).is_uri and not _has_claim(self.folder, self.claim):
+            raise InputError(f"{self.output}: a later run has taken this output over; use its result")
+
+    def call(
+        self, is_visible: Callable[[], bool], function: Callable[..., Result], *arguments: Any
+    ) -> Result:
+        """`function(journal, *arguments)`, here if what it needs is visible, else on the driver's machine."""
+        if self.relay and not is_visible():
+            return self.relay(function, replace(self, relay=None), *arguments)
+        return function(self, *arguments)
+
+    def _near_folder(self, function: Callable[..., Result], argument: Any) -> Result:
+        return self.call(lambda: _is_shared(self.folder, self.claim), function, argument)
 
 
 @contextmanager
-def journal_for(output: str, identity: str) -> Iterator["Journal"]:
-    """Holds the output against other runs. `identity` is a digest of all that decides the results."""
-    folder = str(Location(output).sibling(".{}.unfinished"))
-    if Location(folder).is_uri:
-        yield Journal(output, folder, identity[:32])
-        Location(folder).delete()
+def journal_for(output: str | None) -> Iterator[Journal]:
+    """The journal beside an output, held against other runs, or without an output a temporary one.
+
+    It is removed when the block ends well, or has finished no work.
+
+    Raises:
+        InputError: Another run is working on this output, or a later release left the journal.
+    """
+    if output is None:
+        with tempfile.TemporaryDirectory(prefix="zhupi") as temporary:
+            yield _open(Location(temporary), None)
         return
-    with claimed_until_empty(Path(folder), output) as empty:
-        _remove_partial_files(Path(output).resolve())
-        journal = Journal(output, folder, identity[:32])
+    folder = Location(output).sibling(".{}.unfinished")
+    with ExitStack() as stack:
+        empty: Callable[[], None] = folder.delete
+        if not folder.is_uri:
+            empty = stack.enter_context(claimed_until_empty(Path(str(folder)), output))
+            _remove_partial_files(Path(output).resolve())
+        journal = _open(folder, output)
         try:
             yield journal
         except BaseException:
-            if journal.is_empty:
-                empty()
+            if not folder.is_uri:
+                journal.delete(SCRATCH)
+                if not any("/" in name for name in journal.names()):
+                    empty()
             raise
         empty()
+
+
+def _open(folder: Location, output: str | None) -> Journal:
+    if (owner := folder / _OWNER).exists():
+        parse_versioned(owner.read_bytes(), str(owner), FORMAT_VERSION)
+    claim = json.dumps({"format_version": FORMAT_VERSION, "run": uuid.uuid4().hex}).encode()
+    owner.write_bytes(claim)
+    (folder / SCRATCH).delete()
+    return Journal(str(folder), output, claim)
 
 
 def _remove_partial_files(output: Path) -> None:
@@ -55,92 +131,38 @@ def _remove_partial_files(output: Path) -> None:
             remove(path)
 
 
-class Journal:
-    def __init__(self, output: str, folder: str, identity: str) -> None:
-        self._output, self._folder, self._identity = output, folder, identity
-        names, self._owner = Location(folder).files(), str(Location(folder) / _OWNER)
-        if _OWNER in names:
-            parse_versioned(Location(self._owner).read_bytes(), self._owner, FORMAT_VERSION)
-        self._claim = json.dumps({"format_version": FORMAT_VERSION, "run": uuid.uuid4().hex}).encode()
-        Location(self._owner).write_bytes(self._claim)
-        found = list(filter(None, map(_SHARD.fullmatch, names)))
-        self._shards = [
-            (s["stage"], int(s["start"]), int(s["rows"])) for s in found if s["identity"] == identity
-        ]
-        self.is_empty = not found
-        self.resumed_rows = 0
-        if found and not self._shards:
-            log.warning("%s: an unfinished run had another input, model or settings; starting anew", output)
-
-    def adopt(self, stages: Stages, results: Parcel) -> None:
-        """Take in rows that were finished and stored elsewhere, before the shelf is made."""
-        last = stages[-1]
-        if not any(start <= results.start < start + rows for start, rows in self._spans_of(last.name)):
-            self.save(last.name, last.output_type, results)
-            self._shards.append((last.name, results.start, len(results.rows)))
-
-    def save(self, stage: str, record_type: type, results: Parcel) -> None:
-        self.check_owner()
-        sink = pa.BufferOutputStream()
-        pq.write_table(to_table(results.rows, record_type), sink, write_page_checksum=True)
-        Location(self.place(stage, results.start, len(results.rows))).write_bytes(
-            sink.getvalue().to_pybytes()
-        )
-        self.is_empty = False
-
-    def shelf(self, stages: Stages) -> Shelf:
-        last, spans, end = stages[-1], {}, 0
-        for start, rows in sorted(self._spans_of(last.name)):
-            if start >= end and self._is_whole(self.place(last.name, start, rows), rows):
-                spans[start], end = rows, start + rows
-        self.resumed_rows = sum(spans.values())
-        if spans:
-            log.info("Going on after %s finished rows", f"{self.resumed_rows:,}")
-        return _StoredShelf(self, last.name, last.output_type, spans)
-
-    def place(self, stage: str, start: int, rows: int) -> str:
-        return str(Location(self._folder) / f"{self._identity}/{stage}.{start}.{rows}.parquet")
-
-    def check_owner(self) -> None:
-        """Object storage has no locks, so the run that started last wins, and the other stops."""
-        if Location(self._folder).is_uri and (
-            not Location(self._owner).kind() or Location(self._owner).read_bytes() != self._claim
-        ):
-            raise InputError(f"{self._output}: a later run has taken this output over; use its result")
-
-    def _spans_of(self, stage: str) -> Iterator[tuple[int, int]]:
-        return ((start, rows) for name, start, rows in self._shards if name == stage)
-
-    @staticmethod
-    def _is_whole(place: str, rows: int) -> bool:
-        try:
-            return len(_read(place)) == rows
-        except (OSError, pa.ArrowException):
-            return False
+def _has_claim(folder: str, claim: bytes) -> bool:
+    try:
+        return (Location(folder) / _OWNER).read_bytes() == claim
+    except (OSError, ZhupiError):
+        if Location(folder).is_uri and (Location(folder) / _OWNER).exists():
+            raise
+        return False
 
 
-class _StoredShelf(Shelf):
-    def __init__(self, journal: Journal, stage: str, record_type: type, spans: dict[int, int]) -> None:
-        super().__init__()
-        self._journal, self._stage, self._type = journal, stage, record_type
-        self._spans, self._starts = spans, list(spans)
-
-    def holds(self, row: int) -> bool:
-        index = bisect_right(self._starts, row) - 1
-        return index >= 0 and row < self._starts[index] + self._spans[self._starts[index]]
-
-    def put(self, results: Parcel) -> None:
-        self._journal.save(self._stage, self._type, results)
-        super().put(results)
-
-    def take(self, start: int) -> list[Any]:
-        if start not in self._spans:
-            return super().take(start)
-        table = _read(self._journal.place(self._stage, start, self._spans[start]))
-        return [from_dict(row, self._type) for row in table.to_pylist()]
+@cache
+def _is_shared(folder: str, claim: bytes) -> bool:
+    try:
+        return _has_claim(folder, claim)
+    except ZhupiError:
+        # The driver may be alone in having the credentials.
+        return False
 
 
-def _read(place: str) -> pa.Table:
-    return pq.ParquetFile(
-        pa.BufferReader(Location(place).read_bytes()), page_checksum_verification=True
-    ).read()
+def _read(journal: Journal, name: str) -> bytes:
+    return journal.location(name).read_bytes()
+
+
+def _write(journal: Journal, files: dict[str, bytes]) -> None:
+    journal.check_owner()
+    for name, content in files.items():
+        journal.location(name).write_bytes(content)
+
+
+def _names(journal: Journal, subfolder: str) -> list[str]:
+    prefix = f"{subfolder}/" if subfolder else ""
+    return [prefix + name for name in journal.location(subfolder).files()]
+
+
+def _delete(journal: Journal, name: str) -> None:
+    journal.location(name).delete()

@@ -7,11 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from zhupi.distributed.cluster import connect, given_address
-from zhupi.distributed.data.runner import work_on_ray
 from zhupi.errors import InputError
-from zhupi.inference.chunks import Shelf, Work, in_order, work_in_process
-from zhupi.inference.journal import Journal
+from zhupi.inference.journal import Journal, journal_for
+from zhupi.inference.shards import Executor, results_of
 from zhupi.inference.stage import PoolSettings, Runner, run_in_process
+from zhupi.inference.worker import LocalExecutor
 
 if TYPE_CHECKING:
     from zhupi.training.metrics import Listener
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Engine:
+    """Where work runs: in this process or on Ray. `auto` picks Ray for large work, or for an `address`."""
+
     name: Literal["auto", "local", "ray"] = "auto"
     address: str | None = None
 
@@ -28,24 +30,43 @@ class Engine:
             raise InputError("--engine local uses no cluster; leave out --address or --engine")
 
     def uses_ray(self, is_large: bool) -> bool:
+        """Whether work of this size runs on Ray."""
         if self.name == "auto":
             return is_large or given_address(self.address) is not None
         return self.name == "ray"
 
     @contextmanager
-    def runner(
+    def executor(
         self,
+        journal: Journal,
         is_large: bool,
-        journal: Journal | None = None,
         pools: Mapping[str, PoolSettings] | None = None,
         device: str = "auto",
-    ) -> Iterator[Runner]:
-        # Ray assigns GPUs itself, so a numbered one means this process.
+    ) -> Iterator[Executor]:
+        """What runs jobs for as long as the block lasts.
+
+        Args:
+            journal: The run's working folder.
+            is_large: Whether the work is worth starting Ray for.
+            pools: The user's own sizes for Ray's pools, by the stage's name.
+            device: The models' device. Ray assigns GPUs itself, so a numbered one means this process.
+        """
         if self.uses_ray((is_large and ":" not in device) or bool(pools)):
             with connect(self.address):
-                yield _ordered(partial(work_on_ray, asked=pools), journal)
+                from zhupi.distributed.data.executor import RayExecutor
+
+                yield RayExecutor(journal, pools)
         else:
-            yield _ordered(work_in_process, journal) if journal else run_in_process
+            yield LocalExecutor(journal)
+
+    @contextmanager
+    def runner(self, is_large: bool, device: str = "auto") -> Iterator[Runner]:
+        """What applies stages to rows that the program already has. Its arguments are as for `executor`."""
+        if not self.uses_ray(is_large and ":" not in device):
+            yield run_in_process
+            return
+        with journal_for(None) as journal, self.executor(journal, is_large, device=device) as executor:
+            yield partial(results_of, executor, journal)
 
     def train(self, task: "Task", listener: "Listener") -> None:
         """Train a task from its checkpoint to its end, and pass each entry of its log to `listener`.
@@ -69,7 +90,3 @@ class Engine:
             from zhupi.training.loop import Trainer
 
             Trainer(task, PlainEngine).run(listener)
-
-
-def _ordered(work: Work, journal: Journal | None) -> Runner:
-    return lambda stages, items: in_order(work, journal.shelf(stages) if journal else Shelf(), stages, items)

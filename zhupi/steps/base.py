@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from zhupi.inference.journal import Journal
+from zhupi.inference.shards import Executor
 from zhupi.inference.stage import PoolSettings, Runner
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
@@ -28,14 +29,17 @@ class Compute(Protocol):
     def uses_ray(self, is_large: bool) -> bool:
         """Whether work of this size runs on Ray."""
 
-    def runner(
+    def executor(
         self,
+        journal: Journal,
         is_large: bool,
-        journal: Journal | None = None,
         pools: Mapping[str, PoolSettings] | None = None,
         device: str = "auto",
-    ) -> AbstractContextManager[Runner]:
-        """What applies stages to rows for as long as a block lasts."""
+    ) -> AbstractContextManager[Executor]:
+        """What runs jobs for as long as a block lasts."""
+
+    def runner(self, is_large: bool, device: str = "auto") -> AbstractContextManager[Runner]:
+        """What applies stages to rows that the program already has, for as long as a block lasts."""
 
     def train(self, task: "Task", listener: "Listener") -> None:
         """Train a task from its checkpoint to its end, and pass each entry of its log to `listener`."""

@@ -1,39 +1,39 @@
-"""A task's model over files: read the rows, run the chain on an engine, and write the results."""
+"""A task's model over files: list and scan the input, run the shards, and join their outputs."""
 
 import hashlib
 import json
 import logging
+import pickle
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-import pyarrow as pa
-
 from zhupi.errors import InputError
-from zhupi.formats.arrow import schema_of, to_dict
 from zhupi.formats.destination import is_standard_output, is_stored
 from zhupi.formats.listing import list_files
-from zhupi.formats.rows import Row, kept_name, result_record
+from zhupi.formats.rows import Row
 from zhupi.formats.write import Layout, Writer
-from zhupi.inference.journal import journal_for
-from zhupi.inference.stage import Rejection, around_rejections
+from zhupi.inference.checkpoints import Checkpoints, Part
+from zhupi.inference.journal import Journal, journal_for
+from zhupi.inference.scan import Input, Split, find_files, read_split
+from zhupi.inference.shards import Job, JobRun
+from zhupi.inference.stage import Rejection
 from zhupi.steps.base import Context, Outcome, Step
+from zhupi.steps.files import WARNINGS, FileRows, FileWork
 from zhupi.steps.manifest import describe, manifest_place, model_folders, write_manifest
 from zhupi.steps.provenance import fingerprint
 from zhupi.steps.spec import FileSettings, Summary, TaskSpec
 from zhupi.storage.location import Location
-from zhupi.storage.temporary import DiskList
 
 log = logging.getLogger(__name__)
 
-_WARNINGS = 5
+_SHARDS_IN_MINUTES = 8
+"""How many shards the few minutes' work of `ray_from_characters` is cut into."""
 
-Record = dict[str, Any]
-Show = Callable[[Record, Sequence[str]], None]
+Show = Callable[[dict[str, Any], Sequence[str]], None]
 """Takes the writer's place, and gets each record and the names of its input columns."""
 
 
@@ -70,69 +70,113 @@ def predict(
     given: Row | None = None,
     show: Show | None = None,
 ) -> Summary:
-    """Run a task over `settings.inputs`, or over the row that is `given`."""
-    characters, started, step = 0, time.monotonic(), settings
-    writer = Writer(step.output, step.format, step.overwrite or context.overwrite)
-    reader, columns, summary = spec.reader(step), spec.columns(step), spec.summary_type()
-    prints_one_text = given and is_standard_output(step.output) and step.format == "txt" and len(columns) == 1
-    source: Iterable[Row] = (
-        [given]
-        if given
-        else (
-            row
-            for file in list_files(step.inputs, step.output)
-            for row in spec.read(reader, file, spec.format_of(file, step), step)
-        )
-    )
-    with DiskList[Row]() as rows, DiskList[Any]() as admitted, ExitStack() as stack:
-        for row in islice(source, spec.row_limit(step)):
-            if not show and not prints_one_text and (misfit := spec.misfit(row, writer, step)):
-                raise misfit
-            characters += sum(len(v) for v in spec.values(row.fields, columns) if isinstance(v, str))
-            rows.add(row)
-            context.progress("Reading", len(rows), None)
-        chain, digest, journal = step.chain(), hashlib.sha256(), None
-        for row in rows:
-            admitted.add(item := chain.admit(spec.values(row.fields, columns), row.error))
-            if not isinstance(item, Rejection):
-                digest.update(ascii([field for field in vars(item).items() if field[1]]).encode())
-        if step.output and is_stored(step.output):
-            made_by = {"stages": describe(chain.stages), "input_sha256": digest.hexdigest()}
-            journal = stack.enter_context(journal_for(step.output, fingerprint(json.dumps(made_by))))
-            writer.check()
-        is_large = characters >= spec.ray_from_characters
-        added = pa.schema([("row", pa.int64()), *schema_of(spec.result_type)])
-        kept = [kept_name(c, added.names, next(iter(rows)).fields if len(rows) else ()) for c in columns]
+    """Run a task over files, and write its results. A stopped run with a stored output goes on.
 
-        def records() -> Iterator[Record]:
-            for row, result in zip(rows, results, strict=True):
-                yield result_record(summary.rows, row.fields, to_dict(result))
-                summary.count(result)
-                if result.error and summary.rejected <= _WARNINGS:
-                    log.warning("%s: %s", row.place, result.error)
-                context.progress(
-                    spec.label, max(summary.rows, journal.resumed_rows if journal else 0), len(rows)
-                )
-            if journal:
-                journal.check_owner()
+    Args:
+        spec: The task.
+        settings: Its model, its input and its output.
+        context: The engine, and where progress goes.
+        given: A row that stands in for the input files.
+        show: Is given each record, and then nothing is written.
 
-        with (
-            context.engine.runner(is_large, journal, step.pools, chain.stages[0].device) as run,
-            closing(around_rejections(admitted, partial(run, chain.stages))) as results,
-        ):
-            if show:
-                for record in records():
-                    show(record, kept)
-            else:
-                types = {kept_name(n, added.names, reader.types): t for n, t in reader.types.items()}
-                writer.write(records(), Layout(kept, spec.result_field, added, types))
-        if step.output and journal:
-            if is_large or context.engine.uses_ray(bool(step.pools)) or journal.resumed_rows:
-                timing = {"resumed_rows": journal.resumed_rows, "seconds": round(time.monotonic() - started)}
-                content = {"summary": summary.figures() | timing, "settings": step.model_dump(mode="json")}
-                log.info("Manifest: %s", write_manifest(step.output, content | made_by))
-            else:
-                Location(manifest_place(step.output)).delete()
+    Returns:
+        The counts of the results. A row that cannot be used is counted as rejected, and the others are done.
+
+    Raises:
+        ZhupiError: A file, a setting or a model cannot be used, or a worker failed.
+    """
+    started, summary = time.monotonic(), spec.summary_type()
+    writer = Writer(settings.output, settings.format, settings.overwrite or context.overwrite)
+    stored = settings.output if is_stored(settings.output) else None
+    prints_one_text = bool(given) and is_standard_output(settings.output) and writer.format == "txt"
+    source = FileRows(spec, settings, None if show or prints_one_text else writer)
+    files = [] if given else list_files(settings.inputs, settings.output)
+    with journal_for(stored) as journal:
+        # Another run may have finished since the writer looked.
+        writer.check()
+        rows = _listed(source, files, given, journal, context)
+        is_large = rows.scan_until(spec.ray_from_characters)
+        chain = settings.chain()
+        with context.engine.executor(journal, is_large, settings.pools, chain.stages[0].device) as executor:
+            rows.scan(executor)
+            made_by = {"stages": describe(chain.stages) if stored else [], "input_sha256": rows.digest}
+            work = FileWork(source, chain, source.layout(rows.findings), None if show else writer)
+            identity = fingerprint(json.dumps([made_by, writer.format, repr(work.layout)]))
+            shard_characters = spec.ray_from_characters // _SHARDS_IN_MINUTES
+            job = Job(source, chain.stages, identity, work.encode, shard_characters, work.admit)
+            _adopt_version_1(job, rows.splits, journal, made_by["stages"])
+            Checkpoints(journal, identity).warn_of_other_runs()
+            run = JobRun(job, rows.splits, journal)
+            with closing(run.parts(executor, spec.label, context.progress)) as parts:
+                _deliver(_counted(parts, journal, summary), work.layout, writer, show)
+        if stored and (is_large or context.engine.uses_ray(bool(settings.pools)) or run.resumed_rows):
+            timing = {"resumed_rows": run.resumed_rows, "seconds": round(time.monotonic() - started)}
+            content = {"summary": summary.figures() | timing, "settings": settings.model_dump(mode="json")}
+            log.info("Manifest: %s", write_manifest(stored, content | made_by))
+        elif stored:
+            Location(manifest_place(stored)).delete()
     for warning in summary.warnings(is_shown=bool(show)):
         log.warning("%s", warning)
     return summary
+
+
+def _listed(
+    source: FileRows, files: Sequence[str], given: Row | None, journal: Journal, context: Context
+) -> Input:
+    rows, found = Input(source, journal, context.progress), find_files(files)
+    if given:
+        rows.add_rows([given])
+    elif limit := source.spec.row_limit(source.settings):
+        rows.add_rows(islice((row for file in found for row in source.read(Split(file), journal)), limit))
+    else:
+        for file in found:
+            rows.add(file, *source.plan(file))
+    return rows
+
+
+def _counted(parts: Iterator[Part], journal: Journal, summary: Summary) -> Iterator[Location]:
+    for part in parts:
+        yield journal.location(part.name)
+        for rejection in part.notes["rejections"][: max(WARNINGS - summary.rejected, 0)]:
+            log.warning("%s", rejection)
+        summary.add(part.notes["summary"])
+        if not journal.output:
+            journal.delete(part.name)
+    journal.check_owner()
+
+
+def _deliver(parts: Iterator[Location], layout: Layout, writer: Writer, show: Show | None) -> None:
+    if show is None:
+        writer.join(parts, layout)
+        return
+    for part in parts:
+        for record in pickle.loads(part.read_bytes()):
+            show(record, layout.columns)
+
+
+def _adopt_version_1(job: Job, splits: Sequence[Split], journal: Journal, stages: Any) -> None:
+    """Refile what zhupi 0.1 finished. It digested and numbered only the rows that it did not reject."""
+    last = job.stages[-1]
+    if not any(name.count("/") == 1 and name.endswith(".parquet") for name in journal.names()):
+        return
+
+    def accepted() -> Iterator[tuple[int, Any]]:
+        assert job.admit
+        items = (job.admit(row) for split in splits for row in read_split(journal, job.source, split))
+        return ((number, item) for number, item in enumerate(items) if not isinstance(item, Rejection))
+
+    digest = hashlib.sha256()
+    for _, item in accepted():
+        digest.update(ascii([field for field in vars(item).items() if field[1]]).encode())
+    old = Checkpoints(
+        journal, fingerprint(json.dumps({"stages": stages, "input_sha256": digest.hexdigest()}))
+    )
+    numbers, position = (number for number, _ in accepted()), 0
+    for chunk in sorted(old.chunks()):
+        if chunk.start >= position and (results := old.read_chunk(chunk, last.output_type)):
+            rows = list(islice(numbers, chunk.start - position, chunk.start - position + len(results)))
+            position = chunk.start + len(results)
+            Checkpoints(journal, job.identity).save_chunk(
+                last, rows[0], dict(zip(rows, results.values(), strict=True))
+            )
+    journal.delete(old.folder)

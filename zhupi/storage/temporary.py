@@ -1,9 +1,7 @@
-"""Lists, tables and sets that are kept in temporary files, for more rows than memory holds."""
+"""A table in a temporary file, for more rows than memory holds."""
 
-import hashlib
 import pickle
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from typing import Generic, Self, TypeVar
 
@@ -12,12 +10,19 @@ from zhupi.errors import ZhupiError
 Value = TypeVar("Value")
 
 
-class _Database:
-    def __init__(self, table: str) -> None:
+def no_temporary_space(error: Exception) -> ZhupiError:
+    return ZhupiError(f"cannot write a temporary file ({error}); set TMPDIR to a larger disk")
+
+
+class DiskTable(Generic[Value]):
+    """Values by key, for as long as a `with` block lasts. Iterating gives them in the order of storing."""
+
+    def __init__(self) -> None:
         # The empty name makes a temporary file, of which only a cache is in memory.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.executescript(
-            f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000; CREATE TABLE {table}"
+            "PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000; "
+            "CREATE TABLE rows (key BLOB UNIQUE, value BLOB)"
         )
 
     def __enter__(self) -> Self:
@@ -27,27 +32,6 @@ class _Database:
         self._database.close()
         if isinstance(error, sqlite3.OperationalError):
             raise no_temporary_space(error) from None
-
-
-def no_temporary_space(error: Exception) -> ZhupiError:
-    return ZhupiError(f"cannot write a temporary file ({error}); set TMPDIR to a larger disk")
-
-
-class SeenTexts(_Database):
-    def __init__(self) -> None:
-        super().__init__("seen (key INTEGER PRIMARY KEY)")
-
-    def add(self, text: str) -> bool:
-        """Whether it is new."""
-        key = int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
-        return self._database.execute("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount == 1
-
-
-class DiskTable(_Database, Generic[Value]):
-    """Iterating gives the values in the order in which they were stored."""
-
-    def __init__(self) -> None:
-        super().__init__("rows (key BLOB UNIQUE, value BLOB)")
 
     def add(self, key: bytes, value: Value) -> bool:
         """Whether the key is new. If not, the earlier value stays."""
@@ -75,29 +59,3 @@ class DiskTable(_Database, Generic[Value]):
 
 
 Item = TypeVar("Item")
-
-
-class DiskList(Generic[Item]):
-    """A sequence kept in a nameless temporary file: fill it, then read it any number of times."""
-
-    def __enter__(self) -> Self:
-        self._file, self._length = tempfile.TemporaryFile(), 0
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        self._file.close()
-
-    def __len__(self) -> int:
-        return self._length
-
-    def add(self, item: Item) -> None:
-        pickle.dump(item, self._file)
-        self._length += 1
-
-    def __iter__(self) -> Iterator[Item]:
-        position = 0
-        for _ in range(self._length):
-            self._file.seek(position)
-            item = pickle.load(self._file)
-            position = self._file.tell()
-            yield item

@@ -6,7 +6,8 @@ from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
 from zhupi.gec.steps import PreparePairs
 from zhupi.gec.tags import apply_tags
-from zhupi.inference.stage import run_in_process
+from zhupi.pipeline.engines import Engine
+from zhupi.steps.base import Context
 
 CLEAN = [
     f"我们在{place}看见了很多{thing}，大家都觉得非常有意思。"
@@ -29,7 +30,7 @@ def settings(tmp_path):
 
 
 def prepared(settings):
-    report = prepare(settings, run_in_process)
+    report = prepare(settings, Context(Engine("local")))
     rows = pq.read_table(settings.output).to_pylist()
     return report, [("".join(row["tokens"]), "".join(apply_tags(row["tokens"], row["tags"]))) for row in rows]
 

@@ -1,79 +1,104 @@
-"""A stage as a Ray Data actor, from Arrow tables to Arrow tables."""
+"""What runs in Ray's workers: a stage over shards or over a user's tables, and the relay to the driver."""
 
 import os
 import pickle
 import sys
-import time
-from collections.abc import Callable, Generator, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 
-from zhupi.distributed.data.desk import Packet
 from zhupi.distributed.failures import as_seen_by_worker
 from zhupi.distributed.gpus import claim_gpu
+from zhupi.distributed.process import environment
 from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.arrow import from_dict, schema_of, to_dict, to_table
 from zhupi.formats.rows import find_column, kept_name
-from zhupi.inference.stage import Chain, Rejection, Stage, around_rejections, in_batches
+from zhupi.inference.journal import Journal
+from zhupi.inference.shards import Job
+from zhupi.inference.stage import Chain, Rejection, around_rejections, in_batches
+from zhupi.inference.worker import ShardWorker
 
 _CARRIED = "__zhupi_record__"
 
 
+def pack(value: Any) -> pa.Table:
+    """Any value as a block. It has one row, so that Ray Data never splits it."""
+    return pa.table({"value": pa.array([pickle.dumps(value)], pa.large_binary())})
+
+
+def unpack(block: pa.Table) -> Iterator[Any]:
+    """The values in a block. One that is an error is raised."""
+    for pickled in block["value"].to_pylist():
+        if isinstance(value := pickle.loads(pickled), Exception):
+            raise value
+        yield value
+
+
+def run_task(function: Callable[[Any], Any], variables: Mapping[str, str], block: pa.Table) -> pa.Table:
+    """The function's results for a block's values, with these variables set in the environment.
+
+    An error that a user can cause travels as a value, because Ray Data keeps only an exception's text.
+    """
+    try:
+        with environment(variables):
+            return pa.concat_tables(pack(function(value)) for value in unpack(block))
+    except (ZhupiError, OSError) as error:
+        return pack(error)
+
+
+class Relay:
+    """An actor on the driver's machine. It reads and writes files for workers that cannot see them."""
+
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self._variables = variables
+
+    def call(self, function: Callable[..., Any], arguments: Sequence[Any]) -> pa.Table:
+        """The function's result, packed."""
+        return run_task(lambda _: function(*arguments), self._variables, pack(None))
+
+    @staticmethod
+    def ask(actor: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Have the actor call the function, and give its result or raise its error."""
+        import ray
+
+        return next(unpack(ray.get(actor.call.remote(function, arguments))))
+
+
 class _Actor:
-    def __init__(self, stage: Stage[Any, Any], threads: int) -> None:
+    def __init__(self, load: Callable[[], Any], threads: int) -> None:
         os.environ["OMP_NUM_THREADS"] = str(threads)
         if torch := sys.modules.get("torch"):
             torch.set_num_threads(threads)
-        self._stage = stage
-        self._work: Callable[[Any], list[Any]] | ZhupiError
+        self._failure: ZhupiError | None = None
         try:
             claim_gpu(hide_others=True)
-            self._work = stage.load()
+            self._work = load()
         except ZhupiError as error:
             # Raised here, it would reach the driver as a dead actor, after retries.
-            self._work = as_seen_by_worker(error)
-
-    def _results(self, inputs: Iterable[Any]) -> Generator[Any, None, None]:
-        if isinstance(self._work, ZhupiError):
-            raise self._work
-        return in_batches(self._work, self._stage.batch_size, inputs)
+            self._failure = as_seen_by_worker(error)
 
 
-class StageActor(_Actor):
-    """Its tables are packets. The first stage has the desk, and trades each ticket for a parcel."""
+class ShardActor(_Actor):
+    """One stage of a job. The first stage's actors read the shards, and the last one's write the output."""
 
-    def __init__(self, stage: Stage[Any, Any], desk: Any, threads: int) -> None:
-        super().__init__(stage, threads)
-        self._desk = desk
+    def __init__(
+        self, job: Job, journal: Journal, index: int, variables: Mapping[str, str], threads: int
+    ) -> None:
+        self._worker, self._variables = ShardWorker(job, journal, index, index + 1), variables
+        super().__init__(lambda: self._worker.work, threads)
 
-    def __call__(self, table: pa.Table) -> pa.Table:
-        return pa.concat_tables(self._process(Packet(**row)).to_table() for row in table.to_pylist())
-
-    def _process(self, packet: Packet) -> Packet:
-        import ray
-
-        try:
-            if isinstance(self._work, ZhupiError):
-                raise self._work
-            if self._desk:
-                packet = ray.get(self._desk.trade.remote(packet.ticket))
-            if not packet.rows:
-                return packet
-            started = time.monotonic()
-            rows = pickle.dumps(list(self._results(pickle.loads(packet.rows))))
-            return replace(packet, rows=rows, seconds=packet.seconds + time.monotonic() - started)
-        except ZhupiError as error:
-            return Packet(packet.ticket, failure=pickle.dumps(error))
+    def __call__(self, block: pa.Table) -> pa.Table:
+        return pack(self._failure) if self._failure else run_task(self._worker, self._variables, block)
 
 
 class ColumnsActor(_Actor):
-    """Its tables are a user's. Between stages the record travels in one more column, null if rejected."""
+    """One stage over a user's tables. Between stages the record travels in one more column."""
 
     def __init__(self, chain: Chain, index: int, columns: Sequence[str], threads: int) -> None:
-        super().__init__(chain.stages[index], threads)
-        self._chain, self._columns, self._is_last = chain, columns, index == len(chain.stages) - 1
+        self._stage, self._chain, self._columns = chain.stages[index], chain, columns
+        self._is_last = index == len(chain.stages) - 1
+        super().__init__(self._stage.load, threads)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         rows, schema = self._values(table), schema_of(self._stage.output_type)
@@ -93,6 +118,11 @@ class ColumnsActor(_Actor):
         kept = [kept_name(name, schema.names, table.column_names) for name in table.column_names]
         results = to_table(outputs, self._stage.output_type)
         return pa.table([*table.columns, *results.columns], names=[*kept, *schema.names])
+
+    def _results(self, inputs: Iterable[Any]) -> Generator[Any, None, None]:
+        if self._failure:
+            raise self._failure
+        return in_batches(self._work, self._stage.batch_size, inputs)
 
     def _values(self, table: pa.Table) -> list[tuple[Any, ...]]:
         names, chain, (first, *others) = table.column_names, self._chain, self._columns

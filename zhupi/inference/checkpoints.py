@@ -1,0 +1,119 @@
+"""The finished work in a journal: each finished shard's output, and the results of a shard under way."""
+
+import hashlib
+import json
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from zhupi.formats.arrow import from_dict, to_table
+from zhupi.formats.parquet import from_bytes, to_bytes
+from zhupi.inference.journal import SCRATCH, Journal
+from zhupi.inference.stage import Stage
+
+log = logging.getLogger(__name__)
+
+_NAME = re.compile(r"(\w+)/(?:\d+/)?([\w-]+)\.(\d+)\.(\d+)\.(parquet|json)")
+_ROW = "_row"
+"""The column with each result's row number. Version 1 lacks it, as its rows follow without a gap."""
+
+
+class Part(NamedTuple):
+    """The output of one finished shard."""
+
+    start: int
+    rows: int
+    name: str
+    """Its file in the journal."""
+    notes: dict[str, Any]
+    """What the job said about these rows, such as counts."""
+
+
+class Chunk(NamedTuple):
+    """One stage's results for some of the `rows` rows from `start` on."""
+
+    start: int
+    rows: int
+    name: str
+    stage: str
+
+
+@dataclass(frozen=True)
+class Checkpoints:
+    """One job's finished work. `identity` is a digest of all that decides its output."""
+
+    journal: Journal
+    identity: str
+
+    @property
+    def folder(self) -> str:
+        """The subfolder of the journal that holds the work."""
+        return self.identity[:32]
+
+    def save_part(self, stage: str, start: int, rows: int, content: bytes, notes: dict[str, Any]) -> Part:
+        """Store a shard's output, and then the marker that says that it is whole."""
+        stem = f"{self.folder}/{stage}.{start}.{rows}"
+        marker = json.dumps({"sha256": hashlib.sha256(content).hexdigest(), "notes": notes})
+        self.journal.write({f"{stem}.part": content, f"{stem}.json": marker.encode()})
+        return Part(start, rows, f"{stem}.part", notes)
+
+    def save_chunk(self, stage: Stage[Any, Any], shard_start: int, results: Mapping[int, Any]) -> None:
+        """Store a stage's results, by row number, for the shard that begins at `shard_start`."""
+        table = to_table(list(results.values()), stage.output_type)
+        table = table.append_column(_ROW, pa.array(list(results), pa.int64()))
+        name = f"{stage.name}.{min(results)}.{max(results) - min(results) + 1}.parquet"
+        self.journal.write({f"{self.folder}/{shard_start}/{name}": to_bytes(table)})
+
+    def read_chunk(self, chunk: Chunk, output_type: type) -> dict[int, Any]:
+        """A chunk's results by row number. A damaged one has none, so that its rows are done again."""
+        try:
+            rows = from_bytes(self.journal.read(chunk.name)).to_pylist()
+        except (OSError, pa.ArrowException):
+            return {}
+        return {
+            row.pop(_ROW, number): from_dict(row, output_type) for number, row in enumerate(rows, chunk.start)
+        }
+
+    def chunks_of_shard(self, start: int) -> list[Chunk]:
+        """What a worker stored of this shard before it died."""
+        return self._among(self.journal.names(f"{self.folder}/{start}"), "parquet")
+
+    def chunks(self) -> list[Chunk]:
+        """Every stored chunk."""
+        return self._among(self.journal.names(self.folder), "parquet")
+
+    def parts(self, stage: str) -> list[Part]:
+        """The whole parts that end in this stage, in order and without overlaps."""
+        parts, end = [], 0
+        for marker in sorted(self._among(self.journal.names(self.folder), "json")):
+            if marker.stage == stage and marker.start >= end and (part := self._if_whole(marker)):
+                parts.append(part)
+                end = part.start + part.rows
+        return parts
+
+    def warn_of_other_runs(self) -> None:
+        """Say so if the journal has work, and none of it is this job's."""
+        folders = {name.partition("/")[0] for name in self.journal.names() if "/" in name} - {SCRATCH}
+        if folders and self.folder not in folders:
+            reason = "an unfinished run had another input, model or settings"
+            log.warning("%s: %s; starting anew", self.journal.output, reason)
+
+    def _if_whole(self, marker: Chunk) -> Part | None:
+        name = marker.name.removesuffix("json") + "part"
+        try:
+            found = json.loads(self.journal.read(marker.name))
+            is_whole = self.journal.location(name).exists()
+            if is_whole and hashlib.sha256(self.journal.read(name)).hexdigest() == found["sha256"]:
+                return Part(marker.start, marker.rows, name, found["notes"])
+        except (OSError, ValueError, KeyError, TypeError):
+            pass
+        return None
+
+    @staticmethod
+    def _among(names: Iterable[str], suffix: str) -> list[Chunk]:
+        found = filter(None, map(_NAME.fullmatch, names))
+        return [Chunk(int(name[3]), int(name[4]), name[0], name[2]) for name in found if name[5] == suffix]

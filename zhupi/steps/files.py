@@ -1,0 +1,120 @@
+"""What a worker does with a task's files: reading their rows, and encoding the results."""
+
+import pickle
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from zhupi.formats import parquet, sections
+from zhupi.formats.arrow import schema_of, to_dict
+from zhupi.formats.rows import Row, kept_name, result_record
+from zhupi.formats.sections import Section
+from zhupi.formats.write import TABLES, Layout, Writer
+from zhupi.inference.journal import Journal
+from zhupi.inference.scan import InputFile, Source, Split
+from zhupi.inference.stage import Chain
+from zhupi.steps.spec import FileSettings, TaskSpec
+
+WARNINGS = 5
+"""How many rejected rows are named."""
+
+
+class _Columns(NamedTuple):
+    worked_on: list[str]
+    types: dict[str, pa.DataType]
+    """The input's columns as the output names them. Only Parquet needs their types."""
+
+
+@dataclass(frozen=True)
+class FileRows(Source):
+    """The rows of a task's input files. With a `writer`, one that its format cannot hold is refused."""
+
+    spec: TaskSpec[Any]
+    settings: FileSettings
+    writer: Writer | None
+
+    @cached_property
+    def columns(self) -> Sequence[str]:
+        """The columns that the model reads."""
+        return self.spec.columns(self.settings)
+
+    @cached_property
+    def added(self) -> pa.Schema:
+        """The columns that a result adds."""
+        return pa.schema([("row", pa.int64()), *schema_of(self.spec.result_type)])
+
+    def plan(self, file: InputFile) -> tuple[str | None, list[Section]]:
+        """A large file's format and sections. A small one is left unopened, for a worker to look at."""
+        if file.size < sections.SECTION_BYTES:
+            return None, []
+        format = self.spec.format_of(file.name, self.settings)
+        return format, self.spec.reader(self.settings).sections(file.name, format, file.size)
+
+    def read(self, split: Split, journal: Journal) -> Iterator[Row]:
+        assert split.file
+        reader, path = self.spec.reader(self.settings), split.file.path
+        reader.section = split.section
+        return self.spec.read(
+            reader, path, split.origin or self.spec.format_of(path, self.settings), self.settings
+        )
+
+    def content(self, row: Row) -> Any:
+        return row.fields, row.error
+
+    def survey(self, rows: Sequence[Row]) -> tuple[int, _Columns]:
+        spec, characters = self.spec, 0
+        for row in rows:
+            if self.writer and (misfit := spec.misfit(row, self.writer, self.settings)):
+                raise misfit
+            characters += sum([len(v) for v in spec.values(row.fields, self.columns) if isinstance(v, str)])
+        added = set(self.added.names)
+        worked_on = [kept_name(column, added, rows[0].fields) for column in self.columns]
+        if self.settings.format not in TABLES:
+            return characters, _Columns(worked_on, {})
+        records = [{kept_name(name, added, row.fields): v for name, v in row.fields.items()} for row in rows]
+        if self.settings.format != "parquet":
+            return characters, _Columns(
+                worked_on, {name: pa.string() for record in records for name in record}
+            )
+        declared = rows[0].types or {}
+        types = {kept_name(name, added, declared): kind for name, kind in declared.items()}
+        return characters, _Columns(worked_on, parquet.column_types(records, types))
+
+    def layout(self, findings: Sequence[_Columns]) -> Layout:
+        """The output's columns, from what the survey found in every split."""
+        worked_on = (
+            findings[0].worked_on if findings else [kept_name(c, self.added.names, ()) for c in self.columns]
+        )
+        types = parquet.unify_types(found.types for found in findings) or dict.fromkeys(
+            worked_on, pa.string()
+        )
+        row, *results = self.added
+        return Layout(worked_on, self.spec.result_field, pa.schema([row, *types.items(), *results]))
+
+
+@dataclass(frozen=True)
+class FileWork:
+    """The two ends of a task's job. Without a `writer`, a part holds its records pickled, for a terminal."""
+
+    source: FileRows
+    chain: Chain
+    layout: Layout
+    writer: Writer | None
+
+    def admit(self, row: Row) -> Any:
+        """The first stage's input, or a `Rejection`."""
+        return self.chain.admit(self.source.spec.values(row.fields, self.source.columns), row.error)
+
+    def encode(self, start: int, rows: Sequence[Row], results: Sequence[Any]) -> tuple[bytes, dict[str, Any]]:
+        """A part's content, with its counts and its first rejections as notes."""
+        summary, records, rejections = self.source.spec.summary_type(), [], list[str]()
+        for number, (row, result) in enumerate(zip(rows, results, strict=True), start):
+            records.append(result_record(number, row.fields, to_dict(result)))
+            summary.count(result)
+            if result.error and len(rejections) < WARNINGS:
+                rejections.append(f"{row.place}: {result.error}")
+        content = self.writer.encode(records, self.layout) if self.writer else pickle.dumps(records)
+        return content, {"summary": summary.figures(), "rejections": rejections}
