@@ -1,6 +1,6 @@
 """How time and memory grow from 100,000 rows to a million, and what Ray costs a real model.
 
-python benchmarks/scale.py prepare correct
+python benchmarks/scale.py prepare correct actors
 python benchmarks/scale.py facts --art train.jsonl
 python benchmarks/scale.py starter --sentences MuCGEC_dev.txt
 """
@@ -20,17 +20,28 @@ from random import Random
 from typing import Any, NamedTuple
 
 import psutil
+import pyarrow.parquet as pq
+from sleeping import SLEEP, SleepFiles, Timed
 from timing import parser_for
 from wordfreq import top_n_list
 
+from zhupi.distributed import connect
 from zhupi.gec.corpora import read_corpus
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.records import Text
 from zhupi.gec.tokens import is_hanzi
-from zhupi.inference.stage import Stages, in_batches
+from zhupi.inference.stage import in_batches
 from zhupi.pipeline.engines import Engine
+from zhupi.steps.base import Context
+from zhupi.steps.predict import predict
 
-_EXCLUDED_ROWS = 5000
+_EXCLUDED_ROWS, _FILES, _ACTORS = 5000, 4, 32
+_DRIVER = """
+import resource, sys, time
+from zhupi.cli.app import invoke
+invoke(sys.argv[1:])
+print(time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10)
+"""
 _MISSPELT = str.maketrans("的是在了有", "旳昰茬叻宥")
 """Errors that a tiny model can learn, so that it edits and runs further rounds."""
 
@@ -38,6 +49,9 @@ _MISSPELT = str.maketrans("的是在了有", "旳昰茬叻宥")
 class Cost(NamedTuple):
     seconds: float
     peak_bytes: int
+    driver_seconds: float
+    driver_bytes: int
+    temporary_bytes: int
 
 
 def pairs(rows: int, seed: int) -> Iterator[tuple[str, str]]:
@@ -59,23 +73,41 @@ def write_pairs(path: Path, rows: int, seed: int = 0) -> dict[str, str]:
 
 
 def run(folder: Path, step: dict[str, Any], engine: str = "ray") -> Cost:
-    """The whole command. Memory is the sum of its processes' proportional set sizes, sampled every 2 s."""
+    """The whole command. Every 2 s, its processes' proportional set sizes and temporary files are summed."""
     (folder / "pipeline.yaml").write_text(json.dumps({"version": 1, "steps": {"step": step}}))
-    command = [sys.executable, "-m", "zhupi", "run", str(folder / "pipeline.yaml"), "--engine", engine]
-    started, peak = time.monotonic(), 0
-    process = psutil.Popen([*command, "--quiet"], env=os.environ | {"ZHUPI_TABLES_URL": ""})
-    while process.poll() is None:
-        total = 0
-        with suppress(psutil.NoSuchProcess):
-            for member in [process, *process.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    total += member.memory_full_info().pss
-        peak = max(peak, total)
-        with suppress(psutil.TimeoutExpired):
-            process.wait(2)
+    command = [
+        sys.executable,
+        "-c",
+        _DRIVER,
+        "run",
+        str(folder / "pipeline.yaml"),
+        "--engine",
+        engine,
+        "--quiet",
+    ]
+    started, peak, space = time.monotonic(), 0, 0
+    # A short path, or Ray's own folder would go elsewhere.
+    with tempfile.TemporaryDirectory(dir="/tmp") as temporary:
+        variables = os.environ | {"ZHUPI_TABLES_URL": "", "TMPDIR": temporary}
+        process = psutil.Popen(command, env=variables, stdout=subprocess.PIPE)
+        while process.poll() is None:
+            with suppress(psutil.Error, OSError):
+                members = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_full_info().pss for member in members))
+                space = max(space, temporary_bytes(Path(temporary), process.pid))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(2)
     if not Path(step["output"]).exists():
         raise subprocess.CalledProcessError(1, command)
-    return Cost(time.monotonic() - started, peak)
+    cpu_seconds, driver_bytes = process.stdout.read().split()
+    return Cost(time.monotonic() - started, peak, float(cpu_seconds), int(driver_bytes), space)
+
+
+def temporary_bytes(folder: Path, driver: int) -> int:
+    """The files in the folder, with Ray's logs, and those there that the driver holds open without a name."""
+    held = (link for link in Path(f"/proc/{driver}/fd").iterdir() if link.readlink().is_relative_to(folder))
+    nameless = [link for link in held if str(link.readlink()).endswith("(deleted)")]
+    return sum(file.stat().st_size for file in [*folder.rglob("*"), *nameless] if file.is_file())
 
 
 def preparing(folder: Path, rows: int) -> dict[str, Any]:
@@ -91,11 +123,18 @@ def preparing(folder: Path, rows: int) -> dict[str, Any]:
     }
 
 
+def write_texts(folder: Path, rows: int) -> str:
+    """A folder of text files, with the sources of `pairs`."""
+    (texts := folder / f"texts-{rows}").mkdir(exist_ok=True)
+    for number in range(_FILES):
+        with (texts / f"{number}.txt").open("w", encoding="utf-8") as file:
+            file.writelines(f"{source}\n" for source, _ in pairs(rows // _FILES, number))
+    return str(texts)
+
+
 def correcting(folder: Path, rows: int) -> dict[str, Any]:
-    with (folder / "text.txt").open("w", encoding="utf-8") as file:
-        file.writelines(f"{source}\n" for source, _ in pairs(rows, 0))
-    step = {"kind": "gec.correct", "model": tiny_model(folder), "inputs": [f"{folder}/text.txt"]}
-    return step | {"output": f"{folder}/corrected-{rows}.jsonl"}
+    step = {"kind": "gec.correct", "model": tiny_model(folder), "inputs": [write_texts(folder, rows)]}
+    return step | {"output": f"{folder}/corrected-{rows}/"}
 
 
 def tiny_model(folder: Path) -> str:
@@ -141,27 +180,44 @@ def growth(name: str, make: Callable[[int], dict[str, Any]], folder: Path, rows:
     costs = []
     for size in (rows // 10, rows):
         costs.append(cost := run(folder, make(size)))
-        print(f"{name}, {size:,} rows: {cost.seconds:.0f} s, {cost.peak_bytes / 2**30:.2f} GiB", flush=True)
-    seconds, memory = (large / small for small, large in zip(*costs, strict=True))
-    print(
-        f"{name}, ten times the rows: {seconds:.1f} times the time, {memory:.2f} times the memory", flush=True
-    )
+        print(
+            f"{name}, {size:,} rows: {cost.seconds:.0f} s, {cost.peak_bytes / 2**30:.2f} GiB; the driver: "
+            f"{cost.driver_seconds:.1f} CPU s, {cost.driver_bytes / 2**20:.0f} MiB; "
+            f"temporary files: {cost.temporary_bytes / 2**20:.1f} MiB",
+            flush=True,
+        )
+    further = (costs[1].driver_seconds - costs[0].driver_seconds) / (rows - rows // 10)
+    print(f"{name}: the driver takes {1e6 * further:.1f} µs of CPU for each further row", flush=True)
 
 
-def rate_on_ray(stages: Stages, texts: Sequence[Text]) -> float:
-    """Rows a second from the first result on, which leaves out start-up."""
+def sleeping_rate(folder: Path, rows: int, actors: int) -> float:
+    """Rows a second, from when the last actor has loaded until the output is written."""
+    output, pools = f"{folder}/slept-{actors}/", {"sleep": {"workers": actors, "cpus": 1 / _ACTORS}}
+    settings = SleepFiles.parse({"inputs": [write_texts(folder, rows)], "output": output, "pools": pools}, "")
+    with connect():
+        predict(SLEEP, settings, Context(Engine("ray")))
+        ended = time.time()
+    table = pq.read_table(output)
+    loaded, begun = table["loaded"].to_numpy(), table["begun"].to_numpy()
+    assert len(set(loaded)) == actors and len(table) == rows
+    return int((begun >= loaded.max()).sum()) / (ended - loaded.max())
+
+
+def many_actors(folder: Path, rows: int) -> None:
+    one, many = sleeping_rate(folder, rows // 100, 1), sleeping_rate(folder, rows, _ACTORS)
+    print(f"actors: {one:.0f} rows/s on one, {many:.0f} on {_ACTORS}: {many / one / _ACTORS:.1%}", flush=True)
+
+
+def rate_on_ray(stage: CorrectStage, texts: Sequence[Text]) -> float:
+    """Rows a second, from when the first actor has loaded its model."""
     with Engine("ray").runner(is_large=True) as runner:
-        results = runner(stages, [Text("你好。"), *texts])
-        next(results)
-        started = time.monotonic()
-        for done, _ in enumerate(results, 1):
-            rate = done / (time.monotonic() - started)
-    return rate
+        loaded = min(row.loaded for row in runner([Timed(stage)], texts))
+        return len(texts) / (time.time() - loaded)
 
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("parts", nargs="+", choices=["prepare", "correct", "facts", "starter"])
+    parser.add_argument("parts", nargs="+", choices=["prepare", "correct", "actors", "facts", "starter"])
     parser.add_argument("--rows", type=int, default=1_000_000, help="The larger corpus.")
     parser.add_argument("--sentences", help="MuCGEC's dev file, for `starter`.")
     parser.add_argument("--art", help="ART's training file, for `facts`.")
@@ -175,6 +231,8 @@ def main() -> None:
         for part, make in (("prepare", preparing), ("correct", correcting)):
             if part in options.parts:
                 growth(part, partial(make, Path(name)), Path(name), options.rows)
+        if "actors" in options.parts:
+            many_actors(Path(name), options.rows)
         if "facts" in options.parts:
             growth("facts", partial(finding_facts, Path(name), options.art), Path(name), options.stories)
     if "starter" in options.parts:
@@ -184,7 +242,7 @@ def main() -> None:
         started = time.monotonic()
         for _ in in_batches(work, stage.batch_size, texts):
             pass
-        local, ray = len(texts) / (time.monotonic() - started), rate_on_ray([stage], texts)
+        local, ray = len(texts) / (time.monotonic() - started), rate_on_ray(stage, texts)
         print(f"starter: {local:.2f} rows/s in process, {ray:.2f} on Ray: {ray / local:.0%}")
 
 

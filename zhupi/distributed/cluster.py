@@ -23,12 +23,12 @@ from zhupi.errors import ZhupiError, first_line
 
 log = logging.getLogger(__name__)
 
-_NO_REPORTS = {
+NO_REPORTS = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled:",
     "RAY_DATA_USAGE_DISABLED": "1",
 }
-_LOOPBACK_ONLY = {
+LOOPBACK_ONLY = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_PROMETHEUS_HOST": "disabled:",
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
@@ -51,7 +51,7 @@ def connect(address: str | None = None) -> Iterator[None]:
         return
     quiet = {} if os.environ.get("ZHUPI_DEBUG") else {"RAY_BACKEND_LOG_LEVEL": "fatal"}
     with (
-        environment(_NO_REPORTS | quiet),
+        environment(NO_REPORTS | quiet),
         _embedded() if address in (None, "local") else _joined(str(address)),
     ):
         yield
@@ -91,7 +91,7 @@ def _embedded() -> Iterator[None]:
     log.info("Starting Ray on this machine")
     token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     with ExitStack() as stack:
-        stack.enter_context(environment(_LOOPBACK_ONLY | token))
+        stack.enter_context(environment(LOOPBACK_ONLY | token))
 
         stack.enter_context(network_settings_read_again())
         short = len(tempfile.gettempdir()) <= _MAX_TEMP_PATH or not os.access("/tmp", os.W_OK)
