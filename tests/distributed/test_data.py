@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tests.cluster.conftest import wait_for
 from tests.tiny import PAIRS
 from zhupi import ComplexityRater, Corrector
 from zhupi.distributed import apply
@@ -123,6 +124,18 @@ def test_rows_go_to_every_actor_and_a_killed_one_loses_none(shared_ray, tmp_path
         ]
     assert [text for text, _ in results] == [str(number) * 2 for number in range(4000)]
     assert (tmp_path / "died").exists() and len({actor for _, actor in results}) > 1
+
+
+def test_the_relay_ends_with_the_run_and_is_not_killed(shared_ray):
+    import ray
+
+    def relays():
+        return [actor for actor in ray._private.state.actors().values() if "Relay" in actor["ActorClassName"]]
+
+    with Engine("ray").runner(is_large=True):
+        wait_for(lambda: any(relay["State"] == "ALIVE" for relay in relays()))
+    wait_for(lambda: all(relay["State"] == "DEAD" for relay in relays()))
+    assert {"ray.kill" in str(relay["DeathCause"]) for relay in relays()} == {False}
 
 
 @dataclass(frozen=True)

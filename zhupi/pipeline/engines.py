@@ -1,7 +1,7 @@
 """Choosing where a piece of work runs."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal
@@ -55,7 +55,8 @@ class Engine:
             with connect(self.address):
                 from zhupi.distributed.data.executor import RayExecutor
 
-                yield RayExecutor(journal, pools)
+                with closing(RayExecutor(journal, pools)) as executor:
+                    yield executor
         else:
             yield LocalExecutor(journal)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from zhupi.distributed.cluster import on_this_node
 from zhupi.distributed.failures import as_seen_by_worker
 from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.process import environment
@@ -47,22 +48,24 @@ def run_task(function: Callable[[Any], Any], variables: Mapping[str, str], block
         return pack(error)
 
 
-class Relay:
-    """An actor on the driver's machine. It reads and writes files for workers that cannot see them."""
+def start_relay() -> Any:
+    """An actor on the driver's machine, which reads and writes files for workers that cannot see them."""
+    import ray
 
-    def __init__(self, variables: Mapping[str, str]) -> None:
-        self._variables = variables
+    # A local class travels by value, so a relay that is never asked imports nothing.
+    class Relay:
+        def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+            return function(*arguments)
 
-    def call(self, function: Callable[..., Any], arguments: Sequence[Any]) -> pa.Table:
-        """The function's result, packed."""
-        return run_task(lambda _: function(*arguments), self._variables, pack(None))
+    return ray.remote(Relay).options(max_restarts=-1, max_task_retries=-1, **on_this_node()).remote()
 
-    @staticmethod
-    def ask(actor: Any, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Have the actor call the function, and give its result or raise its error."""
-        import ray
 
-        return next(unpack(ray.get(actor.call.remote(function, arguments))))
+def ask_relay(relay: Any, variables: Mapping[str, str], function: Callable[..., Any], *arguments: Any) -> Any:
+    """Have the relay call the function, and give its result or raise its error."""
+    import ray
+
+    call = relay.call.remote(run_task, lambda _: function(*arguments), variables, pack(None))
+    return next(unpack(ray.get(call)))
 
 
 class _Actor:

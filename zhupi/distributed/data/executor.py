@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from zhupi.distributed.capacity import NODE_TYPES, find_capacity
 from zhupi.distributed.cluster import on_this_node
-from zhupi.distributed.data.actors import Relay, ShardActor, pack, run_task, unpack
+from zhupi.distributed.data.actors import ShardActor, ask_relay, pack, run_task, start_relay, unpack
 from zhupi.distributed.data.dataset import mapped
 from zhupi.distributed.failures import one_line_failures
 from zhupi.distributed.pool import Pool, plan_pools
@@ -44,14 +44,19 @@ class RayExecutor:
     """
 
     def __init__(self, journal: Journal, pools: Mapping[str, PoolSettings] | None = None) -> None:
-        import ray
-
         self._asked = pools or {}
         # The workers read the user's files, so they need the user's limit.
         self._variables = {LIMIT_SETTING: os.environ.get(LIMIT_SETTING, "")}
-        options = {"max_restarts": -1, "max_task_retries": -1, **on_this_node()}
-        relay = ray.remote(Relay).options(**options).remote(self._variables)
-        self._journal = replace(journal, relay=partial(Relay.ask, relay))
+        self._relay = start_relay()
+        self._journal = replace(journal, relay=partial(ask_relay, self._relay, self._variables))
+
+    def close(self) -> None:
+        """End the relay. After `ray.kill`, Ray would sometimes tell the user that a worker crashed."""
+        import ray
+
+        # Without Ray, a call would start one with its defaults.
+        if ray.is_initialized():
+            self._relay.__ray_terminate__.remote()
 
     def map(self, function: Callable[[Journal, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """`function(journal, item)` for each item, in order, as Ray Data tasks."""
