@@ -1,5 +1,6 @@
-"""A table in a temporary file, for more rows than memory holds."""
+"""Tables and sets that are kept in temporary files, for more rows than memory holds."""
 
+import hashlib
 import pickle
 import sqlite3
 from collections.abc import Iterator
@@ -10,19 +11,12 @@ from zhupi.errors import ZhupiError
 Value = TypeVar("Value")
 
 
-def no_temporary_space(error: Exception) -> ZhupiError:
-    return ZhupiError(f"cannot write a temporary file ({error}); set TMPDIR to a larger disk")
-
-
-class DiskTable(Generic[Value]):
-    """Values by key, for as long as a `with` block lasts. Iterating gives them in the order of storing."""
-
-    def __init__(self) -> None:
+class _Database:
+    def __init__(self, table: str) -> None:
         # The empty name makes a temporary file, of which only a cache is in memory.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.executescript(
-            "PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000; "
-            "CREATE TABLE rows (key BLOB UNIQUE, value BLOB)"
+            f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000; CREATE TABLE {table}"
         )
 
     def __enter__(self) -> Self:
@@ -32,6 +26,27 @@ class DiskTable(Generic[Value]):
         self._database.close()
         if isinstance(error, sqlite3.OperationalError):
             raise no_temporary_space(error) from None
+
+
+def no_temporary_space(error: Exception) -> ZhupiError:
+    return ZhupiError(f"cannot write a temporary file ({error}); set TMPDIR to a larger disk")
+
+
+class SeenTexts(_Database):
+    def __init__(self) -> None:
+        super().__init__("seen (key INTEGER PRIMARY KEY)")
+
+    def add(self, text: str) -> bool:
+        """Whether it is new."""
+        key = int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+        return self._database.execute("INSERT OR IGNORE INTO seen VALUES (?)", (key,)).rowcount == 1
+
+
+class DiskTable(_Database, Generic[Value]):
+    """Iterating gives the values in the order in which they were stored."""
+
+    def __init__(self) -> None:
+        super().__init__("rows (key BLOB UNIQUE, value BLOB)")
 
     def add(self, key: bytes, value: Value) -> bool:
         """Whether the key is new. If not, the earlier value stays."""
@@ -56,6 +71,3 @@ class DiskTable(Generic[Value]):
     def _values(self, clause: str, *parameters: bytes) -> Iterator[Value]:
         found = self._database.execute(f"SELECT value FROM rows {clause}", parameters)
         return (pickle.loads(value) for (value,) in found)
-
-
-Item = TypeVar("Item")

@@ -10,7 +10,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zhupi.distributed.capacity import NODE_TYPES, find_capacity
-from zhupi.distributed.cluster import on_this_node
 from zhupi.distributed.data.actors import ShardActor, ask_relay, pack, run_task, start_relay, unpack
 from zhupi.distributed.data.dataset import mapped
 from zhupi.distributed.failures import one_line_failures
