@@ -1,5 +1,7 @@
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -9,31 +11,39 @@ from zhupi.abduction.model.folder import load
 
 
 @pytest.mark.parametrize(
-    ("task", "base", "kind"),
+    ("task", "base", "kind", "name", "options"),
     [
-        ("comet", "t5", CometDescription),
-        ("explain", "gpt2", GeneratorDescription),
-        ("choose", "nli", ChooserDescription),
+        ("comet", "t5", CometDescription, "Seq2SeqLM", {}),
+        ("explain", "gpt2", GeneratorDescription, "CausalLM", {}),
+        ("choose", "nli", ChooserDescription, "SequenceClassification", {}),
+        ("choose", "encoder", ChooserDescription, "SequenceClassification", {"num_labels": 1}),
     ],
 )
 @pytest.mark.filterwarnings("ignore:fan_in_fan_out")
-def test_peft_opens_a_cogen_adapter_as_zhupi_does(cogen, task, base, kind):
+def test_peft_opens_a_cogen_adapter_as_zhupi_does(cogen, task, base, kind, name, options):
     import peft
+    import transformers
 
     step = cogen.training(task, base, f"{base}-for-peft", lora={"rank": 2}, learning_rate=0.02, max_steps=2)
     cogen.run({"train": step})
-    folder, ids = f"{step['output']}/best", torch.tensor([[5, 9, 300, 1]])
+    folder, ids = Path(step["output"]) / "best", torch.tensor([[5, 9, 300, 1]])
     batch = {"input_ids": ids} | ({"decoder_input_ids": ids} if task == "comet" else {})
-    task_type = peft.PeftConfig.from_pretrained(folder).task_type
-    classes = {"SEQ_2_SEQ_LM": "Seq2SeqLM", "CAUSAL_LM": "CausalLM", "SEQ_CLS": "SequenceClassification"}
-    models = (
-        getattr(peft, f"AutoPeftModelFor{classes[task_type]}").from_pretrained(folder),
-        load(folder, kind).model,
-        load(cogen.folder / base, kind).model,
-    )
-    theirs, ours, before = (model.eval()(**batch).logits for model in models)
-    torch.testing.assert_close(theirs, ours, atol=1e-3, rtol=0)
-    assert not torch.allclose(ours, before, atol=1e-2)
+
+    def logits(model):
+        return model.eval()(**batch).logits
+
+    ours = logits(load(folder, kind).model)
+    automatic = getattr(peft, f"AutoPeftModelFor{name}").from_pretrained(folder, **options)
+    assert automatic.peft_config["default"].task_type
+    torch.testing.assert_close(logits(automatic), ours, atol=1e-3, rtol=0)
+
+    # As version 0.1.0 and the starters have it.
+    config = json.loads((folder / "adapter_config.json").read_text())
+    del config["task_type"]
+    (folder / "adapter_config.json").write_text(json.dumps(config))
+    plain = getattr(transformers, f"AutoModelFor{name}").from_pretrained(cogen.folder / base, **options)
+    assert not torch.allclose(logits(plain), ours, atol=1e-2)
+    torch.testing.assert_close(logits(peft.PeftModel.from_pretrained(plain, folder)), ours, atol=1e-3, rtol=0)
 
 
 _SAVING = """

@@ -1,6 +1,7 @@
 """Keeping what Ray declares of GPUs in line with what PyTorch can use."""
 
 import socket
+import sys
 from typing import Any
 
 from zhupi.errors import ZhupiError
@@ -33,7 +34,8 @@ def claim_gpu(hide_others: bool = False) -> None:
     held = ray.get_runtime_context().get_assigned_resources().get("GPU", 0)
     if held or hide_others:
         set_gpu_share(min(held, 1))
-    if held and (fault := gpu_fault()):
+    # Ray counts a Mac's GPU unasked, and `auto` means the CPU there.
+    if held and sys.platform != "darwin" and (fault := gpu_fault()):
         raise ZhupiError(
             f"the Ray worker on {socket.gethostname()} holds a GPU and cannot use it: {fault}, "
             "or use device cpu"

@@ -1,4 +1,4 @@
-"""A tagger on disk: Hugging Face's layout when whole, PEFT's when it is an adapter, and zhupi.json."""
+"""A tagger on disk: its weights, whole or as a LoRA adapter, its configuration, and zhupi.json."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
