@@ -8,7 +8,7 @@ from zhupi.distributed import connect
 from zhupi.models.gpus import gpu_fault, gpu_memory
 
 
-@pytest.fixture(scope="package", autouse=True)
+@pytest.fixture(scope="session", autouse=True)
 def device():
     name = os.environ.get("ZHUPI_TEST_DEVICE", "cpu")
     if name not in ("cpu", "cuda"):
@@ -26,6 +26,6 @@ def shared_ray(device, tiny_model):
 
 @pytest.fixture(scope="package")
 def on_ray(device):
-    """Training's resources: two workers, unless there is only one GPU."""
+    """Training's resources: two workers, unless there is only one GPU, and a loader for each as on a GPU."""
     workers = min(len(gpu_memory()), 2) if device == "cuda" else 2
-    return {"workers": workers, "cpus_per_worker": 0.5, "device": device, "precision": "fp32"}
+    return {"workers": workers, "loaders": 1, "cpus_per_worker": 0.5, "device": device, "precision": "fp32"}

@@ -1,5 +1,6 @@
 """Training on Ray Train, against plain PyTorch on the same device."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -20,15 +21,17 @@ OPTIONS = {"log_every": 1, "checkpoint_every": 4, "decoding": {"keep_bias": -0.9
 
 def dying_once(marker, at_batch):
     class Dying(TaggerTask):
-        batches = 0
+        def build(self):
+            model, batches = super().build(), itertools.count(1)
 
-        def collate(self, rows):
-            self.batches += 1
-            is_last = int(os.environ["RANK"]) == int(os.environ["WORLD_SIZE"]) - 1
-            if self.batches == at_batch and is_last and not Path(marker).exists():
-                Path(marker).touch()
-                os._exit(1)
-            return super().collate(rows)
+            def die(*_):
+                is_last = int(os.environ["RANK"]) == int(os.environ["WORLD_SIZE"]) - 1
+                if next(batches) == at_batch and is_last and not Path(marker).exists():
+                    Path(marker).touch()
+                    os._exit(1)
+
+            model.register_forward_pre_hook(die)
+            return model
 
     return Dying
 
