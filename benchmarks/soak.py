@@ -38,12 +38,19 @@ class Cluster:
         token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(16)}
         self.variables = os.environ | NO_REPORTS | LOOPBACK_ONLY | token | {"HOME": str(home)}
         self.address, self.nodes = f"127.0.0.1:{(port := free_port())}", list[psutil.Popen]()
-        self.head = self._start(
-            "--head", f"--port={port}", "--num-cpus=0", "--include-dashboard=false", f"--temp-dir={home}"
-        )
+        ports = [
+            f"--port={port}",
+            f"--dashboard-agent-listen-port={free_port()}",
+            "--include-dashboard=false",
+        ]
+        sizes = ["--num-cpus=0", f"--object-store-memory={100 << 20}"]
+        ray = Path(sys.executable).with_name("ray")
+        self.head = self._start(ray, "start", "--head", "--block", *ports, *sizes, f"--temp-dir={home}")
 
     def add_node(self) -> None:
-        self.nodes.append(self._start(f"--address={self.address}", "--num-cpus=1"))
+        self.nodes.append(
+            self._start(sys.executable, Path(__file__).with_name("ray_node.py"), self.address, 1)
+        )
 
     def actors(self) -> list[psutil.Process]:
         found = []
@@ -56,14 +63,10 @@ class Cluster:
                 )
         return found
 
-    def _start(self, *options: str) -> psutil.Popen:
-        common = [
-            "--block",
-            f"--object-store-memory={100 << 20}",
-            f"--dashboard-agent-listen-port={free_port()}",
-        ]
-        command = [str(Path(sys.executable).with_name("ray")), "start", *common, *options]
-        node = psutil.Popen(command, env=self.variables, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    def _start(self, *command: object) -> psutil.Popen:
+        node = psutil.Popen(
+            list(map(str, command)), env=self.variables, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
         if not any(b"Ray runtime started" in line for line in node.stdout):
             sys.exit("a node did not start")
         return node

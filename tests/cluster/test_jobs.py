@@ -9,7 +9,7 @@ import psutil
 import pytest
 import requests
 
-from tests.cluster.conftest import RAY, free_port, wait_for
+from tests.cluster.conftest import wait_for
 from tests.tiny import PAIRS, ROOT
 from zhupi import Corrector
 from zhupi.storage.location import Location
@@ -73,8 +73,8 @@ def test_a_worker_that_cannot_see_the_files_gets_them_from_the_driver(head, tiny
         pytest.skip("needs the right to make a mount namespace, in which the worker's node sees other files")
     lines = [f"{number:0200} {PAIRS[number % len(PAIRS)][0]}" for number in range(6000)]
     (tmp_path / "in.txt").write_text("\n".join(lines), encoding="utf-8")
-    start = f"{RAY} start --block --address={head.address} --num-cpus=2 --object-store-memory={100 << 20}"
-    hidden = f"mount -t tmpfs none {tmp_path} && exec {start} --dashboard-agent-listen-port={free_port()}"
+    start = f"{sys.executable} {ROOT}/benchmarks/ray_node.py {head.address} 2"
+    hidden = f"mount -t tmpfs none {tmp_path} && exec {start}"
     node = psutil.Popen(
         ["unshare", "--mount", "sh", "-c", hidden], env=head.environment, stdout=subprocess.PIPE
     )
