@@ -1,3 +1,4 @@
+import bz2
 import csv
 import gzip
 import io
@@ -38,7 +39,7 @@ def texts(rows):
         ("春天來了。", "utf-16-be"),
     ],
 )
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress])
 def test_encodings(read, text, encoding, pack):
     assert texts(read(pack(f"{text}\r\n".encode(encoding)), "txt")) == [text]
 

@@ -1,5 +1,6 @@
 """One content, in every way that people save it, and the limits on packed files."""
 
+import bz2
 import csv
 import gzip
 import io
@@ -102,6 +103,7 @@ def test_every_command_takes_a_table(zhupi, tiny_model, rated, cogen, name):
     [
         (gzip.compress, b"\n", "gzip file unpacks to over the limit of 2 MiB"),
         (lambda data: gzip.compress(gzip.compress(data)), b"\n", "gzip file unpacks"),
+        (lambda data: bz2.compress(data[: 4 << 20], 1), b"\n", "bzip2 file unpacks"),
         (bytes, b"a", "line 1: is over the limit of 2,097,152 characters"),
     ],
 )

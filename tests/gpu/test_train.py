@@ -55,7 +55,7 @@ def test_deepspeed_workers_match_one_unbroken_process(
     model, options = {"system": system, "encoder_dropout": 0}, OPTIONS | {"lora": lora}
     alone = {"device": device, "precision": "fp32"}
     plain = RunFolder(workshop.train(f"plain-{stage}", model, resources=alone, **options))
-    resources = on_ray | {"zero_stage": stage, "micro_batches": passes}
+    resources = on_ray | {"zero_stage": stage, "micro_batches": passes, "loaders": 0}
     step = workshop.step(f"zero-{stage}", model, resources=resources, **options)
     kind = dying_once(str(tmp_path / "died"), 6 * passes) if mishap == "worker killed" else TaggerTask
     task, zero, heard = kind(step.model, step.training(), step.dev, step.decoding), RunFolder(step.output), []

@@ -86,3 +86,20 @@ def test_a_run_is_not_resumed_with_other_settings(workshop):
 def test_a_run_that_diverges_stops(workshop):
     with pytest.raises(ZhupiError, match="lower learning_rate"):
         workshop.train("diverged", learning_rate=1e30)
+
+
+def test_a_phase_with_its_own_rate_begins_a_new_schedule(workshop):
+    phase = {"path": workshop.data, "batch_tokens": 1000}
+    data = [
+        phase | {"epochs": 2},
+        phase | {"epochs": 3},
+        phase | {"epochs": 5, "learning_rate": 3, "decay_share": 0.4},
+    ]
+    batches = Batches(workshop.step("unused", data=data, learning_rate=6, warmup_share=0.4).training())
+    assert list(map(batches.learning_rate, range(len(batches)))) == [3, 6, 6, 4, 2, 1.5, 3, 3, 3, 1.5]
+
+
+def test_a_run_is_not_resumed_with_another_setting_of_a_phase(workshop):
+    workshop.train("settled-phase", max_steps=1)
+    with pytest.raises(InputError, match="another `data`"):
+        workshop.train("settled-phase", max_steps=1, data=[{"path": workshop.data, "epochs": 3, "gamma": 1}])
