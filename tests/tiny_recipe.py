@@ -38,7 +38,7 @@ class Recipe:
             *(f"vars.data={self.data}", f"vars.run={self.run}", f"vars.encoder={workshop.encoder}"),
             *("vars.size=small", "vars.resources={device: cpu, precision: fp32}", f"vars.dev={self.dev}"),
             "vars.sizes.small={picker_epochs: 40, broad_tokens: 1500, careful_tokens: 1000}",
-            *("steps.picker.learning_rate=2e-3", "steps.train.lora.rank=2"),
+            *("steps.picker.learning_rate=2e-3", "steps.train.lora.rank=2", "steps.mark.device=cpu"),
             *("steps.tune.keep_bias=[0]", "steps.tune.min_confidence=[0, 1]"),
         ]
         self._write_corpora(load_pipeline(STARTER, self.overrides)["collect"].settings)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +117,7 @@ class TaggerTask(CorrectorTask):
         self._base_sums = weight_sums(tagger.encoder) if self.training.lora else ()
         if self.training.lora:
             add_lora(tagger, "encoder", self.training.lora, HEADS)
-        self._encode_tag = tagger.label_head.encode
+        self._encode_tag = lru_cache(maxsize=1 << 16)(tagger.label_head.encode)
         return tagger
 
     def collate(self, rows: Any) -> dict[str, Tensor]:

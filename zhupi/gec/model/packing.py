@@ -31,7 +31,7 @@ class Coded(NamedTuple):
     @classmethod
     def of(cls, lists: pa.ListArray) -> "Coded":
         encoded = lists.flatten().dictionary_encode()
-        return cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
+        return cls(encoded.dictionary.to_numpy(zero_copy_only=False).tolist(), encoded.indices.to_numpy())
 
 
 class TaggedSentences(NamedTuple):
@@ -107,12 +107,13 @@ def _pack(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int
 
 
 def _offsets(sizes: NDArray[Any]) -> NDArray[np.int64]:
-    return np.cumsum(sizes) - sizes
+    return sizes.cumsum() - sizes
 
 
 def _ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.int64]:
     """`range(start, start + size)` for each start and size, end to end."""
-    return np.repeat(starts - _offsets(sizes), sizes) + np.arange(sizes.sum())
+    shifts = (starts - _offsets(sizes)).repeat(sizes)
+    return shifts + np.arange(len(shifts))
 
 
 def _spread(
