@@ -24,8 +24,9 @@ from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.model.folder import load_tagger
 from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.model.runtime import load_network
-from zhupi.gec.refine import Prediction, make_drafts
-from zhupi.gec.tokens import split_sentences, tokenize
+from zhupi.gec.protect import ProtectedTerms
+from zhupi.gec.reading import Reading
+from zhupi.gec.refine import Prediction
 from zhupi.models.batching import TokenBatches
 from zhupi.models.devices import freeze
 from zhupi.models.hub import STARTER, fetch
@@ -45,7 +46,7 @@ class PlainNetwork:
         self.written = self._tagger.label_head.written
 
     @torch.inference_mode()
-    def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> Any:
+    def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Any = None) -> Any:
         ids, mask, tagged = map(torch.from_numpy, self.vocabulary.encode(sentences, self._tagger.shape))
         choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias=-2)
         return Choices(*(tensor.numpy() for tensor in choices)), errors.numpy()
@@ -54,7 +55,9 @@ class PlainNetwork:
 def usual_loop() -> Callable[[Sequence[str]], list[Correction]]:
     network, decoding = PlainNetwork(), read_description(locate(STARTER)).decoding
 
-    def predict(sentences: Sequence[tuple[str, ...]], keep_bias: float) -> list[Prediction]:
+    def predict(
+        sentences: Sequence[tuple[str, ...]], keep_bias: float, spelling_only: bool = False
+    ) -> list[Prediction]:
         return [p for batch in batched(sentences, _USUAL_BATCH) for p in Predictor(network)(batch, keep_bias)]
 
     return lambda texts: correct_texts(texts, predict, decoding)
@@ -107,8 +110,8 @@ def encoder(corpus: Path) -> None:
     sentences = [
         draft.state
         for text in sources_of(corpus)
-        for sentence in split_sentences(text, tokenize(text))
-        for draft in make_drafts(sentence)
+        for sentence in Reading(text, ProtectedTerms(())).sentences()
+        for draft in sentence.drafts()
     ]
     batches = list(network.batches.map(lambda batch: [batch], sorted(sentences, key=len)))[::2]
     rows = {width: torch.randn(2 * network.batches.budget, width) for width in {m.shape[1] for m in matrices}}

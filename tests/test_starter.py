@@ -13,6 +13,7 @@ from zhupi.cli import display
 from zhupi.gec.corpora import read_corpus
 from zhupi.gec.evaluation import changed_share
 from zhupi.gec.records import apply_edits
+from zhupi.gec.steps import TaggerTraining, TrainTagger
 from zhupi.models import hub
 
 STARTER = ROOT / "zhupi/starters/correct"
@@ -24,7 +25,7 @@ def corrector():
 
 
 def test_it_is_small_and_names_no_local_path():
-    assert sum(file.stat().st_size for file in STARTER.iterdir()) <= 15_000_000
+    assert sum(file.stat().st_size for file in STARTER.iterdir()) <= 40_000_000
     base = json.loads((STARTER / "adapter_config.json").read_bytes())["base_model_name_or_path"]
     assert base == "google-bert/bert-base-chinese"
 
@@ -43,6 +44,35 @@ def test_the_awkward_cases_hold_alone_and_in_a_batch(corrector):
         assert not (result.edits and case.get("expect", "").startswith("no edit"))
 
 
+def test_it_does_no_harm(corrector):
+    cases = [json.loads(line) for line in (ROOT / "tests/cases/correct-2.jsonl").read_bytes().splitlines()]
+    results = corrector.correct_batch(case["text"] for case in cases)
+    assert [
+        r.corrected for r, case in zip(results, cases, strict=True) if r.corrected not in case["right"]
+    ] == []
+
+
+def test_spelling_only_leaves_grammar_alone():
+    corrected = Corrector.load(spelling_only=True).correct("我去图书官借了三个书。").corrected
+    assert corrected == "我去图书馆借了三个书。"
+
+
+def test_a_training_run_goes_on_over_the_starter_that_it_began_with(workshop, tmp_path):
+    def base():
+        settings = {
+            "output": str(tmp_path),
+            "model": {"encoder": "starter"},
+            "data": [{"path": workshop.data}],
+        }
+        step = TrainTagger(TaggerTraining(**settings, dev={"path": workshop.pairs, "format": "pairs"}))
+        return step.task.identity()["encoder"], hub.locate(step.task.base, "correct").name
+
+    assert base() == ("starter-2", "correct")
+    (tmp_path / "best").mkdir()
+    (tmp_path / "run.json").write_text('{"format_version": 1, "settings": {"encoder": "starter"}}')
+    assert base() == ("starter", "correct-1")
+
+
 def test_it_scores_as_its_card_says_on_a_sample(zhupi, data, corrector):
     """The margins allow for the sample: the card's figures are over the whole sets."""
     with (data / "gec/mucgec/MuCGEC_dev.txt").open(encoding="utf-8") as file:
@@ -50,9 +80,9 @@ def test_it_scores_as_its_card_says_on_a_sample(zhupi, data, corrector):
     assert zhupi("correct", "MuCGEC_sample.txt", "-o", "out.para").code == 0
     scoring = ["--ref", "MuCGEC_sample.txt", "--hyp", "out.para", "--tables", data / "gec/cherrant"]
     report = json.loads(zhupi("score", "gec", *scoring, "--json").out)
-    assert report["f05"] > 0.22 and report["precision"] > 0.3
+    assert report["f05"] > 0.3 and report["precision"] > 0.42
     clean = [row.source for row in read_corpus(data / "clean-zh/zh_gsdsimp-ud-dev.conllu", "conllu")][::5]
-    assert changed_share(clean, [result.corrected for result in corrector.correct_batch(clean)]) < 0.16
+    assert changed_share(clean, [result.corrected for result in corrector.correct_batch(clean)]) < 0.1
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,13 @@ from functools import cache, lru_cache
 
 from opencc import OpenCC
 
-# Everyday pronouns in traditional text, which OpenCC leaves alone.
-_PRONOUNS = str.maketrans("妳牠祂", "你它他")
+# Taiwan's everyday pronouns and some of Hong Kong's forms, which OpenCC's `tw2s` leaves alone.
+_UNCONVERTED = str.maketrans("妳牠祂衞敍藴醖鈎鋭閲枱", "你它他卫叙蕴酝钩锐阅台")
+_HONG_KONG_FORMS = frozenset("裏着衞説綫啓麪羣峯牀敍藴醖鈎鋭閲枱温户卧兑悦脱税葱")
+_TAIWAN_FORMS = frozenset("裡汙")
+"""Taiwan's other forms are common in Hong Kong too, so they say nothing of the region."""
+_RARE_BUT_TRADITIONAL = frozenset("凄熏棱涂厘蝎膻跖")
+_BIG5_RARE_FROM = b"\xc6\x80"
 
 
 @cache
@@ -17,7 +22,7 @@ def is_traditional(text: str) -> bool:
     """By majority, so that one stray character of the other script stays an error to correct."""
     balance = sum(map(_leaning, text))
     # Some, such as 後 and 於, are in both character sets, and everyday only in traditional text.
-    return balance > 0 if balance else convert(text, "t2s") != text and not any(map(_leaning, text))
+    return balance > 0 if balance else not any(map(_leaning, text)) and convert(text, "t2s") != text
 
 
 def is_simplified(text: str) -> bool:
@@ -26,20 +31,46 @@ def is_simplified(text: str) -> bool:
 
 
 def to_simplified(text: str) -> str:
-    return convert(text, "tw2s").translate(_PRONOUNS)
+    """Converts the traditional forms of both Taiwan and Hong Kong."""
+    return convert(text, "tw2s").translate(_UNCONVERTED)
 
 
 def to_traditional(text: str) -> str:
+    """Converts to Taiwan's forms."""
     return convert(text, "s2tw")
 
 
+def to_traditional_like(text: str, sample: str) -> str:
+    """Converts `text` to the traditional forms that `sample` uses, which are Taiwan's or Hong Kong's."""
+    taiwan, hong_kong = to_traditional(text), convert(text, "s2hk")
+    if taiwan == hong_kong:
+        return taiwan
+    used = set(sample)
+    is_hong_kong = len(used & _HONG_KONG_FORMS) > len(used & _TAIWAN_FORMS)
+    usual, other = (hong_kong, taiwan) if is_hong_kong else (taiwan, hong_kong)
+    # Hong Kong writes 著 too, in words such as 著名, so it is no evidence against 着.
+    used.discard("著")
+    return "".join(b if b in used and a not in used else a for a, b in zip(usual, other, strict=True))
+
+
 @lru_cache(maxsize=1 << 15)
+def is_only_simplified(char: str) -> bool:
+    """Whether a character is out of place in the everyday traditional text of Taiwan and of Hong Kong."""
+    if char in _HONG_KONG_FORMS or char in _RARE_BUT_TRADITIONAL or not char.encode("gb2312", "ignore"):
+        return False
+    is_everyday = b"" < char.encode("big5", "ignore") < _BIG5_RARE_FROM
+    return not is_everyday and char not in (to_traditional(char), convert(char, "s2hk"))
+
+
+@cache
 def _leaning(char: str) -> int:
     """+1 for a character of traditional script alone, -1 for simplified alone, 0 for both or neither."""
     if not "\u3400" <= char <= "\u9fff":
         return 0
     if not char.encode("gb2312", "ignore"):
         return int(to_simplified(char) != char)
+    if char in _HONG_KONG_FORMS:
+        return 0
     return -int(not char.encode("big5", "ignore") and to_traditional(char) != char)
 
 

@@ -2,23 +2,28 @@
 
 import random
 
-from zhupi.gec.refine import Prediction
+from zhupi.gec.refine import Prediction, Proposal
 from zhupi.gec.tags import APPEND, DELETE, KEEP, REPLACE, split_tag, tag
 
 
 def from_tags(tags, probabilities):
-    rows = []
-    for (operation, token), p in zip(map(split_tag, tags), probabilities, strict=True):
-        changes, appends = operation in (DELETE, REPLACE), operation == APPEND
-        rows.append((1.0 if operation == KEEP else 1 - p, token, p * changes, token, p * appends))
-    columns = list(zip(*rows, strict=True))
-    return Prediction(1 - min(columns[0]), *columns)
+    proposals = [
+        Proposal(position, 1 - p, token, p * (operation != APPEND), token, p * (operation == APPEND))
+        for position, ((operation, token), p) in enumerate(
+            zip(map(split_tag, tags), probabilities, strict=True)
+        )
+        if operation != KEEP
+    ]
+    hints = [
+        (each.position, each.append, each.append_probability) for each in proposals if each.append_probability
+    ]
+    return Prediction(max((1 - each.keep for each in proposals), default=0), proposals, hints)
 
 
 def rewriting(rules, probability=0.9, seen=None):
     """Tags each sentence towards itself with every wrong phrase made right."""
 
-    def predict(sentences, keep_bias):
+    def predict(sentences, keep_bias, spelling_only=False):
         if seen is not None:
             seen.append(["".join(sentence) for sentence in sentences])
         return [from_tags(tag(s, _rewrite(s, rules)), [probability] * (len(s) + 1)) for s in sentences]

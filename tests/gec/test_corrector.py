@@ -2,6 +2,8 @@ import pytest
 
 from tests.tiny import CASES, PAIRS
 from zhupi import Corrector, ZhupiError
+from zhupi.gec.records import Text
+from zhupi.gec.spec import CORRECT, CorrectOptions, ServedCorrector
 
 
 @pytest.fixture(scope="module")
@@ -47,3 +49,32 @@ def test_wrong_arguments_are_named(corrector, tiny_model):
         corrector.correct_batch("他跑的很快。")
     with pytest.raises(ZhupiError, match="rounds"):
         Corrector.load(tiny_model, rounds=0)
+
+
+def test_the_user_s_replacements_and_the_switches(tiny_model, caplog):
+    texts = ["春天来了,他跑的很快。", "佢哋唔鍾意春天,點解?"]
+    plain = Corrector.load(tiny_model, replace={"春天": "夏天"}, keep_bias=1).correct_batch(texts)
+    assert [result.corrected for result in plain] == ["夏天来了，他跑的很快。", "佢哋唔鍾意夏天,點解?"]
+    assert "left 1 row in Cantonese uncorrected" in caplog.text
+    assert Corrector.load(tiny_model, keep_half_width=True, keep_bias=1).correct(texts[0]).edits == []
+    assert len(Corrector.load(tiny_model, any_language=True, keep_bias=1).correct(texts[1]).edits) == 2
+
+
+def test_the_command_takes_the_same_options_and_warns_once(tiny_model, zhupi, refused, tmp_path):
+    rows = ["我买了一个书。", "他跑的很快。", "佢哋唔鍾意", "我唔知", "今日は天気がいい"]
+    (tmp_path / "in.txt").write_text("\n".join(rows), encoding="utf-8")
+    (tmp_path / "list.txt").write_text("我买\t我卖\n", encoding="utf-8")
+    command = ["correct", "in.txt", "--model", tiny_model, "--replace", "list.txt"]
+    outcome = zhupi(*command, "--spelling-only")
+    assert outcome.out.splitlines() == ["我卖了一个书。", "他跑得很快。", *rows[2:]]
+    assert outcome.err.count("left 2 rows in Cantonese and 1 row in Japanese uncorrected") == 1
+    assert "uncorrected" not in zhupi(*command, "--any-language", "--keep-bias", "1").err
+    (tmp_path / "list.txt").write_text("我买\t我卖\n登陆\n", encoding="utf-8")
+    assert "list.txt, line 2" in refused(*command)
+
+
+def test_a_request_s_replacements_add_to_the_server_s(tiny_model):
+    served = ServedCorrector(model=str(tiny_model), replace={"我买": "我卖"})
+    options = CorrectOptions(spelling_only=True, replace={"了一": "了两"}).model_dump(exclude_none=True)
+    (stage,) = CORRECT.request_settings(served, options).chain().stages
+    assert stage.load()([Text("我买了一个书。")])[0].corrected == "我卖了两个书。"

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from tests.gec.scripted import from_tags, reckless, rewriting
 from tests.tiny import CASES
 from zhupi.gec.decode import correct_texts
+from zhupi.gec.edits import is_segmented
 from zhupi.gec.protect import ProtectedTerms
+from zhupi.gec.reading import Reading
 from zhupi.gec.records import Edit, apply_edits
 from zhupi.gec.settings import Decoding
 from zhupi.gec.tags import apply_tags, tag
@@ -67,6 +69,8 @@ def test_edits_obey_the_span_rules_whatever_the_model_does(text, rounds, defer, 
     assert apply_edits(text, result.edits) == result.corrected
     assert all(one.end <= other.start for one, other in pairwise(result.edits))
     spans = [m.span() for part in [*LOCKED, "何在见"] for m in re.finditer(re.escape(part), text)]
+    if any(is_segmented(each) for each in Reading(text, ProtectedTerms(())).sentences()):
+        spans = [(start, end) for start, end in spans if text[start:end] not in " \u3000"]
     for edit in result.edits:
         assert text[edit.start : edit.end] == edit.original != edit.replacement
         assert confidence <= edit.confidence <= 1
@@ -136,7 +140,7 @@ def test_thresholds(probability, decoding, edits):
 def test_of_two_rival_fixes_only_the_surer_is_made():
     def rivals(sentences, keep_bias):
         tags = {("高", "心"): ["KEEP", "REPLACE_开", "REPLACE_兴"]}
-        return [from_tags(tags.get(s, ["KEEP"] * 3), [1, 0.6, 0.8]) for s in sentences]
+        return [from_tags(tags.get(s, ["KEEP"] * 3), [1, 0.92, 0.95]) for s in sentences]
 
     assert correct("高心", rivals).corrected == "高兴"
     assert correct("高心", rivals, defer_neighbours=False).corrected == "开兴"

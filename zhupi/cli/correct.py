@@ -13,6 +13,18 @@ def correct(
     text: Annotated[str | None, Option(help="Correct this text instead of files.")] = None,
     model: options.Model = None,
     protect: Annotated[str | None, Option(metavar="FILE", help="Terms never to edit, one a line.")] = None,
+    replace: Annotated[
+        str | None, Option(metavar="FILE", help="Your own corrections, which always apply: wrong<TAB>right.")
+    ] = None,
+    spelling_only: Annotated[
+        bool, Option("--spelling-only", help="Only replace characters by ones that sound or look alike.")
+    ] = False,
+    keep_half_width: Annotated[
+        bool, Option("--keep-half-width", help="Leave , . ? and the like as they are.")
+    ] = False,
+    any_language: Annotated[
+        bool, Option("--any-language", help="Correct Cantonese and Japanese rows too.")
+    ] = False,
     min_confidence: Annotated[float | None, Option(min=0, max=1, help="Withdraw edits under this.")] = None,
     keep_bias: Annotated[float | None, Option(min=-1, max=1, help="β: higher makes fewer edits.")] = None,
     min_error_probability: Annotated[

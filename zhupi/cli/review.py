@@ -26,8 +26,9 @@ def review(
     language: Annotated[LanguageName, Option(help="Of the notes and the summary.")] = LanguageName.zh,
     protect: Annotated[str | None, Option(metavar="FILE", help="Names never to edit, one a line.")] = None,
     min_confidence: Annotated[
-        float | None, Option(min=0, max=1, help="Lower gives more marks, and more wrong ones. Default: 0.45.")
+        float | None, Option(min=0, max=1, help="Lower gives more marks, and more wrong ones. Default: 0.5.")
     ] = None,
+    any_language: Annotated[bool, Option("--any-language", help="Mark Cantonese and Japanese too.")] = False,
     variety: options.Variety = options.VarietyName.auto,
     model: options.Model = None,
     rater: Annotated[str | None, Option(help="The model that rates words. Default: the starter.")] = None,
@@ -61,6 +62,7 @@ def review(
         encoding=encoding,
         max_characters=max_characters,
         overwrite=overwrite,
+        any_language=any_language,
     )
     with display.messages(quiet):
         with display.progress(hidden=quiet) as progress:

@@ -1,6 +1,8 @@
 """Applying a model: the stage that every engine runs, and the class that Python programs use."""
 
-from collections.abc import Callable, Iterable, Sequence
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -9,19 +11,23 @@ from pydantic import Field, model_validator
 
 from zhupi.errors import InputError, RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
-from zhupi.gec.decode import correct_texts
+from zhupi.gec.decode import Scope, correct_texts
+from zhupi.gec.languages import other_language, skipped_warning
 from zhupi.gec.model.description import locate, read_description
-from zhupi.gec.protect import ProtectedTerms, as_terms
+from zhupi.gec.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
 from zhupi.gec.records import Correction, Text
 from zhupi.gec.refine import Predict
 from zhupi.gec.settings import Decoding, Precision
+from zhupi.gec.tokens import masked
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.models.hub import STARTER, portable_name
 from zhupi.settings import Settings
 
+log = logging.getLogger(__name__)
+
 
 class CorrectorSettings(Settings):
-    """The four decoding settings are the model's own unless given."""
+    """The options that `Corrector.load` describes."""
 
     model: str = STARTER
     device: str = "auto"
@@ -31,8 +37,12 @@ class CorrectorSettings(Settings):
     min_error_probability: float | None = None
     min_confidence: float | None = None
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+    spelling_only: bool = False
+    keep_half_width: bool = False
+    any_language: bool = False
 
     def applied_to(self, decoding: Decoding) -> Decoding:
+        """Returns a model's decoding settings, with those that are given here in their place."""
         return decoding.updated("", **self.model_dump(include=set(Decoding.model_fields)))
 
     @model_validator(mode="after")
@@ -45,6 +55,8 @@ class CorrectorSettings(Settings):
 
 @dataclass(frozen=True)
 class CorrectStage(ModelStage):
+    """Correction as a stage. Make one with `describe`."""
+
     name: ClassVar[str] = "correct"
     input_type: ClassVar[type] = Text
     output_type: ClassVar[type] = Correction
@@ -57,28 +69,59 @@ class CorrectStage(ModelStage):
     protected: tuple[str, ...]
     max_characters: int
     precision: Precision = "auto"
+    replacements: Pairs = ()
+    spelling_only: bool = False
+    keep_half_width: bool = False
+    any_language: bool = False
 
     @classmethod
-    def describe(cls, settings: CorrectorSettings, protected: Iterable[str] = ()) -> Self:
-        """Checks the settings and finds the model, without loading it."""
-        decoding = settings.applied_to(read_description(locate(settings.model)).decoding)
-        model = portable_name(settings.model)
-        device = "cpu" if settings.precision == "int8" else settings.device
-        return cls(model, device, decoding, as_terms(protected), settings.max_characters, settings.precision)
+    def describe(
+        cls,
+        settings: CorrectorSettings,
+        protected: Iterable[str] = (),
+        replace: Mapping[str, str] | None = None,
+    ) -> Self:
+        """Checks the settings and finds the model, without loading it.
+
+        Args:
+            settings: The model and its options.
+            protected: Terms that no edit may touch.
+            replace: Wrong wordings with the right ones.
+
+        Raises:
+            ZhupiError: If a setting is wrong, or the model cannot be found.
+        """
+        description = read_description(locate(settings.model))
+        return cls(
+            model=portable_name(settings.model),
+            device="cpu" if settings.precision == "int8" else settings.device,
+            decoding=settings.applied_to(description.decoding_for(settings.spelling_only)),
+            protected=as_terms(protected),
+            max_characters=settings.max_characters,
+            precision=settings.precision,
+            replacements=() if replace is None else as_pairs(replace),
+            spelling_only=settings.spelling_only,
+            keep_half_width=settings.keep_half_width,
+            any_language=settings.any_language,
+        )
 
     def load_model(self) -> Predict:
+        """Loads the tagger, which stages that differ only in their options can share."""
         return load_predictor(self.model, self.device, self.precision)
 
     def over(self, predict: Predict) -> Callable[[Sequence[Text]], list[Correction]]:
-        protected = ProtectedTerms(self.protected)
+        """Returns the function that corrects a batch with a loaded tagger."""
+        protected, replacements = ProtectedTerms(self.protected), Replacements(self.replacements)
+        scope = Scope(self.spelling_only, self.keep_half_width, self.any_language, replacements)
 
         def correct(rows: Sequence[Text]) -> list[Correction]:
-            return correct_texts([row.text for row in rows], predict, self.decoding, protected)
+            return correct_texts([row.text for row in rows], predict, self.decoding, protected, scope)
 
         return correct
 
     @property
     def chain(self) -> Chain:
+        """This stage alone, with the check of a row's text."""
         return Chain((self,), ("text",), self._accept, _rejected)
 
     def _accept(self, text: Any) -> Text:
@@ -91,7 +134,16 @@ def _rejected(values: Sequence[Any], reason: str) -> Correction:
     return Correction(values[0] if isinstance(values[0], str) else "", [], reason)
 
 
+def skipped_as(result: Correction) -> str | None:
+    """Returns `Cantonese` or `Japanese` if a row is left alone as such, unless `any_language` is set."""
+    # A row in another language has no edits but the user's replacements, whose confidence is 1.
+    if result.error or (result.edits and any(edit.confidence < 1 for edit in result.edits)):
+        return None
+    return other_language(masked(result.corrected))
+
+
 def load_predictor(model: str, device: str, precision: Precision = "auto") -> Predict:
+    """Loads a model by folder or hub name, on ONNX Runtime for a CPU and on PyTorch otherwise."""
     from zhupi.gec.model.predictor import Predictor
     from zhupi.gec.model.runtime import load_network
 
@@ -118,8 +170,34 @@ class Corrector:
         min_error_probability: float | None = None,
         min_confidence: float | None = None,
         max_characters: int = MAX_CHARACTERS,
+        spelling_only: bool = False,
+        replace: Mapping[str, str] | None = None,
+        keep_half_width: bool = False,
+        any_language: bool = False,
     ) -> Self:
-        """`model` is a folder or a hub name; without one, the starter model. Options are as in the CLI."""
+        """Loads a model. The four decoding settings are the model's own unless given.
+
+        Args:
+            model: A model's folder or hub name. Without one, the starter model.
+            device: `auto`, `cpu`, `cuda` or `cuda:N`.
+            precision: `auto`, `fp32`, `bf16` or `int8`.
+            protect: Terms that no edit may touch, matched in either script.
+            rounds: The most rounds of refinement, from 1 to 5.
+            keep_bias: The paper's β, added to the probability of KEEP. Negative values make more edits.
+            min_error_probability: The paper's δ. A round skips a sentence in which no token reaches it.
+            min_confidence: The model's edits under this value are withdrawn.
+            max_characters: Longer texts are rejected.
+            spelling_only: Only replace characters by ones that sound or look alike.
+            replace: Wrong wordings with the right ones. These edits apply whatever the model says.
+            keep_half_width: Leave half-width marks as they are.
+            any_language: Correct Cantonese and Japanese too, as though they were Mandarin.
+
+        Returns:
+            A corrector, which threads may share.
+
+        Raises:
+            ZhupiError: If an option is wrong, or the model cannot be found or opened.
+        """
         settings = CorrectorSettings().updated(
             "Corrector.load",
             model=None if model is None else str(model),
@@ -130,22 +208,53 @@ class Corrector:
             min_error_probability=min_error_probability,
             min_confidence=min_confidence,
             max_characters=max_characters,
+            spelling_only=spelling_only,
+            keep_half_width=keep_half_width,
+            any_language=any_language,
         )
-        stage = CorrectStage.describe(settings, protect)
+        stage = CorrectStage.describe(settings, protect, replace)
         return cls(stage, stage.load_model())
 
     def correct(self, text: str, *, protect: Iterable[str] = ()) -> Correction:
-        """Raises `ZhupiError` for a text that is rejected."""
+        """Corrects one text.
+
+        Args:
+            text: A sentence, a paragraph or a whole essay.
+            protect: More terms that no edit may touch, for this call alone.
+
+        Returns:
+            The corrected text and its edits.
+
+        Raises:
+            ZhupiError: If the text is too long, or is no valid string.
+        """
         (result,) = self.correct_batch([text], protect=protect)
         if result.error:
             raise RowError(result.error)
         return result
 
     def correct_batch(self, texts: Iterable[str], *, protect: Iterable[str] = ()) -> list[Correction]:
-        """One result for each text, in order. A rejected text comes back unchanged, with `error` set."""
+        """Corrects many texts, which is quicker than one at a time. Texts left as Cantonese or Japanese are
+        counted in one logged warning.
+
+        Args:
+            texts: The texts.
+            protect: More terms that no edit may touch, for this call alone.
+
+        Returns:
+            A result for each text, in order. A rejected text comes back unchanged, with `error` set.
+
+        Raises:
+            ZhupiError: If `texts` is one string or a table.
+        """
         if isinstance(texts, str):
             raise InputError("correct_batch takes a list of texts; use correct for one")
+        if hasattr(texts, "columns"):
+            raise InputError("correct_batch takes a list of texts, not a table; pass one of its columns")
         correct = self._correct
         if terms := as_terms(protect):
             correct = replace(self._stage, protected=self._stage.protected + terms).over(self._predict)
-        return self._chain.results(([text] for text in texts), correct)
+        results = self._chain.results(([text] for text in texts), correct)
+        if not self._stage.any_language and (skipped := Counter(filter(None, map(skipped_as, results)))):
+            log.warning(skipped_warning(skipped, "any_language=True"))
+        return results

@@ -1,35 +1,141 @@
-"""Whole texts through a tagger: script, locks, sentences, rounds, edits."""
+"""Whole texts through a tagger: the user's lists, rules, rounds of tagging, guards, and edits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from zhupi.gec.edits import make_edits
-from zhupi.gec.protect import ProtectedTerms
+from zhupi.gec.edits import as_edit, grouped, placed, trim
+from zhupi.gec.guards import completed, does_harm
+from zhupi.gec.languages import other_language
+from zhupi.gec.protect import ProtectedTerms, Replacements
+from zhupi.gec.reading import Reading, Sentence
 from zhupi.gec.records import Correction, apply_edits
-from zhupi.gec.refine import Predict, make_drafts, refine
+from zhupi.gec.refine import Change, Draft, Predict, refine
+from zhupi.gec.rules import in_traditional, stray_simplified
 from zhupi.gec.settings import Decoding
-from zhupi.gec.tokens import split_sentences, tokenize
-from zhupi.script import is_traditional, to_simplified
+from zhupi.gec.tokens import MASK
 
 
-class _Row:
-    def __init__(self, text: str, protected: ProtectedTerms) -> None:
-        self.text, self.traditional = text, is_traditional(text)
-        self.folded = to_simplified(text) if self.traditional else text
-        self.tokens = protected.lock(tokenize(self.folded), text, self.folded)
-        sentences = split_sentences(self.folded, self.tokens)
-        self.drafts = [draft for sentence in sentences for draft in make_drafts(sentence)]
+@dataclass(frozen=True)
+class Scope:
+    """What is corrected, apart from the thresholds."""
 
-    def correction(self, min_confidence: float) -> Correction:
-        changes = (change for draft in self.drafts for change in draft.changes())
-        edits = make_edits(self.text, self.folded, self.tokens, changes, self.traditional)
-        edits = [edit for edit in edits if edit.confidence >= min_confidence]
-        return Correction(apply_edits(self.text, edits), edits)
+    spelling_only: bool = False
+    """Only replace characters by ones that sound or look alike."""
+    keep_half_width: bool = False
+    """Leave half-width marks as they are."""
+    any_language: bool = False
+    """Correct Cantonese and Japanese as though they were Mandarin."""
+    replacements: Replacements | None = None
+
+
+class _Row(NamedTuple):
+    reading: Reading
+    ruled: list[Change]
+    """The changes that no model is asked about."""
+    sentences: list[tuple[Sentence, list[Draft]]]
 
 
 def correct_texts(
-    texts: Sequence[str], predict: Predict, decoding: Decoding, protected: ProtectedTerms | None = None
+    texts: Sequence[str],
+    predict: Predict,
+    decoding: Decoding,
+    protected: ProtectedTerms | None = None,
+    scope: Scope | None = None,
 ) -> list[Correction]:
-    protected = protected or ProtectedTerms(())
-    rows = [_Row(text, protected) for text in texts]
-    refine([draft for row in rows for draft in row.drafts], predict, decoding)
-    return [row.correction(decoding.min_confidence) for row in rows]
+    """Corrects texts, each independently of the others.
+
+    Args:
+        texts: The rows to correct.
+        predict: The tagger.
+        decoding: Its thresholds and number of rounds.
+        protected: Terms that no edit may touch, not even one of the user's replacements.
+        scope: What to correct. By default, every kind of error in Mandarin.
+
+    Returns:
+        A correction for each text, in order.
+    """
+    protected, scope = protected or ProtectedTerms(()), scope or Scope()
+    rows = [_read(Reading(text, protected), scope) for text in texts]
+    drafts = [draft for row in rows for _, each in row.sentences for draft in each]
+    refine(drafts, predict, decoding, scope.spelling_only)
+    return [_correction(row, decoding.min_confidence, scope) for row in rows]
+
+
+def _read(reading: Reading, scope: Scope) -> _Row:
+    ruled = list(_replaced(reading, scope.replacements)) if scope.replacements else []
+    if not scope.any_language and other_language(reading.masked):
+        return _Row(reading, ruled, [])
+    by_rule = [] if scope.keep_half_width or scope.spelling_only else reading.marks
+    if reading.is_traditional:
+        by_rule = [*by_rule, *stray_simplified(reading.masked, reading.folded)]
+    if by_rule:
+        ruled += [
+            change
+            for change in by_rule
+            if _avoids(change, reading.protected) and _avoids(change, reading.settled)
+        ]
+    return _Row(reading, ruled, [(sentence, sentence.drafts()) for sentence in reading.sentences()])
+
+
+def _replaced(reading: Reading, replacements: Replacements) -> Iterator[Change]:
+    text = reading.text
+    for start, end, right, is_folded in replacements.find(reading.masked, reading.folded):
+        change = Change(start, end, right, 1.0)
+        is_masked = reading.masked[start:end] != text[start:end] or reading.masked[end : end + 1] == MASK
+        if not is_masked and _avoids(change, reading.protected):
+            if is_folded and reading.is_traditional:
+                change = change._replace(replacement=in_traditional(change, reading.folded, text))
+            reading.settled.update(range(start, end))
+            yield trim(change, text)
+
+
+def _avoids(change: Change, offsets: set[int]) -> bool:
+    return offsets.isdisjoint(range(change.start, change.end))
+
+
+def _accepted(
+    sentence: Sentence, drafts: list[Draft], min_confidence: float, scope: Scope
+) -> Iterable[Change]:
+    """The tagger's changes that pass the threshold and the guards, at their offsets in the row."""
+    row, plain = sentence.row, sentence.plain
+    # A row of Mandarin can quote a sentence in another language.
+    is_part = sentence.end - sentence.start < len(row.text)
+    if is_part and not scope.any_language and other_language(row.masked[sentence.start : sentence.end]):
+        return ()
+    changes = [change for draft in drafts for change in draft.changes()]
+    groups = [
+        group
+        for group in completed(grouped(changes, plain), drafts, plain)
+        if round(min([change.confidence for change in group]), 4) >= min_confidence
+        and not (row.settled and any(_adjoins_replacement(change, sentence) for change in group))
+        and not does_harm(group, sentence)
+    ]
+    return placed(groups, sentence) if groups else ()
+
+
+def _adjoins_replacement(change: Change, sentence: Sentence) -> bool:
+    """An insertion beside one of the user's replacements would mend the same error twice."""
+    neighbours = sentence.starts[max(change.start - 1, 0) : change.start + 1]
+    return change.start == change.end and not sentence.row.settled.isdisjoint(neighbours)
+
+
+def _correction(row: _Row, min_confidence: float, scope: Scope) -> Correction:
+    text, tagged = row.reading.text, []
+    for sentence, drafts in row.sentences:
+        for draft in drafts:
+            if draft.is_touched:
+                tagged += _accepted(sentence, drafts, min_confidence, scope)
+                break
+    if not (tagged or row.ruled):
+        return Correction(text, [])
+    # Where the tagger rewrites a stray simplified character, its edit replaces the rule's.
+    rewritten = {offset for change in tagged for offset in range(change.start, change.end)}
+    edits, reach = [], 0
+    for change in sorted(tagged + [c for c in row.ruled if _avoids(c, rewritten)], key=lambda c: c[:2]):
+        # Two deleted words of a segmented text can both claim the space between them.
+        edit = as_edit(change if change.start >= reach else change._replace(start=reach), text)
+        if edit.original != edit.replacement:
+            edits.append(edit)
+            reach = edit.end
+    return Correction(apply_edits(text, edits), edits)

@@ -1,49 +1,66 @@
-"""Iterative refinement: tag, apply, and tag again whatever changed."""
+"""Iterative refinement: tag, apply, and tag again whatever changed. Positions here count tokens."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from zhupi.gec.settings import Decoding
-from zhupi.gec.tokens import PAUSES, Token, is_hanzi
+from zhupi.gec.tokens import PAUSES, has_hanzi
 
 WINDOW = 100
 """Tokens corrected at once. A longer sentence is cut, and each part sees `_CONTEXT` more on both sides."""
 _CONTEXT = 12
+HINT_FROM = 0.05
+"""The least probability of an insertion that is reported as a hint."""
 _MAX_TOKENS = 168
 """A draft that has grown past this stops: at three pieces a token, it would outgrow 512 positions."""
 
 
+class Proposal(NamedTuple):
+    """The best tags at one position, where 0 is the start token and 1 is the sentence's first token."""
+
+    position: int
+    keep: float
+    change: str
+    """The likeliest thing to put in the token's place; empty to delete it."""
+    change_probability: float
+    append: str
+    append_probability: float
+
+
 class Prediction(NamedTuple):
-    """The tagger's view of a sentence. Each list has an entry for the start token, then for each token."""
+    """The tagger's view of a sentence."""
 
     error_probability: float
-    keep: Sequence[float]
-    change: Sequence[str]
-    """The likeliest thing to put in the token's place; empty to delete it."""
-    change_probability: Sequence[float]
-    append: Sequence[str]
-    append_probability: Sequence[float]
+    """The highest of its tokens'."""
+    proposals: Sequence[Proposal]
+    """In order of position. A position where no edit beats KEEP may be left out."""
+    hints: Sequence[tuple[int, str, float]]
+    """Each insertion that reaches `HINT_FROM`, as position, character and probability. They show where a
+    word that is deleted should go, so they may be left out where the tagger would delete none."""
 
 
-Predict = Callable[[Sequence[tuple[str, ...]], float], list[Prediction]]
-"""From sentences and β. An edit that cannot beat KEEP at this β may be given no probability."""
+class Predict(Protocol):
+    """A tagger, as the decoder sees it."""
+
+    def __call__(
+        self, sentences: Sequence[tuple[str, ...]], keep_bias: float, /, spelling_only: bool = False
+    ) -> list[Prediction]:
+        """Returns a prediction for each sentence of tokens.
+
+        Args:
+            sentences: The sentences to tag.
+            keep_bias: β, which is added to the probability of KEEP.
+            spelling_only: Propose nothing but the likeliest character that sounds or looks alike.
+        """
 
 
 class Change(NamedTuple):
+    """What lies from `start` up to `end` becomes `replacement`."""
+
     start: int
     end: int
     replacement: str
     confidence: float
-
-
-class _Cell(NamedTuple):
-    text: str
-    start: int
-    end: int
-    """A written cell has no width: it stands at an offset of the original."""
-    locked: bool = False
-    confidence: float = 1.0
 
 
 class _Step(NamedTuple):
@@ -52,49 +69,94 @@ class _Step(NamedTuple):
     appends: bool
     written: str
 
-    @property
-    def deletes(self) -> bool:
-        return not self.written
 
-
-@dataclass
 class Draft:
-    """A window of text on its way through the rounds, with its ties to the original's offsets."""
+    """A window of a sentence on its way through the rounds.
 
-    cells: list[_Cell]
-    before: Sequence[Token] = ()
-    after: Sequence[Token] = ()
-    removed: list[Change] = field(default_factory=list)
+    Args:
+        tokens: The whole sentence.
+        start: The window's first token.
+        end: The token after its last.
+        is_locked: Whether the sentence's token at an index must stay. It is asked only about proposals.
+    """
 
-    @property
-    def state(self) -> tuple[str, ...]:
-        return tuple(item.text for part in (self.before, self.cells, self.after) for item in part)
+    __slots__ = (
+        "_cells",
+        "_end",
+        "_first",
+        "_hints",
+        "_is_locked",
+        "_removed",
+        "_size",
+        "_start",
+        "is_touched",
+        "state",
+    )
+
+    def __init__(
+        self, tokens: tuple[str, ...], start: int, end: int, is_locked: Callable[[int], bool]
+    ) -> None:
+        self._start, self._end, self._size, self._is_locked = start, end, len(tokens), is_locked
+        self._first = max(start - _CONTEXT, 0)
+        self.state = tokens[self._first : end + _CONTEXT]
+        # For each token of the state, its index in the sentence or the insertion that wrote it.
+        self._cells: list[int | Change] = []
+        self._removed: list[Change] = []
+        self.is_touched = False
+        self._hints: Sequence[tuple[int, str, float]] = ()
 
     def changes(self) -> list[Change]:
-        written = [Change(c.end, c.end, c.text, c.confidence) for c in self.cells if c.start == c.end]
-        return sorted(self.removed + written, key=lambda change: (change.start, change.end))
+        """Returns the deletions and insertions of all rounds, in order, at their places in the original."""
+        written = [cell for cell in self._cells if type(cell) is Change]
+        return sorted(self._removed + written, key=lambda change: change[:2])
 
-    def advance(self, prediction: Prediction, decoding: Decoding) -> None:
+    def hints(self) -> Iterator[Change]:
+        """Yields the insertions that the first round considered, where the window allows them."""
+        for position, char, probability in self._hints:
+            at = self._first + position
+            is_enclosed = 0 < at < self._size and self._is_locked(at - 1) and self._is_locked(at)
+            if self._start <= at <= self._end and not is_enclosed:
+                yield Change(at, at, char, probability)
+
+    def advance(self, prediction: Prediction, decoding: Decoding, spelling_only: bool) -> bool:
+        """Applies one round's tags, and returns whether there were any."""
         if prediction.error_probability < decoding.min_error_probability:
-            return
-        steps = list(self._steps(prediction, decoding.keep_bias))
-        if decoding.defer_neighbours:
+            return False
+        if not self.is_touched:
+            self.is_touched = True
+            self._cells, self._hints = (
+                list(range(self._first, self._first + len(self.state))),
+                prediction.hints,
+            )
+        # A second replacement of one character need not be like the character that was typed.
+        steps = list(self._steps(prediction.proposals, decoding.keep_bias, rewrites=not spelling_only))
+        if spelling_only:
+            # Each is a finished edit, and one that will be withdrawn should not mislead the next round.
+            steps = [step for step in steps if step.probability >= decoding.min_confidence]
+        if decoding.defer_neighbours and len(steps) > 1:
             steps = self._without_rivals(steps)
-        for step in sorted(steps, key=lambda step: -step.position):
-            self._apply(step)
+        state = list(self.state)
+        for step in reversed(steps):
+            self._apply(step, state)
+        self.state = tuple(state)
+        return bool(steps)
 
-    def _steps(self, prediction: Prediction, keep_bias: float) -> Iterator[_Step]:
-        locks = [False, *(cell.locked for cell in self.cells), bool(self.after and self.after[0].locked)]
-        # The place before a later window is the end of the window before, which owns it.
-        for position in range(1 if self.before else 0, len(self.cells) + 1):
-            at = position + len(self.before)
-            change = prediction.change_probability[at] if position and not locks[position] else 0.0
-            append = 0.0 if locks[position] and locks[position + 1] else prediction.append_probability[at]
-            if max(change, append) > max(prediction.keep[at] + keep_bias, 0.0):
-                if append > change:
-                    yield _Step(append, position, True, prediction.append[at])
-                else:
-                    yield _Step(change, position, False, prediction.change[at])
+    def _steps(self, proposals: Sequence[Proposal], keep_bias: float, rewrites: bool) -> Iterator[_Step]:
+        for position, keep, change, change_p, append, append_p in proposals:
+            if position == 0:
+                # The place before a later window is the end of the window before, which owns it.
+                change_p, append_p = 0.0, 0.0 if self._start else append_p
+            elif not isinstance(cell := self._cells[position - 1], int):
+                change_p *= rewrites
+            elif not self._start <= cell < self._end:
+                continue
+            elif self._is_locked(cell):
+                following = self._cells[position] if position < len(self._cells) else None
+                change_p = 0.0
+                append_p *= not (isinstance(following, int) and self._is_locked(following))
+            if max(change_p, append_p) > max(keep + keep_bias, 0.0):
+                appends = append_p > change_p
+                yield _Step(max(change_p, append_p), position, appends, append if appends else change)
 
     def _without_rivals(self, steps: Sequence[_Step]) -> list[_Step]:
         chosen: dict[int, _Step] = {}
@@ -102,55 +164,56 @@ class Draft:
             neighbours = (chosen[at] for at in (step.position - 1, step.position + 1) if at in chosen)
             if not any(self._are_rivals(step, other) for other in neighbours):
                 chosen[step.position] = step
-        return list(chosen.values())
+        return [chosen[position] for position in sorted(chosen)]
 
     def _are_rivals(self, one: _Step, other: _Step) -> bool:
         """Deletions in a row remove one phrase together, unless each removes a copy of one character."""
-        if one.deletes and other.deletes:
-            return self.cells[one.position - 1].text == self.cells[other.position - 1].text
-        return True
+        if one.written or other.written:
+            return True
+        return self.state[one.position - 1] == self.state[other.position - 1]
 
-    def _apply(self, step: _Step) -> None:
-        if step.position == 0:
-            offset = min(item.start for items in (self.cells, self.removed) for item in items)
-            self.cells.insert(0, _Cell(step.written, offset, offset, confidence=step.probability))
-            return
-        cell = self.cells[step.position - 1]
-        written = _Cell(step.written, cell.end, cell.end, confidence=step.probability)
-        if step.appends:
-            self.cells.insert(step.position, written)
-            return
-        if cell.start < cell.end:
-            self.removed.append(Change(cell.start, cell.end, "", step.probability))
-        self.cells[step.position - 1 : step.position] = [] if step.deletes else [written]
+    def _apply(self, step: _Step, state: list[str]) -> None:
+        cell = self._cells[step.position - 1] if step.position else -1
+        place = cell + 1 if isinstance(cell, int) else cell.end
+        if not step.appends and isinstance(cell, int):
+            self._removed.append(Change(cell, place, "", step.probability))
+        replaced = slice(step.position - (not step.appends), step.position)
+        self._cells[replaced] = [Change(place, place, step.written, step.probability)] if step.written else []
+        state[replaced] = [step.written] if step.written else []
 
 
-def make_drafts(sentence: Sequence[Token]) -> Iterator[Draft]:
-    start = 0
-    while start < len(sentence):
-        end = min(start + WINDOW, len(sentence))
-        if end < len(sentence):
-            pauses = (at for at in range(end, start + WINDOW // 2, -1) if sentence[at - 1].text in PAUSES)
-            end = next(pauses, end)
-        window = sentence[start:end]
-        if any(is_hanzi(token.text) for token in window):
-            context = sentence[max(start - _CONTEXT, 0) : start], sentence[end : end + _CONTEXT]
-            yield Draft([_Cell(*token) for token in window], *context)
+def make_drafts(tokens: tuple[str, ...], is_locked: Callable[[int], bool]) -> list[Draft]:
+    """Cuts a sentence into windows, at pauses where it can. A window without hanzi gets no draft."""
+    if len(tokens) <= WINDOW:
+        return [Draft(tokens, 0, len(tokens), is_locked)] if any(map(has_hanzi, tokens)) else []
+    drafts, start = [], 0
+    while start < len(tokens):
+        end = min(start + WINDOW, len(tokens))
+        if end < len(tokens):
+            end = next((at for at in range(end, start + WINDOW // 2, -1) if tokens[at - 1] in PAUSES), end)
+        if any(map(has_hanzi, tokens[start:end])):
+            drafts.append(Draft(tokens, start, end, is_locked))
         start = end
+    return drafts
 
 
-def refine(drafts: Sequence[Draft], predict: Predict, decoding: Decoding) -> None:
-    """A draft stops when it is unchanged or returns to an earlier state."""
-    active = [(draft, [draft.state]) for draft in drafts]
+def refine(
+    drafts: Sequence[Draft], predict: Predict, decoding: Decoding, spelling_only: bool = False
+) -> None:
+    """Takes the drafts through the rounds. A draft stops when it is unchanged or repeats a state."""
+    active: list[tuple[Draft, tuple[tuple[str, ...], ...]]] = [(draft, (draft.state,)) for draft in drafts]
     for _ in range(decoding.rounds):
         if not active:
             break
-        predictions = predict([states[-1] for _, states in active], decoding.keep_bias)
-        for (draft, states), prediction in zip(active, predictions, strict=True):
-            draft.advance(prediction, decoding)
-            states.append(draft.state)
+        sentences, beta = [draft.state for draft, _ in active], decoding.keep_bias
+        predictions = (
+            predict(sentences, beta, spelling_only=True) if spelling_only else predict(sentences, beta)
+        )
         active = [
-            (draft, states)
-            for draft, states in active
-            if draft.cells and len(states[-1]) <= _MAX_TOKENS and states[-1] not in states[:-1]
+            (draft, (*states, draft.state))
+            for (draft, states), prediction in zip(active, predictions, strict=True)
+            if prediction.proposals
+            and draft.advance(prediction, decoding, spelling_only)
+            and 0 < len(draft.state) <= _MAX_TOKENS
+            and draft.state not in states
         ]

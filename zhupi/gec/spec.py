@@ -17,7 +17,9 @@ from zhupi.formats.read import FORMATS, Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
 from zhupi.gec.corpora import CorpusFormat, read_corpus
-from zhupi.gec.corrector import CorrectorSettings, CorrectStage
+from zhupi.gec.corrector import CorrectorSettings, CorrectStage, skipped_as
+from zhupi.gec.languages import skipped_warning
+from zhupi.gec.protect import parse_replacements
 from zhupi.gec.records import Correction
 from zhupi.gec.settings import KeepBias, Rounds, Share
 from zhupi.inference.stage import Chain
@@ -40,22 +42,25 @@ class CorrectFiles(CorrectorSettings, FileSettings):
     column: str = Field(default="text", min_length=1)
     protect: str | None = None
     """A file of terms never to edit."""
+    replace: str | None = None
+    """A file of wrong wordings, each with the right one."""
 
     def chain(self) -> Chain:
         """Check the settings and find the model, without loading it."""
-        return CorrectStage.describe(
-            self, read_terms(self.protect, self.encoding) if self.protect else []
-        ).chain
+        protected = read_terms(self.protect, self.encoding) if self.protect else []
+        lines = read_terms(self.replace, self.encoding) if self.replace else []
+        return CorrectStage.describe(self, protected, parse_replacements(lines, str(self.replace))).chain
 
 
 class ServedCorrector(CorrectorSettings):
     """The server's settings for correcting."""
 
     protect: tuple[str, ...] = ()
+    replace: dict[str, str] = Field(default_factory=dict)
 
     def chain(self) -> Chain:
         """Check the settings and find the model, without loading it."""
-        return CorrectStage.describe(self, self.protect).chain
+        return CorrectStage.describe(self, self.protect, self.replace).chain
 
 
 class CorrectInput(InputRecord):
@@ -72,6 +77,14 @@ class CorrectOptions(RequestOptions):
     min_error_probability: Share | None = None
     min_confidence: Share | None = None
     protect: list[str] | None = Field(default=None, max_length=10_000, description="Terms never to edit.")
+    replace: dict[str, str] | None = Field(
+        default=None, max_length=10_000, description="Wrong wordings with the right ones. These always apply."
+    )
+    spelling_only: bool | None = Field(
+        default=None, description="Only mend characters that sound or look alike."
+    )
+    keep_half_width: bool | None = Field(default=None, description="Leave half-width marks as they are.")
+    any_language: bool | None = Field(default=None, description="Correct Cantonese and Japanese too.")
 
 
 @dataclass
@@ -79,12 +92,16 @@ class _Summary(Summary):
     changed: int = 0
     edits: Counter[str] = field(default_factory=Counter)
     """By type."""
+    other_languages: Counter[str] = field(default_factory=Counter)
+    """The rows in Cantonese and in Japanese that the model did not edit."""
 
     def count(self, result: Correction) -> None:
         super().count(result)
         if result.edits:
             self.changed += 1
             self.edits.update(edit.type for edit in result.edits)
+        if language := skipped_as(result):
+            self.other_languages[language] += 1
 
     def details(self) -> list[str]:
         by_type = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.edits.most_common())
@@ -117,12 +134,18 @@ class _Correct(TaskSpec[CorrectFiles]):
         return reader.read(file, format) if format in FORMATS else _benchmark_rows(file, format, settings)
 
     def other_inputs(self, settings: CorrectFiles) -> Sequence[str]:
-        return [settings.protect] if settings.protect else []
+        return [file for file in (settings.protect, settings.replace) if file]
+
+    def warnings(self, summary: Any, settings: CorrectFiles, is_shown: bool) -> list[str]:
+        if settings.any_language or not summary.other_languages:
+            return []
+        return [skipped_warning(summary.other_languages, "--any-language")]
 
     def request_settings(self, served: ServedCorrector, options: Mapping[str, Any]) -> Any:
-        """A request's protected terms add to the server's."""
+        """A request's protected terms and replacements add to the server's."""
         protect = (*served.protect, *options.get("protect", ()))
-        return super().request_settings(served, {**options, "protect": protect})
+        replace = served.replace | options.get("replace", {})
+        return super().request_settings(served, {**options, "protect": protect, "replace": replace})
 
 
 CORRECT = _Correct()

@@ -21,9 +21,10 @@ from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tuning import TuneSettings, tune
 from zhupi.models.description import check_model_destination
+from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
 from zhupi.settings import Settings
 from zhupi.steps.base import Context, Outcome, Step
-from zhupi.storage.versioned import write_json
+from zhupi.storage.versioned import read_json, write_json
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.steps import PrepareStep, TrainStep
 
@@ -58,7 +59,26 @@ class TrainTagger(TrainStep[TaggerTraining]):
         from zhupi.gec.task import TaggerTask
 
         settings = self.settings
-        return TaggerTask(settings.model, settings.training(), settings.dev, settings.decoding)
+        model = settings.model
+        if model.encoder == STARTER:
+            model = model.updated("", encoder=self._starter_of_run())
+        task = TaggerTask(model, settings.training(), settings.dev, settings.decoding)
+        if task.base == STARTER:
+            # Only the first release recorded its starter without a number.
+            task.base = "starter-1"
+        return task
+
+    def _starter_of_run(self) -> str:
+        """The starter that a run in the output folder began with, or else today's."""
+        from zhupi.training.run_folder import RunFolder
+
+        folder = RunFolder(self.output)
+        folder.pull()
+        if (folder.path / "run.json").exists() and (folder.best.exists() or folder.saved_step()):
+            earlier = read_json(folder.path / "run.json").get("settings", {}).get("encoder")
+            if earlier == STARTER or earlier in NUMBERED_CORRECTORS:
+                return earlier
+        return [*NUMBERED_CORRECTORS][-1]
 
 
 class Tune(Step[TuneSettings]):
@@ -77,7 +97,8 @@ class Tune(Step[TuneSettings]):
         with self.on_disk() as settings:
             check_model_destination(settings.output, context.overwrite)
             best = tune(settings, context.progress)
-        return Outcome(f"F0.5 {100 * best['f05']:.2f} with {best['decoding']}")
+        name = "F1" if settings.spelling_only else "F0.5"
+        return Outcome(f"{name} {100 * best[settings.metric]:.2f} with {best['decoding']}")
 
 
 class ScoreSettings(Settings):

@@ -11,23 +11,24 @@ from pydantic import Field
 
 from zhupi.errors import InputError, ZhupiError
 from zhupi.gec.corrector import load_predictor
-from zhupi.gec.decode import correct_texts
+from zhupi.gec.decode import Scope, correct_texts
 from zhupi.gec.evaluation import DevSet, DevSettings, changed_share
 from zhupi.gec.model.description import locate, read_description
-from zhupi.gec.records import Correction, apply_edits
 from zhupi.gec.refine import Predict, Prediction
-from zhupi.gec.settings import Corpus, Decoding, KeepBias, Share
+from zhupi.gec.settings import Corpus, Decoding, KeepBias, Rounds, Share
 from zhupi.models.memo import Memo
 from zhupi.progress import Progress, silent
 from zhupi.settings import FloatPrecision, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
 
-TUNING = "tuning.json"
+TUNING, SPELLING_TUNING = "tuning.json", "tuning-spelling.json"
 FORMAT_VERSION = 1
 
 
 class TuneSettings(Settings):
+    """The settings of the step `gec.tune`. It tries every combination of the three thresholds."""
+
     model: str
     output: str
     dev: DevSettings
@@ -40,61 +41,77 @@ class TuneSettings(Settings):
     clean: Corpus | None = None
     """Correct sentences, of which the chosen settings may change at most `max_clean_changed`."""
     max_clean_changed: Share = 0.1
+    rounds: Rounds | None = None
+    """The rounds to tune with and to store. Unless given, the model's own."""
+    spelling_only: bool = False
+    """Tune the thresholds of `--spelling-only`, by F1 over whole sentences, and leave the others."""
+
+    @property
+    def metric(self) -> str:
+        """The key of the score to maximise."""
+        return "f1" if self.spelling_only else "f05"
 
 
 def remembering(predict: Predict, lowest_keep_bias: float) -> Predict:
-    """Every setting starts from the same sentences, and most go on to the same ones."""
+    """Runs the tagger once for each sentence, as most are the same under every setting."""
     memo = Memo[tuple[str, ...], Prediction](sys.maxsize)
-    return lambda sentences, _: memo.get(sentences, lambda new: predict(new, lowest_keep_bias))
+    return lambda sentences, _, **mode: memo.get(
+        sentences, lambda new: predict(new, lowest_keep_bias, **mode)
+    )
 
 
 def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
-    """Copy the model with the best settings as its own, and return the trial that chose them."""
+    """Copies a model to `settings.output`, with the best thresholds as its own and a record of every trial.
+
+    Returns:
+        The best trial: its `decoding` and its scores.
+
+    Raises:
+        ZhupiError: If the model or a corpus cannot be read, or no trial keeps to the limits.
+    """
     folder = locate(settings.model)
     description = read_description(folder)
-    decoding = description.decoding
+    decoding = description.decoding_for(settings.spelling_only).updated("", rounds=settings.rounds)
     dev = DevSet(settings.dev)
     predict = load_predictor(settings.model, settings.device, settings.precision)
     trials = search(settings, dev, predict, decoding, progress)
     best = choose(trials, settings)
+    key, record = ("spelling", SPELLING_TUNING) if settings.spelling_only else ("decoding", TUNING)
     with replacing(Path(settings.output)) as scratch:
         shutil.copytree(folder, scratch, copy_function=shutil.copyfile)
-        description.updated("", decoding=decoding.updated("", **best["decoding"])).write(scratch)
-        write_json(scratch / TUNING, {"format_version": FORMAT_VERSION, "best": best, "trials": trials})
+        description.updated("", **{key: decoding.updated("", **best["decoding"])}).write(scratch)
+        write_json(scratch / record, {"format_version": FORMAT_VERSION, "best": best, "trials": trials})
         with (scratch / "README.md").open("a", encoding="utf-8") as card:
-            card.write(
-                f"\nIts decoding settings were chosen on {Path(settings.dev.path).name}: see {TUNING}.\n"
-            )
+            card.write(f"\nIts {key} settings were chosen on {Path(settings.dev.path).name}: see {record}.\n")
     return best
 
 
 def search(
     settings: TuneSettings, dev: DevSet, predict: Predict, decoding: Decoding, progress: Progress = silent
 ) -> list[dict[str, Any]]:
+    """Returns a trial for each combination of thresholds. `decoding` gives the other settings."""
     clean = [example.source for example in settings.clean.read()] if settings.clean else []
     if settings.clean and not clean:
         raise InputError(f"{settings.clean.path}: holds no sentences")
     texts, predict, trials = dev.sources + clean, remembering(predict, min(settings.keep_bias)), []
-    grid = list(product(settings.keep_bias, settings.min_error_probability))
-    for done, (keep_bias, error_probability) in enumerate(grid):
+    scope = Scope(spelling_only=settings.spelling_only)
+    score = dev.score_sentences if settings.spelling_only else dev.score
+    grid = list(product(settings.keep_bias, settings.min_error_probability, settings.min_confidence))
+    for done, values in enumerate(grid):
         progress("Tuning", done, len(grid))
-        tried = {"keep_bias": keep_bias, "min_error_probability": error_probability}
-        results = correct_texts(texts, predict, decoding.updated("", **tried, min_confidence=0))
-        for confidence in settings.min_confidence:
-            corrected = [_surer_than(confidence, *pair) for pair in zip(texts, results, strict=True)]
-            trial = {
-                "decoding": tried | {"min_confidence": confidence},
-                **dev.score(corrected[: len(dev.sources)]),
-            }
-            trials.append(
-                trial | {"clean_changed": changed_share(clean, corrected[-len(clean) :])} if clean else trial
-            )
+        tried = dict(zip(("keep_bias", "min_error_probability", "min_confidence"), values, strict=True))
+        results = correct_texts(texts, predict, decoding.updated("", **tried), scope=scope)
+        corrected = [result.corrected for result in results]
+        trial = {"decoding": tried, **score(corrected[: len(dev.sources)])}
+        trials.append(
+            trial | {"clean_changed": changed_share(clean, corrected[-len(clean) :])} if clean else trial
+        )
     progress("Tuning", len(grid), len(grid))
     return trials
 
 
 def choose(trials: Sequence[dict[str, Any]], settings: TuneSettings) -> dict[str, Any]:
-    """The best F0.5 within the limits; on a tie, the first."""
+    """Returns the first of the best trials within the limits. Raises `ZhupiError` if there is none."""
     allowed = [
         trial
         for trial in trials
@@ -106,8 +123,4 @@ def choose(trials: Sequence[dict[str, Any]], settings: TuneSettings) -> dict[str
         raise ZhupiError(
             f"no setting meets min_precision and max_clean_changed (the most precise: {best}); widen the grid"
         )
-    return max(allowed, key=lambda trial: trial["f05"])
-
-
-def _surer_than(confidence: float, text: str, result: Correction) -> str:
-    return apply_edits(text, [edit for edit in result.edits if edit.confidence >= confidence])
+    return max(allowed, key=lambda trial: trial[settings.metric])

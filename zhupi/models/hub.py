@@ -13,6 +13,8 @@ log = logging.getLogger(__name__)
 
 STARTER = "starter"
 _STARTERS = Path(__file__).parent.parent / "starters"
+NUMBERED_CORRECTORS = {"starter-1": "correct-1", "starter-2": "correct"}
+"""The folders of the starter correctors, oldest first. Training goes on over the one that it began with."""
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _SMALL_FILES = ["*.json", "*.txt", "*.model"]
 
@@ -29,6 +31,8 @@ def portable_name(model: str | Path) -> str:
 
 def fetch(model: str | Path) -> Path:
     """A folder as it is, a URI's copy, or a hub model. The hub is contacted only if the cache lacks it."""
+    if model in NUMBERED_CORRECTORS and not Path(model).exists():
+        return _STARTERS / NUMBERED_CORRECTORS[str(model)]
     if Location(model).is_uri and (copy := local_copy(model)).is_dir():
         return copy
     if Path(model).is_dir():

@@ -1,6 +1,7 @@
 """A review from start to finish: read, correct, rate, write."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +12,8 @@ from zhupi.complexity.records import Passage
 from zhupi.errors import InputError
 from zhupi.formats.text import check_encoding
 from zhupi.formats.values import without_bad_bytes
-from zhupi.gec.corrector import CorrectStage
+from zhupi.gec.corrector import CorrectStage, skipped_as
+from zhupi.gec.languages import skipped_warning
 from zhupi.gec.records import Text, apply_edits
 from zhupi.gec.spec import CORRECT, read_terms
 from zhupi.pipeline.engines import Engine
@@ -36,6 +38,14 @@ class Outcome(NamedTuple):
 
 
 def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent) -> Outcome:
+    """Reviews essays into the folder `settings.output`, which appears whole or not at all.
+
+    Returns:
+        The feedback on each essay, and the files that could not be reviewed.
+
+    Raises:
+        ZhupiError: If there is no essay, the folder may not be replaced, or a model cannot be loaded.
+    """
     files = find_essays(settings.inputs)
     check_folder(settings.output, files.values(), settings.overwrite)
     check_encoding(settings.encoding)
@@ -84,13 +94,16 @@ def _assess(
     rating = settings.rater_settings.chain().stages
     variety = None if settings.variety == "auto" else settings.variety
     is_large = sum(len(essay.text) for essay in essays) >= CORRECT.ray_from_characters
-    edits, feedbacks = [], []
+    edits, feedbacks, skipped = [], [], Counter[str]()
     with engine.runner(is_large, device=settings.device) as run:
         progress("Correcting", 0, len(essays))
         with closing(run(correcting, (Text(essay.prose) for essay in essays))) as corrections:
             for essay, correction in zip(essays, corrections, strict=True):
                 edits.append(list(filter(essay.allows, correction.edits)))
+                skipped.update(filter(None, [skipped_as(correction)]))
                 progress("Correcting", len(edits), len(essays))
+        if skipped and not settings.any_language:
+            log.warning(skipped_warning(skipped, "--any-language", "essay"))
         corrected = (apply_edits(essay.prose, own) for essay, own in zip(essays, edits, strict=True))
         progress("Rating words", 0, len(essays))
         with closing(run(rating, (Passage(text, variety=variety) for text in corrected))) as ratings:

@@ -11,7 +11,7 @@ from zhupi.gec.settings import Precision
 from zhupi.models.hub import STARTER
 from zhupi.settings import Settings
 
-MIN_CONFIDENCE = 0.45
+MIN_CONFIDENCE = 0.5
 """A wrong mark costs a learner more than a missed one. From here, the starter is right six times in ten."""
 
 
@@ -29,6 +29,7 @@ class ReviewSettings(Settings):
     encoding: str | None = None
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
     overwrite: bool = False
+    any_language: bool = False
 
     @property
     def corrector_settings(self) -> CorrectorSettings:
@@ -38,6 +39,7 @@ class ReviewSettings(Settings):
             device=self.device,
             precision=self.precision,
             min_confidence=self.min_confidence,
+            any_language=self.any_language,
         )
 
     @property

@@ -115,7 +115,7 @@ def predict(
             log.info("Manifest: %s", write_manifest(stored, content | made_by))
         elif stored:
             Location(manifest_place(stored)).delete()
-    for warning in summary.warnings(is_shown=bool(show)):
+    for warning in spec.warnings(summary, settings, is_shown=bool(show)):
         log.warning("%s", warning)
     return summary
 

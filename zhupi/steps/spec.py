@@ -168,6 +168,10 @@ class TaskSpec(Generic[Files]):
         """The refusal of a row whose result the output's format could not hold."""
         return writer.misfit(row, self.columns(settings))
 
+    def warnings(self, summary: Any, settings: Files, is_shown: bool) -> list[str]:
+        """What to warn of once, at the end of a run with these settings."""
+        return summary.warnings(is_shown)
+
     def request_settings(self, served: Any, options: Mapping[str, Any]) -> Any:
         """The server's settings with a request's options. Raises `InputError` for one that cannot be used."""
         return served.updated("options", **options)

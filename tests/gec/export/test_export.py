@@ -79,6 +79,16 @@ def test_skipping_tokens_that_are_kept_changes_no_edit(untrained, heads, keep_bi
     assert [result.corrected for result in skipping] == [result.corrected for result in whole]
 
 
+@pytest.mark.parametrize("heads", [TIED, LINEAR])
+def test_spelling_only_takes_the_best_character_that_is_alike_on_both_runtimes(untrained, heads):
+    model = untrained("bert", heads)
+    for network in (load_network(model, "cpu", "auto"), on_torch(model)):
+        (prediction,) = Predictor(network)([tuple("他的很")], -2, spelling_only=True)
+        (proposal,) = prediction.proposals
+        assert (proposal.position, proposal.change, proposal.append_probability) == (2, "得", 0)
+        assert proposal.change_probability > 0
+
+
 def test_other_encoders_run_on_torch_and_refuse_int8(untrained, refused):
     model = untrained("bert", TIED, hidden_act="relu")
     assert isinstance(load_network(model, "cpu", "auto"), TorchNetwork)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Part of an export's name. Raise it with any change to the graph."""
 _KEPT = 4
 _FAMILIES = ("bert", "roberta", "xlm-roberta")

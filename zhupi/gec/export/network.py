@@ -10,7 +10,7 @@ import psutil
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.models.batching import TokenBatches
@@ -22,6 +22,8 @@ _BATCH_TOKENS = 1024
 
 
 class OnnxNetwork:
+    """The `Network` that the export in `folder` holds."""
+
     def __init__(self, folder: Path) -> None:
         details = read_json(folder / DETAILS)
         self._shape, self.written = Architecture.model_validate(details["shape"]), details["written"]
@@ -30,13 +32,18 @@ class OnnxNetwork:
         self._session = _open(folder / GRAPH)
 
     def __call__(
-        self, sentences: Sequence[tuple[str, ...]], keep_bias: float
+        self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Allowed[NDArray] | None = None
     ) -> tuple[Choices[NDArray], NDArray]:
-        *choices, errors = self._session.run(None, self.inputs(sentences, keep_bias))
+        """See `Network`."""
+        *choices, errors = self._session.run(None, self._inputs(sentences, keep_bias, allowed))
         return Choices(*choices), errors
 
-    def inputs(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> dict[str, NDArray]:
+    def _inputs(
+        self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Allowed[NDArray] | None
+    ) -> dict[str, NDArray]:
         ids, mask, tagged = self.vocabulary.encode(sentences, self._shape)
+        if allowed is None:
+            allowed = Allowed(np.ones((1, len(self.written)), np.bool_), np.zeros(tagged.sum(), np.int64))
         real = mask.nonzero()
         return {
             "ids": ids[real],
@@ -47,6 +54,8 @@ class OnnxNetwork:
             "mask": mask.astype(np.int32),
             "tagged": np.flatnonzero(tagged[real]),
             "keep_bias": np.array(keep_bias, np.float32),
+            "allowed": allowed.table.astype(np.float32),
+            "allowed_rows": allowed.rows,
         }
 
 

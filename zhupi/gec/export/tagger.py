@@ -7,7 +7,7 @@ import numpy as np
 
 from zhupi.gec.export.encoder import Packing, add_encoder
 from zhupi.gec.export.graph import Graph
-from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.heads import MASKED, LinearLabelHead
 from zhupi.gec.model.tagger import Tagger
 
@@ -22,34 +22,42 @@ def write_graph(tagger: Tagger, path: Path, int8: bool) -> None:
             graph.input("mask", np.int32, "sentences", "length"),
         )
         tagged, keep_bias = graph.input("tagged", np.int64, "tags"), graph.input("keep_bias", np.float32)
+        allowed = Allowed(
+            graph.input("allowed", np.float32, "kinds", "written"),
+            graph.input("allowed_rows", np.int64, "tags"),
+        )
         hidden = add_encoder(graph, tagger.encoder, ids, positions, packing, int8)
         states = graph.node("Gather", hidden, tagged)
         if isinstance(tagger.label_head, LinearLabelHead):
-            choices = _linear_head(graph, tagger.label_head, states, keep_bias)
+            choices = _linear_head(graph, tagger.label_head, states, keep_bias, allowed)
         else:
-            choices = _tied_head(graph, tagger, states, graph.node("Gather", ids, tagged), keep_bias)
+            choices = _tied_head(graph, tagger, states, graph.node("Gather", ids, tagged), keep_bias, allowed)
         errors = graph.node("Gather", _detection(graph, tagger.detection_head, hidden, packing), tagged)
         graph.save(path, [*choices, errors])
 
 
-def _linear_head(graph: Graph, head: LinearLabelHead, states: str, keep_bias: str) -> Choices[str]:
+def _linear_head(
+    graph: Graph, head: LinearLabelHead, states: str, keep_bias: str, allowed: Allowed[str]
+) -> Choices[str]:
     node = graph.node
     probabilities = node("Softmax", graph.linear(states, head.projection))
-    keeps, changes, appends = (np.array(allowed, np.float32) for allowed in head.allowed)
-    keep = _most(graph, node("Mul", probabilities, keeps))
+    keeps, changes, appends = (np.array(kind, np.float32) for kind in head.allowed)
+    keep = _most(graph, node("Gather", probabilities, np.flatnonzero(keeps), axis=1))
     contested = _contested(graph, node("Mul", probabilities, changes + appends), keep, keep_bias)
     rivals = node("Gather", probabilities, contested)
-    change, append = (_best(graph, node("Mul", rivals, allowed)) for allowed in (changes, appends))
-    return Choices(keep, contested, *change, *append)
+    change = _best_allowed(graph, node("Mul", rivals, changes), contested, allowed)
+    return Choices(keep, contested, *change, *_best(graph, node("Mul", rivals, appends)))
 
 
-def _tied_head(graph: Graph, tagger: Any, states: str, ids: str, keep_bias: str) -> Choices[str]:
+def _tied_head(
+    graph: Graph, tagger: Any, states: str, ids: str, keep_bias: str, allowed: Allowed[str]
+) -> Choices[str]:
     node, head, masked_lm = graph.node, tagger.label_head, tagger.masked_lm
     operations = node("Softmax", graph.linear(states, head.operation))
     keep = node("Gather", operations, 0, axis=1)
     contested = _contested(graph, node("Gather", operations, [1, 2, 3], axis=1), keep, keep_bias)
     operations, states, ids = (node("Gather", rows, contested) for rows in (operations, states, ids))
-    delete, replace, append = (node("Gather", operations, column, axis=1) for column in (1, 2, 3))
+    delete, replace, append = (node("Gather", operations, column, axis=1) for column in ([1], [2], 3))
 
     def characters(transform: Any, bias: Any) -> str:
         transformed = graph.norm(node("Gelu", graph.linear(states, transform[0])), transform[2])
@@ -57,15 +65,12 @@ def _tied_head(graph: Graph, tagger: Any, states: str, ids: str, keep_bias: str)
 
     current = node("Equal", node("Unsqueeze", ids, [1]), tagger.shape.character_ids)
     replacing = node("Where", current, MASKED, characters(masked_lm.transform, head.replace_bias))
-    replacement, replacement_share = _best(graph, node("Softmax", replacing))
+    changes = node("Concat", node("Mul", node("Softmax", replacing), replace), delete, axis=1)
     appended, appended_share = _best(
         graph, node("Softmax", characters(head.append_transform, head.append_bias))
     )
-    replace = node("Mul", replace, replacement_share)
-    change = node("Where", node("GreaterOrEqual", delete, replace), len(head.written) - 1, replacement)
-    return Choices(
-        keep, contested, change, node("Max", delete, replace), appended, node("Mul", append, appended_share)
-    )
+    change = _best_allowed(graph, changes, contested, allowed)
+    return Choices(keep, contested, *change, appended, node("Mul", append, appended_share))
 
 
 def _detection(graph: Graph, head: Any, hidden: str, packing: Packing) -> str:
@@ -90,6 +95,11 @@ def _contested(graph: Graph, edits: str, keep: str, keep_bias: str) -> str:
 
 def _most(graph: Graph, rows: str) -> str:
     return graph.node("ReduceMax", rows, [1], keepdims=0)
+
+
+def _best_allowed(graph: Graph, changes: str, contested: str, allowed: Allowed[str]) -> tuple[str, str]:
+    mask = graph.node("Gather", allowed.table, graph.node("Gather", allowed.rows, contested))
+    return _best(graph, graph.node("Mul", changes, mask))
 
 
 def _best(graph: Graph, rows: str) -> tuple[str, str]:

@@ -1,11 +1,22 @@
-"""What a label head tells the decoder."""
+"""What the decoder allows a label head, and what the head answers."""
 
 from typing import Generic, NamedTuple, TypeVar
 
 Array = TypeVar("Array")
 
 
+class Allowed(NamedTuple, Generic[Array]):
+    """The changes that each token may undergo."""
+
+    table: Array
+    """Booleans, with a column for each entry of the head's `written`."""
+    rows: Array
+    """Each token's row of the table."""
+
+
 class Choices(NamedTuple, Generic[Array]):
+    """The best tags of a batch, whose sentences lie end to end, each after its start token."""
+
     keep: Array
     """Its probability, for every token."""
     contested: Array

@@ -14,8 +14,16 @@ from zhupi.storage.versioned import read_json
 
 
 class Description(ModelDescription):
+    """A correction model's zhupi.json."""
+
     task: Literal["correct"] = "correct"
     decoding: Decoding = Decoding()
+    spelling: Decoding | None = Field(default=None, exclude_if=lambda value: value is None)
+    """The settings for `spelling_only`, once they have been tuned."""
+
+    def decoding_for(self, spelling_only: bool) -> Decoding:
+        """Returns the settings of a mode. Without any of its own, `spelling_only` takes the general ones."""
+        return self.spelling if spelling_only and self.spelling else self.decoding
 
 
 read_description = Description.read

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.loss import picked
 from zhupi.gec.tags import APPEND, DELETE, OPERATIONS, REPLACE, split_tag
 from zhupi.gec.tokens import is_writable
@@ -43,11 +43,15 @@ class LinearLabelHead(nn.Module):
         log_probabilities = self.projection(hidden).float().log_softmax(-1)
         return picked(log_probabilities, labels[:, 0]), log_probabilities
 
-    def choose(self, hidden: Tensor, input_ids: Tensor, keep_bias: float) -> Choices[Tensor]:
+    def choose(
+        self, hidden: Tensor, input_ids: Tensor, keep_bias: float, allowed: Allowed[Tensor] | None
+    ) -> Choices[Tensor]:
         probabilities = self.projection(hidden).float().softmax(-1)
         keeps, changes, appends = torch.tensor(self.allowed, device=hidden.device)
         keep = (probabilities * keeps).amax(-1)
         contested = _contested(probabilities * (changes | appends), keep, keep_bias)
+        if allowed is not None:
+            changes = changes & allowed.table[allowed.rows[contested]]
         change, append = ((probabilities[contested] * mask).max(-1) for mask in (changes, appends))
         return Choices(keep, contested, change.indices, change.values, append.indices, append.values)
 
@@ -106,18 +110,24 @@ class TiedLabelHead(nn.Module):
         return log_p, log_operations
 
     def choose(
-        self, hidden: Tensor, input_ids: Tensor, keep_bias: float, masked_lm: MaskedLanguageHead
+        self,
+        hidden: Tensor,
+        input_ids: Tensor,
+        keep_bias: float,
+        allowed: Allowed[Tensor] | None,
+        masked_lm: MaskedLanguageHead,
     ) -> Choices[Tensor]:
         operations = self.operation(hidden).float().softmax(-1)
         keep, edits = operations[:, _KEEP], operations[:, _DELETE:]
         contested = _contested(edits, keep, keep_bias)
         delete, replace, append = edits[contested].unbind(-1)
-        replacement = self._replacing(hidden[contested], input_ids[contested], masked_lm).max(-1)
-        appended = self._appending(hidden[contested], masked_lm).max(-1)
-        replace = replace * replacement.values.exp()
-        change = torch.where(delete >= replace, len(self.written) - 1, replacement.indices)
+        replacing = self._replacing(hidden[contested], input_ids[contested], masked_lm).exp()
+        changes = torch.cat([replace[:, None] * replacing, delete[:, None]], -1)
+        if allowed is not None:
+            changes = changes * allowed.table[allowed.rows[contested]]
+        change, appended = changes.max(-1), self._appending(hidden[contested], masked_lm).max(-1)
         return Choices(
-            keep, contested, change, delete.maximum(replace), appended.indices, append * appended.values.exp()
+            keep, contested, change.indices, change.values, appended.indices, append * appended.values.exp()
         )
 
     def _replacing(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:

@@ -1,60 +1,91 @@
 """Running a tagger over sentences, on whichever runtime."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Protocol
+from functools import cached_property, partial
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from zhupi.gec.model.choices import Choices
+from zhupi.gec.alike import AlikeIndex
+from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.gec.refine import Prediction
+from zhupi.gec.refine import HINT_FROM, Prediction, Proposal
 from zhupi.models.batching import TokenBatches
 from zhupi.models.memo import Memo
 
 Sentence = tuple[str, ...]
 _REMEMBERED = 10_000
-"""About 40 MB."""
+"""The number of sentences whose predictions are kept, which take about 30 MB."""
 
 
 class Network(Protocol):
+    """A tagger on some runtime."""
+
     vocabulary: Vocabulary
     written: list[str]
     batches: TokenBatches
 
-    def __call__(self, sentences: Sequence[Sentence], keep_bias: float) -> tuple[Choices[NDArray], NDArray]:
-        """As `Tagger.choose`."""
+    def __call__(
+        self, sentences: Sequence[Sentence], keep_bias: float, allowed: Allowed[NDArray] | None = None
+    ) -> tuple[Choices[NDArray], NDArray]:
+        """Returns the best tags and each token's error probability, as `Tagger.choose` does."""
 
 
 class Predictor:
+    """The `Predict` of a network. It batches sentences by length, and remembers the latest ones."""
+
     def __init__(self, network: Network) -> None:
-        self._network, self._memo = network, Memo[tuple[Sentence, float], Prediction](_REMEMBERED)
+        self._network, self._memo = network, Memo[tuple[Sentence, float, bool], Prediction](_REMEMBERED)
 
-    def __call__(self, sentences: Sequence[Sentence], keep_bias: float) -> list[Prediction]:
-        def predict(keys: list[tuple[Sentence, float]]) -> list[Prediction]:
-            new = sorted((sentence for sentence, _ in keys), key=len)
-            found = self._network.batches.map(partial(self._predict, keep_bias=keep_bias), new)
-            by_sentence = dict(zip(new, found, strict=True))
-            return [by_sentence[sentence] for sentence, _ in keys]
+    def __call__(
+        self, sentences: Sequence[Sentence], keep_bias: float, spelling_only: bool = False
+    ) -> list[Prediction]:
+        """See `Predict`."""
 
-        return self._memo.get([(sentence, keep_bias) for sentence in sentences], predict)
+        def predict(keys: list[tuple[Sentence, float, bool]]) -> list[Prediction]:
+            new = [key[0] for key in keys]
+            order = np.argsort(list(map(len, new)), kind="stable")
+            work = partial(self._predict, keep_bias=keep_bias, spelling_only=spelling_only)
+            found = list(self._network.batches.map(work, [new[index] for index in order.tolist()]))
+            return [found[index] for index in order.argsort().tolist()]
 
-    def _predict(self, batch: Sequence[Sentence], keep_bias: float) -> Iterator[Prediction]:
-        (keep, contested, *sparse), errors = self._network(batch, keep_bias)
-        columns = [keep.tolist(), errors.tolist()]
-        for values in sparse:
-            dense = np.zeros(len(keep), values.dtype)
-            dense[contested] = values
-            columns.append(dense.tolist())
-        written, start = self._network.written, 0
-        for sentence in batch:
-            end = start + len(sentence) + 1
-            keep_p, error, change, change_p, append, append_p = (column[start:end] for column in columns)
-            for position, token in enumerate(sentence, 1):
-                # The model cannot judge a character that it cannot read.
-                if change_p[position] and self._network.vocabulary.is_unknown(token):
-                    change_p[position] = 0.0
-            changed, appended = [written[i] for i in change], [written[i] for i in append]
-            yield Prediction(max(error), keep_p, changed, change_p, appended, append_p)
-            start = end
+        return self._memo.get([(sentence, keep_bias, spelling_only) for sentence in sentences], predict)
+
+    def _predict(self, batch: Sequence[Sentence], keep_bias: float, spelling_only: bool) -> list[Prediction]:
+        if spelling_only:
+            choices, errors = self._network(batch, keep_bias, Allowed(*self._alike.table_for(batch)))
+            choices = choices._replace(append_probability=np.zeros_like(choices.append_probability))
+        else:
+            # At this bias, every insertion that is likely enough for a hint is scored.
+            choices, errors = self._network(batch, min(keep_bias, 2 * HINT_FROM - 1))
+        keep, contested, change, change_p, append, append_p = choices
+        starts = np.cumsum([0, *(len(sentence) + 1 for sentence in batch[:-1])])
+        proposals: list[tuple[Proposal, ...]] = [()] * len(batch)
+        hints: list[tuple[tuple[int, str, float], ...]] = [()] * len(batch)
+        owners, keep = starts.searchsorted(contested, "right") - 1, keep[contested]
+        positions, written = contested - starts[owners], self._network.written
+        wins = np.maximum(change_p, append_p) > np.maximum(keep.astype(np.float64) + keep_bias, 0)
+        proposed = _rows(wins, owners, positions, keep, change, change_p, append, append_p)
+        for owner, at, kept, new, new_p, added, added_p in proposed:
+            # The model cannot judge a character that it cannot read.
+            new_p = 0.0 if not at or self._network.vocabulary.is_unknown(batch[owner][at - 1]) else new_p
+            proposals[owner] += (Proposal(at, kept, written[new], new_p, written[added], added_p),)
+        may_delete = np.zeros(len(batch), np.bool_)
+        may_delete[owners[self._deletes[change] & (change_p >= 4 * HINT_FROM)]] = True
+        hinted = may_delete[owners] & (append_p >= HINT_FROM)
+        for owner, at, added, added_p in _rows(hinted, owners, positions, append, append_p):
+            hints[owner] += ((at, written[added], added_p),)
+        return list(map(Prediction, np.maximum.reduceat(errors, starts).tolist(), proposals, hints))
+
+    @cached_property
+    def _deletes(self) -> NDArray[np.bool_]:
+        return np.array([not token for token in self._network.written])
+
+    @cached_property
+    def _alike(self) -> AlikeIndex:
+        return AlikeIndex(self._network.written)
+
+
+def _rows(chosen: NDArray[np.bool_], *columns: NDArray) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column[chosen].tolist() for column in columns), strict=True)

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from transformers import PretrainedConfig, PreTrainedModel
 from transformers.utils import ModelOutput
 
-from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.heads import (
     DetectionHead,
@@ -93,12 +93,23 @@ class Tagger(PreTrainedModel):
         return TaggerOutput(loss=(tagging + self.shape.detection_weight * detection).mean())
 
     def choose(
-        self, input_ids: Tensor, attention_mask: Tensor, tagged: Tensor, keep_bias: float
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        tagged: Tensor,
+        keep_bias: float,
+        allowed: Allowed[Tensor] | None = None,
     ) -> tuple[Choices[Tensor], Tensor]:
-        """The best tags and the error probability of each token that `tagged` marks."""
+        """The best tags and the error probability of each token that `tagged` marks.
+
+        With `allowed`, a token's best change is the best among those that it allows.
+        """
         hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         errors = self.detection_head(hidden, attention_mask.bool())[tagged][:, 1].exp()
-        return self.label_head.choose(hidden[tagged], input_ids[tagged], keep_bias, *self._tied_to), errors
+        choices = self.label_head.choose(
+            hidden[tagged], input_ids[tagged], keep_bias, allowed, *self._tied_to
+        )
+        return choices, errors
 
     @property
     def _tied_to(self) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from numpy.typing import NDArray
 
-from zhupi.gec.model.choices import Choices
+from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.folder import Loaded
 from zhupi.models.devices import batches_for, freeze, memory_errors
 
@@ -20,11 +20,13 @@ class TorchNetwork:
         self.batches = batches_for(device, self._tagger.encoder.config.hidden_size)
 
     def __call__(
-        self, sentences: Sequence[tuple[str, ...]], keep_bias: float
+        self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Allowed[NDArray] | None = None
     ) -> tuple[Choices[NDArray], NDArray]:
+        """See `Network`. Raises `MemoryError` if the batch is too large for the device."""
         encoded = self.vocabulary.encode(sentences, self._tagger.shape)
         autocast = torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16)
         with torch.inference_mode(), autocast, memory_errors():
             ids, mask, tagged = (torch.as_tensor(array, device=self._device) for array in encoded)
-            choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias)
+            limits = allowed and Allowed(*(torch.as_tensor(array, device=self._device) for array in allowed))
+            choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias, limits)
         return Choices(*(tensor.cpu().numpy() for tensor in choices)), errors.cpu().numpy()

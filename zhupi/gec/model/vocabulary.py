@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ _MAX_PIECES = 3
 
 
 class Encoded(NamedTuple):
+    """A batch as an encoder takes it, with a row for each sentence and padding on the right."""
+
     input_ids: NDArray[np.int64]
     attention_mask: NDArray[np.int64]
     tagged: NDArray[np.bool_]
@@ -23,33 +26,47 @@ class Encoded(NamedTuple):
 
 
 class Vocabulary:
+    """Turns tokens into the ids of a Hugging Face tokenizer. A token has at most three pieces."""
+
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
         self._ids: dict[str, int] = tokenizer.get_vocab()
+        self._characters = {piece: number for piece, number in self._ids.items() if len(piece) == 1}
         self._special = set(tokenizer.all_special_ids)
+        self._unknown = (tokenizer.unk_token_id,)
         self.pieces = lru_cache(maxsize=1 << 16)(self._pieces)
 
     def id_of(self, character: str) -> int | None:
+        """Returns the character's id, or None if the vocabulary lacks it."""
         return self._ids.get(character)
 
     def is_unknown(self, token: str) -> bool:
-        return self.pieces(token) == (self.tokenizer.unk_token_id,)
+        """Whether the encoder would read the token as its unknown token."""
+        return self.pieces(token) == self._unknown
 
     def encode(self, sentences: Sequence[Sequence[str]], shape: Architecture) -> Encoded:
-        rows, firsts = [], []
-        for sentence in sentences:
-            ids, first = [shape.start_id], [True]
-            for pieces in map(self.pieces, sentence):
-                ids += pieces
-                first += [True] + [False] * (len(pieces) - 1)
-            rows.append(ids if shape.end_id is None else [*ids, shape.end_id])
-            firsts.append(first)
-        width, padding = max(map(len, rows)), self.tokenizer.pad_token_id
-        return Encoded(
-            np.array([row + [padding] * (width - len(row)) for row in rows]),
-            np.array([[1] * len(row) + [0] * (width - len(row)) for row in rows]),
-            np.array([first + [False] * (width - len(first)) for first in firsts]),
-        )
+        """Encodes sentences of tokens, between the start and end ids that `shape` names."""
+        tokens = list(chain.from_iterable(sentences))
+        ids = np.fromiter(map(self._characters.get, tokens, repeat(-1)), np.int64, len(tokens))
+        lengths, firsts = np.fromiter(map(len, sentences), np.int64), np.ones(len(tokens), np.bool_)
+        # Nearly every token is one character with an id of its own. Only the others take Python's time.
+        if others := np.flatnonzero(ids < 0).tolist():
+            pieces, counts = [self.pieces(tokens[index]) for index in others], np.ones(len(tokens), np.int64)
+            counts[others] = list(map(len, pieces))
+            ids, starts = ids.repeat(counts), np.append(0, counts.cumsum())
+            ids[ids < 0] = list(chain.from_iterable(pieces))
+            lengths = np.diff(starts[lengths.cumsum()], prepend=0)
+            firsts = np.zeros(len(ids), np.bool_)
+            firsts[starts[:-1]] = True
+        ends = lengths + 1 + (shape.end_id is not None)
+        columns = np.arange(ends.max())
+        inside = (columns > 0) & (columns <= lengths[:, None])
+        input_ids, tagged = np.full(inside.shape, self.tokenizer.pad_token_id, np.int64), inside.copy()
+        input_ids[inside], tagged[inside] = ids, firsts
+        input_ids[:, 0], tagged[:, 0] = shape.start_id, True
+        if shape.end_id is not None:
+            input_ids[np.arange(len(ends)), ends - 1] = shape.end_id
+        return Encoded(input_ids, (columns < ends[:, None]).astype(np.int64), tagged)
 
     def _pieces(self, token: str) -> tuple[int, ...]:
         for form in (token, _STAND_INS.get(token, token), unicodedata.normalize("NFKC", token).lower()):
@@ -59,4 +76,4 @@ class Vocabulary:
             # Text that spells a special token is plain text.
             if ids and self._special.isdisjoint(ids):
                 return tuple(ids)
-        return (self.tokenizer.unk_token_id,)
+        return self._unknown

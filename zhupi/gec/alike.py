@@ -1,0 +1,79 @@
+"""Characters that sound or look alike, by the readings and shape codes of Unihan in alike.txt."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+TABLE = Path(__file__).with_name("alike.txt")
+_BLURRED = re.compile("(?<=^[zcs])h|(?<=n)g$")
+_MERGED_INITIALS = {"n": "l", "r": "l", "f": "h"}
+
+
+def are_alike(one: str, other: str) -> bool:
+    """Whether two different characters of simplified script sound or look alike."""
+    return one != other and not _features(one).isdisjoint(_features(other))
+
+
+class AlikeIndex:
+    """Finds, among the things that a tagger can write, the characters that are like a given one."""
+
+    def __init__(self, written: Sequence[str]) -> None:
+        self._written = written
+        self._rows: dict[str, NDArray[np.bool_]] = {}
+        self._having = defaultdict(list)
+        for index, char in enumerate(written):
+            for feature in _features(char):
+                self._having[feature].append(index)
+
+    def table_for(self, sentences: Sequence[Sequence[str]]) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
+        """Returns the table and the rows of an `Allowed`. A start token is like nothing."""
+        tokens = [token for sentence in sentences for token in ("", *sentence)]
+        numbers = {token: number for number, token in enumerate(dict.fromkeys(tokens))}
+        table = np.array([self._row(token if token in _table() else "") for token in numbers])
+        return table, np.fromiter(map(numbers.__getitem__, tokens), np.int64)
+
+    def _row(self, char: str) -> NDArray[np.bool_]:
+        if char not in self._rows:
+            row = np.zeros(len(self._written), np.bool_)
+            found = (index for feature in _features(char) for index in self._having.get(feature, ()))
+            row[[index for index in found if self._written[index] != char]] = True
+            self._rows[char] = row
+        return self._rows[char]
+
+
+def _features(char: str) -> set[str]:
+    """Two characters are alike if they have one of these in common."""
+    if char not in _table():
+        return set()
+    readings, series, cangjie, corners = (
+        column.split() for column in f"{_table()[char]}\t\t\t".split("\t")[:4]
+    )
+    features = {f"sound {sound}" for reading in readings for sound in _sounds(reading)}
+    features |= {f"series {number}" for number in series} | {f"corners {code}" for code in corners}
+    for code in cangjie:
+        # Codes that differ in one part, of at least three.
+        features |= {f"parts {code}"}
+        if len(code) >= 3:
+            features |= {
+                f"parts {code[:at]}{gap}{code[at + 1 :]}"
+                for at in range(len(code))
+                for gap in ("?", "")[: 1 + (len(code) > 3)]
+            }
+    return features
+
+
+def _sounds(reading: str) -> set[str]:
+    """Tones are ignored, and so is what many accents merge: zh and z, ng and n, n and l, and the like."""
+    blurred = _BLURRED.sub("", reading).replace("v", "u")
+    return {_MERGED_INITIALS.get(blurred[0], blurred[0]) + blurred[1:]}
+
+
+@cache
+def _table() -> dict[str, str]:
+    lines = TABLE.read_text(encoding="utf-8").splitlines()
+    return {line[0]: line[2:] for line in lines if not line.startswith("#")}
