@@ -64,7 +64,9 @@ def test_a_training_run_goes_on_over_the_starter_that_it_began_with(workshop, tm
             "model": {"encoder": "starter"},
             "data": [{"path": workshop.data}],
         }
-        step = TrainTagger(TaggerTraining(**settings, dev={"path": workshop.pairs, "format": "pairs"}))
+        step = TrainTagger(
+            TaggerTraining(**settings, learning_rate=1e-3, dev={"path": workshop.pairs, "format": "pairs"})
+        )
         return step.task.identity()["encoder"], hub.locate(step.task.base, "correct").name
 
     assert base() == ("starter-2", "correct")

@@ -30,7 +30,7 @@ def once(text, target, probability=0.7):
 
 
 def test_the_cases_hold_against_a_tagger_that_makes_their_faults():
-    faults = {"一本书": "一本书。", "常欢": "喜欢", "中条山": "中朝山", "否认": "承认", "俾": "给"}
+    faults = {"的一本书": "的一本书。", "常欢": "喜欢", "中条山": "中朝山", "否认": "承认", "俾": "给"}
     faults |= {"别感。": "别感兴。", "九点晚上": "九点", "好朋": "好的朋", "拿一": "拿着一"}
     for case in HARM:
         assert correct(case["text"], faults).corrected in case["right"]

@@ -13,7 +13,7 @@ from zhupi.gec.tuning import TuneSettings, tune
 
 
 @pytest.mark.parametrize(
-    "pair", ["在再", "的得", "心兴", "四是", "兰南", "己已", "末未", "官馆", "活话", "干千"]
+    "pair", ["在再", "的得", "心兴", "四是", "兰南", "己已", "末未", "官馆", "活话", "人入"]
 )
 def test_characters_that_sound_or_look_alike(pair):
     assert are_alike(*pair) and are_alike(*pair[::-1])

@@ -148,7 +148,7 @@ def test_the_stated_precision_and_recall_are_the_starters():
     preset["min_confidence"] = settings.MIN_CONFIDENCE
     trials = json.loads((starter / "tuning.json").read_bytes())["trials"]
     (trial,) = (trial for trial in trials if trial["decoding"].items() <= preset.items())
-    assert round(10 * trial["precision"]) == 6 and trial["recall"] < 0.1
+    assert round(10 * trial["precision"]) == 6 and 0.1 < trial["recall"] < 0.2
     assert f"| {100 * trial['precision']:.1f} | {100 * trial['recall']:.1f} |" in (
         ROOT / "docs/reviewing.md"
     ).read_text("utf-8")

@@ -37,7 +37,8 @@ _URL = re.compile(
     rf"(?:://|www\.){_OTHER}*+"
     rf"(?:(?<![A-Za-z])[{HANZI}]+[!-~]*|[{HANZI}]++(?:(?![,;?!])[!-~]+|(?=\s|$)))*"
 )
-_MARKUP_START = re.compile(r"[<{\[&*_~`#\\]")
+_MARKUP_START = re.compile(r"[<{\[&*~`#\\]")
+_EMPHASIS = re.compile(r"(\*\*|~~)([^*~\n]{1,500})\1")
 _MARKUP = re.compile(
     r"""
     (?P<code>`[^`\n]{1,200}`)
@@ -49,7 +50,6 @@ _MARKUP = re.compile(
     | \{\\[^{}]{1,200}\}
     | \[/?(?:[bius]|url|color|size|font|quote)(?:=[^\[\]]{1,200})?\]
     | &(?:nbsp|ensp|emsp);
-    | (?<![*_~])(?:\*\*|__|~~)(?![*_~])
     | ^\#{1,6}(?=\s)
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE | re.ASCII,
@@ -111,6 +111,7 @@ def masked(text: str) -> str:
     if _MARKUP_START.search(text):
         fillers = {"code": MASK, "block": "\n", None: " "}
         text = _MARKUP.sub(lambda match: fillers[match.lastgroup] * len(match[0]), text)
+        text = _EMPHASIS.sub(r"  \2  ", text)
     return _without_urls(text)
 
 

@@ -27,7 +27,7 @@ SENTENCES = [
 ]
 SOURCES, TARGETS = zip(*tiny.PAIRS, strict=True)
 TIED = {"characters": list("得本上道"), "character_ids": list(map(tiny.vocabulary().index, "得本上道"))}
-LINEAR = {"labels": ["$KEEP", "$DELETE", "$REPLACE_得", "$APPEND_上", "@@UNKNOWN@@"], "detection_classes": 4}
+LINEAR = {"labels": ["KEEP", "DELETE", "REPLACE_得", "APPEND_上", "@@UNKNOWN@@"], "detection_classes": 4}
 
 
 @pytest.fixture(autouse=True)
