@@ -12,9 +12,8 @@ from timing import parser_for
 
 from zhupi import ComplexityRater
 from zhupi.complexity import mandarin
-from zhupi.complexity.strokes import count_strokes
-from zhupi.complexity.text import fold
-from zhupi.complexity.variety import detect
+from zhupi.complexity.text import count_strokes, fold
+from zhupi.complexity.words import detect
 from zhupi.formats.rows import batched
 from zhupi.script import to_traditional
 

@@ -6,9 +6,10 @@ python scripts/derive_strokes.py /usr/share/unicode/Unihan_IRGSources.txt.bz2   
 import argparse
 import bz2
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
-from zhupi.complexity.strokes import TABLE, write_rows
+from zhupi.complexity.text import NO_STROKES, STROKE_ROW, STROKE_TABLE
 
 _NOTICE = """\
 # Derived by scripts/derive_strokes.py from kTotalStrokes in Unihan {version}, and so modified:
@@ -16,12 +17,21 @@ _NOTICE = """\
 """
 
 
+def write_rows(counts: Mapping[int, int]) -> str:
+    """Return the lines of the table, given each code point's number of strokes."""
+
+    def row(start: int) -> str:
+        return "".join(chr(NO_STROKES + counts.get(code, 0)) for code in range(start, start + STROKE_ROW))
+
+    return "".join(f"{start:05X} {row(start)}\n" for start in sorted({c - c % STROKE_ROW for c in counts}))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("unihan", type=Path, help="Unihan_IRGSources.txt, plain or as .bz2.")
-    parser.add_argument("--output", type=Path, default=TABLE)
+    parser.add_argument("--output", type=Path, default=STROKE_TABLE)
     options = parser.parse_args()
     try:
         raw = options.unihan.read_bytes()

@@ -6,13 +6,16 @@ DISK_FULL = errno.ENOSPC, errno.EDQUOT
 
 
 class ZhupiError(Exception):
-    """The work failed."""
+    """The base of zhupi's errors.
+
+    Raised as it is, it means that the work failed though the input was good.
+    """
 
     exit_code = 1
 
 
 class InputError(ZhupiError, ValueError):
-    """Bad usage, bad settings or unreadable input."""
+    """The usage or the settings are wrong, or the input cannot be read."""
 
     exit_code = 2
 
@@ -26,11 +29,11 @@ class MissingFolder(InputError):
 
 
 class RowError(InputError):
-    """One row cannot be processed. Its neighbours can."""
+    """One row cannot be processed, though the other rows can."""
 
 
 def first_line(error: BaseException) -> str:
-    """A library's error, cut down to fit into one of ours."""
+    """Return the first line of a library's `error`, to quote in a one-line message."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     return next(iter(str(error).strip().splitlines()), type(error).__name__)

@@ -1,4 +1,4 @@
-"""The base of every settings class: frozen, and strict about names."""
+"""The base class of all settings."""
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -12,6 +12,8 @@ FloatPrecision = Literal["auto", "fp32", "bf16"]
 
 
 class Settings(BaseModel):
+    """Settings that cannot be changed once made, and that refuse unknown keys, NaN and infinity."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -24,22 +26,23 @@ class Settings(BaseModel):
 
     @classmethod
     def parse(cls, values: Any, origin: str) -> Self:
-        """Validate, with a one-line error that names `origin` and the key."""
+        """Return validated settings, or raise a one-line `InputError` that names `origin` and the bad key."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:
             problem = error.errors()[0]
-            place = ".".join(map(str, problem["loc"]))
+            key = ".".join(map(str, problem["loc"]))
             message = problem["msg"].removeprefix("Value error, ")
-            raise InputError(": ".join(filter(None, [origin, place, message]))) from None
+            raise InputError(": ".join(filter(None, [origin, key, message]))) from None
 
     def updated(self, origin: str, **changes: Any) -> Self:
-        """A validated copy, with those of `changes` that are not None."""
+        """Return a copy with those `changes` that are not None. Raises `InputError` as `parse` does."""
         given = {key: value for key, value in changes.items() if value is not None}
         return self.parse(self.model_dump() | given, origin)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
+    """Return a hint for a misspelt `name`: the closest of the `known` names, or else all of them."""
     known = list(known)
     close = get_close_matches(name, known, n=1)
     return f"did you mean {close[0]!r}?" if close else f"use one of {', '.join(known)}"

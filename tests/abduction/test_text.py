@@ -1,9 +1,8 @@
 import pytest
 
-from zhupi.abduction.english import is_english, story_fault
 from zhupi.abduction.people import as_event
 from zhupi.abduction.prompts import RELATIONS, questions
-from zhupi.abduction.sentences import first_sentence, is_near_duplicate
+from zhupi.abduction.sentences import first_sentence, is_english, is_near_duplicate, story_fault
 
 
 @pytest.mark.parametrize(

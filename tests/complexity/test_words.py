@@ -6,10 +6,8 @@ from hypothesis import strategies as st
 
 from zhupi.complexity import mandarin
 from zhupi.complexity.records import Passage
-from zhupi.complexity.strokes import count_strokes
-from zhupi.complexity.text import HANZI_RUN, fold
-from zhupi.complexity.variety import detect
-from zhupi.complexity.words import find_words
+from zhupi.complexity.text import HANZI_RUN, count_strokes, fold
+from zhupi.complexity.words import detect, find_words
 from zhupi.script import to_traditional
 
 

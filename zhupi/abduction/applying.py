@@ -1,4 +1,4 @@
-"""What `Explainer` and `Chooser` have in common: settings, and a loaded chain."""
+"""What `Explainer` and `Chooser` share: their common settings, and running a loaded chain of stages."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -6,39 +6,45 @@ from typing import Any
 
 from pydantic import Field
 
-from zhupi.abduction.english import MAX_CHARACTERS, story_fault
 from zhupi.abduction.facts import FactSettings
 from zhupi.abduction.model.description import StoryModelDescription
 from zhupi.abduction.records import Story
+from zhupi.abduction.sentences import MAX_CHARACTERS, story_fault
 from zhupi.errors import InputError, RowError
 from zhupi.inference.stage import Chain, Stage, load_all
 from zhupi.models.hub import STARTER, locate
 
 
 class StoryModelSettings(FactSettings):
+    """The settings that explaining and choosing have in common."""
+
     model: str = STARTER
     facts: bool | None = None
-    """Unless given: on for a model that was trained with facts."""
+    """Whether to generate facts first. By default they are generated if the model was trained with them."""
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
 
     def accept(self, *values: Any) -> Story:
+        """Return the `Story` for one row's `values`, or raise `RowError` if the models cannot take them."""
         if fault := story_fault(self.max_characters, *values):
             raise RowError(fault)
         return Story(*values)
 
     def stages_before(self, kind: type[StoryModelDescription]) -> list[Stage[Any, Any]]:
+        """Return the stages that add facts before a model of this `kind`, or none if facts are off."""
         trained_with = kind.read(locate(self.model, kind.model_fields["task"].default)).relations
         return self.fact_stages(trained_with) if (trained_with if self.facts is None else self.facts) else []
 
 
 def as_names(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Paths and torch's devices as the text that settings hold."""
+    """Return `options` without those that are None, and with paths and torch devices as strings."""
     return {
         k: str(v) if isinstance(v, Path) or k == "device" else v for k, v in options.items() if v is not None
     }
 
 
 class LoadedChain:
+    """A chain of stages whose models are loaded in this process."""
+
     def __init__(self, chain: Chain) -> None:
         self._chain, self._work = chain, load_all(chain.stages)
 

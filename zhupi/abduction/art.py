@@ -17,6 +17,8 @@ from zhupi.storage.location import Location
 
 @dataclass(frozen=True)
 class LabelledStory:
+    """Two observations, with the hypotheses, the label and the references that their file gives."""
+
     id: str
     obs1: str
     obs2: str
@@ -28,17 +30,22 @@ class LabelledStory:
 
     @property
     def key(self) -> tuple[str, str]:
+        """The observations' letters and digits, by which a story is matched across files."""
         return bare(self.obs1), bare(self.obs2)
 
 
 def read_stories(location: str, encoding: str | None = None) -> list[LabelledStory]:
+    """Return all the stories of the file at `location`. Raises `InputError` as `stream_stories` does."""
     return list(stream_stories(location, encoding))
 
 
 def stream_stories(location: str, encoding: str | None = None) -> Iterator[LabelledStory]:
-    """A file in which one bad row spoils the whole: references, or data to train on.
+    """Yield the stories of a file of references or training data.
 
-    αNLI's labels are in a `label` field, or in NAME-labels.lst beside NAME.jsonl.
+    αNLI's labels are read from a `label` field, or from NAME-labels.lst beside NAME.jsonl.
+
+    Raises:
+        InputError: Any row is bad, the file has no stories, or the labels are not one for each row.
     """
     beside, count = labels_beside(location), 0
     labels = read_labels(beside, encoding) if beside else []
@@ -52,18 +59,21 @@ def stream_stories(location: str, encoding: str | None = None) -> Iterator[Label
 
 
 def labels_beside(location: str) -> str | None:
+    """Return the name of the NAME-labels.lst beside NAME.jsonl, or None if there is no such file."""
     beside = re.sub(r"\.jsonl(\.gz)?$", "-labels.lst", location)
     return beside if beside != location and Location(beside).kind() == "file" else None
 
 
 def read_labels(location: str, encoding: str | None = None) -> list[int]:
+    """Return the labels in a file that has one on each line. Raises `InputError` for a bad label."""
     lines = "\n".join(read_clean_lines(location, encoding)).rstrip().split("\n")
     return [as_label(line, f"{location}, line {number}") for number, line in enumerate(lines, 1)]
 
 
-def as_label(value: Any, place: str) -> int:
+def as_label(value: Any, where: str) -> int:
+    """Return `value` as the label 1 or 2, or raise an `InputError` that begins with `where`."""
     if str(value).strip() not in ("1", "2", "1.0", "2.0"):
-        raise InputError(f"{place}: {str(value)[:40]!r} is not a label; a label is 1 or 2")
+        raise InputError(f"{where}: {str(value)[:40]!r} is not a label; a label is 1 or 2")
     return int(float(value))
 
 
@@ -88,7 +98,7 @@ def _labelled(row: Row) -> LabelledStory:
 
 
 def _as_list(value: Any) -> list[Any]:
-    """In a table's cell, a list is JSON."""
+    """Return `value` as a list. A table's cell holds a list as JSON."""
     if isinstance(value, str) and value.startswith("["):
         try:
             return list(json.loads(value))

@@ -1,4 +1,4 @@
-"""ATOMIC's tuples: as published for 2019 and 2020, as tables with a header, and COMET's outputs."""
+"""Reading ATOMIC's tuples: the 2019 and 2020 releases, tables with a header, and COMET's outputs."""
 
 import csv
 import json
@@ -14,6 +14,8 @@ _HEADERS = (("input_text", "prefix", "target_text"), ("head", "relation", "tail"
 
 
 class Query(NamedTuple):
+    """A head event and a relation, with the tails that ATOMIC gives for them."""
+
     head: str
     relation: str
     tails: Sequence[str]
@@ -22,6 +24,10 @@ class Query(NamedTuple):
 
 
 def read_atomic(location: str) -> Iterator[Query]:
+    """Yield the queries in a file, whose first line shows which layout it has.
+
+    Raises `InputError` if the file is empty or a line is not a tuple.
+    """
     lines = ((n, line) for n, line in enumerate(read_clean_lines(location), 1) if line.strip())
     number, first = next(lines, (0, ""))
     if not first:
@@ -55,7 +61,7 @@ def _record(record: Any) -> Query:
 
 
 def _wide(header: str, line: str) -> Iterator[Query]:
-    """2019's CSV has a column for each relation, with a JSON list in every cell."""
+    """Yield the queries in one line of the 2019 CSV, which has a JSON list of tails for each relation."""
     names, cells = csv.reader([header, line])
     for name, cell in zip(names, cells, strict=True):
         if name[1:2].isupper():

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from zhupi.abduction.applying import LoadedChain, StoryModelSettings, as_names
-from zhupi.abduction.english import FIELDS
 from zhupi.abduction.facts import StoryStage
 from zhupi.abduction.model.description import ChooserDescription
 from zhupi.abduction.prompts import chooser_pair
 from zhupi.abduction.records import Choice, Story
+from zhupi.abduction.sentences import FIELDS
 from zhupi.inference.stage import Chain
 from zhupi.models.hub import portable_name
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ChooseStage(StoryStage):
+    """The stage that scores a story's two hypotheses and picks the likelier."""
+
     name: ClassVar[str] = "choose"
     output_type: ClassVar[type] = Choice
     batch_size: ClassVar[int] = 128
@@ -37,6 +39,7 @@ class ChooseStage(StoryStage):
 
 
 def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:
+    """Return a `Choice` for each story. One that is too long for the model has `error` set."""
     from zhupi.abduction.model.plausibility import plausibilities
     from zhupi.models.pretrained import max_tokens
 
@@ -59,7 +62,7 @@ def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:
 
 
 def _likelier(story: Story, first: float, second: float) -> Choice:
-    """A tie goes by the text and not by the place, so that swapping the hypotheses changes nothing."""
+    """Pick the higher score. A tie is decided by the text, so that the hypotheses' order has no effect."""
     choice = 1 if (first, story.hyp1) >= (second, story.hyp2) else 2
     return Choice(choice, 1 / (1 + math.exp(-abs(first - second))))
 
@@ -69,8 +72,13 @@ def _rejected(values: Sequence[Any], reason: str) -> Choice:
 
 
 class ChooserSettings(StoryModelSettings):
+    """The settings that decide which models choose, and how."""
+
     def chain(self) -> Chain:
-        """Checks the settings and finds the models, without loading them."""
+        """Return the chain of stages, with its models found but not loaded.
+
+        Raises `ZhupiError` if a model cannot be found or is for another task.
+        """
         stages = (
             *self.stages_before(ChooserDescription),
             ChooseStage(portable_name(self.model), self.device),
@@ -83,17 +91,48 @@ class Chooser(LoadedChain):
 
     @classmethod
     def load(cls, model: str | Path | None = None, **options: Any) -> Self:
-        """`model` is a folder or a hub name; without one, the starter model.
+        """Load a chooser and the models that it needs, downloading them on first use.
 
-        The options are the flags of `zhupi choose`: `device`, `facts`, `selection`, `comet`, `comet_prompt`,
-        `selector`, `relations`, `facts_per_relation` and `max_characters`.
+        Args:
+            model: A model's folder or hub name. The default is the starter model.
+            **options: The flags of `zhupi choose`: `device`, `facts`, `selection`, `comet`, `comet_prompt`,
+                `selector`, `relations`, `facts_per_relation` and `max_characters`.
+
+        Returns:
+            A chooser that is ready to use.
+
+        Raises:
+            ZhupiError: An option is invalid, or a model cannot be fetched or opened.
         """
         return cls(ChooserSettings.parse(as_names({"model": model, **options}), "Chooser.load").chain())
 
     def choose(self, obs1: str, obs2: str, hyp1: str, hyp2: str) -> Choice:
-        """Raises `ZhupiError` for a story that is rejected."""
+        """Pick the hypothesis that better explains two observations.
+
+        Args:
+            obs1: What was observed first, in English.
+            obs2: What was observed later.
+            hyp1: One account of what happened in between.
+            hyp2: Another account.
+
+        Returns:
+            The number of the likelier hypothesis, and its probability.
+
+        Raises:
+            ZhupiError: A text is empty, too long or not English.
+        """
         return self._one(obs1, obs2, hyp1, hyp2)
 
     def choose_batch(self, stories: Iterable[Sequence[str] | Mapping[str, Any]]) -> list[Choice]:
-        """One result for each `(obs1, obs2, hyp1, hyp2)`, or dict of them. A rejected one has `error` set."""
+        """Choose for many stories at once, which is faster than one at a time.
+
+        Args:
+            stories: Tuples `(obs1, obs2, hyp1, hyp2)`, or dicts with those keys.
+
+        Returns:
+            One result for each story, in order. A rejected story's has `error` set.
+
+        Raises:
+            ZhupiError: An item is neither a dict nor a sequence of four values.
+        """
         return self._many(stories)

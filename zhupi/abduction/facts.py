@@ -1,4 +1,4 @@
-"""Steps 1 and 2: generating facts about each observation, and keeping those closest to the other."""
+"""COGEN's steps 1 and 2: generating facts about each observation, and keeping those closest to the other."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -21,26 +21,35 @@ Work = Callable[[Sequence[Story]], list[Story]]
 
 
 class CometSettings(Settings):
+    """Which COMET generates the facts, and how many it gives for each relation."""
+
     comet: str = STARTER
     comet_prompt: CometPrompt | None = None
-    """Unless given: the model's own, or COMET-BART's for a model that zhupi did not train."""
+    """The default is the model's own prompt, or COMET-BART's for a model that zhupi did not train."""
     facts_per_relation: int = Field(default=5, ge=1, le=50)
     device: str = "auto"
 
     def prompt(self) -> str:
+        """Return the prompt template to use. Raises `ZhupiError` if the model cannot be found."""
         folder = locate(self.comet, "comet")
         described = CometDescription.read(folder) if (folder / DESCRIPTION).exists() else CometDescription()
         return self.comet_prompt or described.prompt
 
 
 class FactSettings(CometSettings):
+    """How facts are generated and selected."""
+
     relations: Preset | None = None
-    """Unless given: those that the model was trained with, else `gap`."""
+    """The default is the preset that the model was trained with, or else `gap`."""
     selection: bool = True
     selector: str = "cross-encoder/stsb-distilroberta-base"
 
     def fact_stages(self, trained_with: Preset | None = None) -> list[Stage[Any, Any]]:
-        """Checks the settings and finds the models, without loading them."""
+        """Return the stages that generate and select facts, with their models found but not loaded.
+
+        `trained_with` is the preset of the model that will read the facts. Raises `ZhupiError` if a model
+        cannot be found.
+        """
         generating = FactStage(
             portable_name(self.comet),
             self.device,
@@ -57,6 +66,8 @@ class FactSettings(CometSettings):
 
 @dataclass(frozen=True)
 class StoryStage(ModelStage):
+    """The base of the stages that run one model over stories."""
+
     input_type: ClassVar[type] = Story
     output_type: ClassVar[type] = Story
     batch_size: ClassVar[int] = 16
@@ -66,6 +77,7 @@ class StoryStage(ModelStage):
 
 
 def load_comet(model: str, device: str, prompt: str, beams: int) -> Callable[..., list[list[str]]]:
+    """Load `model` on `device`, and return a function from (head, relation) pairs to their tails."""
     from zhupi.abduction.model.comet import Comet
     from zhupi.abduction.model.folder import load_for_inference
 
@@ -74,6 +86,8 @@ def load_comet(model: str, device: str, prompt: str, beams: int) -> Callable[...
 
 @dataclass(frozen=True)
 class FactStage(StoryStage):
+    """The stage that asks COMET about each observation, and keeps up to `kept` facts for each relation."""
+
     name: ClassVar[str] = "facts"
     cost: ClassVar[int] = 3
 
@@ -106,6 +120,8 @@ class FactStage(StoryStage):
 
 @dataclass(frozen=True)
 class SelectStage(StoryStage):
+    """The stage that keeps, for each relation, the fact that is most similar to the other observation."""
+
     name: ClassVar[str] = "select"
     cost: ClassVar[int] = 3
 
@@ -129,5 +145,5 @@ class SelectStage(StoryStage):
 
 
 def _against(story: Story, fact: Fact) -> tuple[str, str]:
-    """Equations 3 and 4."""
+    """Pair `fact` with the observation that it is not about, as equations 3 and 4 do."""
     return tidy(story.obs2 if fact.observation == "obs1" else story.obs1), fact.text

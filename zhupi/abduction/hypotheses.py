@@ -1,4 +1,4 @@
-"""Steps 3 and 4: generating hypotheses, and rejecting those that contradict an observation."""
+"""COGEN's steps 3 and 4: generating hypotheses, and rejecting those that contradict an observation."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +18,8 @@ _WIDER = 4
 
 @dataclass(frozen=True)
 class GenerateStage(StoryStage):
+    """The stage that gives each story up to `beams` different candidate hypotheses."""
+
     name: ClassVar[str] = "generate"
     cost: ClassVar[int] = 2
 
@@ -56,6 +58,7 @@ def _with_candidates(story: Story, candidates: list[Candidate] | None) -> Story:
 
 
 def distinct_sentences(candidates: Iterable[Candidate], story: Story) -> list[Candidate]:
+    """Cut each candidate to its first sentence, and drop those that repeat another or an observation."""
     taken = [text for whole in (story.obs1, story.obs2) for text in (whole, first_sentence(whole))]
     distinct = []
     for candidate in candidates:
@@ -68,7 +71,10 @@ def distinct_sentences(candidates: Iterable[Candidate], story: Story) -> list[Ca
 
 @dataclass(frozen=True)
 class FilterStage(ModelStage):
-    """Without a model it only picks the likeliest candidate."""
+    """The stage that rejects contradictory candidates, and answers with the likeliest that is left.
+
+    Without a model it rejects none. If it rejects all, it answers with the least contradictory.
+    """
 
     name: ClassVar[str] = "filter"
     input_type: ClassVar[type] = Story

@@ -1,15 +1,16 @@
-"""ATOMIC's events say PersonX and PersonY where stories have names. There and back."""
+"""Replacing a story's names with ATOMIC's PersonX and PersonY, and putting them back in COMET's answers."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from zhupi.abduction.english import is_rare
-from zhupi.abduction.sentences import tidy
+from zhupi.abduction.sentences import is_rare, tidy
 
 
 class Person(NamedTuple):
+    """The three forms in which a person is mentioned, such as he, him and his."""
+
     subject: str
     object: str
     possessive: str
@@ -39,11 +40,15 @@ _CONTRACTED = {"m": " is", "re": " is", "ve": " has", "ll": " will"}
 
 
 class Event(NamedTuple):
+    """An observation in ATOMIC's style, with the people whom PersonX, PersonY and PersonZ stand for."""
+
     head: str
     """The observation as ATOMIC would put it."""
     people: Sequence[Person]
 
     def restore(self, tail: str) -> str:
+        """Return COMET's `tail` with each placeholder replaced by its person, or by "someone"."""
+
         def named(match: re.Match[str]) -> str:
             index = "XYZ".index((match[1] or match[2]).upper())
             person, following = self.people[index] if index < len(self.people) else _SOMEONE, match[4] or ""
@@ -57,7 +62,7 @@ class Event(NamedTuple):
 
 
 def _agreeing(verb: str, subject: str) -> str:
-    """ATOMIC's verbs are in the third person. `verb` has its space before it."""
+    """Make ATOMIC's third-person `verb`, which has a leading space, agree with `subject`."""
     if subject not in ("I", "we", "they"):
         return verb
     irregular = {" is": " am", " was": " was"} if subject == "I" else {" is": " are", " was": " were"}
@@ -67,7 +72,10 @@ def _agreeing(verb: str, subject: str) -> str:
 
 
 def as_event(observation: str) -> Event:
-    """The first three people mentioned, by name or by a pronoun that is the first subject."""
+    """Return `observation` with placeholders for the first three people that it mentions.
+
+    A mention is a name, the word "I", or another subject pronoun if nobody was mentioned before it.
+    """
     text = tidy(observation).rstrip(".!")
     people: list[Person] = []
     head, position = "", 0

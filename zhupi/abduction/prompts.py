@@ -10,8 +10,10 @@ Preset = Literal["gap", "paper", "code"]
 
 
 class Relation(NamedTuple):
+    """How one of ATOMIC's relations is put into words."""
+
     question: str
-    """For a COMET built on an instruction-tuned model."""
+    """What a COMET that is built on an instruction-tuned model is asked."""
     cue: str
     """What introduces the fact to the generator and the chooser."""
 
@@ -39,7 +41,7 @@ _FOR_OBS1 = {
 
 
 def questions(preset: Preset) -> list[tuple[Observation, str]]:
-    """Each relation with the observation that it is asked of, obs1's first."""
+    """Return (observation, relation) for each question that `preset` asks, those about obs1 first."""
     return sorted(
         (("obs1" if relation in _FOR_OBS1[preset] else "obs2", relation) for relation in RELATIONS),
         key=lambda question: question[0],
@@ -47,16 +49,23 @@ def questions(preset: Preset) -> list[tuple[Observation, str]]:
 
 
 def generator_prompt(story: Story) -> str:
-    """obs1 comes last, so that the hypothesis is the story's next sentence, as in pretraining."""
+    """Return the generator's prompt for `story`: the facts, obs2, and then obs1.
+
+    With obs1 last, the hypothesis is the story's next sentence, as in pretraining.
+    """
     return f"{_facts(story.facts)}Ending: {tidy(story.obs2)}\nStory: {tidy(story.obs1)}"
 
 
 def generator_target(hypothesis: str) -> str:
+    """Return the text that the generator learns to write after its prompt."""
     return " " + tidy(hypothesis)
 
 
 def chooser_pair(story: Story, hypothesis: str) -> tuple[str, str]:
-    """One hypothesis at a time, so that its score cannot depend on its place."""
+    """Return the two texts by which the chooser scores `hypothesis`.
+
+    Each hypothesis is scored alone, so that its score cannot depend on whether it came first.
+    """
     return tidy(f"{_facts(story.facts)}{story.obs1} {hypothesis}"), tidy(story.obs2)
 
 

@@ -7,10 +7,10 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from zhupi.abduction.chooser import ChooserSettings
-from zhupi.abduction.english import story_fault
 from zhupi.abduction.explainer import ExplainerSettings
 from zhupi.abduction.prompts import Preset
 from zhupi.abduction.records import Choice, Explanation
+from zhupi.abduction.sentences import story_fault
 from zhupi.abduction.story_files import FORMATS, choose_story_format, read_rows
 from zhupi.errors import InputError
 from zhupi.formats.read import Reader
@@ -106,14 +106,14 @@ class _StoryTask(TaskSpec[Any]):
         return settings.first
 
     def misfit(self, row: Row, writer: Writer, settings: ExplainFiles | ChooseFiles) -> InputError | None:
-        """Only a rejected row's input is written to a line format."""
+        """Report a misfit only for a rejected row, as a line format holds the input of no other row."""
         misfit, columns = super().misfit(row, writer, settings), self.columns(settings)
         if misfit and (row.error or story_fault(settings.max_characters, *self.values(row.fields, columns))):
             return misfit
         return None
 
     def request_settings(self, served: Any, options: Mapping[str, Any]) -> Any:
-        """A request can switch a part of the chain off, but not one on whose model is not loaded."""
+        """Apply a request's options. They may switch a step off, but not switch on one that is not loaded."""
         for name in ("selection", "filter", "facts"):
             if options.get(name) and not (_has_facts(served) if name == "facts" else getattr(served, name)):
                 raise InputError(f"options.{name}: this server was started without that step")

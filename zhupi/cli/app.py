@@ -8,7 +8,6 @@ import typer
 
 from zhupi import __version__
 from zhupi.cli import (
-    compare,
     complexity,
     convert,
     correct,
@@ -32,7 +31,7 @@ score.app.command()(score_stories.explain)
 score.app.command()(score_stories.choose)
 score.app.command("complexity")(complexity.score)
 app.add_typer(score.app, name="score")
-app.add_typer(compare.app, name="compare")
+app.add_typer(score_stories.compare_app, name="compare")
 app.command()(score.m2)
 app.command()(run.run)
 app.command()(serve.serve)
@@ -51,6 +50,7 @@ def _zhupi(
 
 
 def main() -> NoReturn:
+    """Run the command in `sys.argv`, and exit with its code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     with sigterm_as_ctrl_c():
@@ -58,6 +58,8 @@ def main() -> NoReturn:
 
 
 def invoke(arguments: list[str]) -> int:
+    """Run the command with these `arguments` in this process, and return its exit code."""
+
     def work() -> int | None:
         try:
             return app(arguments, prog_name="zhupi", standalone_mode=False)

@@ -1,4 +1,4 @@
-"""What the model commands do alike."""
+"""What the commands that apply a model have in common."""
 
 import logging
 import sys

@@ -23,7 +23,10 @@ class _Messages(logging.Handler):
 
 @contextmanager
 def messages(quiet: bool = False) -> Iterator[None]:
-    """Every command runs inside one. An inner one changes only the level."""
+    """Print zhupi's log messages to standard error in the block, or only its warnings if `quiet`.
+
+    Every command runs inside one such block. A nested one changes only the level.
+    """
     logger = logging.getLogger("zhupi")
     level, propagates, handlers = logger.level, logger.propagate, logger.handlers
     logger.handlers = [*(other for other in handlers if not isinstance(other, _Messages)), _Messages()]
@@ -39,7 +42,10 @@ def messages(quiet: bool = False) -> Iterator[None]:
 
 @contextmanager
 def progress(hidden: bool = False) -> Iterator[Progress]:
-    """A bar on a terminal; in a log, a line now and then."""
+    """Yield a `Progress` that draws a bar on a terminal, and otherwise prints a line every 30 seconds.
+
+    If `hidden`, it shows nothing.
+    """
     if hidden or not sys.stderr.isatty():
         yield silent if hidden else _Paced(_print_line, _SECONDS_BETWEEN_LINES)
         return
@@ -68,7 +74,7 @@ def _print_line(label: str, done: int, total: int | None, figures: str) -> None:
 
 
 class _Paced:
-    """Adds the rate and the time left. They count from the first rows, to leave out start-up."""
+    """Shows progress with its rate and the time left, both measured from the first rows to omit start-up."""
 
     def __init__(self, show: Callable[[str, int, int | None, str], None], seconds_between: float) -> None:
         self._show, self._seconds_between, self._shown_at = show, seconds_between, time.monotonic()
@@ -94,5 +100,5 @@ class _Paced:
 
 
 def printable(text: str) -> str:
-    """A file's escape codes must not drive the terminal."""
+    """Return `text` with its control characters replaced, so that escape codes cannot drive the terminal."""
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))

@@ -15,7 +15,7 @@ from zhupi.pipeline.run import Run
 
 @contextmanager
 def sigterm_as_ctrl_c() -> Iterator[None]:
-    """So that Ray stops and partial files go."""
+    """Treat SIGTERM as Ctrl-C in the block, so that Ray is stopped and partial files are removed."""
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
@@ -24,6 +24,10 @@ def sigterm_as_ctrl_c() -> Iterator[None]:
 
 
 def exit_code_of(program: str, work: Callable[[], int | None]) -> int:
+    """Run `work`, and return its exit code.
+
+    A `ZhupiError`, an `OSError` or Ctrl-C is printed as one line that begins with the name `program`.
+    """
     try:
         with display.messages():
             return work() or 0
@@ -46,7 +50,10 @@ def _fail(program: str, message: str, code: int) -> int:
 
 
 def print_report(name: str, engine: Engine, make: Callable[[Run], str]) -> int:
-    """`make` runs pipelines, and gives the report. Returns the exit code."""
+    """Print the report that `make` returns after running its pipelines on `engine`, for the job `name`.
+
+    Returns the exit code, as `exit_code_of` does.
+    """
 
     def work() -> None:
         with display.progress() as progress:

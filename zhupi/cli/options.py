@@ -9,12 +9,16 @@ SOME_ROWS_REJECTED = 3
 
 
 class EngineName(StrEnum):
+    """The values of `--engine`."""
+
     auto = "auto"
     local = "local"
     ray = "ray"
 
 
 class VarietyName(StrEnum):
+    """The values of `--variety`."""
+
     auto = "auto"
     mandarin = "mandarin"
     cantonese = "cantonese"

@@ -14,8 +14,7 @@ from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
 from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
 from zhupi.gec.scoring.files import read_pairs
 from zhupi.gec.scoring.m2 import format_m2
-from zhupi.gec.scoring.plot import check_plot_name, plot_types
-from zhupi.gec.scoring.report import score_files
+from zhupi.gec.scoring.report import check_plot_name, plot_types, score_files
 from zhupi.gec.scoring.score import warn_of_cut_offs
 from zhupi.gec.scoring.tables import find_tables
 

@@ -28,7 +28,7 @@ def serve(
 ) -> None:
     """Serve the API, LanguageTool's protocol and a web page, on Ray Serve.
 
-    Ctrl-C or SIGTERM finishes the requests in hand, and stops it.
+    Ctrl-C or SIGTERM finishes the pending requests, and stops it.
     """
     from zhupi.distributed.serving.server import serving
     from zhupi.distributed.serving.settings import ServerSettings
@@ -40,4 +40,4 @@ def serve(
             log.info("Ready at %s", url)
             while True:
                 time.sleep(3600)
-        log.info("Finishing the requests in hand")
+        log.info("Finishing the pending requests")

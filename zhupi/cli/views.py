@@ -14,7 +14,7 @@ _SIGNS = {"missing": "+ {replacement}", "redundant": "- {original}"}
 
 
 def show_correction(record: Mapping[str, Any], columns: Sequence[str]) -> None:
-    """The text with its edits marked, then a line for each edit, which needs no colour."""
+    """Print the record's text with its edits marked, and then a line for each edit."""
     console, source = Console(soft_wrap=True, highlight=False), record.get(columns[0])
     text, line, position = source if isinstance(source, str) else "", Text(), 0
     for edit in record["edits"]:
@@ -34,7 +34,7 @@ _STYLES = {"easy": "green", "medium": "bold yellow", "hard": "bold red"}
 
 
 def show_rating(record: Mapping[str, Any], columns: Sequence[str]) -> None:
-    """The text coloured by band, then its words that are not easy, in a list that needs no colour."""
+    """Print the record's text coloured by band, and then a list of the words that are not easy."""
     console, source = Console(soft_wrap=True, highlight=False), value_in(record, *columns)
     text, words, line, position = source if isinstance(source, str) else "", record["words"], Text(), 0
     for word in words:
@@ -59,6 +59,7 @@ def show_rating(record: Mapping[str, Any], columns: Sequence[str]) -> None:
 
 
 def show_explanation(record: Mapping[str, Any], columns: Sequence[str]) -> None:
+    """Print the record's hypothesis between its observations, and then its facts and candidates."""
     obs1, obs2 = (record.get(column) for column in columns)
     _line("obs1", obs1)
     _line("error" if record["error"] else "so", record["error"] or record["hypothesis"], "bold red")
@@ -79,6 +80,7 @@ def show_explanation(record: Mapping[str, Any], columns: Sequence[str]) -> None:
 
 
 def show_choice(record: Mapping[str, Any], columns: Sequence[str]) -> None:
+    """Print the record's two hypotheses between its observations, with the chosen one marked."""
     obs1, obs2, *hypotheses = (record.get(column) for column in columns)
     _line("obs1", obs1)
     for number, hypothesis in enumerate(hypotheses, 1):

@@ -13,13 +13,18 @@ from zhupi.errors import InputError
 
 
 class Baseline(NamedTuple):
+    """One set of features, with its metrics on the test split and on folds that share no word."""
+
     features: str
     test: Metrics
     folds: Metrics
 
 
 def baselines(data: Extracted, varieties: Sequence[Variety]) -> Iterator[Baseline]:
-    """Emb is the highest layer that was extracted."""
+    """Yield the rows of Table 2 for the ratings of these `varieties`.
+
+    Emb is the highest layer that was extracted. Raises `InputError` if there is no training or no test split.
+    """
     frequency, length, strokes = (
         np.array([[getattr(word, name)] for word in data.features], float)
         for name in ("frequency", "length", "strokes")

@@ -1,6 +1,7 @@
-"""Cantonese's words, frequencies and readings. wordfreq lacks the language, so HKCanCor stands beside it.
+"""Cantonese words, frequencies and readings.
 
-Frequencies take folded text. Segmenting and reading take what `spell` gives.
+wordfreq lacks Cantonese, so its Mandarin counts are combined with the HKCanCor corpus. The frequency
+functions take text from `fold`. `segment` and `reading` take text from `spell`.
 """
 
 import math
@@ -16,7 +17,11 @@ _WELL_ATTESTED, _CHARACTERS_A_WORD = 4.5, 1.5
 
 
 def spell(written: str, folded: str) -> str:
-    """In traditional script, which pycantonese needs. OpenCC alone goes by Mandarin, and leaves 系 for 係."""
+    """Return the text in traditional script, which pycantonese needs.
+
+    `folded` is `fold(written)`. Known words get their Cantonese spelling, as OpenCC follows Mandarin and
+    would leave 系 for 係.
+    """
     if is_traditional(written):
         return written
     known, plain, spelt = _spellings(), to_traditional(folded), ""
@@ -26,31 +31,39 @@ def spell(written: str, folded: str) -> str:
 
 
 def segment(run: str) -> list[str]:
+    """Return the words in a `run` of Chinese characters."""
     import pycantonese
 
     return pycantonese.segment(run)
 
 
 def reading(spelt: str) -> str | None:
+    """Return the Jyutping of a word from `spell`, or None if it is unknown."""
     import pycantonese
 
     return pycantonese.characters_to_jyutping([spelt])[0][1]
 
 
 def frequency(word: str) -> float:
+    """Return the Zipf frequency of `word`, estimated from its parts if no corpus has it."""
     return _counted(word) or max(mandarin.frequency(word), _from_parts(word))
 
 
 def listed_frequency(word: str) -> float:
-    """The corpus is small, so a word that only the dictionary has counts as listed too."""
+    """Return the Zipf frequency of `word`, or 0 if it is not listed.
+
+    The corpus is small, so a word that only the dictionary has counts as listed too.
+    """
     return _counted(word) or (frequency(word) if word in _spellings() else 0.0)
 
 
 def character_frequency(char: str) -> float:
+    """Return the highest Zipf frequency that `char` has in Cantonese or in Mandarin."""
     return max(mandarin.zipf(_characters().get(char, 0)), mandarin.character_frequency(char), _counted(char))
 
 
 def corpus_frequency(word: str) -> float:
+    """Return the Zipf frequency of `word` in HKCanCor alone, or 0 if it is not there."""
     return mandarin.zipf(_words().get(word, 0))
 
 
@@ -61,8 +74,11 @@ def _counted(word: str) -> float:
 
 @lru_cache(maxsize=1 << 16)
 def _in_sentences(word: str) -> float:
-    """For spellings that HKCanCor avoids, such as 嚟 and 畀. These sentences are not segmented, so only
-    dictionary words are counted, and characters that are ten times as common there as in Mandarin."""
+    """Return the Zipf frequency of `word` in CTCPC, for spellings that HKCanCor avoids, such as 嚟 and 畀.
+
+    These sentences are not segmented, so only dictionary words are counted, and characters that are ten times
+    as common there as in Mandarin.
+    """
     if word[1:] and word not in _spellings():
         return 0.0
     count = _sentences().count(_spellings().get(word, word))
@@ -72,14 +88,14 @@ def _in_sentences(word: str) -> float:
 
 @cache
 def _sentences() -> str:
-    """CTCPC, which pycantonese bundles too."""
+    """Return the text of the CTCPC corpus, which comes with pycantonese."""
     from pycantonese.data.ctcpc import SENTS
 
     return "".join(SENTS)
 
 
 def _from_parts(word: str) -> float:
-    """As wordfreq estimates it: a little under the rarest part's, and a tenth of that for each join."""
+    """Estimate a frequency as wordfreq does: a little under the rarest part's, and a tenth for each join."""
     parts = [_counted(part) for part in longest_matches(word, lambda part: _counted(part) > 0)]
     return max(round(-math.log10(sum(10**-part for part in parts)) - len(parts) + 1, 2), 0.0)
 
@@ -106,7 +122,7 @@ def _characters() -> Mapping[str, float]:
 
 @cache
 def _spellings() -> Mapping[str, str]:
-    """Later entries win: the corpus over the dictionary, and its commoner spellings over the rarer."""
+    """Map each folded word to its Cantonese spelling: the corpus's commonest, or else the dictionary's."""
     from pycantonese.data.rime_cantonese import CHARS_TO_JYUTPING
 
     listed = [word for word in CHARS_TO_JYUTPING if len(word) > 1 and HANZI_RUN.fullmatch(word)]

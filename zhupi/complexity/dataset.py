@@ -19,7 +19,7 @@ from zhupi.storage.versioned import read_versioned
 
 FORMAT_VERSION = 1
 SAMPLES, REPORT = "samples.tsv", "dataset.json"
-"""In a folder that `complexity.ratings` wrote."""
+"""The names of the files in a folder that `complexity.ratings` wrote."""
 
 Split = Literal["train", "dev", "test"]
 _SPLITS: dict[str, Split] = {
@@ -31,6 +31,8 @@ _SPLITS: dict[str, Split] = {
 
 @dataclass(frozen=True)
 class Sample:
+    """One word in its sentence, with its mean rating and the split that it belongs to."""
+
     passage: Passage
     score: float
     scale: Scale | None
@@ -39,10 +41,15 @@ class Sample:
 
     @property
     def word(self) -> str:
+        """The word that was rated."""
         return self.passage.text[self.passage.start : self.passage.end]
 
 
 def samples_file(location: str) -> str:
+    """Return the table of samples at `location`, which is that file or a dataset's folder.
+
+    Raises `InputError` for a folder that is not a dataset, or that a later release wrote.
+    """
     if Location(location).kind() != "folder":
         return location
     copy = local_copy(location)
@@ -51,7 +58,10 @@ def samples_file(location: str) -> str:
 
 
 def read_table(location: str, encoding: str | None) -> list[Row]:
-    """Rows with a `text` or a `sentence`. Data to learn from or to score by may have no broken row."""
+    """Return the rows of a table that has a column `text` or `sentence`.
+
+    Raises `InputError` if it is empty or any row is broken, as the data is for training or scoring.
+    """
     reader = Reader(TEXT_COLUMNS[0], encoding, aliases=TEXT_COLUMNS[1:])
     format = format_of(location)
     rows = list(reader.read(location, "tsv" if format in (None, "txt", "para") else format))
@@ -63,6 +73,7 @@ def read_table(location: str, encoding: str | None) -> list[Row]:
 
 
 def passage_of(row: Row, variety: Variety | None = None) -> Passage:
+    """Return the sentence and the rated word in `row`. Raises `InputError` if either is missing or bad."""
     try:
         passage = to_passage(MAX_CHARACTERS, variety, *values_of(row.fields))
     except RowError as error:
@@ -73,10 +84,12 @@ def passage_of(row: Row, variety: Variety | None = None) -> Passage:
 
 
 def number_in(row: Row, *names: str) -> float:
+    """Return the number in the first of the columns `names` that `row` has, or raise `InputError`."""
     return as_number(value_in(row.fields, *names), names[0], row.place)
 
 
-def as_number(value: Any, name: str, place: str) -> float:
+def as_number(value: Any, name: str, where: str) -> float:
+    """Return `value` as a finite number, or raise an `InputError` that names `where` and the column."""
     try:
         # Spreadsheets in much of Europe write a decimal comma.
         number = float(str(value).replace(",", "."))
@@ -84,11 +97,12 @@ def as_number(value: Any, name: str, place: str) -> float:
         number = math.nan
     if not math.isfinite(number):
         found = "is missing" if value in (None, "") else f"is {str(value)[:20]!r}"
-        raise InputError(f"{place}: `{name}` {found}; give a number")
+        raise InputError(f"{where}: `{name}` {found}; give a number")
     return number
 
 
 def scale_of(row: Row) -> Scale | None:
+    """Return the scale that `row` names, or None if it names none. Raises `InputError` for an unknown one."""
     if is_blank(written := value_in(row.fields, "scale")):
         return None
     if (scale := str(written).strip().lower()) not in get_args(Scale):
@@ -97,6 +111,7 @@ def scale_of(row: Row) -> Scale | None:
 
 
 def read_samples(location: str, variety: Variety | None = None, encoding: str | None = None) -> list[Sample]:
+    """Return the samples of the dataset at `location`. Raises `InputError` if any row is bad."""
     samples = []
     for row in read_table(samples_file(location), encoding):
         score = number_in(row, "complexity", "score")
@@ -117,7 +132,7 @@ def read_samples(location: str, variety: Variety | None = None, encoding: str | 
 
 
 def split_at_random(samples: Sequence[Sample], seed: int) -> list[Sample]:
-    """8:1:1"""
+    """Return `samples` assigned at random to train, dev and test, in the ratio 8:1:1."""
     order, tenth = random.Random(seed).sample(range(len(samples)), len(samples)), round(len(samples) / 10)
     return [
         replace(sample, split="test" if rank < tenth else "dev" if rank < 2 * tenth else "train")
@@ -126,7 +141,11 @@ def split_at_random(samples: Sequence[Sample], seed: int) -> list[Sample]:
 
 
 def word_folds(words: Sequence[str], folds: int) -> list[tuple[Any, Any]]:
-    """Each fold's training and held-out indices. No word is on both sides, in either script."""
+    """Return each fold's training and held-out indices.
+
+    No word is on both sides, in either script. Raises `InputError` if there are fewer different `words` than
+    `folds`.
+    """
     from sklearn.model_selection import GroupKFold
 
     groups = [fold(word) for word in words]

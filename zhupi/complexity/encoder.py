@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel
 
-from zhupi.complexity.text import Place
+from zhupi.complexity.text import WordContext
 from zhupi.errors import InputError, ModelError
 from zhupi.models.devices import batches_for, freeze, memory_errors, pick_device
 from zhupi.models.hub import fetch
@@ -31,8 +31,14 @@ class _Window(NamedTuple):
 
 
 class Encoder:
+    """A pretrained encoder that gives words their vectors in context."""
+
     def __init__(self, name: str, layers: Sequence[int], device: str) -> None:
-        """Layer 0 is the embeddings, and -1 the last."""
+        """Load the encoder `name` on `device`.
+
+        Of the `layers`, 0 is the embeddings and -1 is the last. Raises `ZhupiError` if the model cannot be
+        loaded, is not an encoder or lacks one of the layers.
+        """
         self._device, folder = pick_device(device), fetch(name)
         with loading(folder, "encoder"):
             config = AutoConfig.from_pretrained(folder)
@@ -60,16 +66,16 @@ class Encoder:
         freeze(self._model, self._device)
         self._batches = batches_for(self._device, self.width)
 
-    def __call__(self, places: Sequence[Place]) -> np.ndarray:
-        """Of shape (places, layers, width). A sentence is read once, however many places it has."""
+    def __call__(self, words: Sequence[WordContext]) -> np.ndarray:
+        """Return the vectors, of shape (words, layers, width). A sentence is read once for all its words."""
         with self._tokenizing:
-            windows = {sentence: self._windows(sentence) for sentence in {place.sentence for place in places}}
+            windows = {sentence: self._windows(sentence) for sentence in {word.sentence for word in words}}
         wanted: defaultdict[tuple[int, ...], list[tuple[int, int, int]]] = defaultdict(list)
-        for index, place in enumerate(places):
-            window = _most_central(windows[place.sentence], place)
-            first, last = bisect_right(window.ends, place.start), bisect_left(window.starts, place.end)
+        for index, word in enumerate(words):
+            window = _most_central(windows[word.sentence], word)
+            first, last = bisect_right(window.ends, word.start), bisect_left(window.starts, word.end)
             wanted[window.ids].append((index, window.first + first, window.first + last))
-        vectors = np.zeros((len(places), len(self.layers), self.width), np.float32)
+        vectors = np.zeros((len(words), len(self.layers), self.width), np.float32)
         ordered = sorted(wanted, key=lambda ids: (len(ids), ids))
         for ids, states in zip(ordered, self._batches.map(self._states, ordered), strict=True):
             for index, first, last in wanted[ids]:
@@ -78,7 +84,7 @@ class Encoder:
         return vectors
 
     def _windows(self, sentence: str) -> list[_Window]:
-        """One, unless the sentence is longer than the encoder reads. Then they overlap by a quarter."""
+        """Tokenize `sentence` into one window or, if it is too long, several that overlap by a quarter."""
         encoded = self._tokenizer(
             [sentence],
             truncation=True,
@@ -109,11 +115,11 @@ def _window(encoding: Any) -> _Window:
     return _Window(tuple(encoding.ids), own[0] if own else 0, starts, ends)
 
 
-def _most_central(windows: Sequence[_Window], place: Place) -> _Window:
+def _most_central(windows: Sequence[_Window], word: WordContext) -> _Window:
     if len(windows) == 1:
         return windows[0]
-    after = bisect_right(windows, place.start, key=lambda window: window.starts[0])
+    after = bisect_right(windows, word.start, key=lambda window: window.starts[0])
     return max(
         windows[max(after - 2, 0) : max(after, 1)],
-        key=lambda window: min(place.start - window.starts[0], window.ends[-1] - place.end),
+        key=lambda window: min(word.start - window.starts[0], window.ends[-1] - word.end),
     )

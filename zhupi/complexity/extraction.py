@@ -25,6 +25,8 @@ from zhupi.training.prepared import Preparation, check_output, read_prepared, re
 
 
 class RatedData(Settings):
+    """One dataset of ratings, with its variety and its scale."""
+
     path: str
     variety: Variety
     scale: Scale | None = None
@@ -33,6 +35,8 @@ class RatedData(Settings):
 
 
 class FeatureSettings(Preparation):
+    """The settings of `complexity.features`."""
+
     datasets: tuple[RatedData, ...] = Field(min_length=1)
     encoder: str
     layers: tuple[int, ...] = Field(default=(-1,), min_length=1)
@@ -47,15 +51,19 @@ class FeatureSettings(Preparation):
 
 @dataclass(frozen=True)
 class Described:
+    """One word's features and vectors, with the layers and the fingerprint of the encoder that gave them."""
+
     features: WordFeatures
     vectors: bytes
-    """float32, layer after layer."""
+    """The float32 vectors, one layer after another."""
     layers: list[int]
     encoder_sums: list[float]
 
 
 @dataclass(frozen=True)
 class FeatureStage:
+    """The stage that computes the features and the vectors of each passage's rated word."""
+
     name: ClassVar[str] = "features"
     input_type: ClassVar[type] = Passage
     output_type: ClassVar[type] = Described
@@ -67,6 +75,7 @@ class FeatureStage:
     device: str
 
     def load(self) -> Callable[[Sequence[Passage]], list[Described]]:
+        """Load the encoder, and return the function that describes a batch of passages."""
         from zhupi.complexity.encoder import Encoder
 
         encoder = Encoder(self.encoder, self.layers, self.device)
@@ -75,14 +84,18 @@ class FeatureStage:
             words = [find_words(passage)[1][0] for passage in passages]
             return [
                 Described(word.features, vectors.tobytes(), encoder.layers, list(encoder.sums))
-                for word, vectors in zip(words, encoder([word.place for word in words]), strict=True)
+                for word, vectors in zip(words, encoder([word.context for word in words]), strict=True)
             ]
 
         return describe
 
 
 def extract(settings: FeatureSettings, runner: Runner, progress: Progress = silent) -> dict[str, Any]:
-    """Write the rows and their report, and return the report. All scores go onto the first one's scale."""
+    """Compute every sample's features through `runner`, write them, and return their report.
+
+    All scores are converted to the first dataset's scale. Raises `InputError` if a dataset is bad or the
+    output is taken.
+    """
     check_output(Path(settings.output))
     datasets = [_read(dataset, settings) for dataset in settings.datasets]
     samples, described = [sample for dataset in datasets for sample in dataset], []
@@ -142,7 +155,7 @@ def _table(samples: Sequence[Sample], described: Sequence[Described]) -> pa.Tabl
 
 
 class Extracted:
-    """What `extract` wrote, as arrays."""
+    """The features that `extract` wrote to a folder, as arrays. Raises `InputError` for any other folder."""
 
     def __init__(self, folder: str) -> None:
         self.report = read_report(folder)
@@ -155,5 +168,6 @@ class Extracted:
         self.features = [WordFeatures(**row) for row in self._table["features"].to_pylist()]
 
     def vectors(self, layer: int) -> np.ndarray:
+        """Return the words' vectors in `layer`, of shape (samples, width)."""
         flat = self._table[f"layer_{layer}"].combine_chunks().flatten().to_numpy()
         return flat.reshape(len(self._table), -1)

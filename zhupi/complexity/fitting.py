@@ -1,4 +1,7 @@
-"""Training a model on extracted features. Only rows of the training split reach it or choose its layer."""
+"""Training a rater on extracted features.
+
+Only the training split is used to fit it and to choose its layer.
+"""
 
 from pathlib import Path
 from typing import Any, Self
@@ -19,10 +22,12 @@ from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
 
 _MAX_ROWS = 20_000
-"""The kernel holds a number for every pair of rows."""
+"""Memory sets this limit, as the kernel matrix has a number for every pair of rows."""
 
 
 class FitSettings(Settings):
+    """The settings of `complexity.train`."""
+
     features: str
     output: str
     kernel: Kernel = Kernel()
@@ -40,23 +45,29 @@ class FitSettings(Settings):
 
 
 def fit(inputs: np.ndarray, scores: np.ndarray, scale: Scale, settings: FitSettings) -> Regressor:
-    """Kernel ridge regression on a logarithm, as most ratings crowd at the floor and a few lie far above."""
+    """Return a regressor fitted to `inputs` and their `scores`, which are on `scale`.
+
+    It predicts a logarithm, as most ratings are near the lowest score and a few lie far above it.
+    """
     from sklearn.kernel_ridge import KernelRidge
 
     centre, spread = inputs.mean(0), np.where(np.ptp(inputs, axis=0) > 0, inputs.std(0), 1).astype(np.float32)
     # Rounded as they will be stored.
     anchors = ((inputs - centre) / spread).astype(np.float16).astype(np.float32)
-    likeness = settings.kernel.between(anchors, anchors)
+    similarity = settings.kernel.between(anchors, anchors)
     targets = np.log(rescale(scores, scale, "zero-to-one").clip(0) + LOG_OFFSET)
-    ridge = KernelRidge(alpha=settings.alpha, kernel="precomputed").fit(likeness, targets - targets.mean())
+    ridge = KernelRidge(alpha=settings.alpha, kernel="precomputed").fit(similarity, targets - targets.mean())
     # Duan's smearing, so that the prediction is the ratings' mean and not their geometric mean.
-    intercept = np.log(np.exp(targets - ridge.predict(likeness)).mean(keepdims=True))
+    intercept = np.log(np.exp(targets - ridge.predict(similarity)).mean(keepdims=True))
     arrays = (centre, spread, anchors, ridge.dual_coef_.astype(np.float32), intercept.astype(np.float32))
     return Regressor(settings.kernel, settings.frequency_prior, scale, *arrays)
 
 
 def train(settings: FitSettings, progress: Progress = silent) -> dict[str, Any]:
-    """Write the model's folder, and return its scores."""
+    """Choose the best layer, fit a rater, write its folder, and return its scores.
+
+    Raises `InputError` if the features have too many rows or too few different words.
+    """
     data = Extracted(settings.features)
     rows, layers, scale = np.flatnonzero(data.splits == "train"), data.report["layers"], data.report["scale"]
     if len(data.scores) > _MAX_ROWS:

@@ -1,4 +1,4 @@
-"""A model on disk: plain arrays in safetensors, and a description that names the encoder under them."""
+"""A rater's folder: its arrays in safetensors, and a description that names its encoder."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -18,7 +18,7 @@ _WEIGHTS = "regressor.safetensors"
 
 
 class Bands(Settings):
-    """The scores from which a word is medium, and hard."""
+    """The scores at which the bands `medium` and `hard` begin."""
 
     medium: float
     hard: float
@@ -30,10 +30,13 @@ class Bands(Settings):
         return self
 
     def of(self, score: float) -> Band:
+        """Return the band that `score` falls in."""
         return "hard" if score >= self.hard else "medium" if score >= self.medium else "easy"
 
 
 class RaterDescription(ModelDescription):
+    """A rater's zhupi.json: its encoder and layer, its kernel, its scale and its bands."""
+
     task: Literal["complexity"] = "complexity"
     encoder: str
     layer: int = Field(ge=0)
@@ -42,15 +45,20 @@ class RaterDescription(ModelDescription):
     scale: Scale
     bands: Bands
     varieties: tuple[Variety, ...]
-    """Those that it saw ratings of."""
+    """The varieties whose ratings it was trained on."""
 
 
 def save_regressor(regressor: Regressor, folder: Path) -> None:
+    """Write the regressor's arrays into `folder`, with the anchors in float16."""
     arrays = {name: array for name, array in vars(regressor).items() if isinstance(array, np.ndarray)}
     (folder / _WEIGHTS).write_bytes(save(arrays | {"anchors": regressor.anchors.astype(np.float16)}))
 
 
 def load_regressor(folder: Path, description: RaterDescription, vector_width: int) -> Regressor:
+    """Return the regressor in `folder`, for an encoder whose vectors have `vector_width` numbers.
+
+    Raises `ModelError` if the file is damaged or an array has the wrong shape.
+    """
     path, width = folder / _WEIGHTS, len(FEATURES) + vector_width
     try:
         arrays = load_file(path)

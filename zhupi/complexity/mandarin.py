@@ -1,4 +1,4 @@
-"""Mandarin's words, frequencies and readings. Every function takes folded text."""
+"""Mandarin words, frequencies and readings. Every function takes text from `fold`."""
 
 import logging
 import math
@@ -14,14 +14,17 @@ _PARTICLES = {"得": "de", "地": "de"}
 
 
 def spell(written: str, folded: str) -> str:
+    """Return the text to segment and to read aloud, which for Mandarin is `folded` itself."""
     return folded
 
 
 def segment(run: str, guess_words: bool = True) -> list[str]:
+    """Return the words in a `run` of Chinese characters. `guess_words` lets jieba form unlisted words."""
     return _jieba().lcut(run, HMM=guess_words)
 
 
 def reading(spelt: str) -> str | None:
+    """Return the pinyin of a word, with tone marks, or None if a character's reading is unknown."""
     from pypinyin import Style, lazy_pinyin
 
     syllables = _PARTICLES.get(spelt) or " ".join(lazy_pinyin(spelt, Style.TONE))
@@ -29,6 +32,7 @@ def reading(spelt: str) -> str | None:
 
 
 def frequency(word: str) -> float:
+    """Return the Zipf frequency of `word`, which wordfreq estimates from its parts if it is not listed."""
     from wordfreq import zipf_frequency
 
     _quiet_jieba()
@@ -36,18 +40,22 @@ def frequency(word: str) -> float:
 
 
 def listed_frequency(word: str) -> float:
+    """Return the Zipf frequency of `word`, or 0 if wordfreq does not list it."""
     return zipf(_words().get(word, 0))
 
 
 def character_frequency(char: str) -> float:
+    """Return the Zipf frequency of `char`, counted over all the words that contain it."""
     return zipf(_characters().get(char, 0))
 
 
 def zipf(share: float) -> float:
+    """Return a word's `share` of a corpus on the Zipf scale: log10 of its count in a billion words."""
     return round(math.log10(share) + 9, 2) if share else 0.0
 
 
 def character_shares(words: Mapping[str, float]) -> Mapping[str, float]:
+    """Return each character's occurrences for one word of text, given each word's share of the text."""
     shares = defaultdict[str, float](float)
     for word, share in words.items():
         for char in word:
@@ -76,7 +84,7 @@ def _quiet_jieba() -> None:
 
 @cache
 def _jieba() -> Any:
-    """Our own, so that words which a program adds to jieba's change nothing here."""
+    """Return a private tokenizer, so that words which a program adds to jieba's change nothing here."""
     import jieba
 
     tokenizer = jieba.Tokenizer()

@@ -1,4 +1,4 @@
-"""The paper's three metrics, and predictions for words that a model has not seen."""
+"""The paper's three metrics, and cross-validation on words that a model has not seen."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -9,12 +9,15 @@ from zhupi.complexity.dataset import word_folds
 
 Metrics = dict[str, float | None]
 FitAndPredict = Callable[[np.ndarray, np.ndarray], np.ndarray]
-"""From the indices of rows to train on, and of rows to predict, to the predictions."""
+"""Takes the indices of the rows to train on and of the rows to predict, and returns the predictions."""
 FOLDS = 5
 
 
 def measure(ratings: Sequence[float] | np.ndarray, predictions: Sequence[float] | np.ndarray) -> Metrics:
-    """R² is None where all ratings are equal, and Spearman's ρ also where all predictions are."""
+    """Return the MAE, R² and Spearman's ρ of `predictions` against `ratings`.
+
+    R² and ρ are None if all ratings are equal. Spearman's ρ is also None if all predictions are equal.
+    """
     from scipy.stats import spearmanr
 
     truth, guess = np.asarray(ratings, float), np.asarray(predictions, float)
@@ -29,7 +32,7 @@ def measure(ratings: Sequence[float] | np.ndarray, predictions: Sequence[float] 
 def over_word_folds(
     rows: np.ndarray, words: np.ndarray, scores: np.ndarray, fit_and_predict: FitAndPredict
 ) -> Metrics:
-    """Of `rows`, each predicted by a model that never saw its word, and all measured together."""
+    """Predict each of `rows` with a model that never saw its word, and return the metrics over them all."""
     predictions = np.empty(len(rows))
     for train, held_out in word_folds(words[rows].tolist(), FOLDS):
         predictions[held_out] = fit_and_predict(rows[train], rows[held_out])
@@ -37,5 +40,6 @@ def over_word_folds(
 
 
 def as_cells(metrics: Mapping[str, Any]) -> list[str]:
+    """Return MAE, R² and ρ from `metrics` as text for a table."""
     values = [metrics[name] for name in ("mae", "r2", "spearman")]
     return ["undefined" if value is None else f"{value:.3f}" for value in values]

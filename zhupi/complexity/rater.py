@@ -1,4 +1,4 @@
-"""Applying a model: the stage that every engine runs, and the class that Python programs use."""
+"""Rating words: the stage that every engine runs, and the class that Python programs use."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -33,13 +33,18 @@ _WORDS_AT_ONCE = 8192
 
 
 class RaterSettings(Settings):
+    """The settings that decide which model rates, and how."""
+
     model: str = STARTER
     device: str = "auto"
     variety: VarietyChoice = "auto"
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
 
     def chain(self) -> Chain:
-        """Checks the settings and finds the model, without loading it."""
+        """Return the chain of stages, with its model found but not loaded.
+
+        Raises `ZhupiError` if the model cannot be found or is for another task.
+        """
         RaterDescription.read(locate(self.model, "complexity"))
         accept = partial(to_passage, self.max_characters, None if self.variety == "auto" else self.variety)
         stages = (RateStage(portable_name(self.model), self.device),)
@@ -52,6 +57,8 @@ def _rejected(values: Sequence[Any], reason: str) -> Rating:
 
 @dataclass(frozen=True)
 class RateStage(ModelStage):
+    """The stage that finds each passage's words and scores them."""
+
     name: ClassVar[str] = "complexity"
     input_type: ClassVar[type] = Passage
     output_type: ClassVar[type] = Rating
@@ -86,13 +93,16 @@ class _Model:
         ]
 
     def _scores(self, words: Sequence[Word]) -> list[float]:
-        """In portions that bound the memory, and that end with a sentence, so that none is read twice."""
+        """Score `words` in portions, to bound memory.
+
+        A portion ends with a sentence, so none is read twice.
+        """
         scores: list[float] = []
         while (start := len(scores)) < len(words):
             end = min(start + _WORDS_AT_ONCE, len(words))
-            while end < len(words) and words[end].place.sentence is words[end - 1].place.sentence:
+            while end < len(words) and words[end].context.sentence is words[end - 1].context.sentence:
                 end += 1
-            vectors = self._encoder([word.place for word in words[start:end]])[:, 0]
+            vectors = self._encoder([word.context for word in words[start:end]])[:, 0]
             inputs = as_inputs([word.features for word in words[start:end]], vectors)
             scores += self._regressor.predict(inputs).tolist()
         return scores
@@ -128,7 +138,20 @@ class ComplexityRater:
         variety: VarietyChoice = "auto",
         max_characters: int = MAX_CHARACTERS,
     ) -> Self:
-        """`model` is a folder or a hub name; without one, the starter model. Options are as in the CLI."""
+        """Load a rater, downloading its encoder on first use.
+
+        Args:
+            model: A model's folder or hub name. The default is the starter model.
+            device: `auto`, `cpu`, `cuda` or `cuda:N`.
+            variety: `mandarin`, `cantonese`, or `auto` to detect it in each text.
+            max_characters: A longer text is rejected.
+
+        Returns:
+            A rater that is ready to use.
+
+        Raises:
+            ZhupiError: An option is invalid, or the model cannot be fetched or opened.
+        """
         settings = RaterSettings().updated(
             "ComplexityRater.load",
             model=None if model is None else str(model),
@@ -146,7 +169,21 @@ class ComplexityRater:
         *,
         variety: VarietyChoice | None = None,
     ) -> Rating:
-        """The given word, else every word. Raises `ZhupiError` for a text or a word that is rejected."""
+        """Rate one word of a text, or all its words.
+
+        Args:
+            text: Chinese text, in either script.
+            word: The word to rate, as it is written in `text`. By default, every word is rated.
+            start: Where `word` begins, counted from 0. It is needed if the word occurs more than once.
+            variety: Overrides the rater's variety for this call.
+
+        Returns:
+            The rated words, with a summary of them.
+
+        Raises:
+            ZhupiError: The text is invalid or too long, or the word is not Chinese, is not at `start`, is not
+                in the text, or occurs several times and has no `start`.
+        """
         (result,) = self.rate_batch([{"text": text, "word": word, "start": start}], variety=variety)
         if result.error:
             raise RowError(result.error)
@@ -155,7 +192,18 @@ class ComplexityRater:
     def rate_batch(
         self, texts: Iterable[str | Mapping[str, Any]], *, variety: VarietyChoice | None = None
     ) -> list[Rating]:
-        """One result for each text, or dict of `text`, `word`, `start`. A rejected one has `error` set."""
+        """Rate many texts at once, which is faster than one at a time.
+
+        Args:
+            texts: Strings, or dicts with `text` and, to rate one word, `word` and `start`.
+            variety: Overrides the rater's variety for this call.
+
+        Returns:
+            One result for each text, in order. A rejected text's has `error` set.
+
+        Raises:
+            ZhupiError: `texts` is a single string or dict, or `variety` is unknown.
+        """
         if isinstance(texts, str | Mapping):
             raise InputError("rate_batch takes a list of texts; use rate for one")
         chain = self._chain

@@ -1,4 +1,4 @@
-"""From raters' answers, 1 to 5, to a dataset, as the paper does it."""
+"""Turning raters' answers, from 1 to 5, into a dataset, as the paper does."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -25,6 +25,8 @@ _MIDPOINT = 3
 
 
 class RatingsSettings(Settings):
+    """The settings of `complexity.ratings`."""
+
     ratings: tuple[str, ...] = Field(min_length=1)
     """Tables with a row for each answer: rater, sentence, word, start or index, rating, and gold."""
     output: str
@@ -45,7 +47,10 @@ class _Answer(NamedTuple):
 
 
 def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
-    """Write the folder, and return its report."""
+    """Average the reliable raters' answers, write the dataset's folder, and return its report.
+
+    Raises `InputError` if an answer is bad, no sample has enough raters, or the output is taken.
+    """
     output = Path(settings.output)
     check_destination(settings.output, overwrite, folder=True)
     if others := sorted({file.name for file in output.glob("*")} - {SAMPLES, _WORDS, REPORT}):
@@ -96,7 +101,7 @@ def _answer(row: Row) -> _Answer:
 def _collect(
     answers: Sequence[_Answer], failed: set[str]
 ) -> tuple[dict[Passage, dict[str, int]], Counter[str]]:
-    """A rater who answers twice counts once, with the later answer."""
+    """Return each sample's ratings by rater, and counts of those dropped. A rater's later answer wins."""
     by_sample, dropped = defaultdict[Passage, dict[str, int]](dict), Counter[str]()
     for answer in answers:
         if answer.gold:
@@ -124,7 +129,7 @@ def _sample(number: int, passage: Passage, given: Mapping[str, int], scale: Scal
 
 
 def _words(samples: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """A word's score is the mean of its samples', not of its ratings."""
+    """Return each word's score, which is the mean of its samples' scores and not of its single ratings."""
     scores = defaultdict[str, list[float]](list)
     for sample in samples:
         scores[sample["word"]].append(sample["complexity"])

@@ -1,4 +1,4 @@
-"""What goes into rating, and what comes out."""
+"""The records that rating takes and returns."""
 
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -12,21 +12,39 @@ Scale = Literal["zero-to-one", "fifths"]
 
 @dataclass(frozen=True)
 class Passage:
+    """A text to rate.
+
+    Attributes:
+        text: The whole text.
+        start: Where the word to rate begins, or None to rate every word.
+        end: Where that word ends.
+        variety: The text's variety, or None to detect it.
+    """
+
     text: str
     start: int | None = None
     end: int | None = None
-    """The word to rate. Without one, every word is rated."""
     variety: Variety | None = None
 
 
 @dataclass(frozen=True)
 class WordFeatures:
-    """Frequencies are on the Zipf scale: log10 of the occurrences in a billion words."""
+    """What a word is scored by, apart from its context.
+
+    Frequencies are on the Zipf scale: log10 of the occurrences in a billion words.
+
+    Attributes:
+        frequency: The word's frequency, estimated from its parts if it is not listed.
+        listed_frequency: The same, but 0 for an unlisted word that is not a simple phrase either.
+        mean_character_frequency: The mean frequency of its characters.
+        lowest_character_frequency: The frequency of its rarest character.
+        length: The number of characters.
+        strokes: The number of strokes, as the word is written.
+        simplified_strokes: The number of strokes in simplified script.
+    """
 
     frequency: float
-    """wordfreq's, which estimates an unlisted word from its parts."""
     listed_frequency: float
-    """The same, but 0 for a word that is unlisted and is no plain phrase."""
     mean_character_frequency: float
     lowest_character_frequency: float
     length: int
@@ -36,7 +54,17 @@ class WordFeatures:
 
 @dataclass(frozen=True)
 class RatedWord:
-    """`text[start:end]` is `word`. Offsets count code points."""
+    """One word of a text, with its score.
+
+    Attributes:
+        word: The word as it is written, which equals `text[start:end]`.
+        start: Where it begins, in code points from 0.
+        end: Where it ends.
+        score: Its complexity on the model's scale. Higher is harder.
+        band: `easy`, `medium` or `hard`.
+        reading: Its pinyin or Jyutping; None if a character has no known reading.
+        features: Its frequencies, length and strokes.
+    """
 
     word: str
     start: int
@@ -44,12 +72,21 @@ class RatedWord:
     score: float
     band: Band
     reading: str | None
-    """Pinyin or Jyutping; None if a character has no known reading."""
     features: WordFeatures
 
 
 @dataclass(frozen=True)
 class RatingSummary:
+    """Totals over the rated words of one text.
+
+    Attributes:
+        words: How many words were rated.
+        mean_score: Their mean score; None if there are none.
+        easy: How many are in the band `easy`.
+        medium: How many are in the band `medium`.
+        hard: How many are in the band `hard`.
+    """
+
     words: int
     mean_score: float | None
     easy: int
@@ -59,19 +96,29 @@ class RatingSummary:
 
 @dataclass(frozen=True)
 class Rating:
+    """The result of rating one text.
+
+    Attributes:
+        variety: The variety that was given or detected; None for a rejected row.
+        words: The rated words, in the order of the text.
+        summary: Totals over those words; None for a rejected row.
+        hardest: Up to five different words, the hardest first.
+        scale: The scale of the scores, `zero-to-one` or `fifths`; None for a rejected row.
+        caveat: A warning if the model saw no ratings of this variety, or None.
+        error: Why the row was rejected, or None.
+    """
+
     variety: Variety | None
     words: list[RatedWord]
     summary: RatingSummary | None
     hardest: list[str]
-    """Up to five different words, the hardest first."""
     scale: Scale | None
     caveat: str | None = None
-    """Set when the model saw no ratings of this variety."""
     error: str | None = None
 
 
 def rescale(score: Any, source: Scale, target: Scale) -> Any:
-    """Of a number or an array."""
+    """Convert `score`, a number or an array, from the scale `source` to the scale `target`."""
     if source == target:
         return score
     return (4 * score + 1) / 5 if target == "fifths" else (5 * score - 1) / 4

@@ -1,4 +1,4 @@
-"""From a word's features and vector to its score: a weighted sum of its likeness to the rated words."""
+"""The regressor, which scores a word by a weighted sum of its similarities to the rated words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,9 +25,10 @@ _UNCOMMON, _VERY_COMMON = 4.5, 5.5
 
 
 class Kernel(Settings):
-    """exp(-a F) × (1 + w exp(-b V)), where F and V are mean squared distances of standardised values.
+    """The similarity of two words: exp(-a F) × (1 + w exp(-b V)).
 
-    Context can thus adjust a word's score, but only by what was seen in words of like frequency.
+    F and V are the mean squared distances between their standardised features and vectors. Context can thus
+    adjust a word's score, but only by what was seen in words of similar frequency.
     """
 
     feature_decay: float = Field(default=0.1, gt=0)
@@ -35,6 +36,7 @@ class Kernel(Settings):
     vector_weight: float = Field(default=1.0, ge=0)
 
     def between(self, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Return the matrix of similarities between each row of `ones` and each row of `others`."""
         features = _distances(ones[:, : len(FEATURES)], others[:, : len(FEATURES)])
         vectors = _distances(ones[:, len(FEATURES) :], others[:, len(FEATURES) :])
         context = 1 + self.vector_weight * np.exp(-self.vector_decay * vectors)
@@ -43,10 +45,12 @@ class Kernel(Settings):
 
 @dataclass(frozen=True)
 class Regressor:
+    """A fitted kernel ridge regression, with the mean and spread by which it standardises its inputs."""
+
     kernel: Kernel
     frequency_prior: float
-    """Native raters hardly tell familiar words apart, and learners do. So a word gains up to this much as
-    its frequency falls from 4.5 to 3.5, and loses as much as it rises from 5.5 to 6.5."""
+    """Native raters hardly tell familiar words apart, and learners do. So a word gains up to this much as its
+    Zipf frequency falls from 4.5 to 3.5, and loses as much as it rises from 5.5 to 6.5."""
     scale: Scale
     centre: np.ndarray
     spread: np.ndarray
@@ -56,13 +60,14 @@ class Regressor:
     intercept: np.ndarray
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
+        """Return a score on the model's scale for each row of `inputs`, which `as_inputs` makes."""
         standard, known = (inputs - self.centre) / self.spread, self.anchors[:, : len(FEATURES)]
         # Far from every anchor a kernel falls back to the mean, which would make the rarest words easy.
         standard[:, : len(FEATURES)] = standard[:, : len(FEATURES)].clip(known.min(0), known.max(0))
         logarithms = np.empty(len(inputs))
         for start in range(0, len(inputs), _CHUNK):
-            likeness = self.kernel.between(standard[start : start + _CHUNK], self.anchors)
-            logarithms[start : start + _CHUNK] = likeness @ self.weights + self.intercept
+            similarity = self.kernel.between(standard[start : start + _CHUNK], self.anchors)
+            logarithms[start : start + _CHUNK] = similarity @ self.weights + self.intercept
         frequency = inputs[:, FEATURES.index("frequency")]
         rarity = (_UNCOMMON - frequency).clip(0, 1) - (frequency - _VERY_COMMON).clip(0, 1)
         scores = np.exp(logarithms) - LOG_OFFSET + self.frequency_prior * rarity
@@ -70,6 +75,7 @@ class Regressor:
 
 
 def as_inputs(features: Sequence[WordFeatures], vectors: np.ndarray) -> np.ndarray:
+    """Return the regressor's input: a row for each word, with its features followed by its vector."""
     handcrafted = np.array([[getattr(word, name) for name in FEATURES] for word in features], np.float32)
     return np.hstack([handcrafted.reshape(-1, len(FEATURES)), vectors])
 

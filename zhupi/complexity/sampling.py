@@ -13,8 +13,7 @@ from pydantic import Field, model_validator
 from zhupi.complexity.records import Passage, VarietyChoice
 from zhupi.complexity.target import TEXT_COLUMNS
 from zhupi.complexity.text import fold, sentence_spans
-from zhupi.complexity.variety import detect
-from zhupi.complexity.words import Word, find_words
+from zhupi.complexity.words import Word, detect, find_words
 from zhupi.errors import InputError
 from zhupi.formats.listing import format_of, list_files
 from zhupi.formats.read import Reader
@@ -27,6 +26,8 @@ log = logging.getLogger(__name__)
 
 
 class SampleSettings(Settings):
+    """The settings of `complexity.sample`."""
+
     corpora: tuple[str, ...] = Field(min_length=1)
     output: str
     column: str = TEXT_COLUMNS[0]
@@ -60,7 +61,11 @@ class _Use(NamedTuple):
 
 
 def sample_targets(settings: SampleSettings, progress: Progress = silent) -> list[dict[str, Any]]:
-    """Write the samples, and return them. The draw depends on the seed, and not on the corpus's order."""
+    """Draw the samples, write them, and return them.
+
+    The draw depends on the seed, and not on the corpus's order. Raises `InputError` if a row is bad or no
+    sentence has a suitable length.
+    """
     uses = defaultdict[str, list[_Use]](list)
     for sentence, variety, word in _occurrences(settings, progress):
         kept = uses[fold(word.text)]

@@ -26,16 +26,22 @@ _RESAMPLES = 1000
 
 
 class RatingScoring(Settings):
+    """The files of ratings and of predictions to compare, and which split of them."""
+
     ref: str
     hyp: str
     split: Split | None = None
     ref_scale: Scale | None = None
-    """For ratings without a column `scale`."""
+    """The ratings' scale, if their file has no column `scale`."""
     encoding: str | None = None
 
 
 def score_ratings(settings: RatingScoring) -> dict[str, Any]:
-    """`hyp` has a row for each row of `ref`, or of its chosen split."""
+    """Return MAE, R² and Spearman's ρ, with bootstrap intervals and a signature.
+
+    `hyp` must have a row for each row of `ref`, or of its chosen split. Raises `InputError` if the rows do
+    not match or one has no prediction.
+    """
     samples, rows = read_samples(settings.ref, encoding=settings.encoding), _read(settings)
     samples = [replace(sample, scale=sample.scale or settings.ref_scale) for sample in samples]
     chosen = [sample for sample in samples if settings.split in (None, sample.split)]

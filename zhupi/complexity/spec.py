@@ -22,7 +22,7 @@ class RateFiles(RaterSettings, FileSettings):
     usual_output_format = "jsonl"
 
     column: str | None = Field(default=None, min_length=1)
-    """Unless given: `text`, or else `sentence`."""
+    """The default is `text`, or else `sentence`."""
 
     @model_validator(mode="after")
     def _not_a_line_format(self) -> Self:
@@ -90,7 +90,7 @@ class _Complexity(TaskSpec[RateFiles]):
         return STEPS
 
     def columns(self, settings: RateFiles | None = None) -> Sequence[str]:
-        """The text is in the first of these that a file has."""
+        """Return the columns that may hold the text. The first one that a file has is used."""
         return [settings.column] if settings and settings.column else TEXT_COLUMNS
 
     def values(self, fields: Mapping[str, Any], columns: Sequence[str]) -> Sequence[Any]:

@@ -1,4 +1,4 @@
-"""From a row's values to the passage to rate, or to the reason why there is none."""
+"""Checking a row's text and word, and finding where the word is."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -15,14 +15,18 @@ _SHOWN = 20
 
 
 def values_of(fields: Mapping[str, Any], text_columns: Sequence[str] = TEXT_COLUMNS) -> list[Any]:
-    """What `to_passage` takes from a record."""
+    """Return a record's text, word, start and index, in the order that `to_passage` takes them."""
     return [value_in(fields, *text_columns), *(value_in(fields, name) for name in TARGET_COLUMNS)]
 
 
 def to_passage(
     limit: int, variety: Variety | None, text: Any, word: Any = None, start: Any = None, index: Any = None
 ) -> Passage:
-    """`index` counts from 1, and yields to `start`. Without a word, both are ignored."""
+    """Return the passage to rate, for a `text` of at most `limit` characters.
+
+    `start` counts from 0. `index` counts from 1, and is used only without `start`. Without a `word`, both are
+    ignored. Raises `RowError` if the text is bad, or the word is not Chinese or cannot be located.
+    """
     if fault := text_fault(text, "the text", limit, "one row; split it"):
         raise RowError(fault)
     if is_blank(word):
@@ -51,7 +55,7 @@ def to_passage(
 
 
 def is_blank(value: Any) -> bool:
-    """An empty cell, which pandas writes as NaN."""
+    """Return whether `value` is an empty cell: None, white space, or the NaN that pandas writes."""
     return value is None or (isinstance(value, str) and not value.strip()) or str(value) == "nan"
 
 

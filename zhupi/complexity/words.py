@@ -1,34 +1,41 @@
-"""From a passage to its words, with all that needs no encoder: spans, readings and features."""
+"""Finding a passage's variety and its words, with their spans, readings and features. It needs no encoder."""
 
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import pairwise
 from statistics import fmean
 from types import ModuleType
 from typing import NamedTuple
 
 from zhupi.complexity import cantonese, mandarin
 from zhupi.complexity.records import Passage, Variety, WordFeatures
-from zhupi.complexity.strokes import count_strokes
-from zhupi.complexity.text import HANZI_RUN, Place, fold, longest_matches, sentence_spans
-from zhupi.complexity.variety import detect
+from zhupi.complexity.text import HANZI_RUN, WordContext, count_strokes, fold, longest_matches, sentence_spans
 
 _LANGUAGES: Mapping[Variety, ModuleType] = {"mandarin": mandarin, "cantonese": cantonese}
 _FAMILIAR_CHARACTER, _FAMILIAR_WORD = 4.3, 3.5
 """The Zipf frequencies from which a part of a segment can stand alone."""
 _FUNCTION_WORD = 6.0
+_REGISTER = 1.0
+"""The gap in Zipf frequency that register alone explains: HKCanCor is speech, wordfreq mostly writing."""
+_UNSEEN = 3.6
+"""The Zipf frequency of a word that HKCanCor would have shown half a time."""
+_COMMON, _OWN_CHARACTER, _CANTONESE_FROM = 5.0, 1.5, 0.5
 
 
 class Word(NamedTuple):
+    """A word as it is written in a passage, with everything about it that needs no encoder."""
+
     text: str
     start: int
     end: int
     reading: str | None
     features: WordFeatures
-    place: Place
-    """In its folded sentence, which is what the encoder reads."""
+    context: WordContext
+    """The word in its folded sentence, which is what the encoder reads."""
 
 
 def find_words(passage: Passage) -> tuple[Variety, list[Word]]:
+    """Return the passage's variety, and either the word that it names or all its words."""
     sentences = [(start, passage.text[start:end]) for start, end in _sentence_spans(passage)]
     folded = [fold(sentence) for _, sentence in sentences]
     is_whole = passage.start is None
@@ -42,13 +49,13 @@ def find_words(passage: Passage) -> tuple[Variety, list[Word]]:
             spans = [(passage.start - offset, passage.end - offset)]
         for start, end in spans:
             described = _describe(written[start:end], simplified[start:end], spelt[start:end], variety)
-            place = Place(simplified, start, end)
-            words.append(Word(written[start:end], offset + start, offset + end, *described, place))
+            context = WordContext(simplified, start, end)
+            words.append(Word(written[start:end], offset + start, offset + end, *described, context))
     return variety, words
 
 
 def _sentence_spans(passage: Passage) -> list[tuple[int, int]]:
-    """All of them, or the one stretch that holds the given word."""
+    """Return the spans of all sentences or, if a word is given, the one span of those that it touches."""
     spans, start, end = list(sentence_spans(passage.text)), passage.start, passage.end
     if start is None or end is None:
         return spans
@@ -67,7 +74,7 @@ def _word_spans(spelt: str, folded: str, variety: Variety) -> Iterator[tuple[int
 
 @lru_cache(maxsize=1 << 16)
 def _parts(segment: str, variety: Variety) -> tuple[str, ...]:
-    """Segmenters glue everyday words together, as in 今天天气 and 緊飯, which would then rate as hard."""
+    """Split a segment such as 今天天气 or 緊飯 into its everyday words, as it would rate as hard."""
     listed = _LANGUAGES[variety].listed_frequency
     # Both of Mandarin's lists hold phrases such as 很着急, as rare words.
     if variety == "mandarin" and segment[0] == "很" and len(segment) > 2 and listed(segment[1:]):
@@ -82,7 +89,10 @@ def _parts(segment: str, variety: Variety) -> tuple[str, ...]:
 
 
 def _is_phrase(word: str, variety: Variety) -> bool:
-    """One familiar word among function words, as in 不客气. The lists hold its parts instead."""
+    """Return whether `word` is one familiar word among function words, such as 不客气.
+
+    The word lists hold only the parts of such a phrase.
+    """
     listed = _LANGUAGES[variety].listed_frequency
     parts = map(listed, longest_matches(word, lambda part: listed(part) >= _FAMILIAR_WORD))
     rarest, *others = sorted(parts)
@@ -103,3 +113,35 @@ def _describe(written: str, folded: str, spelt: str, variety: Variety) -> tuple[
         strokes=count_strokes(written),
         simplified_strokes=count_strokes(folded),
     )
+
+
+def detect(folded: str) -> Variety:
+    """Return the variety of text from `fold`, by the words that are far commoner in one than in the other.
+
+    Text that shows no sign of either, as much short or formal text does, counts as Mandarin.
+    """
+    evidence = 0.0
+    for run in HANZI_RUN.findall(folded):
+        # jieba keeps Mandarin words such as 关系 whole, and leaves Cantonese ones as single characters.
+        words = mandarin.segment(run, guess_words=False)
+        pairs = [first + second for first, second in pairwise(words) if len(first + second) == 2]
+        evidence += sum(map(_leaning, words)) + sum(
+            max(_leaning(pair), 0) for pair in pairs if cantonese.corpus_frequency(pair)
+        )
+    return "cantonese" if evidence >= _CANTONESE_FROM else "mandarin"
+
+
+@lru_cache(maxsize=1 << 16)
+def _leaning(word: str) -> float:
+    spoken, written = cantonese.corpus_frequency(word), mandarin.listed_frequency(word)
+    for_cantonese = spoken - max(written, _UNSEEN) - _REGISTER
+    for_mandarin = written - max(spoken, _UNSEEN) - _REGISTER
+    return max(for_cantonese, 0) - max(for_mandarin, 0) + _OWN_CHARACTER * any(map(_is_cantonese_own, word))
+
+
+def _is_cantonese_own(char: str) -> bool:
+    """Return whether `char` is peculiar to Cantonese, as 嘅 and 哋 are.
+
+    These count extra, because wordfreq's sources hold some Cantonese and so understate their evidence.
+    """
+    return not char.encode("gb2312", "ignore") and cantonese.character_frequency(char) >= _COMMON

@@ -12,6 +12,7 @@ _MAX_ALTERNATIVES = 32
 
 
 def parse_fcgec(content: Any, name: str) -> Iterator[Example]:
+    """Yield the examples in the parsed JSON of the file `name`. Raises `InputError` for a bad entry."""
     if not isinstance(content, dict):
         raise InputError(f"{name}: FCGEC's format is one JSON object, from id to entry")
     for key, entry in content.items():
@@ -31,7 +32,10 @@ def _targets(entry: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def _apply(sentence: str, operation: Mapping[str, Any]) -> Iterator[str]:
-    """The switch comes first, and the other operations' positions index its result."""
+    """Yield the targets that `operation` gives.
+
+    `Switch` is applied first; other positions index its result.
+    """
     kept = [[sentence[position]] for position in operation.get("Switch", range(len(sentence)))]
     added: dict[int, list[str]] = {}
     for position in operation.get("Delete", []):

@@ -12,6 +12,8 @@ from zhupi.storage.atomic import replacing
 
 
 class SubmitSettings(Settings):
+    """The settings of the step that packs predictions for a leaderboard."""
+
     leaderboard: Literal["mucgec", "fcgec"]
     predictions: str
     """A .para file: id, source and prediction."""
@@ -19,6 +21,10 @@ class SubmitSettings(Settings):
 
 
 def write_submission(settings: SubmitSettings) -> None:
+    """Write the leaderboard's zip file.
+
+    Raises `InputError` unless each row has its own id and one prediction.
+    """
     examples = list(read_corpus(settings.predictions, "mucgec"))
     if len({example.id for example in examples}) < len(examples) or any(
         len(e.targets) != 1 for e in examples
@@ -29,7 +35,8 @@ def write_submission(settings: SubmitSettings) -> None:
     if settings.leaderboard == "mucgec":
         name, content = "MuCGEC_test.txt", "".join(f"{e.id}\t{e.source}\t{e.targets[0]}\n" for e in examples)
     else:
-        # The site wants one of its seven error types, which a tagger lacks. It scores each task apart.
+        # The site requires one of its seven error types, which a tagger does not predict.
+        # It scores correction separately, so a fixed type does no harm.
         entries = {
             example.id: {
                 "error_flag": int(changed := example.targets[0] != example.source),

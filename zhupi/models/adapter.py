@@ -14,16 +14,22 @@ _CARRIED_BASE = "./base"
 
 
 def is_adapter(folder: Path) -> bool:
+    """Return whether `folder` holds a LoRA adapter, and not a whole model."""
     return (folder / CONFIG).exists() or (folder / WEIGHTS).exists()
 
 
 def base_of(folder: Path) -> str:
+    """Return the hub name or folder of the base of the adapter in `folder`. Raises as `read_config` does."""
     base = str(read_config(folder)["base_model_name_or_path"])
     return str(folder / base) if base == _CARRIED_BASE else base
 
 
 def carry_base(name: str, base: Path, folder: Path) -> str:
-    """A base that is itself an adapter travels along: a starter, for one, changes between releases."""
+    """Return the name under which the adapter in `folder` should record its base, the model `name`.
+
+    If that model, found at `base`, is itself an adapter, it is copied into `folder`, because an adapter such
+    as a starter can change between releases.
+    """
     if not is_adapter(base):
         return name
     shutil.copytree(base, folder / _CARRIED_BASE, copy_function=shutil.copyfile)
@@ -31,6 +37,7 @@ def carry_base(name: str, base: Path, folder: Path) -> str:
 
 
 def read_config(folder: Path) -> dict:
+    """Return the PEFT configuration in `folder`. Raises `ModelError` if it is unreadable or incomplete."""
     config = read_json(folder / CONFIG, ModelError)
     for key in ("base_model_name_or_path", "r", "lora_alpha", "target_modules"):
         if not config.get(key):
@@ -39,6 +46,8 @@ def read_config(folder: Path) -> dict:
 
 
 class LoraSettings(Settings):
+    """The rank, scale and dropout of a LoRA adapter, and the layers that get one."""
+
     rank: int = Field(default=16, ge=1)
     alpha: float = Field(default=32, gt=0)
     dropout: float = Field(default=0.0, ge=0, lt=1)

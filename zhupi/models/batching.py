@@ -1,28 +1,36 @@
-"""Cutting rows of tokens into batches that suit a device."""
+"""Cutting inputs into batches of similar length that suit a device."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from zhupi.errors import ZhupiError
+from zhupi.formats.rows import batched
 
 Tokens = TypeVar("Tokens", bound=Sized)
 Result = TypeVar("Result")
 
 _MARKERS = 2
 """The tokens that a model adds at a row's ends."""
+Text = TypeVar("Text", str, tuple[str, str])
 
 
 @dataclass
 class TokenBatches:
+    """Batches that are limited by their number of tokens, and that shrink when memory runs out."""
+
     budget: int
-    """A batch's tokens, padding included."""
+    """The most tokens in a batch, padding included."""
     max_padding: int | None = None
 
     def map(
         self, work: Callable[[Sequence[Tokens]], Iterable[Result]], rows: Sequence[Tokens]
     ) -> Iterator[Result]:
-        """Rows come shortest first. When `work` raises `MemoryError`, the budget is halved for good."""
+        """Run `work` on batches of `rows`, which must be sorted shortest first, and yield each result.
+
+        If `work` raises `MemoryError`, the budget drops to half that batch's size from then on. Raises
+        `ZhupiError` if a single row does not fit.
+        """
         start = 0
         while start < len(rows):
             batch = rows[start : self._end(rows, start)]
@@ -47,3 +55,22 @@ class TokenBatches:
             if index > start and (padded > self.budget or is_wasteful):
                 return index
         return len(rows)
+
+
+def by_length(
+    items: Sequence[Text],
+    work: Callable[[list[Text]], Sequence[Result]],
+    device: Any,
+    cpu_batch: int,
+) -> list[Result]:
+    """Run `work` on batches of texts of similar length, and return its results in the order of `items`.
+
+    A batch has `cpu_batch` items on a CPU, and eight times as many on any other `device`. A repeated item is
+    computed once, and the order of the items has no effect on any result.
+    """
+    distinct = sorted(set(items), key=lambda item: (len("".join(item)), item))
+    size = cpu_batch if device.type == "cpu" else 8 * cpu_batch
+    results: dict[Text, Result] = {}
+    for batch in batched(distinct, size):
+        results.update(zip(batch, work(batch), strict=True))
+    return [results[item] for item in items]

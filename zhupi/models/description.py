@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 
 
 class ModelDescription(Settings):
-    """Each task extends it, and gives `task` its default."""
+    """The contents of zhupi.json. Each task has a subclass, which sets the default of `task`."""
 
     format_version: int = FORMAT_VERSION
     task: str
@@ -22,6 +22,10 @@ class ModelDescription(Settings):
 
     @classmethod
     def read(cls, folder: Path) -> Self:
+        """Return the description in `folder`.
+
+        Raises `ModelError` if it is missing, invalid, for another task or from a later release.
+        """
         path, task = folder / DESCRIPTION, cls.model_fields["task"].default
         if not path.exists():
             remedy = ", or convert one with `zhupi convert`" if task == "correct" else ""
@@ -37,9 +41,11 @@ class ModelDescription(Settings):
             raise ModelError(str(error)) from None
 
     def write(self, folder: Path) -> None:
+        """Write this description into `folder`."""
         write_json(folder / DESCRIPTION, self.model_dump(mode="json"))
 
     def check_base(self, folder: Path, base: str, sums: tuple[float, ...]) -> None:
+        """Raise `ModelError` unless `sums`, from `base`, match those that the model in `folder` recorded."""
         if any(abs(recorded - found) > 1e-3 for recorded, found in zip(self.base_sums, sums, strict=False)):
             raise ModelError(
                 f"{folder}: its base, {base}, is not the one it was trained over; restore the base"
@@ -47,7 +53,10 @@ class ModelDescription(Settings):
 
 
 def check_model_destination(output: str, overwrite: bool) -> None:
-    """Even --overwrite replaces no folder but a model's."""
+    """Raise `InputError` if a model may not be written to `output`.
+
+    Even with `overwrite`, a folder that holds anything but a zhupi model is not replaced.
+    """
     check_destination(output, overwrite, folder=True)
     if Path(output).exists() and any(Path(output).iterdir()) and not (Path(output) / DESCRIPTION).exists():
         raise InputError(f"{output}: holds something other than a zhupi model; choose another output")

@@ -14,9 +14,9 @@ from zhupi.settings import FloatPrecision
 
 _CPU_BATCH_TOKENS, _MOST_BATCH_TOKENS = 1536, 65536
 _BYTES_PER_WIDTH = 256
-"""For each token: 64 fp32 vectors, which leaves room for the heads and for other users of the device."""
+"""Allows 64 fp32 vectors for each token, which leaves room for the heads and the device's other users."""
 _CPU_PADDING_TOKENS = 48
-"""About what one more pass through the weights costs."""
+"""The most padding in a CPU batch. It costs about as much as starting another batch."""
 
 
 def pick_device(name: str) -> torch.device:
@@ -38,7 +38,10 @@ def pick_device(name: str) -> torch.device:
 
 
 def batches_for(device: torch.device, width: int) -> TokenBatches:
-    """For an encoder of this width that is already on the device. Actors share a GPU's free memory."""
+    """Return the batch limits for an encoder of this `width` that is already on `device`.
+
+    On a GPU they follow this process's share of the free memory.
+    """
     if device.type == "cpu":
         return TokenBatches(_CPU_BATCH_TOKENS, _CPU_PADDING_TOKENS)
     if device.type != "cuda":
@@ -49,7 +52,7 @@ def batches_for(device: torch.device, width: int) -> TokenBatches:
 
 @contextmanager
 def memory_errors() -> Iterator[None]:
-    """As the error that `TokenBatches` answers with smaller batches."""
+    """Turn PyTorch's out-of-memory error into `MemoryError`, on which `TokenBatches` shrinks its batches."""
     try:
         yield
     except torch.OutOfMemoryError:
@@ -57,7 +60,7 @@ def memory_errors() -> Iterator[None]:
 
 
 def freeze(model: nn.Module, device: torch.device, bf16: bool = False) -> None:
-    """For inference alone: the model can no longer be trained or saved."""
+    """Move `model` to `device` and optimise it for inference. It can then no longer be trained or saved."""
     model.to(device).eval().requires_grad_(False)
     if bf16:
         cast_frozen_to_bf16(model)
@@ -66,7 +69,10 @@ def freeze(model: nn.Module, device: torch.device, bf16: bool = False) -> None:
 
 
 def wants_bf16(precision: FloatPrecision, device: torch.device) -> bool:
-    """`auto` means bf16 where the hardware computes it natively: emulated, it is slower than fp32."""
+    """Return whether `precision` means bf16 on `device`.
+
+    `auto` does only where the hardware computes it natively, as emulated bf16 is slower than fp32.
+    """
     if precision != "auto":
         return precision == "bf16"
     if device.type == "cuda":
@@ -75,7 +81,7 @@ def wants_bf16(precision: FloatPrecision, device: torch.device) -> bool:
 
 
 def cast_frozen_to_bf16(model: nn.Module) -> None:
-    """Spare autocast from converting the same unchanging matrices in every pass."""
+    """Convert the model's frozen linear layers to bf16 once, so that autocast need not in every pass."""
     for module in model.modules():
         if isinstance(module, nn.Linear) and not module.weight.requires_grad:
             module.to(torch.bfloat16)

@@ -30,7 +30,11 @@ def portable_name(model: str | Path) -> str:
 
 
 def fetch(model: str | Path) -> Path:
-    """A folder as it is, a URI's copy, or a hub model. The hub is contacted only if the cache lacks it."""
+    """Return a local folder for `model`, which is a folder, a URI or a hub name.
+
+    The hub is contacted only if the cache lacks the model. Raises `ZhupiError` if it cannot be found or
+    downloaded.
+    """
     if model in NUMBERED_CORRECTORS and not Path(model).exists():
         return _STARTERS / NUMBERED_CORRECTORS[str(model)]
     if Location(model).is_uri and (copy := local_copy(model)).is_dir():

@@ -27,7 +27,7 @@ class _FrozenProduct(torch.autograd.Function):
 class _OneDnnLinear(nn.Linear):
     @cached_property
     def transposed(self) -> torch.Tensor:
-        """A copy, as oneDNN runs at half its speed on a transposed view."""
+        """A transposed copy of the weight, as oneDNN runs at half its speed on a transposed view."""
         return self.weight.T.contiguous()
 
     def forward(self, input: torch.Tensor) -> torch.Tensor:
@@ -41,7 +41,7 @@ class _PackedLinear(nn.Linear):
         return _product(input, self.weight, self.bias)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        """A packed tensor cannot be pickled, and the layout suits this processor alone."""
+        """Pickle the plain weight, as a packed one cannot be pickled and suits only this processor."""
         return _repacked, (self.weight.to_dense(), self.bias)
 
 
@@ -53,13 +53,19 @@ def _repacked(weight: torch.Tensor, bias: Any) -> nn.Linear:
 
 
 def use_fastest_cpu_kernels(model: nn.Module) -> None:
-    """For training. On AMD processors oneDNN is up to three times as fast as the default, MKL."""
+    """Run the model's frozen linear layers through oneDNN during training.
+
+    On AMD processors it is up to three times as fast as the default, MKL.
+    """
     for layer in _suited_to_onednn(model):
         layer.__class__ = _OneDnnLinear
 
 
 def pack_for_inference(model: nn.Module) -> None:
-    """Otherwise oneDNN lays each matrix out anew in every product, which small batches feel."""
+    """Store the model's frozen linear layers in oneDNN's own layout.
+
+    Otherwise oneDNN converts each matrix again in every product, which slows small batches.
+    """
     for layer in _suited_to_onednn(model):
         packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().contiguous(), _PACKED_FOR_ROWS)
         layer.__class__, layer.weight = _PackedLinear, nn.Parameter(packed, requires_grad=False)

@@ -1,4 +1,4 @@
-"""Results that are kept in case they are asked for again."""
+"""A cache of recent results, which is looked up a batch at a time."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -10,7 +10,10 @@ Value = TypeVar("Value")
 
 
 class Memo(Generic[Key, Value]):
-    """Holds the `size` most recently used. Threads may share it, and compute at the same time."""
+    """A cache of the `size` most recently used results.
+
+    Threads may share it, and compute at the same time.
+    """
 
     def __init__(self, size: int) -> None:
         self._size, self._known, self._lock = size, OrderedDict[Key, Value](), Lock()
@@ -20,7 +23,7 @@ class Memo(Generic[Key, Value]):
         return Memo, (self._size,)
 
     def get(self, keys: Sequence[Key], compute: Callable[[list[Key]], Sequence[Value]]) -> list[Value]:
-        """`compute` sees each new key once."""
+        """Return the value of each of `keys`, calling `compute` once with the distinct ones not yet cached."""
         with self._lock:
             values = {key: self._known.pop(key) for key in dict.fromkeys(keys) if key in self._known}
             self._known.update(values)

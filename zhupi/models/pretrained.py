@@ -16,7 +16,7 @@ from zhupi.errors import ModelError, first_line
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Hush transformers' reports and bars. What matters in them, we check ourselves."""
+    """Silence transformers' warnings and progress bars in the block. zhupi makes the checks that matter."""
     verbosity, bars = transformers_logging.get_verbosity(), transformers_logging.is_progress_bar_enabled()
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
@@ -30,6 +30,7 @@ def quietly() -> Iterator[None]:
 
 @contextmanager
 def loading(folder: Path, what: str) -> Iterator[None]:
+    """Silence transformers in the block, and turn any error into a `ModelError` about `what` in `folder`."""
     try:
         with quietly():
             yield
@@ -54,12 +55,17 @@ def save_pretrained(model: Any, folder: Path) -> None:
 
 
 def refuse_missing(folder: Path, report: dict[str, Any], spared: tuple[str, ...], remedy: str) -> None:
-    """transformers fills an absent tensor with random numbers. `report` is its loading info."""
+    """Raise `ModelError` if transformers' loading `report` lists a missing tensor.
+
+    transformers would fill it with random numbers. Names that begin with one of `spared` may be missing, and
+    `remedy` ends the message.
+    """
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith(spared)):
         raise ModelError(f"{folder}: lacks the tensor {missing[0]}; {remedy}")
 
 
 def load_tokenizer(folder: Path) -> Any:
+    """Return the tokenizer in `folder`. Raises `ModelError` if its files are missing or damaged."""
     with loading(folder, "tokenizer"):
         tokenizer = AutoTokenizer.from_pretrained(folder)
     # Without its files, transformers makes a tokenizer of special tokens alone.
@@ -69,11 +75,13 @@ def load_tokenizer(folder: Path) -> Any:
 
 
 def max_tokens(tokenizer: Any, config: Any) -> int:
-    # RoBERTa's first two positions are padding's.
+    """Return the most tokens that a model with this `tokenizer` and `config` can read."""
+    # RoBERTa's first two positions are reserved for padding.
     return min(tokenizer.model_max_length, config.max_position_embeddings - 2)
 
 
 def set_dropout(model: nn.Module, probability: float) -> None:
+    """Set every dropout in `model` to `probability`."""
     for module in model.modules():
         if isinstance(module, nn.Dropout):
             module.p = probability

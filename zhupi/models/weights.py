@@ -12,6 +12,7 @@ from zhupi.errors import ModelError, first_line
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
+    """Return the tensors in the safetensors file at `path`. Raises `ModelError` if it cannot be read."""
     try:
         return load_file(path)
     except (OSError, SafetensorError) as error:
@@ -21,6 +22,7 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
 
 
 def write_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
+    """Write `tensors` to a safetensors file at `path`. Raises `OSError` if that fails."""
     try:
         save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, path)
     except SafetensorError as error:
@@ -30,6 +32,10 @@ def write_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
 
 
 def take(tensors: Mapping[str, Tensor], name: str, shape: tuple[int, ...], origin: Path) -> Tensor:
+    """Return the tensor `name`, from those read from the file `origin`.
+
+    Raises `ModelError` if it is missing, has another `shape`, or holds NaN or infinity.
+    """
     if not isinstance(tensors.get(name), Tensor):
         raise ModelError(f"{origin}: lacks the tensor {name}; use a complete checkpoint")
     if tensors[name].shape != shape:
@@ -44,23 +50,28 @@ def take(tensors: Mapping[str, Tensor], name: str, shape: tuple[int, ...], origi
 
 @torch.no_grad()
 def load_tensors(module: nn.Module, tensors: Mapping[str, Tensor], origin: Path, prefix: str = "") -> None:
-    """Fill every tensor of the module. Extra ones, such as old checkpoints' position_ids, do no harm."""
+    """Fill every tensor of `module` from `tensors`, where its name has this `prefix`.
+
+    Extra tensors, such as old checkpoints' position_ids, are ignored. Raises `ModelError` as `take` does.
+    """
     for name, tensor in module.state_dict().items():
         tensor.copy_(take(tensors, prefix + name, tuple(tensor.shape), origin))
 
 
 def weight_sums(model: nn.Module) -> tuple[float, ...]:
-    """A fingerprint that, unlike a digest, is cheap and survives rounding."""
+    """Return sums over some of the model's weights: a fingerprint that is cheap and survives rounding."""
     matrices = [parameter for parameter in model.parameters() if parameter.ndim == 2]
     sampled = matrices[:: -max(len(matrices) // 8, 1)]
     return tuple(round(matrix.detach().flatten()[-4096:].double().sum().item(), 5) for matrix in sampled)
 
 
 def trainable(model: nn.Module) -> dict[str, nn.Parameter]:
+    """Return the model's parameters that require a gradient, by name."""
     return {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
 
 
 @torch.no_grad()
 def set_trainable(model: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    """Copy `weights` into the model's trainable parameters of the same names."""
     for name, parameter in trainable(model).items():
         parameter.copy_(weights[name])

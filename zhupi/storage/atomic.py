@@ -14,7 +14,7 @@ _LOCK = ".lock"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch name, and move the file or folder made there to `path` on success."""
+    """Yield a temporary path, and move the file or folder made there to `path` if the block succeeds."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
@@ -38,7 +38,10 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def claimed(folder: Path, name: str | None = None) -> Iterator[None]:
-    """Hold a folder that is filled over a long time against a second run. `name` is the user's for it."""
+    """Lock `folder` for the block, so that a second run cannot write to it.
+
+    Raises `InputError` if another run holds the lock. The message calls the folder `name`, if that is given.
+    """
     from filelock import FileLock, Timeout
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -57,8 +60,11 @@ def claimed(folder: Path, name: str | None = None) -> Iterator[None]:
 
 @contextmanager
 def claimed_until_empty(folder: Path, name: str) -> Iterator[Callable[[], None]]:
-    """Like `claimed`, with a function that empties the folder. An empty one goes with the lock's release,
-    as NFS and Windows remove no folder that has an open file."""
+    """Lock `folder` as `claimed` does, and yield a function that empties it.
+
+    An emptied folder is removed only after the lock is released, as NFS and Windows cannot remove a folder
+    that has an open file.
+    """
     is_emptied = False
 
     def empty() -> None:
@@ -78,6 +84,7 @@ def claimed_until_empty(folder: Path, name: str) -> Iterator[Callable[[], None]]
 
 
 def remove(path: Path) -> None:
+    """Delete the file or folder at `path`, if there is one."""
     if path.is_dir():
         shutil.rmtree(path)
     else:
@@ -85,10 +92,12 @@ def remove(path: Path) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write `text` to `path` in UTF-8, whole or not at all, leaving its line ends as they are."""
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
 def file_digest(path: Path) -> str:
+    """Return the SHA-256 of the file at `path`, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,10 +9,12 @@ from zhupi.storage.atomic import write_text
 
 
 def write_json(path: Path, content: Any) -> None:
+    """Write `content` to `path` as indented JSON, whole or not at all."""
     write_text(path, json.dumps(content, ensure_ascii=False, indent=2) + "\n")
 
 
 def read_json(path: Path, error: type[ZhupiError] = InputError) -> dict[str, Any]:
+    """Return the JSON object in `path`. Raises `error` if the file is unreadable or holds anything else."""
     try:
         return _parse_object(path.read_bytes(), str(path), error)
     except OSError as cause:
@@ -20,11 +22,15 @@ def read_json(path: Path, error: type[ZhupiError] = InputError) -> dict[str, Any
 
 
 def read_versioned(path: Path, newest: int, error: type[ZhupiError] = InputError) -> dict[str, Any]:
-    """A JSON description, refused if a later release wrote it."""
+    """Return the JSON object in `path`, whose `format_version` may be at most `newest`.
+
+    Raises `error` if it cannot be read, has no version, or was written by a later release.
+    """
     return _check_version(read_json(path, error), str(path), newest, error)
 
 
 def parse_versioned(text: bytes, name: str, newest: int) -> dict[str, Any]:
+    """Do as `read_versioned` does, for the `text` of a file called `name`. Raises `InputError`."""
     return _check_version(_parse_object(text, name, InputError), name, newest, InputError)
 
 

@@ -1,6 +1,7 @@
-"""Beam search with transformers' rules and results, for less work.
+"""Beam search that follows transformers' rules and gives its results, with less computation.
 
-`generate` reads a prompt anew for every beam, and goes on with a whole batch until the last prompt is done.
+`generate` reads a prompt again for every beam, and keeps a whole batch running until its last prompt is done.
+This search reads a prompt once, and drops it from the batch when it is done.
 """
 
 from functools import partial
@@ -15,6 +16,8 @@ from zhupi.models.pretrained import quietly
 
 
 class Beam(NamedTuple):
+    """A finished sequence of new tokens, and its log probability after the length penalty."""
+
     score: float
     tokens: list[int]
 
@@ -23,7 +26,20 @@ class Beam(NamedTuple):
 def beam_search(
     model: Any, encoded: Any, beams: int, new_tokens: int, early_stopping: bool
 ) -> list[list[Beam]]:
-    """Each prompt's finished beams, the likeliest first. `generate` supplies the model's own constraints."""
+    """Search for the likeliest continuations of a batch of prompts.
+
+    The search runs inside `generate`, so that the model's own generation constraints apply.
+
+    Args:
+        model: A causal or an encoder-decoder language model.
+        encoded: The tokenizer's output for the prompts.
+        beams: The width of the search.
+        new_tokens: The most tokens to generate.
+        early_stopping: Whether a prompt is done as soon as it has `beams` finished beams.
+
+    Returns:
+        Each prompt's finished beams, the likeliest first.
+    """
     mask = encoded.attention_mask.to(model.device)
     with quietly():
         return model.generate(
@@ -36,7 +52,7 @@ def beam_search(
             early_stopping=early_stopping,
             do_sample=False,
             cache_implementation=None,
-            # These two tie a constraint to a row's place in the batch, which changes here.
+            # These two assume that a row keeps its index in the batch, and here it does not.
             encoder_no_repeat_ngram_size=0,
             encoder_repetition_penalty=1.0,
         )
@@ -75,12 +91,12 @@ class _Prompt:
     def __init__(self, settings: Any, new_tokens: int) -> None:
         self._settings, self._new_tokens, ends = settings, new_tokens, settings.eos_token_id
         self._ends = [] if ends is None else [ends] if isinstance(ends, int) else ends
-        # Enough that a full set goes on, even if every beam's best tokens end it.
+        # Enough candidates to refill every beam, even if each beam's best tokens are end tokens.
         self.candidates = max(2, 1 + len(self._ends)) * settings.num_beams
         self.finished: list[Beam] = []
 
     def advance(self, candidates: list[_Continuation], written: list[list[int]]) -> list[_Continuation]:
-        """The beams that go on: none, once the search is done."""
+        """Record the candidates that end here, and return those that go on: none, once it is done."""
         beams, length = self._settings.num_beams, len(written[0]) + 1
         scale, is_last = length**self._settings.length_penalty, length == self._new_tokens
         ending = (c for c in candidates[:beams] if is_last or c.token in self._ends)
@@ -99,8 +115,8 @@ def _best_continuations(
     best = scores.topk(count := min(count, scores.shape[1]))
     merged = (best.values + totals[:, None]).view(prompts, -1).topk(count)
     firsts = torch.arange(0, best.values.numel(), best.values.numel() // prompts, device=scores.device)
-    places = merged.indices + firsts[:, None]
-    columns = merged.values, places // count, best.indices.flatten()[places]
+    indices = merged.indices + firsts[:, None]
+    columns = merged.values, indices // count, best.indices.flatten()[indices]
     return [
         list(map(_Continuation, *own)) for own in zip(*(column.tolist() for column in columns), strict=True)
     ]

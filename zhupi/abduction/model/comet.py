@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from zhupi.abduction.model.batching import by_length
 from zhupi.abduction.model.beam_search import beam_search
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.sentences import bare, tidy
+from zhupi.models.batching import by_length
 from zhupi.models.memo import Memo
 
 MAX_PROMPT_TOKENS = 512
@@ -15,12 +15,13 @@ _REMEMBERED, _BATCH_BEAMS = 100_000, 480
 
 
 def comet_prompt(template: str, head: str, relation: str) -> str:
+    """Return `template` filled in with the head, the relation and the relation's question."""
     question = RELATIONS[relation].question if relation in RELATIONS else relation
     return template.format(head=head, relation=relation, question=question)
 
 
 def useful_tails(tails: Iterable[str], head: str) -> list[str]:
-    """Without `none`, repeats, copies of the head, and events that keep ATOMIC's blank."""
+    """Return `tails` without `none`, repeats, copies of `head`, and events that keep ATOMIC's blank."""
     distinct: dict[str, str] = {}
     for tail in tails:
         if "__" not in tail:
@@ -29,6 +30,8 @@ def useful_tails(tails: Iterable[str], head: str) -> list[str]:
 
 
 class Comet:
+    """A loaded COMET, which answers queries by beam search and caches its recent answers."""
+
     def __init__(self, loaded: Loaded, template: str, beams: int) -> None:
         (self._model, self._tokenizer), self._template, self._beams = loaded, template, beams
         # COMET-BART has its relations and [GEN] as added tokens.
@@ -36,7 +39,7 @@ class Comet:
         self._memo = Memo[str, list[str]](_REMEMBERED)
 
     def __call__(self, queries: Sequence[tuple[str, str]]) -> list[list[str]]:
-        """Each head and relation's useful tails, the likeliest first. A recent query is not run again."""
+        """Return the useful tails for each (head, relation) pair, the likeliest first."""
         prompts = [comet_prompt(self._template, *query) for query in queries]
         size = max(_BATCH_BEAMS // self._beams, 1)
         found = self._memo.get(prompts, lambda new: by_length(new, self._generate, self._model.device, size))

@@ -6,10 +6,10 @@ import torch
 from sentence_transformers import CrossEncoder
 from transformers import AutoConfig
 
-from zhupi.abduction.model.batching import by_length
-from zhupi.abduction.model.deberta import skip_absent_positions
 from zhupi.abduction.model.description import find_label
+from zhupi.abduction.model.layers import skip_absent_positions
 from zhupi.errors import ModelError
+from zhupi.models.batching import by_length
 from zhupi.models.devices import freeze, pick_device
 from zhupi.models.hub import fetch
 from zhupi.models.pretrained import load_tokenizer, loading
@@ -53,6 +53,8 @@ class _CrossEncoder:
 
 
 class Similarity(_CrossEncoder):
+    """A cross-encoder that scores how similar two texts are. Raises `ModelError` for any other model."""
+
     def _check(self, name: str) -> None:
         if self._config.num_labels != 1:
             raise ModelError(
@@ -64,6 +66,8 @@ class Similarity(_CrossEncoder):
 
 
 class Entailment(_CrossEncoder):
+    """An NLI cross-encoder that finds contradictions. Raises `ModelError` for any other model."""
+
     def _check(self, name: str) -> None:
         if (label := find_label(self._config, "contradict")) is None:
             labels = ", ".join(self._config.id2label.values())
@@ -74,7 +78,7 @@ class Entailment(_CrossEncoder):
         self._contradiction = label
 
     def __call__(self, pairs: Pairs) -> list[tuple[bool, float]]:
-        """For each premise and hypothesis: whether contradiction is the likeliest label, and how likely."""
+        """Return, for each (premise, hypothesis), whether contradiction is likeliest, and its probability."""
         return [
             (logits.argmax().item() == self._contradiction, logits.softmax(-1)[self._contradiction].item())
             for logits in self._logits(pairs)

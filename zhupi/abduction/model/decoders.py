@@ -1,4 +1,4 @@
-"""A model in mid-search, a token at a time. A prompt's beams share its keys and values."""
+"""Decoding one token at a time during beam search. A prompt's beams share its keys and values."""
 
 from typing import Any, Protocol
 
@@ -8,19 +8,27 @@ from transformers.cache_utils import DynamicLayer
 
 
 class Decoder(Protocol):
+    """A model with its cache of keys and values, part of the way through a search."""
+
     def step(self, rows: Tensor, tokens: Tensor, is_reshaped: bool) -> Tensor:
-        """The logits after each of `rows` gets its token. Unless reshaped, each prompt keeps its rows."""
+        """Append each of `tokens` to the beam that `rows` names, and return the next logits.
+
+        `is_reshaped` is false if every prompt still occupies the same rows of the batch.
+        """
 
 
 def positions_of(attention_mask: Tensor) -> Tensor:
-    """Padding is on the left, and must not shift the text."""
+    """Return the position ids for a left-padded batch, counted from each row's first real token."""
     return (attention_mask.cumsum(-1) - 1).clamp(min=0)
 
 
 def start_decoding(
     model: Any, ids: Tensor, mask: Tensor, states: Tensor | None, new_tokens: int
 ) -> tuple[Decoder, Tensor]:
-    """Reads each prompt once. `states` are the encoder's, if the model has one."""
+    """Run `model` once over the prompts, and return a decoder and the logits of the first new token.
+
+    `states` are the encoder's outputs, if the model has an encoder. `new_tokens` sizes the cache.
+    """
     if states is not None:
         over_encoder = _OverEncoder(model, states, mask)
         return over_encoder, over_encoder.read(ids)
@@ -73,7 +81,7 @@ class _Causal:
 
 
 class _GrowingInPlace(DynamicLayer):
-    """transformers' own layer copies the prompt's keys and values twice at every step."""
+    """A preallocated cache layer. transformers' own copies the prompt's keys and values twice a step."""
 
     def __init__(self, keys: Tensor, values: Tensor, new_tokens: int) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""What COGEN's models start from, and what their folders say about them."""
+"""The zhupi.json of COGEN's three models, and the settings that name the base to train one from."""
 
 from string import Formatter
 from typing import Annotated, Any, Literal
@@ -10,7 +10,7 @@ from zhupi.models.description import ModelDescription
 from zhupi.settings import Settings
 
 PUBLISHED_PROMPT = "{head} {relation} [GEN]"
-"""COMET-BART's, and the default for a COMET that zhupi did not train."""
+"""COMET-BART's prompt, which is also the default for a COMET that zhupi did not train."""
 
 
 def _valid_prompt(prompt: str) -> str:
@@ -26,35 +26,48 @@ CometPrompt = Annotated[str, AfterValidator(_valid_prompt)]
 
 
 class CometDescription(ModelDescription):
+    """A COMET's zhupi.json, which records the prompt that it was trained with."""
+
     task: Literal["comet"] = "comet"
     prompt: CometPrompt = PUBLISHED_PROMPT
 
 
 class StoryModelDescription(ModelDescription):
+    """What a generator's and a chooser's zhupi.json have in common."""
+
     relations: Preset | None = None
     """The preset of the facts that it was trained with; None if it saw no facts."""
 
 
 class GeneratorDescription(StoryModelDescription):
+    """A generator's zhupi.json."""
+
     task: Literal["explain"] = "explain"
 
 
 class ChooserDescription(StoryModelDescription):
+    """A chooser's zhupi.json."""
+
     task: Literal["choose"] = "choose"
 
 
 def find_label(config: Any, beginning: str) -> int | None:
+    """Return the index of the first label in `config` whose name has this `beginning`, or None."""
     names = config.id2label.items()
     return next((int(index) for index, name in names if name.lower().startswith(beginning)), None)
 
 
 class BaseSettings(Settings):
+    """The model that a training starts from."""
+
     base: str
-    """A pretrained model by hub name or folder, or a zhupi model to go on from."""
+    """A pretrained model's hub name or folder, or a zhupi model to train further."""
     dropout: float | None = Field(default=None, ge=0, lt=1)
-    """Unless given, the model's own."""
+    """The default is the model's own dropout."""
 
 
 class CometBaseSettings(BaseSettings):
+    """The model that COMET's training starts from, and the prompt to train it with."""
+
     prompt: CometPrompt = PUBLISHED_PROMPT
     """`{question}` is the relation in plain English, which suits an instruction-tuned model."""

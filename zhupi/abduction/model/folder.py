@@ -4,18 +4,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from torch import nn
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
     AutoModelForSeq2SeqLM,
     AutoModelForSequenceClassification,
 )
-from transformers.activations import NewGELUActivation
-from transformers.pytorch_utils import Conv1D
 
-from zhupi.abduction.model.deberta import skip_absent_positions
 from zhupi.abduction.model.description import find_label
+from zhupi.abduction.model.layers import (
+    fuse_gelu,
+    skip_absent_positions,
+    use_linear_layers,
+    use_original_layers,
+)
 from zhupi.models import lora
 from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
 from zhupi.models.description import DESCRIPTION, ModelDescription
@@ -32,12 +34,18 @@ _CLASSES = {
 
 
 class Loaded(NamedTuple):
+    """A model in memory, with its tokenizer."""
+
     model: Any
     tokenizer: Any
 
 
 def load(name: str | Path, kind: type[ModelDescription]) -> Loaded:
-    """A plain pretrained model, a whole zhupi model, or an adapter merged into its base."""
+    """Load a pretrained model, a whole zhupi model, or an adapter merged into its base.
+
+    `kind` says which task the model is for. Raises `ZhupiError` if it is missing, damaged or for another
+    task.
+    """
     task = kind.model_fields["task"].default
     folder = locate(name, task)
     description = kind.read(folder) if (folder / DESCRIPTION).exists() else None
@@ -52,6 +60,7 @@ def load(name: str | Path, kind: type[ModelDescription]) -> Loaded:
 
 
 def load_for_inference(name: str, kind: type[ModelDescription], device: str) -> Loaded:
+    """Load a model as `load` does, and freeze it on `device`."""
     chosen = pick_device(device)
     loaded = load(name, kind)
     use_linear_layers(loaded.model)
@@ -67,6 +76,10 @@ def save(
     base: str,
     adapter: LoraSettings | None,
 ) -> None:
+    """Write a model into `folder`, with its `description` and its model `card`.
+
+    With `adapter`, only the LoRA weights and the heads are written, and `base` names the model under them.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     if adapter:
         # The hub's clients look for this file first.
@@ -74,7 +87,7 @@ def save(
         base = carry_base(base, locate(base, description.task), folder)
         lora.save_adapter(loaded.model, folder, base, adapter, heads(loaded.model))
     else:
-        _use_original_layers(loaded.model)
+        use_original_layers(loaded.model)
         save_pretrained(loaded.model, folder)
         loaded.tokenizer.save_pretrained(folder)
     description.write(folder)
@@ -82,7 +95,7 @@ def save(
 
 
 def heads(model: Any) -> list[str]:
-    """What an adapter trains whole: a classifier's parts outside its encoder."""
+    """Return the names of a classifier's parts outside its encoder, which an adapter trains whole."""
     if model.can_generate():
         return []
     parts = model.named_children()
@@ -106,35 +119,10 @@ def _load_whole(folder: Path, task: str, may_lack_head: bool) -> Loaded:
     spared = tuple(heads(model)) if may_lack_head else ()
     refuse_missing(folder, report, spared, "use a complete model of the right kind")
     skip_absent_positions(model)
-    _fuse_gelu(model)
+    fuse_gelu(model)
     tokenizer = load_tokenizer(folder)
     # `<|endoftext|>` in an observation is text.
     tokenizer.split_special_tokens = True
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
     return Loaded(model, tokenizer)
-
-
-def _fuse_gelu(model: nn.Module) -> None:
-    """GPT-2 and T5 spell the same function out in eight operations."""
-    for name, module in list(model.named_modules()):
-        if isinstance(module, NewGELUActivation):
-            model.set_submodule(name, nn.GELU("tanh"))
-
-
-def use_linear_layers(model: nn.Module) -> None:
-    """GPT-2 stores its matrices transposed, in a class that neither our adapters nor our kernels take."""
-    for name, module in list(model.named_modules()):
-        if isinstance(module, Conv1D):
-            linear = nn.Linear(module.nx, module.nf, device="meta")
-            linear.weight, linear.bias = nn.Parameter(module.weight.detach().T.contiguous()), module.bias
-            model.set_submodule(name, linear)
-            vars(model).setdefault("_transposed", []).append(name)
-
-
-def _use_original_layers(model: nn.Module) -> None:
-    for name in vars(model).pop("_transposed", ()):
-        linear: Any = model.get_submodule(name)
-        original = Conv1D(linear.out_features, linear.in_features)
-        original.weight, original.bias = nn.Parameter(linear.weight.detach().T.contiguous()), linear.bias
-        model.set_submodule(name, original)

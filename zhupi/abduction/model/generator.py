@@ -7,26 +7,29 @@ from typing import Any
 from torch import Tensor, nn
 from transformers.modeling_outputs import CausalLMOutput
 
-from zhupi.abduction.model.batching import by_length
 from zhupi.abduction.model.beam_search import beam_search
 from zhupi.abduction.model.decoders import positions_of
 from zhupi.abduction.model.folder import Loaded
 from zhupi.abduction.records import Candidate
+from zhupi.models.batching import by_length
 from zhupi.training.task import IGNORED
 
 MAX_NEW_TOKENS = 32
 
 
 class Generator:
+    """A loaded causal language model, which writes hypotheses by beam search."""
+
     def __init__(self, loaded: Loaded) -> None:
         self._model, self._tokenizer = loaded
         self.max_prompt_tokens = self._model.config.max_position_embeddings - MAX_NEW_TOKENS
 
     def fits(self, prompt: str) -> bool:
+        """Return whether `prompt` leaves room for a hypothesis in the model's context."""
         return len(self._tokenizer(prompt, verbose=False).input_ids) <= self.max_prompt_tokens
 
     def __call__(self, prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
-        """Each prompt's continuations, the likeliest first."""
+        """Return each prompt's `beams` best continuations, the likeliest first."""
         return by_length(prompts, partial(self._search, beams=beams), self._model.device, max(80 // beams, 1))
 
     def _search(self, prompts: list[str], beams: int) -> list[list[Candidate]]:
@@ -38,14 +41,17 @@ class Generator:
 
 
 class HypothesisLoss(nn.Module):
-    """Equation 5. Scoring the vocabulary at the hypothesis's tokens alone saves much of the work."""
+    """The generator's loss (equation 5).
+
+    It saves work by computing logits only at the hypothesis's tokens.
+    """
 
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> CausalLMOutput:
-        """`labels` has each position's next token."""
+        """Return the mean cross-entropy. `labels` holds each position's next token, or `IGNORED`."""
         hidden = self.model.base_model(
             input_ids=input_ids,
             attention_mask=attention_mask,

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import MultipleChoiceModelOutput
 
-from zhupi.abduction.model.batching import by_length
 from zhupi.abduction.model.description import find_label
 from zhupi.abduction.model.folder import Loaded
+from zhupi.models.batching import by_length
 from zhupi.models.pretrained import max_tokens
 
 
 def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:
-    """A model tuned for NLI keeps its head, and starts from entailment against contradiction."""
+    """Return one score for each pair. For a model with an NLI head it is entailment minus contradiction."""
     logits = model(**encoded).logits.float()
     if logits.shape[1] == 1:
         return logits[:, 0]
@@ -22,6 +22,7 @@ def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:
 
 
 def encode_pairs(tokenizer: Any, config: Any, pairs: Sequence[tuple[str, str]]) -> dict[str, Tensor]:
+    """Return the model's input tensors for `pairs` of texts, padded, and cut to the length that it reads."""
     firsts, seconds = map(list, zip(*pairs, strict=True))
     limit = max_tokens(tokenizer, config)
     return dict(
@@ -30,6 +31,7 @@ def encode_pairs(tokenizer: Any, config: Any, pairs: Sequence[tuple[str, str]]) 
 
 
 def plausibilities(loaded: Loaded, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """Return the chooser's score for each of `pairs`, which `chooser_pair` makes. Higher is likelier."""
     device = loaded.model.device
 
     @torch.inference_mode()
@@ -41,11 +43,13 @@ def plausibilities(loaded: Loaded, pairs: Sequence[tuple[str, str]]) -> list[flo
 
 
 class MultipleChoiceLoss(nn.Module):
+    """The chooser's loss: cross-entropy over the scores of a story's two hypotheses."""
+
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
 
     def forward(self, labels: Tensor, **encoded: Tensor) -> MultipleChoiceModelOutput:
-        """A story's two hypotheses are neighbours in `encoded`, and `labels` count from 0."""
+        """Return the mean loss. A story's hypotheses are adjacent rows of `encoded`; `labels` are 0 or 1."""
         scores = _scores(self.model, encoded).view(-1, 2)
         return MultipleChoiceModelOutput(loss=nn.functional.cross_entropy(scores, labels))

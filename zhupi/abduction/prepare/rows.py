@@ -22,18 +22,24 @@ _GROUP_ROWS = 4096
 
 
 class WithDev(Preparation):
+    """The settings of a preparation that holds out some rows as a dev set."""
+
     dev_rows: int = Field(default=500, ge=1)
-    """Held out to choose checkpoints on, by whole stories or heads. At most a fifth of the rows."""
+    """How many rows to hold out for choosing checkpoints, up to a fifth of all. The rows of one story or one
+    head stay together."""
 
 
 def new_report(task: str, settings: WithDev) -> dict[str, Any]:
-    """Also refuses an output that is taken, before any work is done."""
+    """Return an empty report for `task`.
+
+    Raises `InputError` if the output is taken, before any work is done.
+    """
     check_output(Path(settings.output))
     return {"read": Counter(), "rows_dropped": Counter(), "task": task}
 
 
 def length_of(*texts: str) -> int:
-    """In words, as the data serves any tokenizer."""
+    """Return the length of `texts` in words, not in tokens, as prepared data serves any tokenizer."""
     return sum(len(words(text)) + 1 for text in texts)
 
 
@@ -43,6 +49,11 @@ def write_rows(
     settings: WithDev,
     report: dict[str, Any],
 ) -> dict[str, Any]:
+    """Write `rows` as a training file and a dev file, and return `report` with their counts.
+
+    Rows for which `group` gives the same text go into the same file. Raises `InputError` if no row is left to
+    train on.
+    """
     held_out = _held_out(map(group, rows), min(settings.dev_rows, max(len(rows) // 5, 1)))
     if not (dev_rows := held_out.total()) < len(rows):
         dropped = ", ".join(f"{count:,} {why}" for why, count in report["rows_dropped"].items()) or "nothing"
@@ -63,7 +74,7 @@ def write_rows(
 
 
 def _held_out(groups: Iterable[str], rows: int) -> Counter[str]:
-    """The first groups in shuffled order, with their sizes. No more than `rows` of them can be needed."""
+    """Return the first groups in shuffled order that together have `rows` rows, with their sizes."""
 
     def first(sizes: Counter[str]) -> list[tuple[str, int]]:
         return sorted(sizes.items(), key=lambda item: shuffling_key("dev" + item[0]))[:rows]

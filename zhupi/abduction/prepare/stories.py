@@ -16,6 +16,8 @@ from zhupi.storage.temporary import DiskTable
 
 
 class ExampleSettings(StorySource, WithDev):
+    """Which stories to prepare, and where their facts are stored."""
+
     facts: str | None = None
     """The output of a `cogen.facts` step. Stories that it lacks are trained on without facts."""
 
@@ -24,16 +26,16 @@ class ExampleSettings(StorySource, WithDev):
 
 
 class GeneratorData(ExampleSettings):
-    pass
+    """The settings of `explain.prepare`."""
 
 
 class ChooserData(ExampleSettings):
-    pass
+    """The settings of `choose.prepare`."""
 
 
 @dataclass(frozen=True)
 class StoryRow:
-    """For the generator, `hyp1` is the target and `hyp2` is empty."""
+    """One training example. For the generator, `hyp1` is the target and `hyp2` is empty."""
 
     obs1: str
     obs2: str
@@ -45,7 +47,10 @@ class StoryRow:
 
 
 def prepare_stories(settings: ExampleSettings) -> dict[str, Any]:
-    """Returns the report."""
+    """Write the training data without duplicates, and return its report.
+
+    Raises `InputError` if a corpus is bad, too few rows are left, or the facts are for other stories.
+    """
     report = new_report("choose" if isinstance(settings, ChooserData) else "explain", settings)
     report["relations"], told = read_facts(settings.facts) if settings.facts else (None, iter(()))
     with DiskTable[list[Fact]]() as known, DiskTable[StoryRow]() as rows:

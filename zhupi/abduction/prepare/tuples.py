@@ -17,6 +17,8 @@ from zhupi.storage.temporary import DiskTable
 
 
 class TupleSettings(WithDev):
+    """The settings of `comet.prepare`."""
+
     corpora: tuple[str, ...] = Field(min_length=1)
     exclude: tuple[str, ...]
     """Files of tuples whose heads are not trained on."""
@@ -29,6 +31,8 @@ class TupleSettings(WithDev):
 
 @dataclass(frozen=True)
 class TupleRow:
+    """One training example for COMET, with its length in words."""
+
     head: str
     relation: str
     tail: str
@@ -36,7 +40,10 @@ class TupleRow:
 
 
 def prepare_tuples(settings: TupleSettings) -> dict[str, Any]:
-    """Returns the report."""
+    """Write the training data without duplicates, and return its report.
+
+    Raises `InputError` if a corpus is bad or too few rows are left.
+    """
     report = new_report("comet", settings)
     with DiskTable[TupleRow]() as distinct, DiskTable[TupleRow]() as kept:
         for key, row in _tuples(settings, report):

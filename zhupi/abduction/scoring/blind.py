@@ -28,10 +28,20 @@ _EQUAL = ("same", "equal", "neutral", "tie", "=")
 def make_sheet(
     pairs: Sequence[tuple[LabelledStory, str, str]], names: Mapping[str, str], items: int, seed: int
 ) -> tuple[str, dict[str, Any]]:
-    """The sheet as CSV, and its key. `pairs` has each story with the system's and the other side's text."""
+    """Draw a sheet for blind rating, with the two sides of each item in random order.
+
+    Args:
+        pairs: Each story, with the system's text and the other side's.
+        names: The names of the two sides, which go into the key.
+        items: The most stories to draw.
+        seed: The seed of the draw.
+
+    Returns:
+        The sheet as CSV text, and the key that says which side is the system's.
+    """
     generator = random.Random(seed)
     chosen = generator.sample(pairs, min(items, len(pairs)))
-    # Each side comes first equally often, as raters favour a place.
+    # Each side comes first equally often, as raters tend to favour one position.
     sides = generator.sample(["AB"[(number + seed) % 2] for number in range(len(chosen))], len(chosen))
     sheet, key = io.StringIO(), {}
     writer = csv.writer(sheet, lineterminator="\n")
@@ -44,7 +54,11 @@ def make_sheet(
 
 
 def tally(sheets: Sequence[str], key_file: Path, encoding: str | None = None) -> dict[str, Any]:
-    """Shares are over all judgements. The sign test is over items, as an item's ratings are related."""
+    """Return how often raters found the system worse, equal or better, with a sign test's p-value.
+
+    The shares are over all judgements. The test is over items, as one item's ratings are not independent.
+    Raises `InputError` if the `sheets` have no judgement, have a bad one, or do not belong to `key_file`.
+    """
     key = read_versioned(key_file, FORMAT_VERSION)
     if not isinstance(key.get("items"), dict):
         raise InputError(
@@ -99,7 +113,16 @@ def _judgements(sheet: str, items: Mapping[str, Any], encoding: str | None) -> d
 def export_sheet(
     ref: str, hyp: str, against: str | None, output: Path, items: int, seed: int, overwrite: bool
 ) -> tuple[int, Path]:
-    """Without `against`, the other side is each story's first reference. Returns the items and the key."""
+    """Write a sheet that compares `hyp` with `against`, and its key beside it.
+
+    Without `against`, the other side is each story's first reference in `ref`.
+
+    Returns:
+        The number of items on the sheet, and the key's path.
+
+    Raises:
+        InputError: `output` is taken or is not a .csv, or the two sides have no story in common.
+    """
     if output.suffix.lower() != ".csv":
         raise InputError(f"{output}: a sheet is CSV; end its name in .csv")
     key_file = output.with_suffix(".key.json")

@@ -17,6 +17,8 @@ from zhupi.settings import Settings
 
 
 class ChoiceScoring(Settings):
+    """The files of labels and of choices to compare, and how many rows of them."""
+
     ref: str
     hyp: str
     first: int | None = Field(default=None, ge=1)
@@ -24,7 +26,11 @@ class ChoiceScoring(Settings):
 
 
 def score_choices(settings: ChoiceScoring) -> dict[str, Any]:
-    """A rejected row counts as wrong."""
+    """Return the accuracy, with its interval, counts and signature.
+
+    A rejected row counts as wrong. Raises `InputError` if a label is missing, or the two files' rows do not
+    match.
+    """
     rows = read_predictions(settings.hyp, "choice", settings.encoding)
     is_list = sniff(settings.ref, settings.encoding) == "txt"
     stories = [] if is_list else read_stories(settings.ref, settings.encoding)
@@ -54,6 +60,7 @@ def score_choices(settings: ChoiceScoring) -> dict[str, Any]:
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+    """Return the ends of Wilson's 95% interval for the share of `successes` in `trials`."""
     z = NormalDist().inv_cdf(0.975)
     centre = (successes + z**2 / 2) / (trials + z**2)
     half = z * math.sqrt(successes * (trials - successes) / trials + z**2 / 4) / (trials + z**2)
@@ -61,7 +68,7 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
 
 
 def _choice(row: Row) -> int | None:
-    """In a text file, a rejected row is its input, with tabs."""
+    """Return the row's choice, or None if it was rejected. A text file then holds its input, with tabs."""
     value = row.fields.get("choice")
     return None if row.fields.get("error") or "\t" in str(value) else as_label(value, row.place)
 

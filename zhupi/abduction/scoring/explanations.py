@@ -1,4 +1,4 @@
-"""Scoring explanations, beside the two figures that keep a score honest."""
+"""Scoring explanations, with two checks: a baseline that copies obs1, and the share equal to a reference."""
 
 import logging
 from collections.abc import Sequence
@@ -17,11 +17,13 @@ from zhupi.settings import Settings
 log = logging.getLogger(__name__)
 
 LEAK_SHARE = 0.1
-"""Systems that never saw the test stories equal a reference on about 1% of them."""
+"""The share of predictions equal to a reference that suggests a leak. Without one it is about 1%."""
 _LEAK_STORIES = 5
 
 
 class ExplanationScoring(Settings):
+    """The files of references and of explanations to compare, and the metrics to use."""
+
     ref: str
     hyp: str
     metrics: Annotated[tuple[MetricName, ...], Field(min_length=1)] = get_args(MetricName)
@@ -36,7 +38,15 @@ class ExplanationScoring(Settings):
 
 
 def line_up(settings: ExplanationScoring) -> tuple[list[str], list[Sequence[str]], list[str], int]:
-    """The predictions, references and first observations of the scored stories, and how many were asked."""
+    """Match the predictions with their stories.
+
+    Returns:
+        The predictions, references and first observations of the stories that both files have, and the number
+            of stories that should have been predicted.
+
+    Raises:
+        InputError: There are no references, or the files have no story in common.
+    """
     references = References(settings.ref, settings.encoding)
     asked = [story for story in references.first(settings.first) if story.references]
     if not asked:
@@ -56,6 +66,10 @@ def line_up(settings: ExplanationScoring) -> tuple[list[str], list[Sequence[str]
 
 
 def score_explanations(settings: ExplanationScoring) -> dict[str, Any]:
+    """Return each metric for the predictions and for copying obs1, with counts and a signature.
+
+    A metric that cannot be loaded is listed under `not_computed`. Raises `InputError` as `line_up` does.
+    """
     texts, references, copies, asked = line_up(settings)
     scores, baseline = ({"verbatim": _verbatim(system, references)} for system in (texts, copies))
     models = MetricModels(settings.bertscore_model, settings.bertscore_layer, settings.bleurt)

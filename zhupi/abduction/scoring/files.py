@@ -16,7 +16,7 @@ Key = tuple[str, str]
 
 
 class References:
-    """Files repeat a story for each of its references, so rows are grouped by their observations."""
+    """A file's stories. Its rows are grouped by observations, as a story is repeated for each reference."""
 
     def __init__(self, location: str, encoding: str | None = None) -> None:
         self.location, self.rows = location, read_stories(location, encoding)
@@ -27,12 +27,18 @@ class References:
             self.stories[row.key] = replace(known, references=tuple(texts))
 
     def first(self, count: int | None) -> list[LabelledStory]:
+        """Return the first `count` different stories, or all of them for None."""
         return list(islice(self.stories.values(), count))
 
     def predictions(
         self, location: str, encoding: str | None = None, first: int | None = None
     ) -> dict[Key, str]:
-        """By their observations where the file has them, else line for line. A rejected row's is empty."""
+        """Return each story's prediction from the file at `location`.
+
+        A rejected row's is empty. Rows are matched by their observations if the file has them, and otherwise
+        line by line, with all stories or with the `first` of them. Raises `InputError` if they cannot be
+        matched.
+        """
         rows = read_predictions(location, "hypothesis", encoding)
         keys = [key_of(row) for row in rows]
         is_plain = not any(keys)
@@ -60,6 +66,7 @@ class References:
 
 
 def read_predictions(location: str, column: str, encoding: str | None) -> Sequence[Row]:
+    """Return a file's rows, with the prediction in `column`. Raises `InputError` for a bad or empty file."""
     format = sniff(location, encoding)
     if format == "txt":
         lines = enumerate(read_clean_lines(location, encoding), 1)
@@ -74,5 +81,6 @@ def read_predictions(location: str, column: str, encoding: str | None) -> Sequen
 
 
 def key_of(row: Row) -> Key | None:
+    """Return the key of the story in `row`, or None if the row has no observations."""
     obs1, obs2 = (value_in(row.fields, name) for name in ("obs1", "obs2"))
     return (bare(obs1), bare(obs2)) if isinstance(obs1, str) and isinstance(obs2, str) else None

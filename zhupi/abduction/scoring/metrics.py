@@ -17,6 +17,8 @@ BERTSCORE_MODEL = "FacebookAI/roberta-large"
 
 
 class Result(NamedTuple):
+    """A metric's values by name, and the signature that says how they were computed."""
+
     values: dict[str, float]
     signature: str
 
@@ -26,13 +28,15 @@ Metric = Callable[[Sequence[str], References], Result]
 
 @dataclass(frozen=True)
 class MetricModels:
+    """The models that BERTScore and BLEURT use."""
+
     bertscore: str = BERTSCORE_MODEL
     bertscore_layer: int | None = None
     bleurt: str | None = None
 
 
 def load_metric(name: str, models: MetricModels) -> Metric:
-    """Raises `ZhupiError`, with the reason, for one whose model or data cannot be had."""
+    """Return the metric `name` as a function. Raises `ZhupiError` if its model or data is not available."""
     if name == "meteor":
         return _load_meteor()
     if name == "bertscore":
@@ -61,7 +65,7 @@ def _ter(hypotheses: Sequence[str], references: References) -> Result:
 def rouge_scores(
     hypotheses: Sequence[str], references: References, kinds: Sequence[str]
 ) -> list[list[float]]:
-    """For each kind, each row's best F over its references."""
+    """Return, for each of the `kinds` of ROUGE, each row's best F-score over its references."""
     from rouge_score.rouge_scorer import RougeScorer
     from rouge_score.tokenizers import DefaultTokenizer
 
@@ -117,7 +121,7 @@ def _load_bertscore(model: str, layer: int | None) -> Metric:
         scorer._tokenizer.model_max_length = min(scorer._tokenizer.model_max_length, 512)
 
     def bertscore(hypotheses: Sequence[str], references: References) -> Result:
-        # An empty prediction scores 0, as the library intends and no longer can.
+        # An empty prediction scores 0, as the library intends; its own code for that case fails.
         pairs = [
             (text, list(texts)) for text, texts in zip(hypotheses, references, strict=True) if text.strip()
         ]

@@ -1,4 +1,4 @@
-"""A COMET beside the published COMET-BART, on the queries for which that one's outputs are public."""
+"""Comparing a COMET with the published COMET-BART, on the queries whose COMET-BART outputs are public."""
 
 from itertools import islice
 from statistics import fmean
@@ -18,6 +18,8 @@ from zhupi.progress import Progress, silent
 
 
 class TailScoring(CometSettings):
+    """The settings of `comet.score`."""
+
     ref: str
     """JSON Lines with `head`, `relation`, `tails`, and the other model's `generations`."""
     output: str
@@ -25,7 +27,11 @@ class TailScoring(CometSettings):
 
 
 def score_tails(settings: TailScoring, progress: Progress = silent) -> dict[str, Any]:
-    """ROUGE-L of each model's likeliest tail, with `none` left out of the references and of both models."""
+    """Return the ROUGE-L of each model's likeliest tails, and their ratio.
+
+    `none` is left out of the references and of both models' answers. Raises `InputError` if no query has
+    another tail.
+    """
     answered = (
         q._replace(tails=_real(q.tails)) for q in read_atomic(settings.ref) if q.relation in RELATIONS
     )

@@ -6,7 +6,17 @@ __all__ = ["build"]
 
 
 def build(args: dict[str, Any]) -> Any:
-    """The Serve application. `args` has the keys of `zhupi serve --set`."""
+    """Build the Ray Serve application.
+
+    Args:
+        args: A Serve config's `args`, with the keys of `zhupi serve --set`.
+
+    Returns:
+        The application, to give to `serve.run`.
+
+    Raises:
+        ZhupiError: A setting is invalid, or a model cannot be found.
+    """
     from zhupi.distributed.serving.graph import application
     from zhupi.distributed.serving.settings import ServerSettings
 

@@ -25,6 +25,8 @@ _SPARE_REQUESTS = 64
 
 
 class Ingress:
+    """The deployment that answers HTTP requests, and calls the stages' deployments through `handles`."""
+
     def __init__(self, settings: ServerSettings, key: bytes | None, handles: Mapping[str, Any]) -> None:
         keep_replica_on_loopback()
         self._settings, self._metrics = settings, Metrics()
@@ -35,7 +37,7 @@ class Ingress:
         return make_app(self._settings, self._service, self._admission, self._metrics)
 
     async def drain(self) -> int:
-        """Refuse new requests, and wait for those in hand. Returns how many are still unfinished."""
+        """Refuse new requests, wait up to `drain_seconds` for pending ones, and return how many are left."""
         self._admission.is_closing, deadline = True, time.monotonic() + self._settings.drain_seconds
         while self._admission.pending and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
@@ -43,7 +45,10 @@ class Ingress:
 
 
 def application(settings: ServerSettings, gpus: float = 0) -> Any:
-    """`gpus` are shared evenly among the stages. Raises `ZhupiError` for a model that is not there."""
+    """Return the Serve application for `settings`, with `gpus` shared evenly among its stages.
+
+    Raises `ZhupiError` if a model cannot be found.
+    """
     chains = {spec: settings.chain(spec) for spec in settings.served()}
     share = min(math.floor(100 * gpus / sum(len(chain.stages) for chain in chains.values())) / 100, 1)
     common = {
@@ -53,7 +58,7 @@ def application(settings: ServerSettings, gpus: float = 0) -> Any:
     }
     handles = {}
     for spec, chain in chains.items():
-        # A first call loads what a stage loads lazily, before the replica counts as ready.
+        # Running an example makes a stage finish its lazy loading before the replica counts as ready.
         example = chain.admit(spec.example)
         for stage in chain.stages:
             name, is_warmed = deployment_name(spec.name, stage), stage is chain.stages[0]

@@ -1,4 +1,4 @@
-"""What a request passes before it reaches a route: the key, the load, and the size of its body."""
+"""The checks that a request passes before it reaches a route: its API key, the load, and its body's size."""
 
 import asyncio
 import hashlib
@@ -28,22 +28,29 @@ _SAFETY_HEADERS = [
 
 
 def configured_key() -> bytes | None:
-    """A digest of ZHUPI_API_KEY, so that the key itself is in none of Ray's records."""
+    """Return a digest of ZHUPI_API_KEY, or None if it is unset. Ray's records thus never hold the key."""
     key = os.environ.get("ZHUPI_API_KEY", "").strip()
     return _digest(key) if key else None
 
 
 def refusal(status: int, detail: str, **more: Any) -> Response:
+    """Return a JSON error response with this `status`, whose body has `detail` and the fields in `more`."""
     headers: Mapping[int, dict[str, str]] = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
     safe = detail.encode(errors="replace").decode()
     return JSONResponse({"detail": safe, **more}, status, headers.get(status))
 
 
 def read_form(body: bytes) -> dict[str, str]:
+    """Return the fields of a URL-encoded `body`."""
     return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
 
 
 class Admission:
+    """Middleware that checks the API key, limits pending requests and body size, and counts the answers.
+
+    `key` comes from `configured_key`. Once `is_closing` is set, new work is refused with 503.
+    """
+
     def __init__(self, settings: ServerSettings, key: bytes | None, metrics: Metrics) -> None:
         self._settings, self._key, self._metrics = settings, key, metrics
         self._work_routes = {CHECK, *(f"/v1/{spec.name}" for spec in settings.specs)}
@@ -51,6 +58,8 @@ class Admission:
         metrics.pending.set_function(lambda: self.pending)
 
     def around(self, app: ASGIApp) -> ASGIApp:
+        """Return `app` wrapped in these checks. An unexpected error in it is logged and answered with 500."""
+
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
             if scope["type"] != "http":
                 return await app(scope, receive, send)
@@ -83,7 +92,7 @@ class Admission:
         if not is_work:
             return await app(scope, request.receive, send)
         if self.is_closing or self.pending >= self._settings.max_pending_requests:
-            reason = "is shutting down" if self.is_closing else "has too many requests in hand"
+            reason = "is shutting down" if self.is_closing else "has too many pending requests"
             return await refusal(503, f"the server {reason}; try again")(scope, request.receive, send)
         self.pending += 1
         try:
@@ -92,7 +101,7 @@ class Admission:
             self.pending -= 1
 
     async def _admitted(self, app: ASGIApp, request: Request, has_key: bool) -> ASGIApp:
-        """The app, with the body at hand for it, or a refusal."""
+        """Read the body into the request's scope, and return `app`, or else a response that refuses it."""
         limit, body = self._settings.max_body_bytes, bytearray()
         too_large = refusal(413, f"the body is over the limit of {limit:,} bytes (max_body_bytes); send less")
         if int(request.headers.get("content-length", 0)) > limit:
@@ -114,7 +123,7 @@ class Admission:
         )
 
     def _accepts(self, *offered: str) -> bool:
-        """Digests are of one length, so the comparison's time says nothing of the key's."""
+        """Return whether any key `offered` is right. Comparing digests hides the key's length from timing."""
         return self._key is None or any(hmac.compare_digest(_digest(key), self._key) for key in offered)
 
 

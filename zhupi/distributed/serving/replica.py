@@ -19,12 +19,16 @@ _MAX_THREADS = 16
 
 
 class Portion(NamedTuple):
+    """A few of one request's rows, on their way to a stage."""
+
     stage: Any
-    """The replica's own, with the request's options."""
+    """The replica's stage, with the request's options applied."""
     items: list[Any]
 
 
 class Outputs(NamedTuple):
+    """A stage's results for one portion."""
+
     items: list[Any]
     """None for an item on which the model failed."""
     batch_rows: int
@@ -32,6 +36,8 @@ class Outputs(NamedTuple):
 
 
 class StageReplica:
+    """One replica of a stage. It loads the model, and runs `example` once if one is given."""
+
     def __init__(self, stage: Any, max_batch: int, wait_seconds: float, example: Any | None) -> None:
         keep_replica_on_loopback()
         claim_gpu()
@@ -47,19 +53,21 @@ class StageReplica:
         self.batched.set_batch_wait_timeout_s(wait_seconds)
 
     async def is_ready(self) -> bool:
+        """Return True. Serve routes calls to a replica only once its model is loaded."""
         return True
 
     @serve.batch
     async def batched(self, portions: list[Portion]) -> list[Outputs]:
+        """Run the `portions` that Serve has gathered as one batch, and return the outputs of each."""
         return await asyncio.wrap_future(self._batches.submit(run_portions, self._model, portions))
 
     async def alone(self, portion: Portion) -> Outputs:
-        """For a text so long that a batch would wait on it. It shares the cores with the batches instead."""
+        """Run a `portion` with a very long text on a thread of its own, so that no batch waits for it."""
         return (await asyncio.wrap_future(self._long_texts.submit(run_portions, self._model, [portion])))[0]
 
 
 def run_portions(model: Any, portions: Sequence[Portion]) -> list[Outputs]:
-    """Items with the same options go through the model together."""
+    """Return the outputs of each portion. Items with the same options go through `model` together."""
     groups = defaultdict[Any, list[Any]](list)
     for portion in portions:
         groups[portion.stage] += portion.items
@@ -69,7 +77,7 @@ def run_portions(model: Any, portions: Sequence[Portion]) -> list[Outputs]:
 
 
 def _isolating(work: Any, items: list[Any]) -> list[Any]:
-    """An exception would fail the whole batch, so it is halved until the item at fault is alone."""
+    """Run `work` on `items`. If it fails, halve them until the one at fault is alone, and give it None."""
     try:
         return work(items)
     except Exception as error:

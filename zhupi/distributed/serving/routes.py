@@ -1,4 +1,4 @@
-"""The HTTP routes. Each finds its body read already, by the middleware."""
+"""The HTTP routes. The middleware has already read each request's body."""
 
 import asyncio
 import json
@@ -33,6 +33,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 
 
 def make_app(settings: ServerSettings, service: Service, admission: Admission, metrics: Metrics) -> FastAPI:
+    """Return the FastAPI app, with the tasks' routes, LanguageTool's, the status routes and the web page."""
     # Swagger's and ReDoc's pages would load their scripts from outside.
     app = FastAPI(title="zhupi", version=zhupi.__version__, docs_url=None, redoc_url=None)
     app.add_middleware(admission.around)
@@ -86,7 +87,7 @@ def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, servi
 
 
 def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
-    """The body as it was sent, or a refusal. It is taken as JSON whatever its Content-Type says."""
+    """Return the request's JSON, or a response that refuses it. The Content-Type is ignored."""
     too_deep = f"body: nested deeper than the limit of {settings.max_json_depth} (max_json_depth)"
     try:
         body = json.loads(raw)
@@ -97,7 +98,7 @@ def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
     inputs = body.get("inputs") if isinstance(body, dict) else None
     if isinstance(inputs, list) and len(inputs) > settings.max_inputs:
         return refusal(413, f"inputs: over the limit of {settings.max_inputs} (max_inputs); send fewer")
-    # The limit is a record's, as in files, and a record lies two levels down.
+    # The limit applies to each record, as in files, and the records are two levels down.
     if is_deeper(body, settings.max_json_depth + 2):
         return refusal(422, too_deep, field="body")
     try:

@@ -1,4 +1,4 @@
-"""Running the application for as long as a block lasts."""
+"""Starting the server, and stopping it gracefully."""
 
 import ipaddress
 import logging
@@ -13,17 +13,22 @@ from zhupi.distributed.failures import worker_failure
 from zhupi.distributed.process import muted
 from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import InputError, first_line
+from zhupi.progress import counted
 
 log = logging.getLogger(__name__)
 
 _NAME = "zhupi"
 _FLUSH_SECONDS = 1
-"""For Ray's proxy to pass on the last answers."""
+"""The time that Ray's proxy is given to pass on the last answers."""
 
 
 @contextmanager
 def serving(settings: ServerSettings, host: str, port: int, address: str | None = None) -> Iterator[str]:
-    """Yields the URL once every model is loaded. At the end, the requests in hand are finished."""
+    """Serve on `host` and `port` for the block, and yield the URL once every model is loaded.
+
+    `address` is a Ray cluster to join. When the block ends, pending requests are finished. Raises
+    `ZhupiError` if the port is taken or a model cannot be loaded.
+    """
     is_private = given_address(address) in (None, "local")
     host = _usable_address(host, port) if is_private else host
     if not _is_loopback(host) and not os.environ.get("ZHUPI_API_KEY", "").strip():
@@ -55,14 +60,17 @@ def serving(settings: ServerSettings, host: str, port: int, address: str | None 
         finally:
             logging.getLogger("ray.serve").setLevel(logging.WARNING)
             if unfinished := ingress.drain.remote().result():
-                log.warning("%d request(s) were cut off; raise drain_seconds", unfinished)
+                log.warning("stopping cut off %s; raise drain_seconds", counted(unfinished, "request"))
             time.sleep(_FLUSH_SECONDS)
             if not is_private:
                 serve.delete(_NAME)
 
 
 def _usable_address(host: str, port: int) -> str:
-    """Serve would find a taken port only after all its start-up, and might then share it."""
+    """Return the IP address of `host`, or raise `InputError` if `port` cannot be opened on it.
+
+    Serve would find a taken port only after all its start-up, and might then share it.
+    """
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port), family=family) as probe:

@@ -22,14 +22,17 @@ _FAILED = "the model failed on this input; the server's log says where"
 
 
 class Unavailable(ZhupiError):
-    """Worth trying again soon."""
+    """A model is overloaded or restarting, so the request is worth repeating soon."""
 
 
 def deployment_name(task: str, stage: Any) -> str:
+    """Return the name of the deployment that runs `stage` for `task`."""
     return task if stage.name == task else f"{task}-{stage.name}"
 
 
 class Service:
+    """Runs requests' rows through the stages' deployments, whose `handles` it holds by name."""
+
     def __init__(self, settings: ServerSettings, handles: Mapping[str, Any], metrics: Metrics) -> None:
         self._settings, self._handles, self._metrics = settings, handles, metrics
         self._chain = lru_cache(maxsize=64)(self._make_chain)
@@ -37,7 +40,11 @@ class Service:
     async def results(
         self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
     ) -> list[Any]:
-        """A result for each row's values."""
+        """Return a result for each of `rows`, using the task's chain with the request's `options`.
+
+        A bad row's result has `error` set. Raises `InputError` for an option that cannot be used, and
+        `Unavailable` if a model does not answer.
+        """
         chosen = tuple((name, tuple(v) if isinstance(v, list) else v) for name, v in options.items())
         chain, admitted = await asyncio.to_thread(self._admit, spec, rows, chosen)
         results = {i: item.result for i, item in enumerate(admitted) if isinstance(item, Rejection)}
@@ -59,7 +66,7 @@ class Service:
         return [results[index] for index in range(len(rows))]
 
     async def readiness(self) -> dict[str, bool]:
-        """For each task, whether every stage has a replica that has loaded its model."""
+        """Return, for each task, whether every stage has a replica that has loaded its model."""
         answers = await asyncio.gather(*map(_answers, self._handles.values()))
         waiting = {name.partition("-")[0] for name, up in zip(self._handles, answers, strict=True) if not up}
         return {spec.name: spec.name not in waiting for spec in self._settings.served()}
@@ -74,7 +81,7 @@ class Service:
         return self._settings.chain(spec, **dict(options))
 
     async def _through(self, task: str, chain: Chain, items: dict[int, Any]) -> dict[int, Any]:
-        """Leaves out an item on which a model failed."""
+        """Run `items` through each stage, and return the results by index, without those that failed."""
         longest = max(len(getattr(item, "text", "")) for item in items.values())
         is_long = longest > _LONG_FROM_PORTIONS * self._settings.portion_characters
         for stage in chain.stages:
@@ -102,7 +109,7 @@ def _cut(indices: Sequence[int], rows: Sequence[Sequence[Any]], characters: int)
 
 
 async def _call(method: Any, portion: Portion) -> Outputs:
-    """A stage keeps no state, so what a replica was doing when it died can go to another."""
+    """Send `portion` to a replica. A stage keeps no state, so if the replica dies, another is tried."""
     for _ in range(_ATTEMPTS):
         try:
             return await method.remote(portion)

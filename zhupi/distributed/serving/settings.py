@@ -23,7 +23,7 @@ class ServerSettings(Settings):
     specs: ClassVar[tuple[TaskSpec[Any], ...]]
 
     tasks: tuple[str, ...] | None = None
-    """Unless given: all of them."""
+    """The default is all of them."""
     cors_origins: tuple[str, ...] = ()
     max_body_bytes: int = Field(default=2 << 20, ge=1)
     max_inputs: int = Field(default=256, ge=1)
@@ -32,7 +32,7 @@ class ServerSettings(Settings):
     drain_seconds: float = Field(default=120, ge=0)
 
     max_batch: int = Field(default=64, ge=1)
-    """In portions. 1 switches batching off."""
+    """The most portions in a batch. 1 switches batching off."""
     batch_wait_seconds: float = Field(default=0.005, ge=0)
     portion_characters: int = Field(default=400, ge=1)
     portions_at_once: int = Field(default=2, ge=1)

@@ -1,4 +1,4 @@
-"""MuCGEC's released seq2edit checkpoint as a zhupi model."""
+"""Converting MuCGEC's released seq2edit checkpoint into a zhupi model."""
 
 import warnings
 from pathlib import Path
@@ -29,6 +29,18 @@ _START_ID = 100
 
 
 def convert_seq2edit(checkpoint: Path, labels: Path, vocab: Path, config: Path, output: Path) -> None:
+    """Write a zhupi model that gives the checkpoint's results.
+
+    Args:
+        checkpoint: The state dict, a .th file.
+        labels: The checkpoint's labels.txt.
+        vocab: The encoder's vocab.txt.
+        config: The encoder's config.json.
+        output: The model folder to write.
+
+    Raises:
+        ZhupiError: A file is missing or damaged, or the files do not belong together.
+    """
     tags = [line.removeprefix("$") for line in read_clean_lines(labels) if line]
     if KEEP not in tags:
         raise InputError(f"{labels}: has no $KEEP; give the checkpoint's labels.txt")

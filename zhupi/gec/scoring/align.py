@@ -10,12 +10,15 @@ from zhupi.gec.scoring.costs import BMP, TOKENS, CostIndex
 
 _TRANSPOSE, _SUBSTITUTE, _INSERT, _DELETE, _MATCH, _LENGTH_SHIFT = grid.step_bits()
 _MAX_LENGTH_GAP = 10
-"""Where the lengths differ by more, the metric takes the first alignment alone."""
+"""If the two lengths differ by more than this, ChERRANT uses only the first alignment."""
 MAX_SEARCH = 100_000
-"""Runs visited and returned for one pair. Ties multiply, and ChERRANT's own search has no bound."""
+"""The limit on the search for one pair, in runs visited and returned. Tied alignments multiply, and
+ChERRANT's own search has no bound."""
 
 
 class Run(NamedTuple):
+    """A span of the source and a span of the target that one kind of operation relates."""
+
     kind: str
     """`=` for matching tokens, else the edit's type: M(issing), R(edundant), S(ubstitution), W(ord order)."""
     start: int
@@ -25,13 +28,18 @@ class Run(NamedTuple):
 
 
 class Aligner:
+    """Aligns pairs of token sequences with ChERRANT's costs, reusing its buffers from pair to pair."""
+
     def __init__(self, index: CostIndex) -> None:
         self._index = index
         self._marks = array("i", [-1]) * TOKENS
         self._costs, self._steps = array("d"), array("i")
 
     def align(self, source: Sequence[str], target: Sequence[str]) -> tuple[list[tuple[Run, ...]], bool]:
-        """The distinct alignments in the metric's order, and whether the search was cut off."""
+        """Return the distinct cheapest alignments in ChERRANT's order, and whether the search was cut off.
+
+        Raises `RowError` if the pair has too many different rare characters.
+        """
         cells = (len(source) + 1) * (len(target) + 1)
         if len(self._steps) < cells:
             self._costs, self._steps = array("d", [0]) * cells, array("i", [0]) * cells
@@ -51,7 +59,7 @@ def _number(tokens: Sequence[str], rare: dict[str, int]) -> "array[int]":
 
 
 def _trace(steps: Sequence[int], rows: int, columns: int) -> tuple[list[tuple[Run, ...]], bool]:
-    """Depth first from the end. Paths that differ only inside a run are followed once."""
+    """Follow the steps back from the end, depth first. Paths that differ only inside a run count once."""
     width = columns + 1
     first_only = abs(rows - columns) > _MAX_LENGTH_GAP
     found: list[tuple[Run, ...]] = []
@@ -90,7 +98,7 @@ def _trace(steps: Sequence[int], rows: int, columns: int) -> tuple[list[tuple[Ru
 
 
 def _prepend(run: Run, runs: tuple[Run, ...]) -> tuple[Run, ...]:
-    """Touching changes are one edit: a substitution, unless all are of one kind."""
+    """Put `run` before `runs`. Adjacent changes join into one: a substitution, unless all are of one kind."""
     if not runs or runs[0].kind in "=W":
         return (run, *runs)
     after = runs[0]

@@ -1,4 +1,4 @@
-"""From a source and its targets to their edits."""
+"""Extracting the edits that turn a source into each of its targets."""
 
 import re
 import unicodedata
@@ -18,6 +18,11 @@ _TOKEN = re.compile(re.escape(MISSING_PART) + "|.", re.DOTALL)
 
 
 class Annotator:
+    """Extracts edits as ChERRANT does, with the substitution costs that `tables` give.
+
+    Without `punctuation`, marks are removed first. A text over `max_characters` is refused.
+    """
+
     def __init__(
         self, tables: Tables, punctuation: bool = True, max_characters: int = MAX_CHARACTERS
     ) -> None:
@@ -26,6 +31,7 @@ class Annotator:
         self._aligner = Aligner(load_index(tables))
 
     def annotate(self, source: str, targets: Sequence[str]) -> Sentence:
+        """Return `source` with the edits for each of `targets`. Raises `RowError` if a text is too long."""
         sentence = Sentence(self.tokenize(source))
         for annotator, text in enumerate(targets):
             # The metric simplifies targets, and not sources.
@@ -43,6 +49,7 @@ class Annotator:
         return sentence
 
     def tokenize(self, text: str) -> Sequence[str]:
+        """Return the characters of `text`, without white space. Raises `RowError` if there are too many."""
         text = "".join(text.split())
         if len(text) > self._max_characters:
             raise RowError(

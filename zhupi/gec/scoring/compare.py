@@ -12,6 +12,8 @@ EDIT_TYPES = {"M": "missing", "R": "redundant", "S": "substitution", "W": "word_
 
 
 class Mode(StrEnum):
+    """What a prediction must get right: an edit, its span, the tokens that it touches, or the whole sentence."""
+
     CORRECTION = "correction"
     SPAN_DETECTION = "span-detection"
     TOKEN_DETECTION = "token-detection"
@@ -19,26 +21,33 @@ class Mode(StrEnum):
 
     @property
     def usual_beta(self) -> float:
+        """The β of the F-score that is usually reported in this mode."""
         return 1.0 if self is Mode.SENTENCE else 0.5
 
 
 class Counts(NamedTuple):
+    """The numbers of true positives, false positives and false negatives."""
+
     tp: int = 0
     fp: int = 0
     fn: int = 0
 
     def plus(self, other: "Counts") -> "Counts":
+        """Return the sum of these counts and `other`."""
         return Counts(self.tp + other.tp, self.fp + other.fp, self.fn + other.fn)
 
     @property
     def precision(self) -> float:
+        """The share of the proposed edits that are right; 1 if none was proposed."""
         return self.tp / (self.tp + self.fp) if self.fp else 1.0
 
     @property
     def recall(self) -> float:
+        """The share of the references' edits that were found; 1 if there are none."""
         return self.tp / (self.tp + self.fn) if self.fn else 1.0
 
     def f(self, beta: float = 0.5) -> float:
+        """Return the F-score. A `beta` under 1 weights precision above recall."""
         p, r = self.precision, self.recall
         return (1 + beta**2) * p * r / (beta**2 * p + r) if p + r else 0.0
 
@@ -48,12 +57,15 @@ _TP, _FP, _FN = Counts(tp=1), Counts(fp=1), Counts(fn=1)
 
 @dataclass
 class RowScore:
+    """One row's counts, in all and by type of edit."""
+
     counts: Counts = field(default_factory=Counts)
     by_type: dict[str, Counts] = field(default_factory=dict)
     reference: int | None = None
     """The reference that the row was scored against; None for a skipped row."""
 
     def add(self, types: Iterable[str], outcome: Counts) -> None:
+        """Count `outcome` once for each of `types`."""
         for kind in types:
             self.counts = self.counts.plus(outcome)
             self.by_type[kind] = self.by_type.get(kind, Counts()).plus(outcome)
@@ -62,7 +74,11 @@ class RowScore:
 def compare(
     hypotheses: Sequence[Sentence], references: Sequence[Sentence], mode: Mode, beta: float
 ) -> list[RowScore]:
-    """Each row takes the reference that is best for the running corpus score, so order matters."""
+    """Return each row's counts, matching edits by `mode`.
+
+    As in ChERRANT, a row is scored against the reference that gives the best F-score for the corpus so far,
+    so the order of the rows matters.
+    """
     rows, total = [], Counts()
 
     def merit(row: RowScore) -> tuple[float, int, int, int]:
@@ -89,7 +105,7 @@ def _edits(sentence: Sentence) -> dict[int, list[M2Edit]]:
 
 
 def _keyed(sentence: Sentence, mode: Mode) -> dict[int, _Keyed]:
-    """An edit that several alignments share is listed, and later counted, once for each."""
+    """Index each annotator's edits by what must match. An edit counts once for each alignment that has it."""
     keyed: dict[int, _Keyed] = {}
     for annotator, edits in _edits(sentence).items():
         keyed[annotator] = defaultdict(list)
@@ -121,7 +137,7 @@ def _count(proposed: _Keyed, wanted: _Keyed, reference: int) -> RowScore:
 
 
 def _whole_sentence(hypothesis: Sentence, reference: Sentence) -> RowScore:
-    """The protocol of spelling sets: a changed sentence is right only if all of it is."""
+    """Score a row as spelling sets do: a changed sentence is right only if all of it is."""
     proposed = next(iter(_keyed(hypothesis, Mode.CORRECTION).values())).keys()
     unchanged = set(_keys(NOOP, Mode.CORRECTION))
     wanted = {n: keyed.keys() for n, keyed in _keyed(reference, Mode.CORRECTION).items()}

@@ -34,16 +34,21 @@ _HANZI = range(0x4E00, 0xA000)
 
 
 class CostIndex(NamedTuple):
+    """What the cost of substituting a token depends on, in arrays that are indexed by the token's number."""
+
     traits: "array[int]"
     """The thesaurus class (0 if unknown), shifted left past a bit for punctuation."""
     fingerprints: "array[int]"
     alike_starts: "array[int]"
     alike: "array[int]"
-    """From a token's `alike_starts`, the hanzi that share a reading or a confusion entry with it."""
+    """The hanzi that share a reading or a confusion entry with a token, from its `alike_starts` onwards."""
 
 
 def load_index(tables: Tables) -> CostIndex:
-    """Building takes seconds and reading milliseconds, so the index is cached."""
+    """Return the index for `tables`, from the cache if possible, as building it takes seconds.
+
+    Raises `InputError` if a table is in the wrong encoding.
+    """
     path = cache_folder() / "cherrant" / f"index-1-{tables.name}-{_readings_digest()}-{sys.byteorder}.bin"
     with suppress(OSError):
         stored = memoryview(path.read_bytes())

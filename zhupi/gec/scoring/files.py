@@ -13,6 +13,7 @@ from zhupi.gec.scoring.m2 import Sentence, parse_m2
 
 
 def read_pairs(path: str | Path, annotator: Annotator, encoding: str | None = None) -> list[Sentence]:
+    """Return the sentences in the file at `path`, with their edits. Raises `InputError` for a bad file."""
     if examples := _table(path, encoding):
         return annotate_all(examples, str(path), annotator)
     return _parse(_read(path, encoding), str(path), annotator)
@@ -21,7 +22,10 @@ def read_pairs(path: str | Path, annotator: Annotator, encoding: str | None = No
 def read_hypotheses(
     path: str | Path, references: Sequence[Sentence], annotator: Annotator, encoding: str | None = None
 ) -> list[Sentence]:
-    """Predictions, refused unless they are for the references' sources, row for row."""
+    """Return the predictions in the file at `path`, with their edits.
+
+    Raises `InputError` unless they are for the sources of `references`, row for row.
+    """
     examples = _table(path, encoding, are_predictions=True)
     lines = [] if examples else _read(path, encoding, may_be_blank=True)
     if examples:
@@ -45,6 +49,7 @@ def read_hypotheses(
 
 
 def annotate_all(examples: Sequence[Example], name: str, annotator: Annotator) -> list[Sentence]:
+    """Return `examples` with their edits. Raises `InputError` for a bad row, naming the file `name`."""
     sentences = []
     for row, example in enumerate(examples, 1):
         try:
@@ -57,7 +62,7 @@ def annotate_all(examples: Sequence[Example], name: str, annotator: Annotator) -
 
 
 def _table(path: str | Path, encoding: str | None, are_predictions: bool = False) -> list[Example]:
-    """Nothing for a file of another kind."""
+    """Return the examples in a table, or an empty list if the file is not a table."""
     examples = read_pair_table(str(path), encoding, are_predictions)
     if not (listed := list(examples or ())) and examples:
         raise InputError(f"{path}: has no rows")
@@ -100,7 +105,7 @@ def _has_words(sentence: Sentence) -> bool:
 
 
 def _as_example(sentence: Sentence, name: str) -> Example:
-    """Edits over words, or over punctuation that is to go, are extracted afresh from their targets."""
+    """Rebuild the targets of an M2 sentence, whose edits are over words or include unwanted punctuation."""
     targets = [annotation.corrected(sentence.source) for annotation in sentence.annotations.values()]
     if None in targets:
         raise InputError(f"{name}: overlapping edits and no T lines; give parallel text instead")

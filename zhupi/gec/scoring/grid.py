@@ -15,7 +15,7 @@ LENGTH_SHIFT = 5
 
 
 def step_bits() -> tuple[int, ...]:
-    """The constants, which Python cannot see once they are compiled."""
+    """Return the constants above, which Python cannot otherwise see once they are compiled."""
     return TRANSPOSE, SUBSTITUTE, INSERT, DELETE, MATCH, LENGTH_SHIFT
 
 
@@ -43,7 +43,11 @@ def fill(
     costs: MutableSequence[float],
     steps: MutableSequence[int],
 ) -> None:
-    """Fill two grids of (source + 1) x (target + 1) cells. `marks` is scratch space, an entry a token."""
+    """Fill `costs` and `steps`, two flat grids of (len(source) + 1) × (len(target) + 1) cells.
+
+    The four arrays after `target` are those of `CostIndex`. `marks` is scratch space with an entry for each
+    token.
+    """
     width = len(target) + 1
     # A token can be transposed only if the other side has had it. This spares unrelated texts the walk below.
     source_had = bytearray(width)

@@ -11,6 +11,8 @@ NOTHING = "-NONE-"
 
 
 class M2Edit(NamedTuple):
+    """One edit, which replaces the source's tokens from `start` up to `end`."""
+
     start: int
     end: int
     type: str
@@ -18,6 +20,7 @@ class M2Edit(NamedTuple):
     """Tokens joined by spaces."""
 
     def as_record(self) -> dict[str, int | str]:
+        """Return the edit as a dict for JSON, with its replacement as plain text."""
         return self._asdict() | {"replacement": self.replacement.replace(NOTHING, "").replace(" ", "")}
 
 
@@ -34,10 +37,11 @@ class Annotation:
 
     @property
     def edits(self) -> list[M2Edit]:
+        """The edits of all the alignments. One that several of them share is repeated."""
         return [edit for alignment in self.alignments for edit in alignment]
 
     def corrected(self, source: Sequence[str]) -> str | None:
-        """The target, rebuilt from the edits if need be. None where they overlap."""
+        """Return the target, rebuilt from `source` and the edits if need be, or None if the edits overlap."""
         if self.target is not None:
             return "".join(self.target)
         if NOT_ANNOTATED in self.edits:
@@ -54,21 +58,26 @@ class Annotation:
 
 @dataclass
 class Sentence:
+    """A source's tokens with each annotator's edits, and whether the search for alignments was cut off."""
+
     source: Sequence[str]
     annotations: dict[int, Annotation] = field(default_factory=dict)
     cut_off: bool = False
 
     @property
     def text(self) -> str:
+        """The source as one string."""
         return "".join(self.source)
 
     @property
     def is_skipped(self) -> bool:
+        """Whether its only annotation says that it cannot be annotated, so that it is not scored."""
         kinds = [{edit.type for edit in annotation.edits} for annotation in self.annotations.values()]
         return kinds == [{NOT_ANNOTATED.type}]
 
 
 def format_m2(sentence: Sentence) -> str:
+    """Return the M2 block for `sentence`, with the blank line that ends it."""
     lines = ["S " + " ".join(sentence.source)]
     for annotator, annotation in sentence.annotations.items():
         for number, edits in enumerate(annotation.alignments):
@@ -84,6 +93,7 @@ def format_m2(sentence: Sentence) -> str:
 
 
 def parse_m2(lines: Iterable[str], name: str) -> Iterator[Sentence]:
+    """Yield the sentences in the `lines` of the M2 file `name`. Raises `InputError` for a bad line."""
     sentence = None
     targets: dict[str, list[str]] = {}
     for number, line in enumerate(lines, 1):

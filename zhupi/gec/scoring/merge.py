@@ -9,10 +9,15 @@ from zhupi.gec.scoring.align import Run
 from zhupi.gec.scoring.costs import SHARED_MARKS
 
 _UNMOVABLE = SHARED_MARKS + "."
-"""Any substring of this never counts as moved: single marks, and neighbours here such as “”."""
+"""No substring of this counts as moved. That covers single marks, and adjacent ones such as “”."""
 
 
 def merge(runs: Sequence[Run], source: Sequence[str], target: Sequence[str]) -> tuple[Run, ...]:
+    """Return the edits in one alignment's `runs`.
+
+    Three runs that move text become one word-order edit. A substitution loses the beginning and the end that
+    its two sides share.
+    """
     edits = []
     position = 0
     while position < len(runs):

@@ -1,27 +1,35 @@
-"""Scoring files of corrections. It imports little, as starting takes most of a score's time."""
+"""Scoring files of corrections, and plotting their error types as in the paper's Figure 2.
+
+It imports little, as starting up takes most of the time that scoring does.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from zhupi.errors import InputError
 from zhupi.gec.scoring.annotate import Annotator
-from zhupi.gec.scoring.compare import Mode
+from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
 from zhupi.gec.scoring.files import read_hypotheses, read_pairs
 from zhupi.gec.scoring.m2 import Sentence
 from zhupi.gec.scoring.score import Score, score
+from zhupi.storage.atomic import replacing
 
 
 @dataclass
 class Scored:
+    """A system's score with the sentences behind it, and the score of another system to compare it with."""
+
     score: Score
     references: Sequence[Sentence]
     hypotheses: Sequence[Sentence]
     rival: Score | None
 
     def report(self, resamples: int | None, seed: int = 0) -> dict[str, Any]:
-        """With `resamples`, also the interval of F, and the paired test against the rival."""
+        """Return the summary. With `resamples`, it also has the interval of F and any paired test."""
         report = self.score.summary()
         if resamples is None:
             return report
@@ -38,6 +46,7 @@ class Scored:
         return report
 
     def sentence_lines(self) -> Iterator[str]:
+        """Yield a line of JSON for each row, with its counts and both sides' edits."""
         for number, row in enumerate(self.score.rows):
             reference, hypothesis = self.references[number], self.hypotheses[number]
             chosen = None if row.reference is None else reference.annotations.get(row.reference)
@@ -63,8 +72,49 @@ def score_files(
     rival: str | Path | None = None,
     encoding: str | None = None,
 ) -> Scored:
+    """Score the predictions in the file `hyp` against the references in the file `ref`.
+
+    `rival` is a second system's file, which is scored likewise. Raises `InputError` if a file is bad or its
+    rows do not match.
+    """
     references = read_pairs(ref, annotator, encoding)
     hypotheses = read_hypotheses(hyp, references, annotator, encoding)
     others = read_hypotheses(rival, references, annotator, encoding) if rival else None
     other_score = score(others, references, annotator, mode, beta) if others else None
     return Scored(score(hypotheses, references, annotator, mode, beta), references, hypotheses, other_score)
+
+
+def count_types(sentences: Sequence[Sentence]) -> dict[str, int]:
+    """Return the number of edits of each type, counting the distinct edits of each target of each row."""
+    annotations = (annotation for sentence in sentences for annotation in sentence.annotations.values())
+    counts = Counter(edit.type[0] for annotation in annotations for edit in set(annotation.edits))
+    return {kind: counts[kind] for kind in EDIT_TYPES}
+
+
+def check_plot_name(path: Path) -> None:
+    """Raise `InputError` unless `path` ends in the suffix of a format that can be drawn."""
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{path}: a plot's name ends in .png, .svg or .pdf")
+
+
+def plot_types(files: Mapping[str, Sequence[Sentence]], path: Path) -> None:
+    """Draw the types of the edits in each of `files`, and write the chart to `path`.
+
+    The bars show shares, so that sets of any size fit on one axis, and are labelled with counts.
+    """
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 3.8), layout="constrained")
+    axes = figure.subplots()
+    width = 0.8 / len(files)
+    for number, (name, sentences) in enumerate(files.items()):
+        counts = list(count_types(sentences).values())
+        positions = [x - 0.4 + (number + 0.5) * width for x in range(len(counts))]
+        bars = axes.bar(positions, [100 * count / max(sum(counts), 1) for count in counts], width, label=name)
+        axes.bar_label(bars, [f"{count:,}" for count in counts], fontsize=8)
+    axes.set_xticks(range(len(EDIT_TYPES)), [name.replace("_", " ") for name in EDIT_TYPES.values()])
+    axes.set_ylabel("Share of edits (%)")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    with replacing(path) as scratch:
+        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=150)

@@ -15,23 +15,30 @@ RESAMPLES = 1000
 
 
 class Interval(NamedTuple):
+    """The two ends of a 95% interval."""
+
     low: float
     high: float
 
 
 class Comparison(NamedTuple):
+    """The difference between two systems' F-scores, with its interval and its p-value."""
+
     difference: float
     interval: Interval
     p_value: float
 
 
 def interval(score: Score, resamples: int = RESAMPLES, seed: int = 0) -> Interval:
-    """The 95% percentile interval of F."""
+    """Return the 95% percentile interval of the F-score, over `resamples` draws of the rows."""
     return _middle(_resampled(score, resamples, seed))
 
 
 def paired_test(first: Score, second: Score, resamples: int = RESAMPLES, seed: int = 0) -> Comparison:
-    """First minus second, on the same resamples. The two-sided p centres them on no difference."""
+    """Return the F-score of `first` minus that of `second`, tested on the same resamples of both.
+
+    The p-value is two-sided, and comes from the resampled differences once they are centred on zero.
+    """
     difference = first.counts.f(first.beta) - second.counts.f(second.beta)
     differences = _resampled(first, resamples, seed) - _resampled(second, resamples, seed)
     as_extreme = int(np.sum(np.abs(differences - difference) >= abs(difference)))

@@ -12,24 +12,29 @@ from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.compare import EDIT_TYPES, Counts, Mode, RowScore, compare
 from zhupi.gec.scoring.files import annotate_all
 from zhupi.gec.scoring.m2 import Sentence
+from zhupi.progress import counted
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Score:
+    """A corpus's counts, row by row, with the signature that says how they were computed."""
+
     rows: list[RowScore]
     beta: float
     signature: str
     cut_off_rows: list[int]
-    """Counted from 1: rows whose search for alignments was cut off."""
+    """The rows, counted from 1, whose search for alignments was cut off."""
 
     @property
     def counts(self) -> Counts:
+        """The totals over all rows."""
         return reduce(Counts.plus, (row.counts for row in self.rows), Counts())
 
     @property
     def by_type(self) -> dict[str, Counts]:
+        """The totals for each type of edit."""
         totals: dict[str, Counts] = {}
         for row in self.rows:
             for kind, counts in row.by_type.items():
@@ -37,6 +42,7 @@ class Score:
         return dict(sorted(totals.items()))
 
     def summary(self) -> dict[str, Any]:
+        """Return the counts, precision, recall and F-scores, in all and by type, as a dict for JSON."""
         by_type = dict.fromkeys(EDIT_TYPES, Counts()) | self.by_type if self.by_type else {}
         return {
             **self._figures(self.counts),
@@ -60,6 +66,7 @@ def score(
     mode: Mode = Mode.CORRECTION,
     beta: float = 0.5,
 ) -> Score:
+    """Return the score of `hypotheses` against `references`, which `annotator` has annotated."""
     cut_off = warn_of_cut_offs(hypotheses, references)
     settings = {
         "metric": "cherrant",
@@ -76,11 +83,12 @@ def score(
 
 
 def warn_of_cut_offs(*files: Sequence[Sentence]) -> list[int]:
+    """Warn of the rows whose search was cut off in any of `files`, and return their numbers from 1."""
     rows = [row for row, sides in enumerate(zip(*files, strict=True), 1) if any(s.cut_off for s in sides)]
     if rows:
         log.warning(
-            "The search for alignments was cut off in %d row(s), first in row %d; it used those found.",
-            *(len(rows), rows[0]),
+            "The search for alignments was cut off in %s, first in row %d; it used those found.",
+            *(counted(len(rows), "row"), rows[0]),
         )
     return rows
 
@@ -94,6 +102,7 @@ class Benchmark:
         self._references = annotate_all(examples, name, annotator)
 
     def score(self, predictions: Sequence[str]) -> Score:
+        """Return the score of `predictions`, one for each of `sources`. Raises `InputError` for a bad one."""
         pairs = zip(self.sources, predictions, strict=True)
         hypotheses = annotate_all([Example(s, (p,)) for s, p in pairs], "predictions", self._annotator)
         return score(hypotheses, self._references, self._annotator)

@@ -26,6 +26,8 @@ _MAX_BYTES = 8 << 20
 
 @dataclass(frozen=True)
 class Tables:
+    """The folder that holds the two tables, or None when scoring without them."""
+
     folder: Path | None
     name: str
     """For the signature: `official`, `none`, or `custom-` and a digest."""
@@ -35,7 +37,10 @@ NO_TABLES = Tables(None, "none")
 
 
 def find_tables(folder: str | Path | None = None) -> Tables:
-    """The given folder, else the cache, else a download, else none, with a warning."""
+    """Return the tables in `folder` or, without one, those in the cache, downloading them if need be.
+
+    If the download fails, it warns and returns `NO_TABLES`. Raises `InputError` if `folder` lacks a table.
+    """
     if folder is not None:
         return _inspect(Path(folder))
     cache = cache_folder() / "cherrant"
