@@ -16,14 +16,12 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """`make test` has two workers. A folder stays whole, as its tests share a Ray or a server."""
+    """Group the tests for `make test`'s two workers. Those that share a Ray or a server stay together."""
     for item in items:
-        folder = item.path.relative_to(tiny.ROOT / "tests").parts[0]
-        item.add_marker(
-            pytest.mark.xdist_group(
-                {"distributed": "ray", "gpu": "ray", "cluster": "nodes"}.get(folder, "rest")
-            )
-        )
+        folder = item.path.parent.relative_to(tiny.ROOT / "tests").as_posix()
+        # distributed/serving starts its own server. It sorts before the tests that start `shared_ray`.
+        group = {"distributed": "ray", "gpu": "ray", "cluster": "nodes"}.get(folder, "rest")
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 class Outcome(NamedTuple):

@@ -1,4 +1,4 @@
-"""Starting the service, and the Serve configs. tests/serving has a running server's tests."""
+"""Starting the service, and the Serve configs. tests/distributed/serving has a running server's tests."""
 
 import logging
 import shutil

@@ -23,7 +23,7 @@ class Memo(Generic[Key, Value]):
         return Memo, (self._size,)
 
     def get(self, keys: Sequence[Key], compute: Callable[[list[Key]], Sequence[Value]]) -> list[Value]:
-        """Return the value of each of `keys`, calling `compute` once with the distinct ones not yet cached."""
+        """Return the value of each of `keys`, calling `compute` once with the distinct uncached ones."""
         with self._lock:
             values = {key: self._known.pop(key) for key in dict.fromkeys(keys) if key in self._known}
             self._known.update(values)

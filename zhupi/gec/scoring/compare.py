@@ -12,7 +12,7 @@ EDIT_TYPES = {"M": "missing", "R": "redundant", "S": "substitution", "W": "word_
 
 
 class Mode(StrEnum):
-    """What a prediction must get right: an edit, its span, the tokens that it touches, or the whole sentence."""
+    """What a prediction must get right: an edit, its span, its tokens, or the whole sentence."""
 
     CORRECTION = "correction"
     SPAN_DETECTION = "span-detection"

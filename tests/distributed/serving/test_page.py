@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.serving.conftest import KEY
+from tests.distributed.serving.conftest import KEY
 
 expect.set_options(timeout=60_000)
 

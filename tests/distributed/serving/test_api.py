@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from tests.serving.conftest import KEY, ORIGIN
+from tests.distributed.serving.conftest import KEY, ORIGIN
 from tests.tiny import CASES, PAIRS
 from tests.tiny_cogen import STORIES
 
