@@ -10,10 +10,29 @@ CANNOT_ANNOTATE = "无法标注"
 MISSING_PART = "[缺失成分]"
 
 EditType = Literal["missing", "redundant", "substitution", "word_order"]
+Category = Literal[
+    "de",
+    "measure_word",
+    "aspect",
+    "preposition",
+    "conjunction",
+    "negation",
+    "ba_bei",
+    "complement",
+    "word_order",
+    "same_sound",
+    "similar_shape",
+    "word_choice",
+    "punctuation",
+    "other",
+]
+"""What an edit is about. `de` is 的, 地 and 得, `aspect` is 了, 着 and 过, and `ba_bei` is 把 and 被."""
 
 
 @dataclass(frozen=True)
 class Text:
+    """A sentence, a paragraph or an essay to correct."""
+
     text: str
 
 
@@ -27,10 +46,15 @@ class Edit:
     replacement: str
     type: EditType
     confidence: float
+    category: Category = "other"
+    rule: str | None = None
+    """The id of the textbook rule that made the edit, if one did."""
 
 
 @dataclass(frozen=True)
 class Correction:
+    """The corrected text, and the edits that make it from the original."""
+
     corrected: str
     edits: list[Edit]
     """Sorted, and never overlapping."""
@@ -48,6 +72,7 @@ class Example:
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Returns `text` with the edits made. They must be sorted, and must not overlap."""
     pieces, position = [], 0
     for edit in edits:
         pieces += [text[position : edit.start], edit.replacement]

@@ -1,0 +1,1 @@
+"""What an edit teaches: its category, the whole words that it changes, and an explanation."""
