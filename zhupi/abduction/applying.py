@@ -11,6 +11,7 @@ from zhupi.abduction.model.description import StoryModelDescription
 from zhupi.abduction.records import Story
 from zhupi.abduction.sentences import MAX_CHARACTERS, story_fault
 from zhupi.errors import InputError, RowError
+from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, Stage, load_all
 from zhupi.models.hub import STARTER, locate
 
@@ -42,7 +43,7 @@ def as_names(options: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-class LoadedChain:
+class LoadedChain(PicklesBySettings):
     """A chain of stages whose models are loaded in this process."""
 
     def __init__(self, chain: Chain) -> None:
@@ -54,7 +55,9 @@ class LoadedChain:
             raise RowError(result.error)
         return result
 
-    def _many(self, stories: Iterable[Sequence[str] | Mapping[str, Any]]) -> list[Any]:
+    def _many(self, method: str, stories: Iterable[Sequence[str] | Mapping[str, Any]]) -> list[Any]:
+        columns = ", ".join(f"table[{field!r}]" for field in self._chain.fields)
+        check_batch(stories, method, f"its columns, as zip({columns})")
         return self._chain.results(map(self._values, stories), self._work)
 
     def _values(self, story: Any) -> Sequence[Any]:

@@ -104,7 +104,9 @@ class Chooser(LoadedChain):
         Raises:
             ZhupiError: An option is invalid, or a model cannot be fetched or opened.
         """
-        return cls(ChooserSettings.parse(as_names({"model": model, **options}), "Chooser.load").chain())
+        settings = ChooserSettings.parse(as_names({"model": model, **options}), "Chooser.load")
+        chain = settings.chain()
+        return cls(chain)._loaded_from(settings, chain.stages)
 
     def choose(self, obs1: str, obs2: str, hyp1: str, hyp2: str) -> Choice:
         """Pick the hypothesis that better explains two observations.
@@ -133,6 +135,6 @@ class Chooser(LoadedChain):
             One result for each story, in order. A rejected story's has `error` set.
 
         Raises:
-            ZhupiError: An item is neither a dict nor a sequence of four values.
+            ZhupiError: `stories` is a table, or an item is neither a dict nor a sequence of four values.
         """
-        return self._many(stories)
+        return self._many("choose_batch", stories)

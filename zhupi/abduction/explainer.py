@@ -58,7 +58,9 @@ class Explainer(LoadedChain):
         Raises:
             ZhupiError: An option is invalid, or a model cannot be fetched or opened.
         """
-        return cls(ExplainerSettings.parse(as_names({"model": model, **options}), "Explainer.load").chain())
+        settings = ExplainerSettings.parse(as_names({"model": model, **options}), "Explainer.load")
+        chain = settings.chain()
+        return cls(chain)._loaded_from(settings, chain.stages)
 
     def explain(self, obs1: str, obs2: str) -> Explanation:
         """Say what may have happened between two observations.
@@ -86,6 +88,6 @@ class Explainer(LoadedChain):
             One result for each story, in order. A rejected story's has `error` set.
 
         Raises:
-            ZhupiError: An item is neither a dict nor a sequence of two values.
+            ZhupiError: `stories` is a table, or an item is neither a dict nor a sequence of two values.
         """
-        return self._many(stories)
+        return self._many("explain_batch", stories)

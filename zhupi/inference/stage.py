@@ -5,16 +5,20 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from pydantic import Field, field_validator
 
 from zhupi.errors import RowError
 from zhupi.formats.rows import batched
+from zhupi.models.hub import locate
 from zhupi.settings import Settings
 
 In = TypeVar("In", contravariant=True)
 Out = TypeVar("Out")
+
+_STARTER_OF = {"facts": "comet", "generate": "explain"}
 
 
 class Stage(Protocol[In, Out]):
@@ -39,17 +43,35 @@ class ModelStage:
     """A stage whose variants, which differ in their options alone, can share one loaded model."""
 
     def load_model(self) -> Any:
+        """Loads and returns the model. Raises `ZhupiError` if it cannot be opened."""
         raise NotImplementedError
 
     def over(self, model: Any) -> Callable[[Sequence[Any]], list[Any]]:
+        """Returns the working function for a model that `load_model` gave."""
         raise NotImplementedError
 
     def load(self) -> Callable[[Sequence[Any]], list[Any]]:
+        """Loads the model, and returns the working function."""
         return self.over(self.load_model())
+
+    def completed(self, item: Any, result: Any) -> Any:
+        """Returns a result that a stopped run of zhupi 0.1 stored, with the fields that were added since.
+
+        Args:
+            item: The row, as the chain's first stage takes it.
+            result: What was stored. The new fields have their defaults.
+        """
+        return result
 
 
 Stages = Sequence[Stage[Any, Any]]
 """Each takes what the one before it gives."""
+
+
+def model_folders(stages: Stages) -> list[Path]:
+    """The folder of each stage that has a model."""
+    models = ((getattr(stage, "model", None), stage.name) for stage in stages)
+    return [locate(model, _STARTER_OF.get(name, name)) for model, name in models if model]
 
 
 class PoolSettings(Settings):

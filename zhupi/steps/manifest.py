@@ -5,26 +5,18 @@ import platform
 from collections.abc import Mapping
 from dataclasses import fields
 from importlib.metadata import distributions
-from pathlib import Path
 from typing import Any
 
 from zhupi import __version__
 from zhupi.formats.write import MANIFEST
-from zhupi.inference.stage import Stages
-from zhupi.models.hub import STARTER, locate
+from zhupi.inference.stage import Stages, model_folders
+from zhupi.models.hub import STARTER
 from zhupi.settings import Settings
 from zhupi.steps.provenance import fingerprint
 from zhupi.storage.location import Location
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("torch", "transformers", "onnxruntime", "ray")
-_STARTER_OF = {"facts": "comet", "generate": "explain"}
-
-
-def model_folders(stages: Stages) -> list[Path]:
-    """The folder of each stage that has a model."""
-    models = ((getattr(stage, "model", None), stage.name) for stage in stages)
-    return [locate(model, _STARTER_OF.get(name, name)) for model, name in models if model]
 
 
 def describe(stages: Stages) -> list[dict[str, Any]]:

@@ -20,10 +20,10 @@ from zhupi.inference.checkpoints import Checkpoints, Part
 from zhupi.inference.journal import Journal, journal_for
 from zhupi.inference.scan import Input, Split, find_files, read_split
 from zhupi.inference.shards import Job, JobRun
-from zhupi.inference.stage import Rejection
+from zhupi.inference.stage import ModelStage, Rejection, model_folders
 from zhupi.steps.base import Context, Outcome, Step
 from zhupi.steps.files import WARNINGS, FileRows, FileWork
-from zhupi.steps.manifest import describe, manifest_place, model_folders, write_manifest
+from zhupi.steps.manifest import describe, manifest_place, write_manifest
 from zhupi.steps.provenance import fingerprint
 from zhupi.steps.spec import FileSettings, Summary, TaskSpec
 from zhupi.storage.location import Location
@@ -171,12 +171,14 @@ def _adopt_version_1(job: Job, splits: Sequence[Split], journal: Journal, stages
     old = Checkpoints(
         journal, fingerprint(json.dumps({"stages": stages, "input_sha256": digest.hexdigest()}))
     )
-    numbers, position = (number for number, _ in accepted()), 0
+    items, position = accepted(), 0
     for chunk in sorted(old.chunks()):
         if chunk.start >= position and (results := old.read_chunk(chunk, last.output_type)):
-            rows = list(islice(numbers, chunk.start - position, chunk.start - position + len(results)))
+            rows = islice(items, chunk.start - position, chunk.start - position + len(results))
             position = chunk.start + len(results)
-            Checkpoints(journal, job.identity).save_chunk(
-                last, rows[0], dict(zip(rows, results.values(), strict=True))
-            )
+            completed = {
+                number: last.completed(item, result) if isinstance(last, ModelStage) else result
+                for (number, item), result in zip(rows, results.values(), strict=True)
+            }
+            Checkpoints(journal, job.identity).save_chunk(last, min(completed), completed)
     journal.delete(old.folder)

@@ -60,10 +60,14 @@ class Sidecar(Provenance):
 
     def save(self, is_complete: bool) -> None:
         """An output with rejected rows or a missing metric is not fresh, so the next run tries again."""
+        self.mark(self._inputs if is_complete else None)
+
+    def mark(self, inputs: str | None = None) -> None:
+        """Record that zhupi wrote the output as it is now, and from which `inputs`, if that is known."""
         if can_reread(self._output):
             content = {
                 "format_version": FORMAT_VERSION,
-                "inputs": self._inputs if is_complete else None,
+                "inputs": inputs,
                 "output": fingerprint("", [self._output]),
             }
             self._file.write_bytes(json.dumps(content, indent=2).encode() + b"\n")

@@ -1,9 +1,12 @@
 """An exported tagger at work. It needs neither torch nor transformers, whose import takes seconds."""
 
+import ctypes
 import os
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import psutil
@@ -88,7 +91,23 @@ def _open(path: Path) -> Any:
     options.intra_op_num_threads, options.log_severity_level = _threads(), 4
     # Between batches, the cores belong to the rest of the program.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    _never_freed_in_forks().add(session)
+    return session
+
+
+@cache
+def _never_freed_in_forks() -> WeakSet[Any]:
+    """Freeing a session waits for its threads, and a forked child has none of them."""
+    sessions = WeakSet[Any]()
+
+    def keep() -> None:
+        for session in sessions:
+            ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=keep)
+    return sessions
 
 
 def _threads() -> int:
