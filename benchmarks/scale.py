@@ -99,7 +99,7 @@ def run(folder: Path, step: dict[str, Any], engine: str = "ray") -> Cost:
                 process.wait(2)
     if not Path(step["output"]).exists():
         raise subprocess.CalledProcessError(1, command)
-    cpu_seconds, driver_bytes = process.stdout.read().split()
+    cpu_seconds, driver_bytes = process.stdout.read().split()[-2:]
     return Cost(time.monotonic() - started, peak, float(cpu_seconds), int(driver_bytes), space)
 
 

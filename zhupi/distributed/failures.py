@@ -71,7 +71,9 @@ def as_seen_by_worker(error: ZhupiError) -> ZhupiError:
 
 def worker_failure(error: Exception) -> ZhupiError:
     """From an error whose text is a worker's traceback."""
-    reason = (_EXCEPTION_LINE.findall(str(error)) or [first_line(error)])[-1]
+    # Ray Data wraps the cause in an exception that says nothing.
+    lines = [line for line in _EXCEPTION_LINE.findall(str(error)) if "UserCodeException" not in line]
+    reason = (lines or [first_line(error)])[-1]
     if reason.startswith("zhupi.errors."):
         return ZhupiError(reason.partition(": ")[2])
     if "CUDA" in reason and "out of memory" in reason:

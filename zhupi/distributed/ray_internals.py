@@ -69,6 +69,15 @@ def blocks_of(dataset: Any) -> Generator[Any, None, None]:
             executor.shutdown(force=False)
 
 
+def end_actor(actor: Any) -> None:
+    """End an actor after its pending calls. After `ray.kill`, Ray may tell the user that a worker crashed."""
+    import ray
+
+    # Without Ray, a call would start one with its defaults.
+    if ray.is_initialized():
+        actor.__ray_terminate__.remote()
+
+
 def leave_ctrl_c_alone(trainer: Any) -> None:
     """Keep Ray Train from installing its own handler, which ends the process with no clean-up."""
     trainer._register_sigint_handler = lambda controller: None

@@ -57,15 +57,15 @@ def start_relay() -> Any:
         def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
             return function(*arguments)
 
-    return ray.remote(Relay).options(max_restarts=-1, max_task_retries=-1, **on_this_node()).remote()
+    return ray.remote(Relay).options(max_restarts=-1, **on_this_node()).remote()
 
 
 def ask_relay(relay: Any, variables: Mapping[str, str], function: Callable[..., Any], *arguments: Any) -> Any:
     """Have the relay call the function, and give its result or raise its error."""
     import ray
 
-    call = relay.call.remote(run_task, lambda _: function(*arguments), variables, pack(None))
-    return next(unpack(ray.get(call)))
+    call = relay.call.options(max_task_retries=-1)
+    return next(unpack(ray.get(call.remote(run_task, lambda _: function(*arguments), variables, pack(None)))))
 
 
 class _Actor:

@@ -14,7 +14,7 @@ from zhupi.distributed.data.actors import ShardActor, ask_relay, pack, run_task,
 from zhupi.distributed.data.dataset import mapped
 from zhupi.distributed.failures import one_line_failures
 from zhupi.distributed.pool import Pool, plan_pools
-from zhupi.distributed.ray_internals import blocks_of
+from zhupi.distributed.ray_internals import blocks_of, end_actor
 from zhupi.formats.packed import LIMIT_SETTING
 from zhupi.inference.checkpoints import Part
 from zhupi.inference.journal import Journal
@@ -50,12 +50,8 @@ class RayExecutor:
         self._journal = replace(journal, relay=partial(ask_relay, self._relay, self._variables))
 
     def close(self) -> None:
-        """End the relay. After `ray.kill`, Ray would sometimes tell the user that a worker crashed."""
-        import ray
-
-        # Without Ray, a call would start one with its defaults.
-        if ray.is_initialized():
-            self._relay.__ray_terminate__.remote()
+        """End the relay."""
+        end_actor(self._relay)
 
     def map(self, function: Callable[[Journal, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """`function(journal, item)` for each item, in order, as Ray Data tasks."""
