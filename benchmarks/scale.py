@@ -37,10 +37,11 @@ from zhupi.steps.predict import predict
 
 _EXCLUDED_ROWS, _FILES, _ACTORS = 5000, 4, 32
 _DRIVER = """
-import resource, sys, time
+import re, sys, time
 from zhupi.cli.app import invoke
 invoke(sys.argv[1:])
-print(time.process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss << 10)
+# getrusage would give the peak of the process that started this one.
+print(time.process_time(), int(re.search(r"VmHWM:(.*)kB", open("/proc/self/status").read())[1]) << 10)
 """
 _MISSPELT = str.maketrans("的是在了有", "旳昰茬叻宥")
 """Errors that a tiny model can learn, so that it edits and runs further rounds."""

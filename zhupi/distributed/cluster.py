@@ -39,6 +39,7 @@ _MAX_TEMP_PATH = 24
 
 
 def given_address(address: str | None) -> str | None:
+    """Return `address`, or else the one in RAY_ADDRESS, or None if there is neither."""
     return address or os.environ.get("RAY_ADDRESS") or None
 
 

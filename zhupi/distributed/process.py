@@ -34,6 +34,7 @@ def uninterrupted() -> Iterator[None]:
 
 @contextmanager
 def environment(values: Mapping[str, str]) -> Iterator[None]:
+    """Set these environment variables within the block, and put the earlier values back after it."""
     earlier = {name: os.environ.get(name) for name in values}
     os.environ.update(values)
     try:
