@@ -15,33 +15,37 @@ _BIG5_RARE_FROM = b"\xc6\x80"
 
 @cache
 def converter(name: str) -> OpenCC:
+    """Return OpenCC's converter for the configuration `name`, such as `t2s`. Each is loaded once."""
     return OpenCC(name)
 
 
 def is_traditional(text: str) -> bool:
-    """By majority, so that one stray character of the other script stays an error to correct."""
+    """Return whether `text` is in traditional script.
+
+    The majority decides, so that one stray character of the other script stays an error to correct.
+    """
     balance = sum(map(_leaning, text))
     # Some, such as 後 and 於, are in both character sets, and everyday only in traditional text.
     return balance > 0 if balance else not any(map(_leaning, text)) and convert(text, "t2s") != text
 
 
 def is_simplified(text: str) -> bool:
-    """A short text may be neither."""
+    """Return whether `text` is in simplified script. A short text may be in neither script."""
     return sum(map(_leaning, text)) < 0
 
 
 def to_simplified(text: str) -> str:
-    """Converts the traditional forms of both Taiwan and Hong Kong."""
+    """Return `text` in simplified script, from the traditional forms of either Taiwan or Hong Kong."""
     return convert(text, "tw2s").translate(_UNCONVERTED)
 
 
 def to_traditional(text: str) -> str:
-    """Converts to Taiwan's forms."""
+    """Return `text` in traditional script, with Taiwan's forms."""
     return convert(text, "s2tw")
 
 
 def to_traditional_like(text: str, sample: str) -> str:
-    """Converts `text` to the traditional forms that `sample` uses, which are Taiwan's or Hong Kong's."""
+    """Return `text` in the traditional forms that `sample` uses, which are Taiwan's or Hong Kong's."""
     taiwan, hong_kong = to_traditional(text), convert(text, "s2hk")
     if taiwan == hong_kong:
         return taiwan
@@ -55,7 +59,7 @@ def to_traditional_like(text: str, sample: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def is_only_simplified(char: str) -> bool:
-    """Whether a character is out of place in the everyday traditional text of Taiwan and of Hong Kong."""
+    """Return whether `char` is out of place in the everyday traditional text of Taiwan and of Hong Kong."""
     if char in _HONG_KONG_FORMS or char in _RARE_BUT_TRADITIONAL or not char.encode("gb2312", "ignore"):
         return False
     is_everyday = b"" < char.encode("big5", "ignore") < _BIG5_RARE_FROM
@@ -75,7 +79,7 @@ def _leaning(char: str) -> int:
 
 
 def convert(text: str, name: str) -> str:
-    """`name` is one of OpenCC's configurations."""
+    """Return `text` converted by OpenCC's configuration `name`, at the same length."""
     change = converter(name).convert
     whole = change(text)
     if len(whole) == len(text):

@@ -97,9 +97,11 @@ class FactStage(StoryStage):
     kept: int
 
     def load_model(self) -> Any:
+        """Return the loaded COMET. Raises `ZhupiError` if it cannot be loaded."""
         return load_comet(self.model, self.device, self.prompt, self.beams)
 
     def over(self, comet: Callable[[Sequence[tuple[str, str]]], list[list[str]]]) -> Work:
+        """Return a function that adds facts from `comet` to a batch of stories."""
         asked = questions(self.relations)
 
         def add_facts(stories: Sequence[Story]) -> list[Story]:
@@ -126,11 +128,14 @@ class SelectStage(StoryStage):
     cost: ClassVar[int] = 3
 
     def load_model(self) -> Any:
+        """Return the model that scores similarity. Raises `ZhupiError` if it cannot be loaded."""
         from zhupi.abduction.model.cross_encoder import Similarity
 
         return Similarity(self.model, self.device)
 
     def over(self, similarity: Callable[[Sequence[tuple[str, str]]], list[float]]) -> Work:
+        """Return a function that selects the facts of a batch of stories by their `similarity`."""
+
         def select(stories: Sequence[Story]) -> list[Story]:
             pairs = [_against(story, fact) for story in stories for fact in story.facts]
             scores = dict(zip(pairs, similarity(pairs), strict=True))

@@ -26,12 +26,15 @@ class GenerateStage(StoryStage):
     beams: int
 
     def load_model(self) -> Any:
+        """Return the loaded generator. Raises `ZhupiError` if it cannot be loaded."""
         from zhupi.abduction.model.folder import load_for_inference
         from zhupi.abduction.model.generator import Generator
 
         return Generator(load_for_inference(self.model, GeneratorDescription, self.device))
 
     def over(self, generator: Any) -> Work:
+        """Return a function that gives each story of a batch its candidates from `generator`, or an error."""
+
         def generate(stories: Sequence[Story]) -> list[Story]:
             prompts = [generator_prompt(story) for story in stories]
             fitting = [index for index, prompt in enumerate(prompts) if generator.fits(prompt)]
@@ -86,6 +89,7 @@ class FilterStage(ModelStage):
     device: str
 
     def load_model(self) -> Judge | None:
+        """Return the entailment model, or None without one. Raises `ZhupiError` if it cannot be loaded."""
         if self.model is None:
             return None
         from zhupi.abduction.model.cross_encoder import Entailment
@@ -93,6 +97,7 @@ class FilterStage(ModelStage):
         return Entailment(self.model, self.device)
 
     def over(self, judge: Judge | None) -> Callable[[Sequence[Story]], list[Explanation]]:
+        """Return a function from a batch of stories to their explanations, filtered by `judge` if given."""
         if self.model is None or judge is None:
             return lambda stories: [_conclude(story, story.candidates) for story in stories]
 

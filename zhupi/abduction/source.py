@@ -17,22 +17,28 @@ _UUID_LENGTH = 36
 
 
 def shuffling_key(*texts: str) -> bytes:
-    """An identity whose order looks random, and does not change when other rows come or go."""
+    """Return a key for `texts` whose sort order looks random, and does not depend on the other rows."""
     text = "\t".join(texts).encode()
     return hashlib.blake2b(text, digest_size=8).digest() + text
 
 
 class StorySource(Settings):
+    """The files of stories to train on, and those of the evaluation stories to leave out."""
+
     corpora: tuple[str, ...] = Field(min_length=1)
     exclude: tuple[str, ...]
     """Required, so that leaving the evaluation sets in takes an explicit empty list."""
 
     def inputs(self) -> list[str]:
+        """Return the files of the corpora, of their labels and of the excluded stories."""
         corpora = list_files(self.corpora)
         return [*corpora, *filter(None, map(labels_beside, corpora)), *list_files(self.exclude)]
 
     def stories(self, report: dict[str, Any]) -> Iterator[LabelledStory]:
-        """The stories to train on. It counts into the report the rows that are read and dropped."""
+        """Yield the stories to train on, and count in `report` the rows that are read and dropped.
+
+        Raises `InputError` if a file cannot be read.
+        """
         marks, removed = self.excluded_marks(), Counter[Any]()
         for file in list_files(self.corpora):
             kept = 0
@@ -42,13 +48,13 @@ class StorySource(Settings):
             count_stories(report, file, kept + removed.total() - before, removed)
 
     def excluded_marks(self) -> set[str]:
-        """What tells the evaluation stories: their first observations, and their ids."""
+        """Return the first observations and the ids by which the evaluation stories are recognised."""
         stories = (story for file in list_files(self.exclude) for story in stream_stories(file))
         return {mark for story in stories for mark in _marks(story)}
 
 
 def without_excluded(file: str, marks: set[str], removed: Counter[Any]) -> Iterator[LabelledStory]:
-    """The file's stories that have none of the marks. The others are counted in `removed`, by their keys."""
+    """Yield the stories of `file` that have none of the `marks`, and count the others in `removed`."""
     for story in stream_stories(file):
         if marks.isdisjoint(_marks(story)):
             yield story

@@ -46,12 +46,14 @@ _COLUMNS = ["obs1", "obs2", "facts"]
 
 
 class StoredFactSettings(FactSettings, StorySource):
+    """The settings of `cogen.facts`."""
+
     output: str
     max_stories: int | None = Field(default=None, ge=1)
     pools: dict[str, PoolSettings] = Field(default_factory=dict)
 
     def fingerprint(self) -> str:
-        """A digest of the settings, the stories and the weights, as a model may be trained again."""
+        """Return a digest of the settings, the stories and local weights, which may be trained again."""
         own = [n for n in (self.comet, self.selector) if n == STARTER or Location(n).kind() == "folder"]
         weights = [str(file) for name in own for file in sorted(locate(name, "comet").glob("*.safetensors"))]
         settings = self.model_dump_json(exclude={"output", "device", "pools"}, exclude_defaults=True)
@@ -157,7 +159,7 @@ def _write_shards(tables: Iterable[pa.Table], folder: Path) -> None:
 
 
 def recorded_fingerprint(folder: str) -> str | None:
-    """What stored facts were made from. None if they are absent, or lack some of their stories."""
+    """Return the fingerprint of the facts in `folder`, or None if they are absent or incomplete."""
     try:
         for _ in read_facts(folder)[1]:
             pass
@@ -167,6 +169,10 @@ def recorded_fingerprint(folder: str) -> str | None:
 
 
 def read_facts(folder: str) -> tuple[Preset, Iterator[Story]]:
+    """Return the preset of relations that the facts in `folder` were made with, and their stories.
+
+    Raises `InputError` if there are no facts, or while iterating if they are damaged or incomplete.
+    """
     copy = local_copy(folder)
     if not (copy / FACTS_REPORT).is_file():
         raise InputError(f"{folder}: holds no facts; run the `cogen.facts` step first")

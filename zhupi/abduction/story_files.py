@@ -24,7 +24,11 @@ _ROWS_TO_FIND_COLUMNS = 100
 def read_rows(
     reader: Reader, location: str, columns: Sequence[str], format: str | None = None
 ) -> Iterator[Row]:
-    """Rows with all of `columns`, of which the reader's is the first. A text line has tabs between them."""
+    """Return the rows of the file at `location`, with the fields in `columns` under those names.
+
+    `reader` is set up for the first column. In a text file, tabs separate the columns. Raises `InputError` if
+    the file cannot be read or lacks a column.
+    """
     format = choose_story_format(location, format, reader.encoding)
     if format == "anlg":
         rows = _by_id(location, reader.encoding)
@@ -38,11 +42,15 @@ def read_rows(
 
 
 def choose_story_format(location: str, named: str | None, encoding: str | None) -> str:
-    """The format that the user named, else the one that the file's name and first lines show."""
+    """Return the format that the user `named`, or else the one that `sniff` finds."""
     return {"art": "jsonl", "text": "txt"}.get(named or "", named) or sniff(location, encoding)
 
 
 def sniff(location: str, encoding: str | None) -> str:
+    """Return the format that the name and the first lines of the file at `location` show.
+
+    Raises `InputError` if those lines cannot be read.
+    """
     format = format_of(location)
     if format in ("parquet", "xlsx"):
         return format
@@ -79,7 +87,7 @@ def _with_columns(rows: Iterator[Row], location: str, columns: Sequence[str], ch
 
 
 def other_half(location: str) -> str | None:
-    """αNLG's test split is two files, which find each other by name."""
+    """Return the other of the two files of αNLG's test split, or None if there is none beside `location`."""
     halves = "_ref.json", "_no_label.json"
     others = (location.replace(own, other) for own, other in (halves, halves[::-1]) if own in location)
     return next((other for other in others if Location(other).kind() == "file"), None)

@@ -1,4 +1,4 @@
-"""Training COMET, the generator and the chooser: their side of the training seam."""
+"""The training tasks of COMET, the generator and the chooser."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -129,10 +129,13 @@ class _TailLoss(nn.Module):
 
 
 class CometTask(_Task):
+    """Trains COMET to write an ATOMIC tuple's tail from its head and relation."""
+
     kind, title, use = CometDescription, "COMET", "explain --comet"
     _model: CometBaseSettings
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
+        """Return a batch with the prompts of `rows` as the input, and their tails as the labels."""
         prompts = [comet_prompt(self._model.prompt, row["head"], row["relation"]) for row in rows]
         options = {"padding": True, "truncation": True, "return_tensors": "pt", "split_special_tokens": False}
         asked = self._tokenizer(prompts, max_length=MAX_PROMPT_TOKENS, **options)
@@ -150,10 +153,12 @@ class CometTask(_Task):
 
 
 class GeneratorTask(_Task):
+    """Trains the generator to write a story's hypothesis from its observations and facts."""
+
     kind, title, use = GeneratorDescription, "generator of explanations", "explain --model"
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
-        """The loss covers the hypothesis and the end token after it."""
+        """Return `rows` as a left-padded batch, whose labels cover the hypothesis and the end token."""
         tokenizer, inputs, labels = self._tokenizer, [], []
         for row in rows:
             target = tokenizer.encode(generator_target(row["hyp1"]), add_special_tokens=False, verbose=False)
@@ -177,24 +182,30 @@ class GeneratorTask(_Task):
 
 
 class ChooserTask(_Task):
+    """Trains the chooser to score the right hypothesis higher, and scores a checkpoint by its accuracy."""
+
     metric = "accuracy"
     kind, title, use = ChooserDescription, "chooser of explanations", "choose --model"
 
     def count_targets(self, rows: Sequence[Row]) -> int:
+        """Return the number of choices in `rows`, which is one for each."""
         return len(rows)
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
+        """Return a batch with two adjacent rows for each story, and the right one's index as its label."""
         pairs = [chooser_pair(_story(row), row[name]) for row in rows for name in ("hyp1", "hyp2")]
         labels = torch.tensor([row["label"] - 1 for row in rows])
         return encode_pairs(self._tokenizer, self._config, pairs) | {"labels": labels}
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
+        """Return the model's choice, 1 or 2, for each story in `part` of the dev set."""
         merge_in_place(model)
         freeze(model, device)
         loaded = folders.Loaded(model.model, self._tokenizer)
         return [result.choice for result in choose(loaded, [_story(row) for row in self._dev[part]])]
 
     def score(self, predictions: Sequence[Any]) -> dict[str, float]:
+        """Return the accuracy of `predictions`, which has a choice for each story of the dev set."""
         right = sum(choice == row["label"] for choice, row in zip(predictions, self._dev, strict=True))
         return {self.metric: right / len(predictions)}
 

@@ -15,7 +15,7 @@ _MERGED_INITIALS = {"n": "l", "r": "l", "f": "h"}
 
 
 def are_alike(one: str, other: str) -> bool:
-    """Whether two different characters of simplified script sound or look alike."""
+    """Return whether two different characters of simplified script sound or look alike."""
     return one != other and not _features(one).isdisjoint(_features(other))
 
 
@@ -31,7 +31,10 @@ class AlikeIndex:
                 self._having[feature].append(index)
 
     def table_for(self, sentences: Sequence[Sequence[str]]) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
-        """Returns the table and the rows of an `Allowed`. A start token is like nothing."""
+        """Return the `table` and `rows` of an `Allowed`, by which a token may change only to one like it.
+
+        Each sentence's tokens follow a start token, which may not change.
+        """
         tokens = [token for sentence in sentences for token in ("", *sentence)]
         numbers = {token: number for number, token in enumerate(dict.fromkeys(tokens))}
         table = np.array([self._row(token if token in _table() else "") for token in numbers])

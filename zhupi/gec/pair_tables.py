@@ -21,7 +21,11 @@ _PREDICTION = re.compile("corrected|prediction", re.IGNORECASE)
 def read_pair_table(
     location: str, encoding: str | None, are_predictions: bool = False
 ) -> Iterator[Example] | None:
-    """None for a file of another kind, such as parallel text without a header."""
+    """Return the examples in the table at `location`, or None if the file is not a table with a header.
+
+    `are_predictions` says which column is read if a table has both references and predictions. Raises
+    `InputError`, at once or while iterating, if the file or a row cannot be read.
+    """
     format = format_of(location)
     if format not in ("csv", "tsv", "xlsx", "parquet", "json") or not can_reread(location):
         return None
@@ -56,6 +60,10 @@ def _example(row: Row, is_prediction: bool) -> Example:
 
 
 def example_of(record: Any, is_prediction: bool) -> Example | None:
+    """Return the example in one row or JSON value, or None if `record` is not one.
+
+    `is_prediction` says which field is read if the record has both references and a prediction.
+    """
     match record:
         # zhupi's own output, which may carry a corpus's target too, and names its text as the input did.
         case {"corrected": str(corrected), "edits": list(edits)}:

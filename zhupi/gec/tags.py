@@ -9,6 +9,8 @@ KEEP, DELETE, REPLACE, APPEND = OPERATIONS = ("KEEP", "DELETE", "REPLACE", "APPE
 
 
 class Difference(NamedTuple):
+    """A span of the source, and the span of the target that replaces it. Either may be empty."""
+
     start: int
     end: int
     target_start: int
@@ -16,16 +18,18 @@ class Difference(NamedTuple):
 
 
 def split_tag(tag: str) -> tuple[str, str]:
+    """Return a tag's operation, and the token that it writes, which is empty for KEEP and DELETE."""
     operation, _, token = tag.partition("_")
     return operation, token
 
 
 def join_tag(operation: str, token: str) -> str:
+    """Return the tag for an `operation` and the `token` that it writes, such as `APPEND_了`."""
     return f"{operation}_{token}" if token else operation
 
 
 def differences(source: Sequence[str], target: Sequence[str]) -> list[Difference]:
-    """What lies between the tokens of a longest common subsequence."""
+    """Return the spans that lie between the tokens of a longest common subsequence, in order."""
     found: list[Difference] = []
     i = j = 0
     for a, b, size in Indel.opcodes(source, target).as_matching_blocks():
@@ -39,9 +43,9 @@ def differences(source: Sequence[str], target: Sequence[str]) -> list[Difference
 
 
 def tagged_edits(source: Sequence[str], target: Sequence[str]) -> Iterator[tuple[int, str, str]]:
-    """One round's edits: the position (0 is the start token), the operation and the token that it writes.
+    """Yield the edits of one round from `source` towards `target`, as (position, operation, token).
 
-    Of several tokens to insert at one place, only the first is written.
+    Position 0 is the start token. Of several tokens to insert at one position, only the first is written.
     """
     for start, end, target_start, target_end in differences(source, target):
         if start == end:
@@ -51,7 +55,7 @@ def tagged_edits(source: Sequence[str], target: Sequence[str]) -> Iterator[tuple
 
 
 def tag(source: Sequence[str], target: Sequence[str]) -> list[str]:
-    """One round's tags."""
+    """Return one round's tags from `source` towards `target`: the start token's, then one for each token."""
     tags = [KEEP] * (len(source) + 1)
     for position, operation, token in tagged_edits(source, target):
         tags[position] = join_tag(operation, token)
@@ -59,6 +63,7 @@ def tag(source: Sequence[str], target: Sequence[str]) -> list[str]:
 
 
 def apply_tags(source: Sequence[str], tags: Sequence[str]) -> list[str]:
+    """Return the tokens that `tags` make of `source`. The first tag is the start token's."""
     result = []
     for token, (operation, written) in zip(["", *source], map(split_tag, tags), strict=True):
         result += {KEEP: [token], DELETE: [], REPLACE: [written], APPEND: [token, written]}[operation]

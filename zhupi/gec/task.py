@@ -1,4 +1,4 @@
-"""Training the tagger: its side of the training seam."""
+"""The training task of the tagger: its model, batches, dev score and saved folder."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -41,7 +41,11 @@ _SAMPLED_SENTENCES = 20_000
 
 
 class CorrectorTask:
-    """What training a tagger and distilling one share: the sentences, and the score on the dev set."""
+    """What training a tagger and distilling one share: the sentences, and the score on the dev set.
+
+    It takes the model's settings, the name of the model to start from, the run's settings, the dev set and
+    the decoding settings. Raises `InputError` if the dev set cannot be read.
+    """
 
     metric = "f05"
     _vocabulary: Vocabulary
@@ -54,10 +58,12 @@ class CorrectorTask:
         self.base = portable_name(base)
 
     def identity(self) -> dict[str, Any]:
+        """Return the settings and the dev set's digest, which must not change when a run resumes."""
         decoding = self._decoding.model_dump(mode="json")
         return self._settings.model_dump(mode="json") | {"decoding": decoding, "dev": self._dev.digest}
 
     def plan(self, number: int) -> Mix | Epochs:
+        """Return the steps of phase `number`. Raises `InputError` if its data is missing or does not fit."""
         phase: Any = self.training.data[number]
         if phase.mix:
             return Mix(self.training, number)
@@ -66,7 +72,7 @@ class CorrectorTask:
         return Epochs(self.training, number)
 
     def count_targets(self, rows: Rows) -> int:
-        """Every token but the end token has a tag."""
+        """Return the number of tags in `rows`. Every token but the end token has one."""
         return int(rows.lengths.sum()) - len(rows)
 
     def _lay_out(self, rows: StoredRows | MixedRows, shape: Architecture) -> tuple[Layout, Coded]:
@@ -85,6 +91,7 @@ class CorrectorTask:
             raise InputError(f"{self.base}: its encoder cannot read packed rows; leave out `pack`")
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[str]:
+        """Return the corrected sentences for `part` of the dev set. `model` cannot be trained afterwards."""
         merge_in_place(model)
         predictor = Predictor(TorchNetwork(Loaded(model, self._vocabulary), device, bf16))
         return [
@@ -92,15 +99,19 @@ class CorrectorTask:
         ]
 
     def score(self, predictions: Sequence[str]) -> dict[str, float]:
+        """Return the dev set's scores for `predictions`, which has one for each of its sentences."""
         return self._dev.score(predictions)
 
     def warnings(self, scores: Mapping[str, float]) -> list[str]:
+        """Return a warning if `scores` show that the model edited nothing, and otherwise an empty list."""
         if scores["edit_rate"] > 0:
             return []
         return ["the model only keeps: it edited no dev sentence. Train longer, or lower decoding.keep_bias."]
 
 
 class TaggerTask(CorrectorTask):
+    """Trains a tagger over a pretrained encoder or over an earlier tagger, whole or with LoRA."""
+
     def __init__(
         self, model: TaggerSettings, training: TrainingSettings, dev: DevSettings, decoding: Decoding
     ) -> None:
@@ -108,6 +119,7 @@ class TaggerTask(CorrectorTask):
         self._model = model
 
     def build(self) -> nn.Module:
+        """Return the tagger to train. Raises `ZhupiError` if its base is missing or unsuitable."""
         tagger, self._vocabulary = start_from(self.base, self._shape)
         self._choose_packing(self._model.pack, tagger.encoder)
         if not self._continues:
@@ -121,6 +133,7 @@ class TaggerTask(CorrectorTask):
         return tagger
 
     def collate(self, rows: Any) -> dict[str, Tensor]:
+        """Return the arguments of `Tagger.forward` for `rows`, which are prepared or come from a mix."""
         layout, tags = self._lay_out(rows, self._shape)
         labels = np.array([self._encode_tag(tag) for tag in tags.values])[tags.codes]
         errors = np.array([tag != KEEP for tag in tags.values])[tags.codes]
@@ -130,9 +143,11 @@ class TaggerTask(CorrectorTask):
         return layout.inputs | batch
 
     def targets_in(self, batch: Mapping[str, Tensor]) -> int:
+        """Return the number of tagged tokens in `batch`."""
         return int(np.count_nonzero(batch["errors"].numpy() != IGNORED))
 
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
+        """Write `model` into `folder`, whole or as an adapter, with a card that gives `step` and `scores`."""
         description = Description(decoding=self._decoding, base_sums=self._base_sums)
         system = f"The system `{self._model.system}` over `{self._model.encoder}`"
         card = training_card("correction model", system, "correct --model", self.training, step, scores)

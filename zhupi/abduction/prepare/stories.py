@@ -22,6 +22,7 @@ class ExampleSettings(StorySource, WithDev):
     """The output of a `cogen.facts` step. Stories that it lacks are trained on without facts."""
 
     def inputs(self) -> list[str]:
+        """Return the files of the stories, and the report of the stored facts if there are any."""
         return [*super().inputs(), *([str(Location(self.facts) / FACTS_REPORT)] if self.facts else [])]
 
 

@@ -26,6 +26,7 @@ class TupleSettings(WithDev):
     max_per_relation: int | None = Field(default=None, ge=1)
 
     def inputs(self) -> list[str]:
+        """Return the files of the corpora and of the excluded tuples."""
         return list_files([*self.corpora, *self.exclude])
 
 

@@ -29,7 +29,11 @@ _SCRATCH = ".ray"
 
 
 def train_on_ray(task: Task, listener: Listener) -> None:
-    """Ray must be connected. A worker that dies is replaced, and all go on from the checkpoint."""
+    """Train `task` on Ray Train's workers, and pass each entry of its log to `listener`.
+
+    Ray must be connected. A worker that dies is replaced, and all resume from the checkpoint. Raises
+    `ZhupiError` if DeepSpeed is missing, the cluster is too small, or training fails.
+    """
     import ray
     from ray.train import FailureConfig, RunConfig, ScalingConfig
     from ray.train.torch import TorchTrainer
@@ -73,7 +77,7 @@ def _each_worker(resources: Resources) -> dict[str, float]:
 
 
 def _wait_for_workers(workers: int, each: dict[str, float]) -> None:
-    """Reserve the workers' places once, and check their GPUs.
+    """Wait until the cluster has room for all the workers, and check their GPUs.
 
     Ray Train waits for nodes for ever, and starts NCCL before any of our code could check a GPU.
     """
@@ -89,8 +93,8 @@ def _wait_for_workers(workers: int, each: dict[str, float]) -> None:
                 raise stalled()
         if "GPU" in each:
             check = ray.remote(num_cpus=0, num_gpus=1)(claim_gpu)
-            places = (PlacementGroupSchedulingStrategy(group, index) for index in range(workers))
-            ray.get([check.options(scheduling_strategy=place).remote() for place in places])
+            bundles = (PlacementGroupSchedulingStrategy(group, index) for index in range(workers))
+            ray.get([check.options(scheduling_strategy=bundle).remote() for bundle in bundles])
     finally:
         ray.util.remove_placement_group(group)
 

@@ -13,7 +13,7 @@ from zhupi.training.settings import TrainingSettings
 
 
 def deepspeed_config(settings: TrainingSettings, bf16: bool, on_gpu: bool) -> dict[str, Any]:
-    """DeepSpeed's own configuration for these settings."""
+    """Return DeepSpeed's configuration for a run's `settings`, its precision and its kind of device."""
     resources = settings.resources
     zero: dict[str, Any] = {"stage": resources.zero_stage or 2}
     if not on_gpu:
@@ -64,6 +64,10 @@ class ZeroEngine:
                 }
 
     def backward(self, batch: Mapping[str, Tensor], share: float) -> float:
+        """Add the gradient of a micro-batch, which has `share` of the step's targets.
+
+        Returns its loss times `share`.
+        """
         loss = self._engine(**{name: tensor.to(self.device) for name, tensor in batch.items()}).loss * share
         # DeepSpeed averages over workers and passes, and the shares already add up to one.
         self._engine.backward(loss * self.workers * self._passes)
@@ -72,10 +76,12 @@ class ZeroEngine:
         return loss.item()
 
     def step(self, learning_rate: float) -> None:
+        """Update the weights from the gradients so far, at `learning_rate`."""
         set_learning_rate(self._optimizer, learning_rate)
         self._engine.step()
 
     def state(self) -> State:
+        """Return the trainable weights and Adam's moments, gathered from all workers onto the CPU."""
         from deepspeed.utils import safe_get_full_fp32_param, safe_get_full_optimizer_state
 
         state = State({}, {})
@@ -86,6 +92,7 @@ class ZeroEngine:
         return state
 
     def restore(self, state: State, step: int, batch: Mapping[str, Tensor]) -> None:
+        """Resume from `state`, which was saved after `step` steps. `batch` may be any valid batch."""
         from deepspeed import utils
 
         set_moment = (
@@ -118,6 +125,7 @@ class ZeroEngine:
         return tensor.to(self.device)
 
     def gather(self, value: Any) -> list[Any]:
+        """Return each worker's `value`, in rank order."""
         values = [None] * self.workers
         distributed.all_gather_object(values, value)
         return values

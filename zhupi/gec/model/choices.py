@@ -1,4 +1,4 @@
-"""What the decoder allows a label head, and what the head answers."""
+"""The input and the output of a label head when it decodes."""
 
 from typing import Generic, NamedTuple, TypeVar
 

@@ -30,7 +30,7 @@ read_description = Description.read
 
 
 class Architecture(Settings):
-    """What config.json says of the heads."""
+    """The settings of a tagger's heads and loss, as stored under `tagger` in its config.json."""
 
     labels: tuple[str, ...] = ()
     """The linear head's tags. The tied head has `characters` instead, with their ids in the vocabulary."""
@@ -48,6 +48,10 @@ class Architecture(Settings):
 
 
 def read_architecture(folder: Path) -> Architecture:
+    """Return the architecture of the corrector in `folder`.
+
+    Raises `ZhupiError` if the folder is damaged or holds another kind of model.
+    """
     read_description(folder)
     path = folder / "config.json"
     try:
@@ -57,4 +61,8 @@ def read_architecture(folder: Path) -> Architecture:
 
 
 def locate(model: str | Path) -> Path:
+    """Return the local folder of `model`, which is a starter, a hub name, a path or a URI.
+
+    Raises `ZhupiError` if it cannot be found.
+    """
     return hub.locate(model, "correct")

@@ -23,12 +23,17 @@ _WEIGHTS = "model.safetensors"
 
 
 class Loaded(NamedTuple):
+    """A tagger in memory, with its vocabulary."""
+
     tagger: Tagger
     vocabulary: Vocabulary
 
 
 def load_tagger(folder: Path) -> Loaded:
-    """A zhupi model, with its adapter merged in if it is one."""
+    """Return the corrector in `folder`, in evaluation mode. An adapter is merged into its base.
+
+    Raises `ZhupiError` if the model or its base is missing or damaged, or if the base has changed.
+    """
     shape = read_architecture(folder)
     if is_adapter(folder):
         base = base_of(folder)
@@ -47,7 +52,11 @@ def load_tagger(folder: Path) -> Loaded:
 
 
 def start_from(base: str, shape: Architecture) -> Loaded:
-    """A tagger of this shape over a plain encoder, or over a zhupi model with those of its heads that fit."""
+    """Return a tagger of this `shape` to train, over `base`, which names an encoder or a corrector.
+
+    A corrector passes on its label head, and its detection head if that fits. Raises `ZhupiError` if `base`
+    cannot be loaded.
+    """
     folder = locate(base)
     if not (folder / DESCRIPTION).exists():
         return Loaded(tagger_over(folder, shape), load_vocabulary(folder))
@@ -60,6 +69,7 @@ def start_from(base: str, shape: Architecture) -> Loaded:
 
 
 def save_whole(loaded: Loaded, folder: Path, description: Description, card: str) -> None:
+    """Write a tagger's weights and tokenizer into `folder`, with its `description` and its model `card`."""
     _save_common(loaded.tagger, folder, description, card)
     write_tensors(loaded.tagger.state_dict(), folder / _WEIGHTS)
     loaded.vocabulary.tokenizer.save_pretrained(folder)
@@ -68,6 +78,10 @@ def save_whole(loaded: Loaded, folder: Path, description: Description, card: str
 def save_adapter(
     tagger: Tagger, folder: Path, description: Description, card: str, base: str, settings: LoraSettings
 ) -> None:
+    """Write a tagger's LoRA weights and heads into `folder`, with its `description` and its model `card`.
+
+    `base` names the model under the adapter, and `settings` are those that it was trained with.
+    """
     _save_common(tagger, folder, description, card)
     lora.save_adapter(tagger, folder, carry_base(base, locate(base), folder), settings, HEADS)
 

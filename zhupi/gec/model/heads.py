@@ -1,5 +1,4 @@
-"""The tagger's heads. A label head gives, for hidden states of shape [tokens, width], two things:
-the log probability of given tags, and each token's best choices."""
+"""The tagger's heads. Label heads take hidden states of shape [tokens, width]."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +21,7 @@ def _contested(edits: Tensor, keep: Tensor, keep_bias: float) -> Tensor:
 
 
 class LinearLabelHead(nn.Module):
-    """Equation 1: one class for each tag."""
+    """The paper's label head (equation 1), with one class for each of `labels`."""
 
     def __init__(self, width: int, labels: Sequence[str]) -> None:
         super().__init__()
@@ -37,15 +36,21 @@ class LinearLabelHead(nn.Module):
         self.allowed = keeps, changes, appends
 
     def encode(self, tag: str) -> tuple[int, int]:
+        """Return the two label numbers of `tag`: its class, or `IGNORED` if it has none, and `IGNORED`."""
         return self._ids.get(tag, IGNORED), IGNORED
 
     def forward(self, hidden: Tensor, input_ids: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """Return each token's log probability of its tag in `labels`, and of every class."""
         log_probabilities = self.projection(hidden).float().log_softmax(-1)
         return picked(log_probabilities, labels[:, 0]), log_probabilities
 
     def choose(
         self, hidden: Tensor, input_ids: Tensor, keep_bias: float, allowed: Allowed[Tensor] | None
     ) -> Choices[Tensor]:
+        """Return the best change and insertion wherever an edit beats KEEP's probability plus `keep_bias`.
+
+        If `allowed` is given, it limits the changes.
+        """
         probabilities = self.projection(hidden).float().softmax(-1)
         keeps, changes, appends = torch.tensor(self.allowed, device=hidden.device)
         keep = (probabilities * keeps).amax(-1)
@@ -57,7 +62,7 @@ class LinearLabelHead(nn.Module):
 
 
 class Transform(nn.Sequential):
-    """What a masked-LM head does to a hidden state before it meets the embeddings."""
+    """The layers that a masked-LM head applies to a hidden state before it scores the vocabulary."""
 
     def __init__(self, width: int, embedding_width: int, epsilon: float) -> None:
         super().__init__(nn.Linear(width, embedding_width), nn.GELU(), nn.LayerNorm(embedding_width, epsilon))
@@ -74,9 +79,10 @@ class MaskedLanguageHead(nn.Module):
 
 
 class TiedLabelHead(nn.Module):
-    """P(operation) times P(character), with the characters scored by the masked-LM head.
+    """A label head that gives P(operation) times P(character), with characters scored by the masked-LM head.
 
-    A rare correction needs no examples of its own, which is what makes little data enough.
+    A rare correction needs no examples of its own, so little data is enough. `characters` are those that it
+    may write, and `ids` are their ids in the encoder's vocabulary.
     """
 
     def __init__(
@@ -92,12 +98,14 @@ class TiedLabelHead(nn.Module):
         self._ids = {character: index for index, character in enumerate(characters)}
 
     def encode(self, tag: str) -> tuple[int, int]:
+        """Return the two label numbers of `tag`: its operation, and its character or `IGNORED`."""
         operation, token = split_tag(tag)
         return OPERATIONS.index(operation), self._ids.get(token, IGNORED)
 
     def forward(
         self, hidden: Tensor, input_ids: Tensor, labels: Tensor, masked_lm: MaskedLanguageHead
     ) -> tuple[Tensor, Tensor]:
+        """Return each token's log probability of its tag in `labels`, and of every operation."""
         operations, characters = labels.unbind(-1)
         log_operations = self.operation(hidden).float().log_softmax(-1)
         replaces, appends = (operations == _REPLACE).nonzero()[:, 0], (operations == _APPEND).nonzero()[:, 0]
@@ -117,6 +125,10 @@ class TiedLabelHead(nn.Module):
         allowed: Allowed[Tensor] | None,
         masked_lm: MaskedLanguageHead,
     ) -> Choices[Tensor]:
+        """Return the best change and insertion wherever an operation beats KEEP by over `keep_bias`.
+
+        If `allowed` is given, it limits the changes.
+        """
         operations = self.operation(hidden).float().softmax(-1)
         keep, edits = operations[:, _KEEP], operations[:, _DELETE:]
         contested = _contested(edits, keep, keep_bias)
@@ -142,7 +154,11 @@ class TiedLabelHead(nn.Module):
 
 
 class DetectionHead(nn.Module):
-    """Class 1 is "in error". Decoupled, it reads the states through equations 2 to 5."""
+    """The head that says whether each token is in error, which is class 1.
+
+    If `decoupled`, it reads the states through equations 2 to 5. `scaled` divides their attention scores by
+    the square root of the width.
+    """
 
     def __init__(self, width: int, classes: int, decoupled: bool, scaled: bool) -> None:
         super().__init__()
@@ -151,7 +167,10 @@ class DetectionHead(nn.Module):
         self.projection = nn.Linear(width, classes)
 
     def forward(self, hidden: Tensor, mask: Tensor) -> Tensor:
-        """`mask` marks the real tokens, or for packed rows the pairs of tokens that share a sentence."""
+        """Return each token's log probability of each class, from states of shape [rows, tokens, width].
+
+        `mask` marks the real tokens, or for packed rows the pairs of tokens that share a sentence.
+        """
         if self.matching is not None:
             keys, queries = (mask, mask) if mask.ndim == 3 else (mask[:, None, :], mask[:, :, None])
             scores = hidden @ hidden.mT * self.scale

@@ -1,4 +1,4 @@
-"""What a new tagger may write, and its first guess at how often: both come from the training data."""
+"""The tags that a new tagger may write, and their prior probabilities. Both come from the training data."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -27,17 +27,22 @@ class LabelCounts:
         self._tokens: Counter[str] = Counter()
 
     def add_prepared(self, table: pa.Table) -> None:
+        """Count the tags and the tokens in a `table` of prepared rows."""
         for counter, column in ((self._tags, "tags"), (self._tokens, "tokens")):
             for entry in pc.list_flatten(table[column]).value_counts().to_pylist():
                 counter[entry["values"]] += entry["counts"]
 
     def add_sample(self, sample: Iterable[TaggedSentences], characters: Mapping[str, int]) -> None:
-        """For sentences that are made afresh: the tags of some, and the characters of their whole source."""
+        """Count the tags in a `sample` of a mix, and add the counts of its collection's `characters`."""
         self._tokens.update(characters)
         for tags, codes in (sentences.tags for sentences in sample):
             self._tags.update(dict(zip(tags, np.bincount(codes).tolist(), strict=True)))
 
     def label_space(self, settings: TaggerSettings, vocabulary: Vocabulary) -> dict[str, Any]:
+        """Return the `Architecture` fields that list the commonest tags, or a tied head's characters.
+
+        Raises `InputError` if `vocabulary` has too few of the data's characters for a tied head.
+        """
         if not settings.is_tied:
             edits = [tag for tag, _ in self._tags.most_common() if is_writable(split_tag(tag)[1])]
             return {"labels": [KEEP, DELETE, *edits][: settings.max_labels]}
@@ -54,6 +59,7 @@ class LabelCounts:
 
     @torch.no_grad()
     def set_priors(self, tagger: Tagger) -> None:
+        """Set the biases of the tagger's label head to the log frequencies that were counted."""
         head = tagger.label_head
         if not isinstance(head, TiedLabelHead):
             head.projection.bias.copy_(_log_shares(self._tags[label] for label in tagger.shape.labels))

@@ -23,18 +23,21 @@ _UNSEEN = -1e4
 
 
 class Coded(NamedTuple):
-    """Many strings, of which each distinct one needs looking up only once."""
+    """A dictionary-encoded list of strings: the distinct `values`, and each string's index among them."""
 
     values: list[str]
     codes: NDArray[Any]
 
     @classmethod
     def of(cls, lists: pa.ListArray) -> "Coded":
+        """Return the strings of all the `lists`, end to end."""
         encoded = lists.flatten().dictionary_encode()
         return cls(encoded.dictionary.to_numpy(zero_copy_only=False).tolist(), encoded.indices.to_numpy())
 
 
 class TaggedSentences(NamedTuple):
+    """The tokens and tags of a batch's sentences, end to end."""
+
     tokens: Coded
     sizes: NDArray[Any]
     """The number of tokens in each sentence."""
@@ -43,20 +46,26 @@ class TaggedSentences(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """A batch as the encoder takes it, and where its tagged tokens lie."""
+
     inputs: dict[str, Tensor]
     """`input_ids` and `attention_mask`. If packed, `position_ids` too, and the mask numbers the sentences."""
-    places: NDArray[np.int64]
+    indices: NDArray[np.int64]
     """Where each start token and each token's first piece lie in the flattened batch."""
 
     def spread(self, values: NDArray[Any], elsewhere: int) -> Tensor:
-        """A tensor shaped like the batch, from one value or one row of values for each place."""
-        return _spread(values, self.places, self.inputs["input_ids"].shape, elsewhere)
+        """Return a tensor shaped like the batch, with `values` at `indices`, padded with `elsewhere`."""
+        return _spread(values, self.indices, self.inputs["input_ids"].shape, elsewhere)
 
 
 def lay_out(
     tokens: Coded, sizes: NDArray[Any], vocabulary: Vocabulary, ends: tuple[int, int | None], pack: bool
 ) -> Layout:
-    """The encoder's input for sentences of these sizes. `ends` has the ids of the start and the end token."""
+    """Return the batch for sentences whose `tokens` lie end to end, and which have these `sizes`.
+
+    `ends` has the ids of the start token and of the end token, if any. With `pack`, a row holds several
+    sentences.
+    """
     start_id, end_id = ends
     pieces = [*map(vocabulary.pieces, tokens.values), (start_id,), () if end_id is None else (end_id,)]
     piece_counts = np.fromiter(map(len, pieces), np.int64)
@@ -71,21 +80,24 @@ def lay_out(
     ids, lengths = piece_ids[_ranges(_offsets(piece_counts)[codes], counts)], np.add.reduceat(counts, starts)
 
     rows, columns, width = _pack(lengths) if pack else (np.arange(len(sizes)), 0, int(lengths.max()))
-    places, shape = _ranges(rows * width + columns, lengths), (int(rows.max()) + 1, width)
+    indices, shape = _ranges(rows * width + columns, lengths), (int(rows.max()) + 1, width)
     numbers = np.repeat(np.arange(len(sizes)) + 1, lengths) if pack else np.ones_like(ids)
     inputs = {
-        "input_ids": _spread(ids, places, shape, vocabulary.tokenizer.pad_token_id),
-        "attention_mask": _spread(numbers, places, shape, 0),
+        "input_ids": _spread(ids, indices, shape, vocabulary.tokenizer.pad_token_id),
+        "attention_mask": _spread(numbers, indices, shape, 0),
     }
     if pack:
-        inputs["position_ids"] = _spread(_ranges(np.zeros_like(lengths), lengths), places, shape, 0)
-    return Layout(inputs, places[_offsets(counts)[codes != end_code]])
+        inputs["position_ids"] = _spread(_ranges(np.zeros_like(lengths), lengths), indices, shape, 0)
+    return Layout(inputs, indices[_offsets(counts)[codes != end_code]])
 
 
 def encode(
     encoder: Any, input_ids: Tensor, attention_mask: Tensor, position_ids: Tensor | None, **options: Any
 ) -> tuple[Any, Tensor]:
-    """The encoder's output, and the mask that a detection head needs: of tokens, or if packed of pairs."""
+    """Run `encoder` on a batch, which is packed if it has `position_ids`, and pass `options` on to it.
+
+    Returns its output, and the mask that `DetectionHead.forward` takes.
+    """
     if position_ids is None:
         return encoder(input_ids=input_ids, attention_mask=attention_mask, **options), attention_mask.bool()
     together = attention_mask[:, :, None] == attention_mask[:, None, :]
@@ -117,8 +129,8 @@ def _ranges(starts: NDArray[Any], sizes: NDArray[Any]) -> NDArray[np.int64]:
 
 
 def _spread(
-    values: NDArray[Any], places: NDArray[np.int64], shape: tuple[int, ...], elsewhere: int
+    values: NDArray[Any], indices: NDArray[np.int64], shape: tuple[int, ...], elsewhere: int
 ) -> Tensor:
     flat = np.full((shape[0] * shape[1], *values.shape[1:]), elsewhere, np.int64)
-    flat[places] = values
+    flat[indices] = values
     return torch.from_numpy(flat.reshape(*shape, *values.shape[1:]))

@@ -20,7 +20,7 @@ _REMEMBERED = 10_000
 
 
 class Network(Protocol):
-    """A tagger on some runtime."""
+    """A tagger that is ready to predict, on ONNX Runtime or on PyTorch."""
 
     vocabulary: Vocabulary
     written: list[str]
@@ -33,7 +33,7 @@ class Network(Protocol):
 
 
 class Predictor:
-    """The `Predict` of a network. It batches sentences by length, and remembers the latest ones."""
+    """Makes the decoder's predictions with `network`. It batches sentences by length, and caches them."""
 
     def __init__(self, network: Network) -> None:
         self._network, self._memo = network, Memo[tuple[Sentence, float, bool], Prediction](_REMEMBERED)

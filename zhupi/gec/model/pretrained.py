@@ -16,10 +16,12 @@ from zhupi.models.pretrained import load_tokenizer, loading, refuse_missing
 
 
 def load_vocabulary(folder: Path) -> Vocabulary:
+    """Return the vocabulary of the tokenizer in `folder`. Raises `ModelError` if it cannot be loaded."""
     return Vocabulary(load_tokenizer(folder))
 
 
 def assemble(encoder: Any, shape: Architecture) -> Tagger:
+    """Return a tagger that has `encoder`, and untrained heads of this `shape`."""
     settings = encoder.config.to_diff_dict()
     for key in ("architectures", "_name_or_path", "transformers_version", "dtype"):
         settings.pop(key, None)
@@ -27,6 +29,10 @@ def assemble(encoder: Any, shape: Architecture) -> Tagger:
 
 
 def tagger_over(folder: Path, shape: Architecture) -> Tagger:
+    """Return a new tagger of this `shape` over the pretrained encoder in `folder`.
+
+    Raises `ModelError` if the encoder cannot be loaded, or lacks the masked-LM head that a tied head needs.
+    """
     with loading(folder, "encoder"):
         loader = AutoModelForMaskedLM if shape.characters else AutoModel
         model, report = loader.from_pretrained(folder, dtype=torch.float32, output_loading_info=True)

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 def load_network(model: str, device: str, precision: Precision) -> Network:
-    """For int8, `device` must be the CPU."""
+    """Load the corrector `model` on `device`, with the runtime that suits the device and `precision`.
+
+    For int8, `device` must be the CPU. Raises `ZhupiError` if the model cannot be loaded or cannot run so.
+    """
     folder, on_cpu = locate(model), _means_cpu(device)
     read_architecture(folder)
 

@@ -22,6 +22,8 @@ from zhupi.training.task import IGNORED
 
 
 class TaggerConfig(PretrainedConfig):
+    """A tagger's config.json: the encoder's own settings, and the `Architecture` under `tagger`."""
+
     model_type = "zhupi-tagger"
 
     def __init__(
@@ -36,10 +38,14 @@ class TaggerConfig(PretrainedConfig):
 
 @dataclass
 class TaggerOutput(ModelOutput):
+    """The result of a training pass, which is only the loss."""
+
     loss: Tensor | None = None
 
 
 class Tagger(PreTrainedModel):
+    """An `encoder` with the label head and the detection head that `config` describes."""
+
     config_class = TaggerConfig
     _supports_sdpa = True
 
@@ -77,9 +83,11 @@ class Tagger(PreTrainedModel):
         position_ids: Tensor | None = None,
         gamma: Tensor | None = None,
     ) -> TaggerOutput:
-        """Equation 7, as a mean over the tagged tokens. `labels` holds two numbers a token.
+        """Return the loss (equation 7), as a mean over the tagged tokens.
 
-        `position_ids` come with packed rows, and `gamma` with a phase that has its own.
+        `labels` holds the label head's two numbers for each token. `errors` holds 1 for a token in error, 0
+        for a correct one, and `IGNORED` where there is no tag. Packed rows need `position_ids`, and `gamma`
+        overrides the model's own.
         """
         output, mask = encode(self.encoder, input_ids, attention_mask, position_ids)
         hidden, tagged = output.last_hidden_state, errors != IGNORED
@@ -100,9 +108,10 @@ class Tagger(PreTrainedModel):
         keep_bias: float,
         allowed: Allowed[Tensor] | None = None,
     ) -> tuple[Choices[Tensor], Tensor]:
-        """The best tags and the error probability of each token that `tagged` marks.
+        """Return the best tags and the error probability of each token that `tagged` marks.
 
-        With `allowed`, a token's best change is the best among those that it allows.
+        Edits are scored only where one may beat KEEP's probability plus `keep_bias`. If `allowed` is given,
+        it limits the changes.
         """
         hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         errors = self.detection_head(hidden, attention_mask.bool())[tagged][:, 1].exp()

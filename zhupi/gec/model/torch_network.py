@@ -11,7 +11,7 @@ from zhupi.models.devices import batches_for, freeze, memory_errors
 
 
 class TorchNetwork:
-    """Takes the tagger over: it is no longer fit for training or saving."""
+    """A `Network` on PyTorch. It freezes the tagger on `device`, so that it cannot be trained or saved."""
 
     def __init__(self, loaded: Loaded, device: torch.device, bf16: bool = False) -> None:
         (self._tagger, self.vocabulary), self._device, self._bf16 = loaded, device, bf16

@@ -41,11 +41,11 @@ class Vocabulary:
         return self._ids.get(character)
 
     def is_unknown(self, token: str) -> bool:
-        """Whether the encoder would read the token as its unknown token."""
+        """Return whether the encoder would read `token` as its unknown token."""
         return self.pieces(token) == self._unknown
 
     def encode(self, sentences: Sequence[Sequence[str]], shape: Architecture) -> Encoded:
-        """Encodes sentences of tokens, between the start and end ids that `shape` names."""
+        """Return the padded batch for `sentences`, each between the start and end ids of `shape`."""
         tokens = list(chain.from_iterable(sentences))
         ids = np.fromiter(map(self._characters.get, tokens, repeat(-1)), np.int64, len(tokens))
         lengths, firsts = np.fromiter(map(len, sentences), np.int64), np.ones(len(tokens), np.bool_)

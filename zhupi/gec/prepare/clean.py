@@ -15,6 +15,8 @@ from zhupi.script import is_traditional, to_simplified
 
 @dataclass(frozen=True)
 class Pair:
+    """A sentence and its correction. `dropped` says why it is not trained on, or is empty."""
+
     source: str
     target: str
     dropped: str = ""
@@ -22,6 +24,12 @@ class Pair:
 
 @dataclass(frozen=True)
 class Cleaned:
+    """The sentence pairs of one corpus row.
+
+    `dropped` says why the whole row was dropped, or is empty. `folded` says whether it was converted to
+    simplified script. `spare_references` counts the references that were not used.
+    """
+
     pairs: list[Pair]
     dropped: str = ""
     folded: bool = False
@@ -30,6 +38,8 @@ class Cleaned:
 
 @dataclass(frozen=True)
 class CleanStage:
+    """The stage that cuts rows into sentence pairs, and drops faulty ones and those like `excluded` texts."""
+
     name: ClassVar[str] = "clean"
     input_type: ClassVar[type] = Example
     output_type: ClassVar[type] = Cleaned
@@ -41,6 +51,7 @@ class CleanStage:
     excluded: tuple[str, ...]
 
     def load(self) -> Callable[[Sequence[Example]], list[Cleaned]]:
+        """Index the excluded texts, and return a function that cleans a batch of examples."""
         overlaps = OverlapIndex(self.excluded, self.settings.similarity)
         return lambda examples: [self._clean(example, overlaps) for example in examples]
 

@@ -25,15 +25,19 @@ _SPLITS_A_TASK = 16
 
 @dataclass(frozen=True)
 class DistinctPairs(Source):
-    """Reads cleaned pairs. A split's origin is its part's name, and a bit for each pair that is kept."""
+    """The source of cleaned pairs without duplicates.
+
+    A split's origin is the name of its part, and a bit mask of the pairs that are kept.
+    """
 
     def read(self, split: Split, journal: Journal) -> Iterator[Pair]:
+        """Yield the pairs that `split` keeps of its part in `journal`."""
         table = _kept(journal, split)
         return map(Pair, table["source"].to_pylist(), table["target"].to_pylist())
 
 
 def pairs_table(pairs: Sequence[Pair]) -> tuple[pa.Table, dict[str, Any]]:
-    """Cleaned pairs as a part stores them, and the notes that `distinct_splits` needs of that part."""
+    """Return `pairs` as a table with a hash of each source, and the counts that `distinct_splits` needs."""
     sources = [pair.source for pair in pairs]
     bare = ("".join(source.split()).encode() for source in sources)
     hashes = [int.from_bytes(hashlib.blake2b(text, digest_size=8).digest()) for text in bare]
@@ -42,7 +46,7 @@ def pairs_table(pairs: Sequence[Pair]) -> tuple[pa.Table, dict[str, Any]]:
 
 
 def distinct_splits(parts: Sequence[Part], executor: Executor) -> tuple[list[Split], int]:
-    """The splits that hold the first pair with each source, and the number of pairs that were dropped."""
+    """Return splits with the first pair in `parts` for each source, and the number of duplicates dropped."""
     starts = [0, *accumulate(part.notes["pairs"] for part in parts)]
     if not starts[-1]:
         return [], 0
@@ -63,7 +67,7 @@ def distinct_splits(parts: Sequence[Part], executor: Executor) -> tuple[list[Spl
 
 
 def sample_pairs(splits: Sequence[Split], most: int, executor: Executor) -> list[Pair]:
-    """At most `most` of the pairs, evenly spaced."""
+    """Return at most `most` of the pairs in `splits`, evenly spaced."""
     starts = [0, *accumulate(split.rows for split in splits)]
     step = starts[-1] // most + 1
     wanted = [

@@ -15,12 +15,15 @@ _PRIOR_OCCURRENCES = 30
 
 @dataclass(frozen=True)
 class Mistakes:
+    """The mistakes in real pairs, and how often each hanzi occurs in their corrections."""
+
     rates: dict[str, list[tuple[str, float]]]
     """For a right form, its wrong forms, each with the share of the form's occurrences that went that way."""
     hanzi_counts: dict[str, int]
 
 
 def learn_mistakes(pairs: Sequence[Pair]) -> Mistakes:
+    """Return the short mistakes in `pairs`, each with the rate at which writers make it."""
     seen = Counter(mistake for pair in pairs for mistake in _mistakes(pair.source, pair.target))
     rights = {right for right, _ in seen}
     occurrences = Counter(span for pair in pairs for _, span in spans(pair.target) if span in rights)
@@ -32,6 +35,7 @@ def learn_mistakes(pairs: Sequence[Pair]) -> Mistakes:
 
 
 def spans(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each substring of `text` of up to `MAX_SPAN` + 1 characters, after its offset."""
     for start in range(len(text)):
         for end in range(start + 1, min(start + MAX_SPAN + 1, len(text)) + 1):
             yield start, text[start:end]

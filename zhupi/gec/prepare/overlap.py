@@ -18,7 +18,10 @@ _MIN_CONTAINED = 14
 
 
 class OverlapIndex:
-    """Texts are compared without punctuation, spaces, case or script."""
+    """An index of `texts` and of their sentences, which ignores punctuation, spaces, case and script.
+
+    `similarity`, from 0 to 1, is how like one of them a text must be to count as a near match.
+    """
 
     def __init__(self, texts: Iterable[str], similarity: float) -> None:
         self._cutoff = 100 * similarity
@@ -33,6 +36,7 @@ class OverlapIndex:
                 self._holding[gram].append(text)
 
     def find(self, text: str) -> Literal["exact", "near"] | None:
+        """Return `exact` or `near` if `text` matches an indexed text, and otherwise None."""
         if not self._texts:
             return None
         text = _normalise(text)

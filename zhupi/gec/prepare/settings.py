@@ -10,6 +10,8 @@ from zhupi.training.prepared import Preparation
 
 
 class Synthetic(Settings):
+    """How many corrupted copies `gec.prepare` makes of each sentence, and with which errors."""
+
     copies: float = Field(default=0, ge=0)
     """Corrupted copies of each clean sentence, the corrected sides of the pairs included."""
     errors_per_hundred: float = Field(default=6, gt=0, le=50)
@@ -28,6 +30,8 @@ class Synthetic(Settings):
 
 
 class PrepareSettings(Preparation):
+    """The settings of `gec.prepare`."""
+
     corpora: tuple[Corpus, ...] = Field(min_length=1)
     """Of rows with the same source, the first is kept, so list the best corpus first."""
     exclude: tuple[Corpus, ...] = ()
@@ -39,11 +43,12 @@ class PrepareSettings(Preparation):
     """A pair that differs by more is a rewrite or a misalignment."""
     correct_share: float = Field(default=0.15, ge=0, lt=1)
     follow_up_share: float = Field(default=0.5, ge=0, le=1)
-    """Of pairs that need more than one round, the share whose next round is a row too."""
+    """How often a half-corrected sentence is added as a further training row."""
     synthetic: Synthetic = Synthetic()
     seed: int = 0
 
     def inputs(self) -> list[str]:
+        """Return the files of the corpora and of the excluded sets."""
         return [
             path for corpus in self.corpora + self.exclude for path in (corpus.path, corpus.targets) if path
         ]

@@ -19,6 +19,8 @@ _Word = tuple[str, int, int]
 
 
 class Corrupter:
+    """Makes errors in correct text, at the rates in `settings`, in part by imitating real `mistakes`."""
+
     def __init__(self, settings: Synthetic, mistakes: Mistakes) -> None:
         import jieba
 
@@ -31,6 +33,7 @@ class Corrupter:
             self._homophones[sound].append(char)
 
     def corrupt(self, text: str, random: Random) -> str:
+        """Return `text` with errors drawn by `random`, or unchanged if none fits."""
         settings = self._settings
         kinds: dict[Callable[[str, list[_Word], Random], _Error | None], float] = {
             self._learned: settings.learned,
@@ -54,10 +57,10 @@ class Corrupter:
 
     def _learned(self, text: str, words: list[_Word], random: Random) -> _Error | None:
         rates = self._mistakes.rates
-        places = [(start, right) for start, right in spans(text) if right in rates]
-        if not places:
+        candidates = [(start, right) for start, right in spans(text) if right in rates]
+        if not candidates:
             return None
-        ((start, right),) = random.choices(places, [self._total_rates[right] for _, right in places])
+        ((start, right),) = random.choices(candidates, [self._total_rates[right] for _, right in candidates])
         ((wrong, _),) = random.choices(rates[right], [rate for _, rate in rates[right]])
         return start, start + len(right), wrong
 
@@ -106,7 +109,7 @@ def _function_word(words: list[_Word], random: Random) -> _Word | None:
 
 
 def sound_of(text: str) -> str:
-    """The pinyin without tones, in which sounds that are often run together are spelt alike."""
+    """Return the pinyin of `text` without tones, with zh, ch, sh and ng merged into z, c, s and n."""
     from pypinyin import lazy_pinyin
 
     sound = " ".join(lazy_pinyin(text))

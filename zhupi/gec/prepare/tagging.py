@@ -15,6 +15,8 @@ from zhupi.gec.tokens import token_texts
 
 @dataclass(frozen=True)
 class TaggedRow:
+    """One training row. Its `length` counts the start and the end token too."""
+
     tokens: list[str]
     tags: list[str]
     """One for the start token, then one for each token."""
@@ -25,11 +27,19 @@ class TaggedRow:
 
 @dataclass(frozen=True)
 class Tagged:
+    """The training rows that one sentence pair gives."""
+
     rows: list[TaggedRow]
 
 
 @dataclass(frozen=True)
 class TagStage:
+    """The stage that turns a pair into training rows: real, half-corrected, correct and synthetic.
+
+    `correct_chance` is the probability that a pair's target also becomes a row without errors. `mistakes` is
+    None if no synthetic rows are wanted.
+    """
+
     name: ClassVar[str] = "tag"
     input_type: ClassVar[type] = Pair
     output_type: ClassVar[type] = Tagged
@@ -42,6 +52,7 @@ class TagStage:
     mistakes: Mistakes | None
 
     def load(self) -> Callable[[Sequence[Pair]], list[Tagged]]:
+        """Return a function from a batch of pairs to each one's rows."""
         corrupter = Corrupter(self.settings.synthetic, self.mistakes) if self.mistakes else None
         return lambda pairs: [Tagged(list(self._rows(pair, corrupter))) for pair in pairs]
 

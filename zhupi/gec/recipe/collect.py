@@ -34,12 +34,16 @@ _SHARD_ROWS = 50_000
 
 @dataclass(frozen=True)
 class CorpusRow:
+    """A row of a corpus, with the name of the set that lists the corpus."""
+
     set_name: str
     example: Example
 
 
 @dataclass(frozen=True)
 class Collected:
+    """The sentences that are kept of one corpus row, and why the row or its other sentences were dropped."""
+
     set_name: str
     sentences: list[Sentence]
     row_dropped: str
@@ -61,6 +65,7 @@ class CollectStage:
     cleaning: CleanStage
 
     def load(self) -> Callable[[Sequence[CorpusRow]], list[Collected]]:
+        """Load the filter and the word segmenter, and return a function that collects a batch of rows."""
         clean, segment = self.cleaning.load(), Segmenter()
         return lambda rows: [
             Collected(
@@ -74,7 +79,11 @@ class CollectStage:
 
 
 def collect(settings: CollectSettings, run: Runner, progress: Progress = silent) -> dict[str, Any]:
-    """Write the sentences, set after set, with their confusion tables and a report. Returns the report."""
+    """Write a collection: its sentences, set after set, with their confusion tables and a report.
+
+    `run` applies the stage to the rows. Returns the report. Raises `InputError` if a corpus cannot be read,
+    no sentence is left, or the output holds something else.
+    """
     output = Path(settings.output)
     check_output(output)
     tables = find_tables(settings.tables).folder
@@ -95,7 +104,7 @@ def collect(settings: CollectSettings, run: Runner, progress: Progress = silent)
 
 
 def write_sentences(sentences: Iterable[Sentence], folder: Path) -> "hashlib._Hash":
-    """Write Parquet shards into a new folder. Returns a digest of their content."""
+    """Write `sentences` as Parquet shards into the new `folder`, and return a digest of their content."""
     folder.mkdir()
     digest, schema = hashlib.sha256(), schema_of(Sentence)
     for number, shard in enumerate(batched(sentences, _SHARD_ROWS)):

@@ -32,12 +32,15 @@ _CLASS_LETTERS = 4
 
 
 def draw(options: Options, random: Random) -> str:
+    """Return one of the strings in `options`, drawn by its weight."""
     strings, totals = options
     return strings[bisect(totals, random.random() * totals[-1])]
 
 
 @dataclass(frozen=True)
 class Confusions:
+    """The tables that errors are drawn from. Each `Table` maps a right form to its wrong forms."""
+
     characters: dict[str, int]
     """How often each occurs in the collection."""
     seen_words: Table
@@ -54,11 +57,13 @@ class Confusions:
     """In a marked collection: the strings of the picker's listed classes of insertion."""
 
     def write(self, folder: Path) -> None:
+        """Write the tables into a collection's `folder`."""
         content = {"format_version": FORMAT_VERSION, "tables": vars(self)}
         write_text(folder / TABLES, json.dumps(content, ensure_ascii=False, separators=(",", ":")))
 
     @classmethod
     def read(cls, folder: str) -> "Confusions":
+        """Return the tables of the collection in `folder`. Raises `InputError` if they cannot be read."""
         return cls(**read_versioned(local_copy(Location(folder) / TABLES), FORMAT_VERSION)["tables"])
 
 
@@ -72,6 +77,7 @@ class SeenMistakes:
         self.dropped: Counter[str] = Counter()
 
     def add(self, pair: Sentence) -> None:
+        """Count the replacements, insertions and omissions of up to `MAX_SPAN` tokens in `pair`."""
         target, cuts = pair.target, pair.cuts
         for start, end, wrong_start, wrong_end in differences(target, pair.source or target):
             right, wrong = target[start:end], pair.source[wrong_start:wrong_end]
@@ -89,7 +95,7 @@ class SeenMistakes:
 
 
 def whole_words(cuts: bytes, start: int, end: int) -> tuple[int, int]:
-    """The span, widened to word boundaries."""
+    """Return the span from `start` to `end`, widened to the word boundaries in `cuts`."""
     return cuts[bisect(cuts, start) - 1], cuts[bisect_left(cuts, end)]
 
 

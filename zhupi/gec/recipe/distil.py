@@ -43,6 +43,7 @@ class Distillation(nn.Module):
         self.widen = nn.ModuleList(nn.Linear(*widths) for _ in _IMITATED_DEPTHS)
 
     def train(self, mode: bool = True) -> Self:
+        """Put the student in training or evaluation `mode`, and return self. The teacher never trains."""
         super().train(mode)
         self.teacher.eval()
         return self
@@ -55,6 +56,12 @@ class Distillation(nn.Module):
         imitation: Tensor,
         position_ids: Tensor | None = None,
     ) -> TaggerOutput:
+        """Return the loss: how far the student's probabilities are from the teacher's at `tagged` tokens.
+
+        `imitation` is the weight of the distance between their hidden states. Packed rows need
+        `position_ids`.
+        """
+
         def read(tagger: Tagger) -> tuple[list[Tensor], Tensor]:
             inputs = input_ids, attention_mask, position_ids
             output, mask = encode(tagger.encoder, *inputs, output_hidden_states=True)
@@ -99,7 +106,10 @@ def _divergence(wanted: Tensor, found: Tensor) -> Tensor:
 
 @torch.no_grad()
 def new_student(teacher: Tagger, settings: StudentSettings, padding_id: int) -> Tagger:
-    """A small BERT with the teacher's tags, and with the principal components of its embeddings."""
+    """Return a small BERT with the teacher's tags, and with the principal components of its embeddings.
+
+    Raises `InputError` if `settings` make it too wide for the teacher.
+    """
     words = teacher.encoder.get_input_embeddings().weight
     head_width = settings.width // settings.heads
     kept = settings.width - head_width
@@ -167,6 +177,7 @@ class StudentTask(CorrectorTask):
         self._model = model
 
     def build(self) -> nn.Module:
+        """Return a new student beside its teacher. Raises `ZhupiError` if the teacher cannot be used."""
         teacher, self._vocabulary = load_tagger(locate(self.base))
         self._shape = teacher.shape
         self._choose_packing(self._model.pack, teacher.encoder)
@@ -174,17 +185,21 @@ class StudentTask(CorrectorTask):
         return Distillation(teacher, new_student(teacher, self._model, padding_id))
 
     def collate(self, rows: Any) -> dict[str, Tensor]:
+        """Return the arguments of `Distillation.forward` for `rows`."""
         layout, _ = self._lay_out(rows, self._shape)
-        tagged = layout.spread(np.ones(len(layout.places)), 0).bool()
+        tagged = layout.spread(np.ones(len(layout.indices)), 0).bool()
         return layout.inputs | {"tagged": tagged, "imitation": torch.tensor(rows.phase.imitation)}
 
     def targets_in(self, batch: Mapping[str, Tensor]) -> int:
+        """Return the number of tokens in `batch` at which student and teacher are compared."""
         return int(batch["tagged"].sum())
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[str]:
+        """Return the student's corrected sentences for `part` of the dev set."""
         return super().predict(model.student, part, device, bf16)
 
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
+        """Write the student alone into `folder`, with a card that gives `step` and `scores`."""
         student = f"A tagger with {self._model.layers} layers of width {self._model.width}"
         method = f"distillation from `{self._model.teacher}`"
         card = training_card(

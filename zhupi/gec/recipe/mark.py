@@ -30,11 +30,13 @@ from zhupi.training.prepared import TABLES, check_output, read_prepared, read_re
 _PICKS_FOR_A_SENTENCE = 32
 """Each time that a sentence is trained on, its errors are drawn from these."""
 _FLATTENING = 0.8
-"""A place's weight is its probability to this power, so that less usual places get errors too."""
+"""A position's weight is its probability to this power, so that less usual ones get errors too."""
 
 
 @dataclass(frozen=True)
 class MarkStage:
+    """The stage that gives each sentence the errors that the model `picker` finds likely in it."""
+
     name: ClassVar[str] = "mark"
     input_type: ClassVar[type] = Sentence
     output_type: ClassVar[type] = Sentence
@@ -45,6 +47,10 @@ class MarkStage:
     device: str = "auto"
 
     def load(self) -> Callable[[Sequence[Sentence]], list[Sentence]]:
+        """Load the picker, and return a function that marks a batch of sentences.
+
+        Raises `ZhupiError` if the picker or the device cannot be used.
+        """
         folder, device = fetch(self.picker), pick_device(self.device)
         picker, bf16 = Picker.load(folder), device.type == "cuda" and wants_bf16("auto", device)
         freeze(picker, device, bf16)
@@ -61,7 +67,11 @@ class MarkStage:
 
 
 def mark(settings: MarkSettings, run: Runner, progress: Progress = silent) -> dict[str, Any]:
-    """Write a copy of the collection in which each sentence has its picks. Returns the report."""
+    """Write a copy of the collection in which each sentence has its likely errors, and return its report.
+
+    `run` applies the stage to the sentences. Raises `ZhupiError` if the collection or the picker cannot be
+    read, or the output holds something else.
+    """
     output, report = Path(settings.output), read_collection_report(settings.collection)
     check_output(output)
     insertions = list(PickerDescription.read(fetch(settings.picker)).insertions)
@@ -86,13 +96,13 @@ def mark(settings: MarkSettings, run: Runner, progress: Progress = silent) -> di
 def _pick(
     picker: Picker, vocabulary: Vocabulary, device: torch.device, sentences: Sequence[Sentence]
 ) -> list[bytes]:
-    """Draws a place and a head by the chance of an error there, and then one of that head's classes."""
+    """Draws a position and a head by the chance of an error there, and then one of that head's classes."""
     layout = lay_out_targets(sentences, vocabulary)
     # Seeded by the sentence, so that neither its batch nor its worker matters.
     generators = (np.random.default_rng(zlib.crc32(sentence.target.encode())) for sentence in sentences)
     draws = torch.tensor(np.array([g.random((_PICKS_FOR_A_SENTENCE, 2)) for g in generators])).float()
     with memory_errors():
-        draws, tagged = draws.to(device), layout.spread(np.ones(len(layout.places)), 0).bool().to(device)
+        draws, tagged = draws.to(device), layout.spread(np.ones(len(layout.indices)), 0).bool().to(device)
         inputs = {name: tensor.to(device) for name, tensor in layout.inputs.items()}
         errors = [head[:, 1:].exp() for head in picker.log_probabilities(**inputs, tagged=tagged)]
         sizes = tagged.sum(1)

@@ -31,7 +31,10 @@ _FRAGMENTS_WITH_A_TYPO = 0.25
 
 
 class Mix:
-    """The steps of one phase. Counting them reads only the collection's report."""
+    """The steps of phase `number`, as a sequence of `MixedRows`. Counting them reads only a report.
+
+    Raises `InputError` if the phase's path is not a collection, or lacks what an ingredient needs.
+    """
 
     def __init__(self, settings: TrainingSettings, number: int) -> None:
         phase = settings.data[number]
@@ -75,15 +78,17 @@ class Mix:
 
     @cached_property
     def confusions(self) -> Confusions:
+        """The collection's confusion tables, which are read on first use."""
         return Confusions.read(self.phase.path)
 
     def planned_lengths(self, rows: "MixedRows") -> NDArray[np.int64]:
+        """Return each row's length in tokens before its errors are made. A fragment's is an estimate."""
         lengths = self._store.lengths[rows.indices]
         is_fragment = rows.kinds == _KINDS.index("fragment")
         return np.where(is_fragment, np.minimum(lengths, _FRAGMENT_LENGTH), lengths)
 
     def pairs(self, rows: "MixedRows") -> Iterator[tuple[str, str, Sentence]]:
-        """Each row's source and target, and the sentence that they were made from."""
+        """Make the errors of `rows`, and yield each one's source, target and sentence in the collection."""
         random = Random()
         noise = Noise(self.confusions, self.phase.errors, random)
         sentences = sentences_in(self._store.take(rows.indices))
@@ -123,10 +128,12 @@ class MixedRows:
 
     @property
     def phase(self) -> TaggerPhase:
+        """The phase that these rows belong to."""
         return self.mix.phase
 
     @property
     def lengths(self) -> NDArray[np.int64]:
+        """Each row's length in tokens, before its errors are made."""
         return self.mix.planned_lengths(self)
 
     def __len__(self) -> int:
@@ -136,15 +143,16 @@ class MixedRows:
         return type(self)(self.mix, self.kinds[part], self.indices[part], self.seeds[part])
 
     def tagged(self) -> TaggedSentences:
+        """Make the errors, and return the sentences' tokens with one round's tags."""
         sources, targets, sentences = zip(*self.mix.pairs(self), strict=True)
-        tags, places, codes, offset = {KEEP: 0}, [], [], 0
+        tags, indices, codes, offset = {KEEP: 0}, [], [], 0
         for source, target in zip(sources, targets, strict=True):
             for position, operation, token in tagged_edits(source, target) if source != target else ():
-                places.append(offset + position)
+                indices.append(offset + position)
                 codes.append(tags.setdefault(join_tag(operation, token), len(tags)))
             offset += len(source) + 1
         all_codes = np.zeros(offset, np.int64)
-        all_codes[places] = codes
+        all_codes[indices] = codes
         sizes = np.array(list(map(len, sources)))
         return TaggedSentences(tokens_of(sources, sentences), sizes, Coded(list(tags), all_codes))
 

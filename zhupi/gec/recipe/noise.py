@@ -33,7 +33,11 @@ _CLAUSE = re.compile("(?:^|(?<=[，；：、]))[\u4e00-\u9fff]{4,16}(?=[，。�
 
 
 class Noise:
-    """Every choice comes from `random`, so seeding it fixes a sentence's errors."""
+    """Makes errors from the tables in `confusions`, with each kind as often as `weights` says.
+
+    Every choice comes from `random`, so seeding it fixes a sentence's errors. The methods take a correct
+    `text`, and its word boundaries as `cuts`.
+    """
 
     def __init__(self, confusions: Confusions, weights: ErrorWeights, random: Random) -> None:
         self._tables, self._random, self._chance = confusions, random, random.random
@@ -56,25 +60,34 @@ class Noise:
         self._unseen_kinds = _kinds({kind: given[kind] for kind in self._rewordings if kind != "seen"})
 
     def error_count(self, text: str, per_hundred: float) -> int:
-        """At least one. Writers differ, so each sentence has a rate of its own around the mean."""
+        """Return how many errors to make in `text`: at least one, at about `per_hundred` characters.
+
+        Writers differ, so each sentence has a rate of its own around that mean.
+        """
         return max(int(len(text) * per_hundred / 100 * (0.2 + 1.6 * self._chance()) + self._chance()), 1)
 
     def by_rule(self, text: str, cuts: bytes, count: int) -> str:
+        """Return `text` with up to `count` errors at random words."""
         return _spoilt(text, count, lambda: self.error(draw(self._kinds, self._random), text, cuts))
 
     def with_typo(self, text: str, cuts: bytes) -> str:
+        """Return `text` with one typing error, or unchanged if none fits."""
         return _spoilt(text, 1, lambda: self.error(draw(self._typing_kinds, self._random), text, cuts))
 
     def as_picked(self, sentence: Sentence, count: int) -> str:
+        """Return a marked sentence's target with up to `count` of the errors that the picker found likely."""
         return _spoilt(sentence.target, count, lambda: self._picked(sentence))
 
     def half_corrected(self, source: str, target: str) -> str:
-        """The source with most of one round's edits made, which is what a later round reads."""
+        """Return `source` with most of one round's edits towards `target` made, as a later round reads it."""
         made = (edit for edit in tagged_edits(source, target) if self._chance() < 0.7)
         return _apply(source, ((place - (kind != APPEND), place, token) for place, kind, token in made))
 
     def fragment(self, text: str, cuts: bytes) -> tuple[str, bytes]:
-        """A quoted title or else a clause, with no final mark, and its word boundaries."""
+        """Return a quoted title or else a clause of `text`, with no final mark, and its word boundaries.
+
+        A text with neither is returned whole.
+        """
         found = list(_TITLE.finditer(text)) or list(_CLAUSE.finditer(text))
         if not found:
             return text, cuts
@@ -82,7 +95,7 @@ class Noise:
         return text[start:end], bytes(cut - start for cut in cuts if start <= cut <= end)
 
     def error(self, kind: str, text: str, cuts: bytes) -> Error:
-        """An error of one of the kinds in `ErrorWeights`, at a random word."""
+        """Return an error at a random word. `kind` is one of the fields of `ErrorWeights`."""
         index = self._below(len(cuts) - 1)
         if kind in self._others:
             return self._others[kind](text, cuts, index)

@@ -39,6 +39,8 @@ _DEV_STRIDE, _MOST_DEV_ROWS = 50, 500
 
 
 class PickerDescription(ModelDescription):
+    """A picker's zhupi.json."""
+
     task: Literal["pick"] = "pick"
     insertions: tuple[str, ...] = ()
     """The strings of the listed classes of insertion."""
@@ -62,18 +64,22 @@ class Picker(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> "Picker":
+        """Return the trained picker in `folder`. Raises `ZhupiError` if it is damaged or another model."""
         picker = cls(folder, len(PickerDescription.read(folder).insertions))
         load_tensors(picker.heads, read_tensors(folder / _HEADS), folder / _HEADS)
         return picker.eval()
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> TaggerOutput:
-        """The sum of both heads' cross-entropy, as a mean over the tokens."""
+        """Return both heads' cross-entropy, summed, as a mean over the tokens.
+
+        `labels` holds each token's class of insertion and class of span, or `IGNORED`.
+        """
         tagged = labels[..., 0] != IGNORED
         heads = zip(self.log_probabilities(input_ids, attention_mask, tagged), labels[tagged].T, strict=True)
         return TaggerOutput(loss=torch.stack([nn.functional.nll_loss(*each) for each in heads]).sum())
 
     def log_probabilities(self, input_ids: Tensor, attention_mask: Tensor, tagged: Tensor) -> list[Tensor]:
-        """For each head, a row for each token that `tagged` marks."""
+        """Return each head's log probabilities of its classes, with a row for each `tagged` token."""
         hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state[tagged]
         return [(head(hidden).float() * _HEAD_GAIN).log_softmax(-1) for head in self.heads]
 
@@ -89,7 +95,7 @@ def _new_head(width: int, classes: int) -> nn.Linear:
 
 
 def lay_out_targets(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Layout:
-    """The correct sides of these sentences, one to a row."""
+    """Return the batch that holds the correct sides of `sentences`, one to a row."""
     texts, tokenizer = [sentence.target for sentence in sentences], vocabulary.tokenizer
     sizes, ends = np.array(list(map(len, texts))), (tokenizer.cls_token_id, tokenizer.sep_token_id)
     return lay_out(tokens_of(texts, sentences), sizes, vocabulary, ends, pack=False)
@@ -104,9 +110,14 @@ class PickerTask:
         self.training, self._model, self.base = training, model, portable_name(model.encoder)
 
     def identity(self) -> dict[str, Any]:
+        """Return the model's settings, which must not change when a run resumes."""
         return self._model.model_dump(mode="json")
 
     def plan(self, number: int) -> Epochs:
+        """Return the steps of phase `number`, without the held-out pairs.
+
+        Raises `InputError` if its sets are missing, or have too few pairs with an error.
+        """
         store, rows = self._pairs(number)
         dev_store, dev_rows = self._held_out()
         rows = np.setdiff1d(rows, dev_rows) if store is dev_store else rows
@@ -116,6 +127,7 @@ class PickerTask:
         return Epochs(self.training, number, rows)
 
     def build(self) -> nn.Module:
+        """Return a new picker. Raises `ZhupiError` if the encoder is missing or unsuitable."""
         folder = fetch(self.base)
         self._vocabulary, picker = load_vocabulary(folder), Picker(folder, len(self._listed))
         if self._vocabulary.tokenizer.cls_token_id is None:
@@ -126,9 +138,11 @@ class PickerTask:
         return picker
 
     def count_targets(self, rows: StoredRows) -> int:
+        """Return the number of labelled tokens in `rows`, which is all but the end tokens."""
         return int(rows.lengths.sum()) - len(rows)
 
     def collate(self, rows: StoredRows) -> dict[str, Tensor]:
+        """Return the arguments of `Picker.forward`: the correct sides, labelled with the real errors."""
         sentences = sentences_in(rows.columns())
         labels, offset = np.zeros((self.count_targets(rows), 2), np.int64), 0
         for sentence in sentences:
@@ -139,11 +153,12 @@ class PickerTask:
         return layout.inputs | {"labels": layout.spread(labels, IGNORED)}
 
     def targets_in(self, batch: Mapping[str, Tensor]) -> int:
+        """Return the number of labelled tokens in `batch`."""
         return int((batch["labels"][..., 0] != IGNORED).sum())
 
     @torch.inference_mode()
     def predict(self, model: nn.Module, part: slice, device: torch.device, bf16: bool) -> list[Any]:
-        """Each row's share of its batch's summed loss and targets."""
+        """Return, for each held-out pair in `part`, its share of its batch's summed loss and targets."""
         merge_in_place(model)
         freeze(model, device)
         (store, dev_rows), shares = self._held_out(), []
@@ -155,12 +170,15 @@ class PickerTask:
         return shares
 
     def score(self, predictions: Sequence[Any]) -> dict[str, float]:
+        """Return the mean log likelihood of a token, from the results of `predict`."""
         return {self.metric: -float(np.divide(*np.sum(predictions, 0)))}
 
     def warnings(self, scores: Mapping[str, float]) -> list[str]:
+        """Return an empty list, as a picker's score calls for no warning."""
         return []
 
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
+        """Write the whole picker into `folder`, with its tokenizer and a short card."""
         merge_in_place(model)
         with quietly():
             model.encoder.save_pretrained(folder)

@@ -27,7 +27,10 @@ PICK = Struct("<BBH")
 
 
 def real_picks(pair: Sentence, listed: Mapping[str, int]) -> Iterator[tuple[int, int, int]]:
-    """The head, position and class of each error in a real pair. `listed` gives an insertion's class."""
+    """Yield the head, position and class of each error in a real `pair`. Very long errors are left out.
+
+    `listed` maps the commonest insertions to their classes.
+    """
     source, target = pair.source or pair.target, pair.target
     found = differences(target, source)
     while found:

@@ -33,6 +33,8 @@ is_all_hanzi = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]+").fullmatch
 
 @dataclass(frozen=True)
 class Sentence:
+    """One row of a collection. A token of several characters is written as a one-character stand-in."""
+
     source: str
     """What a real writer wrote. It is empty if that was correct."""
     target: str
@@ -49,15 +51,17 @@ class Sentence:
         return len(self.target)
 
     def words(self) -> Iterator[str]:
+        """Yield the words of the target."""
         return (self.target[start:end] for start, end in pairwise(self.cuts))
 
 
 def sentences_in(rows: pa.RecordBatch) -> list[Sentence]:
+    """Return the sentences in `rows` of a collection."""
     return list(map(Sentence, *(rows[name].to_pylist() for name in Sentence.__dataclass_fields__)))
 
 
 def wrong_rows(store: RowStore, entry: Mapping[str, Any]) -> NDArray[np.int64]:
-    """The numbers of a set's rows that are pairs with an error. `entry` is the set's in the report."""
+    """Return the row numbers of a set's pairs with an error. `entry` is the set's entry in the report."""
     sources = store.table["source"].slice(entry["start"], entry["rows"])
     return entry["start"] + np.flatnonzero(pc.binary_length(sources).to_numpy())
 
@@ -89,7 +93,7 @@ class Segmenter:
 
 
 def tokens_of(texts: Sequence[str], sentences: Iterable[Sentence]) -> Coded:
-    """The tokens of these texts, end to end. Each text is a form of its sentence, and uses its stand-ins."""
+    """Return the tokens of `texts`, end to end. Each text uses the stand-ins of its one of `sentences`."""
     points = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.int64)
     long_tokens: list[str] = []
     offsets = []
@@ -106,7 +110,10 @@ def tokens_of(texts: Sequence[str], sentences: Iterable[Sentence]) -> Coded:
 
 
 def read_collection_report(folder: str, names: Iterable[str] = ()) -> Mapping[str, Any]:
-    """The report of a collection that has sets of these names. Raises `InputError` for anything else."""
+    """Return the report of the collection in `folder`.
+
+    Raises `InputError` if the folder is not a collection, or lacks a set that is in `names`.
+    """
     report = read_report(folder)
     if report.get("task") != COLLECTION:
         raise InputError(f"{folder}: is not a collection of sentences; make one with a `{COLLECTION}` step")

@@ -28,6 +28,8 @@ Sets = Annotated[dict[str, Annotated[float, Field(gt=0, le=100)]], BeforeValidat
 
 
 class CollectSettings(Preparation):
+    """The settings of `gec.collect`."""
+
     sets: dict[str, tuple[Corpus, ...]] = Field(min_length=1)
     """Corpora under the names that a mix calls them by. Of rows with the same source, the first is kept."""
     exclude: tuple[Corpus, ...] = ()
@@ -54,12 +56,13 @@ class CollectSettings(Preparation):
         return self
 
     def cleaning(self) -> PrepareSettings:
-        """The settings with which `gec.prepare` would clean the same corpora."""
+        """Return the settings with which `gec.prepare` would clean the same corpora."""
         corpora = tuple(corpus for members in self.sets.values() for corpus in members)
         shared = self.model_dump(include={"output", "exclude", "similarity", "simplify"})
         return PrepareSettings(corpora=corpora, max_tokens=_MAX_TOKENS, **shared)
 
     def inputs(self) -> list[str]:
+        """Return the files of the corpora, of the excluded sets and of the look-alike characters."""
         return [*self.cleaning().inputs(), *filter(None, [self.shapes])]
 
 
@@ -85,6 +88,8 @@ class ErrorWeights(Settings):
 
 
 class Ingredient(Settings):
+    """One part of a mix: the `sets` that its sentences come from, and the `kind` of errors that they get."""
+
     kind: Kind
     sets: Sets = Field(min_length=1)
     weight: Weight = 1
@@ -92,7 +97,7 @@ class Ingredient(Settings):
 
 
 class TaggerPhase(Phase):
-    """With a `mix`, the path is a collection, and the errors are made while training."""
+    """A phase of `gec.train`. With a `mix`, its path is a collection, and errors are made while training."""
 
     gamma: float | None = Field(default=None, ge=0)
     """Unless given, the model's."""
@@ -114,34 +119,44 @@ class TaggerPhase(Phase):
         return self
 
     def amount(self) -> str:
+        """Return how long the phase lasts, in words for a model's card."""
         return f"{self.tokens:,} tokens, with errors made afresh" if self.mix else super().amount()
 
 
 class PickerSettings(Settings):
+    """The `model` settings of `gec.picker`."""
+
     encoder: str
     """A BERT-style encoder, by hub name or folder."""
     encoder_dropout: float = Field(default=0.05, ge=0, lt=1)
 
 
 class PickerPhase(Phase):
+    """A phase of `gec.picker`, whose path is a collection."""
+
     sets: tuple[str, ...] = Field(min_length=1)
     """The sets of real pairs to learn from."""
 
 
 class MarkSettings(Preparation):
+    """The settings of `gec.mark`."""
+
     collection: str
     picker: str
     device: str = "auto"
 
     def inputs(self) -> list[str]:
+        """Return the collection's report and the picker's folder. Raises `ZhupiError` without a picker."""
         return [str(Location(self.collection) / REPORT), str(fetch(self.picker))]
 
     def fingerprint(self) -> str:
-        """The device is left out, as another one need not repeat the work."""
+        """Return a digest of the settings and the inputs, without the device, which may change."""
         return Preparation.fingerprint(self.model_copy(update={"device": "auto"}))
 
 
 class StudentSettings(Settings):
+    """The `model` settings of `gec.distil`: the teacher, and the size of the student."""
+
     teacher: str
     """A zhupi correction model, or `starter`."""
     width: int = Field(default=384, ge=16)
@@ -158,6 +173,8 @@ class StudentSettings(Settings):
 
 
 class StudentPhase(TaggerPhase):
+    """A phase of `gec.distil`."""
+
     imitation: Weight = 0.15
     """The weight of the distance between the student's hidden states and the teacher's."""
 

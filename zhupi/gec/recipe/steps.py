@@ -33,6 +33,7 @@ class Collect(PrepareStep[CollectSettings]):
     settings_type = CollectSettings
 
     def prepare(self, settings: CollectSettings, context: Context) -> Mapping[str, Any]:
+        """Write the collection, on Ray if the corpora are large, and return its report."""
         from zhupi.gec.recipe.collect import collect
 
         files = [Path(corpus.path) for corpus in settings.cleaning().corpora]
@@ -55,6 +56,7 @@ class TrainPicker(TrainStep[PickerTraining]):
     settings_type, starter = PickerTraining, "correct"
 
     def make_task(self) -> "Task":
+        """Return the task that trains the picker."""
         from zhupi.gec.recipe.picker import PickerTask
 
         return PickerTask(self.settings.model, self.settings.training())
@@ -66,6 +68,7 @@ class Mark(PrepareStep[MarkSettings]):
     settings_type = MarkSettings
 
     def prepare(self, settings: MarkSettings, context: Context) -> Mapping[str, Any]:
+        """Write the marked copy, on Ray if the collection is large, and return its report."""
         from zhupi.gec.recipe.mark import mark
 
         is_large = read_report(settings.collection)["rows"] >= _RAY_FROM_SENTENCES
@@ -96,6 +99,7 @@ class Distil(TrainStep[StudentTraining]):
     settings_type, starter = StudentTraining, "correct"
 
     def make_task(self) -> "Task":
+        """Return the task that trains the student. Raises `InputError` if the dev set cannot be read."""
         from zhupi.gec.recipe.distil import StudentTask
 
         settings = self.settings
