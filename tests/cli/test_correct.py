@@ -39,6 +39,7 @@ def test_one_text_gives_the_record_of_the_interface(correct):
     (record,) = records(correct("--text", WRONG, "--output-format", "jsonl").out)
     assert 0.5 < record["edits"][0].pop("confidence") <= 1
     edit = {"start": 2, "end": 3, "original": "的", "replacement": "得", "type": "substitution"}
+    edit |= {"category": "de", "rule": None}
     assert record == {"row": 0, "text": WRONG, "corrected": RIGHT, "edits": [edit], "error": None}
 
 

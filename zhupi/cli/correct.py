@@ -19,6 +19,9 @@ def correct(
     spelling_only: Annotated[
         bool, Option("--spelling-only", help="Only replace characters by ones that sound or look alike.")
     ] = False,
+    textbook_rules: Annotated[
+        bool, Option("--textbook-rules", help="Also mend the learners' errors that textbooks list, by rule.")
+    ] = False,
     keep_half_width: Annotated[
         bool, Option("--keep-half-width", help="Leave , . ? and the like as they are.")
     ] = False,

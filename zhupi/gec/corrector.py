@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 from zhupi.errors import InputError, RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
 from zhupi.gec.decode import Scope, correct_texts
+from zhupi.gec.feedback.categories import categorized
 from zhupi.gec.languages import other_language, skipped_warning
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
@@ -40,6 +41,7 @@ class CorrectorSettings(Settings):
     spelling_only: bool = False
     keep_half_width: bool = False
     any_language: bool = False
+    textbook_rules: bool = False
 
     def applied_to(self, decoding: Decoding) -> Decoding:
         """Returns a model's decoding settings, with those that are given here in their place."""
@@ -73,6 +75,7 @@ class CorrectStage(ModelStage):
     spelling_only: bool = False
     keep_half_width: bool = False
     any_language: bool = False
+    textbook_rules: bool = False
 
     @classmethod
     def describe(
@@ -103,6 +106,7 @@ class CorrectStage(ModelStage):
             spelling_only=settings.spelling_only,
             keep_half_width=settings.keep_half_width,
             any_language=settings.any_language,
+            textbook_rules=settings.textbook_rules,
         )
 
     def load_model(self) -> Predict:
@@ -112,12 +116,19 @@ class CorrectStage(ModelStage):
     def over(self, predict: Predict) -> Callable[[Sequence[Text]], list[Correction]]:
         """Returns the function that corrects a batch with a loaded tagger."""
         protected, replacements = ProtectedTerms(self.protected), Replacements(self.replacements)
-        scope = Scope(self.spelling_only, self.keep_half_width, self.any_language, replacements)
+        scope = Scope(
+            self.spelling_only, self.keep_half_width, self.any_language, replacements, self.textbook_rules
+        )
 
         def correct(rows: Sequence[Text]) -> list[Correction]:
-            return correct_texts([row.text for row in rows], predict, self.decoding, protected, scope)
+            results = correct_texts([row.text for row in rows], predict, self.decoding, protected, scope)
+            return [categorized(result) for result in results]
 
         return correct
+
+    def restored(self, result: Correction) -> Correction:
+        """Returns a result that a stopped run stored, with the categories that version 0.1.0 lacked."""
+        return categorized(result)
 
     @property
     def chain(self) -> Chain:
@@ -174,6 +185,7 @@ class Corrector:
         replace: Mapping[str, str] | None = None,
         keep_half_width: bool = False,
         any_language: bool = False,
+        textbook_rules: bool = False,
     ) -> Self:
         """Loads a model. The four decoding settings are the model's own unless given.
 
@@ -191,6 +203,8 @@ class Corrector:
             replace: Wrong wordings with the right ones. These edits apply whatever the model says.
             keep_half_width: Leave half-width marks as they are.
             any_language: Correct Cantonese and Japanese too, as though they were Mandarin.
+            textbook_rules: Also mend the learners' errors that textbooks list, by rule. It has no effect
+                with `spelling_only`.
 
         Returns:
             A corrector, which threads may share.
@@ -211,6 +225,7 @@ class Corrector:
             spelling_only=spelling_only,
             keep_half_width=keep_half_width,
             any_language=any_language,
+            textbook_rules=textbook_rules,
         )
         stage = CorrectStage.describe(settings, protect, replace)
         return cls(stage, stage.load_model())

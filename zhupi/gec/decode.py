@@ -27,6 +27,8 @@ class Scope:
     any_language: bool = False
     """Correct Cantonese and Japanese as though they were Mandarin."""
     replacements: Replacements | None = None
+    textbook_rules: bool = False
+    """Also mend the errors that textbooks list, unless only spelling is corrected."""
 
 
 class _Row(NamedTuple):

@@ -85,6 +85,9 @@ class CorrectOptions(RequestOptions):
     )
     keep_half_width: bool | None = Field(default=None, description="Leave half-width marks as they are.")
     any_language: bool | None = Field(default=None, description="Correct Cantonese and Japanese too.")
+    textbook_rules: bool | None = Field(
+        default=None, description="Also mend the learners' errors that textbooks list, by rule."
+    )
 
 
 @dataclass
