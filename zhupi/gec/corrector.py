@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from zhupi.errors import InputError, RowError
+from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
 from zhupi.gec.decode import Scope, correct_texts
 from zhupi.gec.feedback.categories import categorized
@@ -20,6 +20,7 @@ from zhupi.gec.records import Correction, Text
 from zhupi.gec.refine import Predict
 from zhupi.gec.settings import Decoding, Precision
 from zhupi.gec.tokens import masked
+from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.models.hub import STARTER, portable_name
 from zhupi.settings import Settings
@@ -126,7 +127,7 @@ class CorrectStage(ModelStage):
 
         return correct
 
-    def restored(self, result: Correction) -> Correction:
+    def completed(self, item: Text, result: Correction) -> Correction:
         """Returns a result that a stopped run stored, with the categories that version 0.1.0 lacked."""
         return categorized(result)
 
@@ -161,7 +162,7 @@ def load_predictor(model: str, device: str, precision: Precision = "auto") -> Pr
     return Predictor(load_network(model, device, precision))
 
 
-class Corrector:
+class Corrector(PicklesBySettings):
     """Corrects Chinese grammar and spelling. Make one with `Corrector.load()`."""
 
     def __init__(self, stage: CorrectStage, predict: Predict) -> None:
@@ -207,7 +208,7 @@ class Corrector:
                 with `spelling_only`.
 
         Returns:
-            A corrector, which threads may share.
+            A corrector, which threads may share. It pickles as its settings, without the weights.
 
         Raises:
             ZhupiError: If an option is wrong, or the model cannot be found or opened.
@@ -228,7 +229,10 @@ class Corrector:
             textbook_rules=textbook_rules,
         )
         stage = CorrectStage.describe(settings, protect, replace)
-        return cls(stage, stage.load_model())
+        corrector = cls(stage, stage.load_model())
+        return corrector._loaded_from(
+            settings, [stage], protect=stage.protected, replace=dict(stage.replacements)
+        )
 
     def correct(self, text: str, *, protect: Iterable[str] = ()) -> Correction:
         """Corrects one text.
@@ -262,10 +266,7 @@ class Corrector:
         Raises:
             ZhupiError: If `texts` is one string or a table.
         """
-        if isinstance(texts, str):
-            raise InputError("correct_batch takes a list of texts; use correct for one")
-        if hasattr(texts, "columns"):
-            raise InputError("correct_batch takes a list of texts, not a table; pass one of its columns")
+        check_batch(texts, "correct_batch")
         correct = self._correct
         if terms := as_terms(protect):
             correct = replace(self._stage, protected=self._stage.protected + terms).over(self._predict)
