@@ -45,7 +45,7 @@ def test_a_bad_row_is_marked_in_a_batch_and_raises_alone(corrector):
 
 
 def test_wrong_arguments_are_named(corrector, tiny_model):
-    with pytest.raises(ZhupiError, match="list of texts"):
+    with pytest.raises(ZhupiError, match="not one string"):
         corrector.correct_batch("他跑的很快。")
     with pytest.raises(ZhupiError, match="rounds"):
         Corrector.load(tiny_model, rounds=0)

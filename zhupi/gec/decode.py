@@ -9,10 +9,11 @@ from zhupi.gec.guards import completed, does_harm
 from zhupi.gec.languages import other_language
 from zhupi.gec.protect import ProtectedTerms, Replacements
 from zhupi.gec.reading import Reading, Sentence
-from zhupi.gec.records import Correction, apply_edits
+from zhupi.gec.records import Correction, Edit, apply_edits
 from zhupi.gec.refine import Change, Draft, Predict, refine
 from zhupi.gec.rules import in_traditional, stray_simplified
 from zhupi.gec.settings import Decoding
+from zhupi.gec.textbook.mending import combined, settled_offsets, textbook_edits
 from zhupi.gec.tokens import MASK
 
 
@@ -58,7 +59,30 @@ def correct_texts(
         A correction for each text, in order.
     """
     protected, scope = protected or ProtectedTerms(()), scope or Scope()
-    rows = [_read(Reading(text, protected), scope) for text in texts]
+    if not scope.textbook_rules or scope.spelling_only:
+        return _corrected([Reading(text, protected) for text in texts], predict, decoding, scope)
+    firsts = [_by_textbook(Reading(text, protected), scope) for text in texts]
+    readings = [Reading(apply_edits(*each), protected) for each in zip(texts, firsts, strict=True)]
+    for reading, first in zip(readings, firsts, strict=True):
+        reading.settled |= settled_offsets(first)
+    seconds = _corrected(readings, predict, decoding, scope)
+    edits = [combined(first, second.edits) for first, second in zip(firsts, seconds, strict=True)]
+    return [Correction(apply_edits(text, each), each) for text, each in zip(texts, edits, strict=True)]
+
+
+def _by_textbook(reading: Reading, scope: Scope) -> list[Edit]:
+    if not scope.any_language and other_language(reading.masked):
+        return []
+    if scope.replacements:
+        # This settles their places, which the rules then avoid.
+        list(_replaced(reading, scope.replacements))
+    return textbook_edits(reading, scope.any_language)
+
+
+def _corrected(
+    readings: Sequence[Reading], predict: Predict, decoding: Decoding, scope: Scope
+) -> list[Correction]:
+    rows = [_read(reading, scope) for reading in readings]
     drafts = [draft for row in rows for _, each in row.sentences for draft in each]
     refine(drafts, predict, decoding, scope.spelling_only)
     return [_correction(row, decoding.min_confidence, scope) for row in rows]

@@ -1,0 +1,1260 @@
+# The errors that textbooks of HSK 1 to 5 list. docs/rules.md gives the notation, and words.yaml the classes.
+#
+#   patterns  What to find → what to write for the parts in [brackets]. 1, 2 and 3 stand for those parts.
+#   mends     Wrong sentences, with what the rule makes of them. The first is shown to students.
+#   leaves    Right sentences that look like the error.
+#
+# The examples are the rules' tests. Where two rules would edit one place, the earlier one does.
+
+# Conjunction pairs
+
+although:
+  category: conjunction
+  name: {zh: 虽然……但是……, en: "虽然…但是 (although)"}
+  explanation:
+    zh: “虽然”“尽管”表示让步，后一句用“但是”或“可是”转折。
+    en: After 虽然 or 尽管 (although), the second clause turns with 但是 or 可是.
+  patterns:
+    - not-after(因为/由于 ……) 虽然/尽管/虽说 not-before(…… <contrast> <break>) … ，? [所以/因此] → 但是
+    - not-after(因为/由于 ……) 虽然/尽管/虽说 not-before(…… 但/可是/却/不过) … ， [所以] <person>? 还是/仍然/还/也 → 但是
+    - <start> … 虽然/尽管 not-before(…… 但/可是/却/不过/然而) … ， [而且/并且] … 。 → 但是
+  mends:
+    虽然汉字很难，所以我很喜欢写。: 虽然汉字很难，但是我很喜欢写。
+    汉字虽然很难，而且很有意思。: 汉字虽然很难，但是很有意思。
+    虽然很累，所以他还是去了。: 虽然很累，但是他还是去了。
+  leaves:
+    - 虽然很累，但是工作没做完，所以我不能休息。
+    - 他虽然年轻，而且没有经验，却做得很好。
+
+not-only:
+  category: conjunction
+  name: {zh: 不但……而且……, en: "不但…而且 (not only … but also)"}
+  explanation:
+    zh: “不但”“不仅”表示递进，后一句用“而且”。
+    en: 不但 and 不仅 (not only) are followed by 而且. English has “but” here, and Chinese does not.
+  patterns:
+    - 不但/不仅/不光 not-before(不/没 | …… 而且/并且) … ，? [但是/可是] → 而且
+    - 不但/不仅/不光 not-before(不/没 | …… 而且/并且 | … 还/也/更/且/又) … ， [所以/但] <break> → 而且
+    - 不但 not-before(不/没/是) … ， [而是] → 而且
+  mends:
+    她不但会唱歌，但是会跳舞。: 她不但会唱歌，而且会跳舞。
+    这里不仅安静，所以很干净。: 这里不仅安静，而且很干净。
+    他不但聪明，而是很努力。: 他不但聪明，而且很努力。
+  leaves:
+    - 她不但会唱歌，而且会跳舞，但是不会画画。
+
+because:
+  category: conjunction
+  name: {zh: 因为……所以……, en: "因为…所以 (because)"}
+  explanation:
+    zh: “因为”“由于”说原因，后一句用“所以”说结果。
+    en: After 因为 or 由于 (because), the result comes with 所以.
+  patterns:
+    - <start> <time>? <person>? 因为/由于 not-before(…… 所以/因此/虽/尽管/本来 | … 就/才/而) … ， [但是/可是] … 。 → 所以
+  mends:
+    因为他病了，但是没来上课。: 因为他病了，所以没来上课。
+  leaves:
+    - 因为我想去，但是没有钱，所以没去。
+    - 我没去，因为下雨了，但是他去了。
+
+if:
+  category: conjunction
+  name: {zh: 如果……就……, en: "如果…就 (if)"}
+  explanation:
+    zh: “如果”“要是”“既然”的后一句用“就”，不用“所以”。“就”放在主语后面。
+    en: After 如果, 要是 or 既然, the result comes with 就, not 所以. 就 follows the subject.
+  patterns:
+    - <start> <person>? 如果/要是/假如/既然/只要 not-before(… 就/会/因为) … ， [所以/但是] <person>? 就 →
+    - <start> <person>? 如果/要是/假如/既然/只要 not-before(… 就/会/因为) … ， [所以] [<person>] → 2 就
+    - <start> <person>? 如果/要是/假如/既然/只要 not-before(… 就/会/因为) … ， [所以] → 就
+  mends:
+    如果明天下雨，所以我不去。: 如果明天下雨，我就不去。
+    要是你不舒服，所以别去了。: 要是你不舒服，就别去了。
+    既然你来了，所以我们就开始吧。: 既然你来了，我们就开始吧。
+  leaves:
+    - 如果下雨就不能去，所以我很担心。
+
+as-long-as:
+  category: conjunction
+  name: {zh: 只要……就……, en: "只要…就 (as long as)"}
+  explanation:
+    zh: “只要”表示有这个条件就够了，和“就”搭配。“才”和“只有”搭配。
+    en: 只要 (as long as) goes with 就. 才 goes with 只有 (only if).
+  patterns:
+    - ^ <linker>? <person>? 只要 not-before(…… 就/便/都/只有) … ，? <person>? [才] 能/会/可以 → 就
+  mends:
+    只要你努力，才能学好汉语。: 只要你努力，就能学好汉语。
+  leaves:
+    - 只要有人帮忙就行，这样才能按时做完。
+
+only-if:
+  category: conjunction
+  name: {zh: 只有……才……, en: "只有…才 (only if)"}
+  explanation:
+    zh: “只有”表示必要的条件，和“才”搭配。“就”和“只要”搭配。
+    en: 只有 (only if) goes with 才. 就 goes with 只要 (as long as).
+  patterns:
+    - ^ <linker>? (<person> <break>)? 只有 not-before(<number> | …… 才/只要/如果) … ，? <person>? [就] 能/会/可以 → 才
+  mends:
+    只有多练习，就能说得流利。: 只有多练习，才能说得流利。
+  leaves:
+    - 只有十块钱，就能买两个。
+
+no-matter:
+  category: conjunction
+  name: {zh: 无论……都……, en: "无论…都 (no matter)"}
+  explanation:
+    zh: “无论”“不管”表示条件变了结果也不变，后一句用“都”或“也”。
+    en: After 无论 or 不管 (no matter), the second clause has 都 or 也.
+  patterns:
+    - ^ <linker>? 无论/不管/不论 not-before(…… 都/也/总/只要 | 怎么说/怎样/如何/怎么样) … ， <person>? [就/才] not-before(是/算/像/此) <modal>/<action>/不/坚持 → 都
+    - ^ <linker>? 无论/不管/不论 … ， [但是/可是/所以] <person> 都/也 →
+  mends:
+    不管天气怎么样，我就要去。: 不管天气怎么样，我都要去。
+    无论多忙，但是他都去跑步。: 无论多忙，他都去跑步。
+  leaves:
+    - 不管是谁，只要努力，就能成功。
+
+even-if:
+  category: conjunction
+  name: {zh: 即使……也……, en: "即使…也 (even if)"}
+  explanation:
+    zh: “即使”“哪怕”的后一句用“也”，不用“但是”或“就”。
+    en: After 即使 or 哪怕 (even if), the second clause has 也, not 但是 or 就.
+  patterns:
+    - <start> <linker>? 即使/哪怕/就算 not-before(…… 也/都/还/仍/只) … ， <person> [就] <break> not-before(是) → 也
+    - <start> <linker>? 即使/哪怕/就算 not-before(… 也) … ， [但是/可是/所以] <person> 也 →
+    - <start> <linker>? 即使/哪怕/就算 not-before(…… 也/都/还/仍/依然) … ， [但是/可是/所以] [<person>] <modal>/不 → 2 也
+  mends:
+    即使下雨，但是我要去。: 即使下雨，我也要去。
+    即使很累，他就不休息。: 即使很累，他也不休息。
+    哪怕再难，但是我也要学。: 哪怕再难，我也要学。
+  leaves:
+    - 即使下雨也没关系，但是我要带伞。
+
+as-soon-as:
+  category: conjunction
+  name: {zh: 一……就……, en: "一…就 (as soon as)"}
+  explanation:
+    zh: 两件事紧接着发生，用“一……就……”。
+    en: When one thing follows another at once, 一 goes with 就.
+  patterns:
+    - <person> <time>? 一 not-before(…… 就) (<predicate> | 到 家) ，? <person>? [才] not-before(知道/发现/明白/想起/发觉/看/觉察) → 就
+  mends:
+    我一下课才去食堂。: 我一下课就去食堂。
+  leaves:
+    - 我一看表才发现迟到了。
+
+both-and:
+  category: conjunction
+  name: {zh: 又……又……、一边……一边……, en: "又…又 and 一边…一边"}
+  explanation:
+    zh: “又……又……”“一边……一边……”要成对使用。“和”一般只连接名词，不连接句子。
+    en: 又…又 and 一边…一边 come in pairs. 和 joins nouns; it does not join clauses as “and” does.
+  patterns:
+    - 又/既 <adjective> [和/跟] <adjective> $ → 又
+    - 又 <quality> [也] <quality> $ → 又
+    - not-after(一边 ……) 一边 not-before(…… 一边/边/一面) <activity> ，? [和/也/又] <activity> $ → 一边
+    - <degree> <quality> [和] <degree> <adjective> $ → ，也
+    - <opening> <predicate> ， [和] <pronoun> 也/还/很 →
+  mends:
+    这个房间又大和干净。: 这个房间又大又干净。
+    苹果又大也甜。: 苹果又大又甜。
+    他一边吃饭和看电视。: 他一边吃饭一边看电视。
+    她很漂亮和很聪明。: 她很漂亮，也很聪明。
+    我学习汉语，和他也学习汉语。: 我学习汉语，他也学习汉语。
+  leaves:
+    - 他一边吃饭和聊天，一边看电视。
+
+or:
+  category: conjunction
+  name: {zh: “还是”和“或者”, en: "还是 and 或者 (or)"}
+  explanation:
+    zh: 让人选择的问句用“还是”，陈述句用“或者”。
+    en: A question that offers a choice has 还是. A statement has 或者.
+  patterns:
+    - <start> not-before(…… 吗/吧/么/<question-word>/<a-not-a>/是否/能否/难道) … 你/您/你们/他/她/我们/咱们 … ，? not-after(，) [或者] … ？ → 还是
+    - <opening> not-after(<knowing>/问/想/是 ……) <predicate> [还是] <predicate> 。 → 或者
+  mends:
+    你喝茶或者喝咖啡？: 你喝茶还是喝咖啡？
+    周末我常常看书还是听音乐。: 周末我常常看书或者听音乐。
+  leaves:
+    - 你有茶或者咖啡吗？
+    - 我不知道他看书还是听音乐。
+
+# Comparisons
+
+bi-degree:
+  category: word_choice
+  name: {zh: “比”字句不用“很”, en: No 很 in a comparison with 比}
+  explanation:
+    zh: “比”字句的形容词前不用“很”“非常”“太”。可以用“更”，或在后面加“多了”“得多”。
+    en: After 比, the adjective takes no 很, 非常 or 太. For a big difference, put 多了 or 得多 after it.
+  patterns:
+    - 比 <break> not-before(起/如) … [太] [<adjective>] [了] $ → 2 多了
+    - 比 <nominal> (<action> 得)? [<degree>] not-before(多 <adjective>) <adjective>/<feeling> →
+    - 比 <break> not-before(起/如/<degree>) … not-after(<quality>/出/了/得/是/不/要/<listed-verb> not-after(<intransitive>)) [<degree>] not-before(多/少) <adjective> (了/多了/得多/一点儿/一些)? $ →
+    - 比 <nominal> <adjective> [极了/得很] → 多了
+  mends:
+    哥哥比我很高。: 哥哥比我高。
+    今天比昨天太冷了。: 今天比昨天冷多了。
+    坐飞机比坐火车非常快。: 坐飞机比坐火车快。
+    这本书比那本好极了。: 这本书比那本好多了。
+  leaves:
+    - 哥哥比我高很多。
+    - 这场比赛很精彩。
+    - 能比他快很难。
+
+bi-amount:
+  category: word_order
+  name: {zh: “比”字句中差别的位置, en: The amount in a comparison}
+  explanation:
+    zh: 相差多少要放在形容词后面：A 比 B + 形容词 + 数量。
+    en: The size of the difference follows the adjective. A 比 B + adjective + amount.
+  patterns:
+    - 比 <nominal> [有点儿/有一点儿/有点/有一点] [<adjective>] $ → 2 一点儿
+    - 比 <nominal> [一点儿/一点/一些/很多/得多 | <number> 岁/厘米/公分/米/公斤/斤/块/块钱/元/度/倍/分钟] [<adjective>] 了? $ → 2 1
+  mends:
+    姐姐比我两岁大。: 姐姐比我大两岁。
+    今天比昨天有点儿冷。: 今天比昨天冷一点儿。
+  leaves:
+    - 姐姐比我大两岁。
+
+bi-negation:
+  category: negation
+  name: {zh: 比较句的否定, en: Negative comparisons}
+  explanation:
+    zh: 比较的否定一般说“A 没有 B + 形容词”，“不”不放在形容词前面。
+    en: To say “not as … as”, use A 没有 B + adjective. 不 does not go before the adjective.
+  patterns:
+    - "[比] [<nominal>] [不] not-before(好/舒服/方便/安全/容易/高兴/开心/幸福/健康) <quality> $ → 没有 2"
+    - "[比] [<pronoun>] [不] 好 $ → 没有 2"
+    - "[不] [<quality>] [比] [<nominal>] $ → 没有 4 2"
+    - <noun>/<pronoun> [没/没有] [比] <pronoun> <quality> 。 → 没有
+  mends:
+    我比他不高。: 我没有他高。
+    我的汉语比她不好。: 我的汉语没有她好。
+    我跑得不快比他。: 我跑得没有他快。
+    弟弟没比我高。: 弟弟没有我高。
+  leaves:
+    - 我不比他高。
+
+bi-order:
+  category: word_order
+  name: {zh: “比”字句的语序, en: Word order with 比}
+  explanation:
+    zh: “比……”“跟……”放在形容词或“一样”前面。
+    en: The phrase with 比 or 跟 comes before the adjective or 一样.
+  patterns:
+    - "[<degree>] [<adjective>] [比 <nominal>] $ → 3 2"
+    - "[更/还? <quality>] [比 <nominal>] $ → 2 1"
+    - "[不? 一样 <quality>?] [跟/和 <nominal>] $ → 2 1"
+  mends:
+    他高比我。: 他比我高。
+    北京很冷比上海。: 北京比上海冷。
+    我的手机一样跟你的。: 我的手机跟你的一样。
+  leaves:
+    - 他的身高比我高。
+
+same-as:
+  category: preposition
+  name: {zh: 跟……一样, en: "跟…一样 (the same as)"}
+  explanation:
+    zh: 表示相同说“A 跟 B 一样 + 形容词”，不用“比”，也不加“很”。否定说“跟……不一样”。
+    en: Sameness is A 跟 B 一样 + adjective, without 比 or 很. The negative is 跟…不一样.
+  patterns:
+    - "[比] <nominal> 不? 太? 一样/不同/差不多 <quality>? $ → 跟"
+    - 跟/和 <nominal> 一样 [很/非常] 高/大/长/重/多/快/贵/远 $ →
+    - 跟/和 … [一样] [不] 。 → 2 1
+  mends:
+    我比他一样高。: 我跟他一样高。
+    他跟我一样很高。: 他跟我一样高。
+    这里跟北京一样不。: 这里跟北京不一样。
+  leaves:
+    - 他跟我一样很喜欢音乐。
+
+not-as:
+  category: word_choice
+  name: {zh: 没有……那么……, en: "没有…那么 (not as … as)"}
+  explanation:
+    zh: 用“没有”“不如”比较时，形容词前可以用“那么”“这么”，不用“很”“更”。
+    en: In a comparison with 没有 or 不如, the adjective may take 那么 or 这么, but not 很 or 更.
+  patterns:
+    - <noun>/<pronoun>/<day>/的/得 没有/不如 (<person> 的? | <listed-place>/<day>/<language> 的? | <count> <measure> <noun>? | <noun> 的) [很/非常/更/太/一样] <adjective> $ →
+  mends:
+    我没有他很高。: 我没有他高。
+    今天不如昨天更暖和。: 今天不如昨天暖和。
+  leaves:
+    - 在这里没有车很麻烦。
+
+double-degree:
+  category: word_choice
+  name: {zh: 程度词不重复, en: One word of degree is enough}
+  explanation:
+    zh: “越来越”“极了”“得很”和“雪白”“干干净净”这样的词已经表示程度，不再加“很”“非常”“太”。
+    en: 越来越, 极了, 得很 and words like 雪白 or 干干净净 already give a degree, so they take no 很, 非常 or 太.
+  patterns:
+    - 越来越 [<degree>/更/比较] <adjective>/<feeling> →
+    - 越 <hanzi> <hanzi>? 越 [很/非常/更] <adjective>/<feeling> →
+    - "[很/非常/十分/特别/太] <adjective> 极了/得很/得不得了 →"
+    - "[很/非常/十分/特别] <vivid> →"
+    - "[很/非常] 最/更/太/比较/非常 <break> not-after(非常非常) <adjective>/<feeling> →"
+    - 最/更/比较/有点儿/有一点儿 [很/非常] <adjective>/<feeling> $ →
+  mends:
+    天气越来越很冷。: 天气越来越冷。
+    雨越下越很大。: 雨越下越大。
+    这个菜很好吃极了。: 这个菜好吃极了。
+    房间打扫得很干干净净。: 房间打扫得干干净净。
+    她很最漂亮。: 她最漂亮。
+    今天比较很冷。: 今天比较冷。
+  leaves:
+    - 我非常非常高兴。
+
+a-little:
+  category: word_choice
+  name: {zh: “有点儿”和“一点儿”, en: "有点儿 and 一点儿 (a little)"}
+  explanation:
+    zh: “有点儿”放在形容词前面，多表示不满意；“一点儿”放在形容词后面，表示比较或要求。
+    en: 有点儿 goes before an adjective and often complains. 一点儿 follows an adjective, to compare or to ask.
+  patterns:
+    - 请/可以/能/能不能/再 <pronoun>? (<action> 得?)? [一点儿/一点] [<quality>] 吗/吧? $ → 2 1
+    - not-after(比/有/没 … | 这/那/<quality>) <noun>/<pronoun>/<day>/觉得/感到/感觉/可是/但是/不过/就是/还/也/得/头 [] 一点儿/一点 not-before(小/大/长/短/苦/油/甜 not-before($)) <unwelcome> 了? $ → 有
+    - 请/可以/能/能不能/再/比 … <quality> [有点儿/有一点儿/有点] 吗/吧? $ → 一点儿
+    - 吃/喝/买/会/说/要/学 了? [有点儿/有一点儿] <thing> $ → 一点儿
+  mends:
+    今天我一点儿累。: 今天我有一点儿累。
+    请你一点儿慢。: 请你慢一点儿。
+    可以便宜有点儿吗？: 可以便宜一点儿吗？
+    我会说有点儿汉语。: 我会说一点儿汉语。
+  leaves:
+    - 我一点儿也不累。
+    - 他不怕这一点儿苦。
+
+adjective-predicate:
+  category: other
+  name: {zh: 形容词谓语句不用“是”, en: No 是 before an adjective}
+  explanation:
+    zh: 形容词可以直接作谓语，一般前面用“很”，不用“是”。说年龄也不用“是”或“有”。
+    en: An adjective is a predicate by itself, usually with 很 and without 是. An age needs no 是 or 有 either.
+  patterns:
+    - ^ <linker>? <time>? <nominal> <time>? 也/都? <break> [是] <break> 很/非常/十分/特别 not-before(多/少) <adjective> $ not-before(…… <contrast>/就是 | ？) →
+    - ^ <linker>? <time>? <person>/天气 <time>? [是] not-before(多/少/老/小/大/新/好/标准) <quality> 。 → 很
+    - ^ <person> 今年/现在 [是/有] <number> 岁 $ →
+    - ^ 我 [是/有] <number> 岁 $ →
+  mends:
+    我的老师是很热情。: 我的老师很热情。
+    今天我是忙。: 今天我很忙。
+    我今年是二十岁。: 我今年二十岁。
+    我有十八岁。: 我十八岁。
+  leaves:
+    - 这件衣服是很漂亮，不过太贵了。
+    - 她是很热情的人。
+
+# Negation
+
+mei-you:
+  category: negation
+  name: {zh: “有”用“没”否定, en: 有 is negated with 没}
+  explanation:
+    zh: “有”的否定是“没有”，不说“不有”。
+    en: The negative of 有 is 没有, never 不有.
+  patterns:
+    - not-after(无/莫/岂/何/不/能/得/可/要/非/绝/决/没有 | 没有 …) [不] 有 not-before(的 | <hanzi> 吗) → 没
+    - 有 [不] 有 → 没
+  mends:
+    我不有时间。: 我没有时间。
+    你有不有词典？: 你有没有词典？
+  leaves:
+    - 万物无不有其规律。
+
+mei-past:
+  category: negation
+  name: {zh: 过去的事用“没”否定, en: 没 for what has not happened}
+  explanation:
+    zh: 说动作没有发生、没有完成或没有经历过，用“没（有）”，不用“不”。
+    en: To say that something did not happen, is not finished or was never done, use 没(有), not 不.
+  patterns:
+    - not-after(不/得/能/可/无/也/岂/是) [不] not-before(想) <action>/<intransitive> 过 not-before(来/去/多/于/日子/年/节/分/头/瘾/夜/度) → 没
+    - not-after(如果/要是/假如/说 ……) <past-day> <part-of-day>? <person>? <time>? 也/都/还? [不] not-before(…… 就/吗 | … 了) 去/来/吃/喝/做/写/看/买/带/参加/回/睡/复习/上课/上班/上学/下雨/下雪/起床/洗澡/休息 → 没
+    - <person>/<thing> 还 [不] <doing>/找/想/睡 完/好/到/懂 <object>? 呢? $ not-before(…… 就/吗/？) → 没
+  mends:
+    我不去过长城。: 我没去过长城。
+    昨天他不来上课。: 昨天他没来上课。
+    我还不做完作业。: 我还没做完作业。
+  leaves:
+    - 昨天他不想去。
+    - 我不吃过期的东西。
+
+bu-state:
+  category: negation
+  name: {zh: 状态和将来的事用“不”否定, en: 不 for states and for the future}
+  explanation:
+    zh: 否定“是”“喜欢”“知道”“会”等动词、形容词和将来的事，用“不”，不用“没”。
+    en: Verbs like 是, 喜欢, 知道 and 会, adjectives and future actions are negated with 不, not 没.
+  patterns:
+    - <person>/<linker>/也/都/还/这/那 [没/没有] not-before(… 过/的/上/到/多久/几) 是/喜欢/知道/认识/会/应该/愿意/可以 <break> → 不
+    - ^ <linker>? <nominal> 也/都? [没/没有] 很/太? 高兴/漂亮/好吃/好看/贵/便宜/忙/累/冷/热/难/舒服/远/高/大 。 → 不
+    - ^ <linker>? <person>? <future-day> <part-of-day>? <person>? [没/没有] 去/来/上课/上班/参加/回家/回国 not-before(…… 就/的/话) → 不
+  mends:
+    我没喜欢喝咖啡。: 我不喜欢喝咖啡。
+    这件衣服没有贵。: 这件衣服不贵。
+    明天我没去学校。: 明天我不去学校。
+  leaves:
+    - 我没有喜欢的人。
+    - 明天我没有课。
+
+mei-le:
+  category: aspect
+  name: {zh: “没”和“了”不同时用, en: No 了 after 没}
+  explanation:
+    zh: 用“没（有）”否定动作时，动词后不再用“了”。
+    en: When 没(有) negates an action, the verb takes no 了.
+  patterns:
+    - not-after(<duration>/久/已经/再/早/<digit> 年/天/月 … | 有/差点/差点儿) 没 有? <action> 完/到/好/懂? [了] <object>/<place>/<person> →
+    - not-after(<duration>/久/已经/再/早/就/长时间/多年/日子/很少 …… | 有) <person>/<past-day>/还/<part-of-day> 没 有? (<intransitive> | <action> 完/到/好/懂? <object>/<place>?) [了] $ →
+  mends:
+    我昨天没吃了早饭。: 我昨天没吃早饭。
+    他还没回家了。: 他还没回家。
+  leaves:
+    - 我三天没吃早饭了。
+    - 我好久没回家了。
+
+all-not:
+  category: negation
+  name: {zh: 用“也”“都”强调否定, en: 也 or 都 in an emphatic negation}
+  explanation:
+    zh: “一点儿”“什么”“连……”后面的否定词前要用“也”或“都”。
+    en: After 一点儿, 什么 or 连…, the negation needs 也 or 都 before it.
+  patterns:
+    - <person> 一点儿 [] 不 <quality>/<feeling> $ → 也
+    - <person> <time>? 什么 [] 不/没/没有 <modal>? <action>/知道/懂 。 → 都
+    - <person> 连 (<object> | 一 <measure> <noun>) [] 不/没 not-before(… 都/也) <modal>/<action>/有 → 都
+    - <person> [不] [一点儿 也/都?] <quality>/<feeling> $ → 2 1
+  mends:
+    他连一个汉字不认识。: 他连一个汉字都不认识。
+    我一点儿不累。: 我一点儿也不累。
+    她什么没说。: 她什么都没说。
+    我不一点儿也累。: 我一点儿也不累。
+  leaves:
+    - 你为什么不说？
+
+# Numbers and measure words
+
+liang:
+  category: measure_word
+  name: {zh: 量词前用“两”, en: 两 before a measure word}
+  explanation:
+    zh: 量词前表示数量的 2 说“两”，不说“二”。
+    en: Before a measure word, two is 两, not 二.
+  patterns:
+    - not-after(<digit>/第/初/周/星期/礼拜/之/、/其/高/大/老/小/唯/无/期/、) [二] not-before(位/部/家/头/把手/手) <classifier>/个人/天/岁/周/小时/分钟/种/份/节/门/口人/公斤/公里/句/套/遍 → 两
+    - 了/过/有/<doing>/去/来/住 [二] not-before(年级) 年/次/家/部 → 两
+    - <part-of-day>/<day>/现在/是/到 [二] 点 not-before(<digit> not-before(<digit>? 分)) → 两
+  mends:
+    我有二个哥哥。: 我有两个哥哥。
+    我学了二年汉语。: 我学了两年汉语。
+    我们下午二点上课。: 我们下午两点上课。
+  leaves:
+    - 这是第二个问题。
+    - 我们班有十二个学生。
+    - 他上二年级。
+
+er:
+  category: measure_word
+  name: {zh: 序数和多位数用“二”, en: 二 in ordinals and longer numbers}
+  explanation:
+    zh: 序数、日期和“十二”“二十”这样的数里用“二”，不用“两”。
+    en: Ordinals, dates and numbers like 十二 or 二十 have 二, not 两.
+  patterns:
+    - 第 [两] <measure>/个人/天/年/课/周 → 二
+    - 二/<plural-digit>? 十 [两] 个/个人/岁/点/本/天/年/月/号/块/张/位/名/分钟/件 → 二
+    - "[两] 十 <digit>? <measure>/岁/年/天/分钟/号/多 → 二"
+    - "[两] (年级 | 月 <number> 号/日 | 月份) → 二"
+    - <number> 月 [两] 号/日 → 二
+  mends:
+    这是我第两次来中国。: 这是我第二次来中国。
+    我们班有十两个人。: 我们班有十二个人。
+    他今年两十岁。: 他今年二十岁。
+    我的生日是两月五号。: 我的生日是二月五号。
+    今天三月两号。: 今天三月二号。
+  leaves:
+    - 他花了十两银子。
+
+half-and-more:
+  category: measure_word
+  name: {zh: “半”和“多”的位置, en: Where 半 and 多 go in a number}
+  explanation:
+    zh: “半”和表示零头的“多”放在量词后面：一个半小时，三个多月。整十的数后面先说“多”：二十多个。
+    en: 半, and 多 for a fraction, follow the measure word (一个半小时, 三个多月). After round tens, 多 comes first (二十多个).
+  patterns:
+    - <number> 个 [小时/月/钟头/星期] [半] not-before(<hanzi> <hanzi>? <break> not-after(了/的/左右/以后/以前)) → 2 1
+    - not-after(<digit>) 一/两/三/四/五/六/七/八/九 [半/多] [个] 小时/月/钟头/星期 → 2 1
+    - 了 一/两/三/四/五/六/七/八/九 [半/多] [年] → 2 1
+    - <number> [个半] [年/天] <break> → 2 半
+    - "[一半] [小时] → 半个 2"
+    - 二/<plural-digit> 十 [个/岁/本/名/位] [多] (<role>/人 | $) → 2 1
+  mends:
+    我等了一个小时半。: 我等了一个半小时。
+    他来了三多个月。: 他来了三个多月。
+    我学了两多年。: 我学了两年多。
+    我住了一个半年。: 我住了一年半。
+    走路要一半小时。: 走路要半个小时。
+    我们班有二十个多学生。: 我们班有二十多个学生。
+  leaves:
+    - 我等了十多个小时。
+
+year-and-day:
+  category: measure_word
+  name: {zh: “年”“天”前不用“个”, en: No 个 before 年 or 天}
+  explanation:
+    zh: “年”“天”“岁”“分钟”本身就是量词，前面不加“个”。
+    en: 年, 天, 岁 and 分钟 are measure words themselves, so they take no 个.
+  patterns:
+    - not-after(过/拜/同/第 了? | 第 <digit>) <number>/每 [个] 年/天/岁/分钟 <break> not-before(大/然/使/才/生/真/赋/轻/纪/龄/级/代/头/份/度/气/空) →
+  mends:
+    我学了三个年汉语。: 我学了三年汉语。
+    我每个天都跑步。: 我每天都跑步。
+  leaves:
+    - 他是一个年轻人。
+    - 我们过了一个年。
+
+measure-word:
+  category: measure_word
+  name: {zh: 名词和量词的搭配, en: The noun's own measure word}
+  explanation:
+    zh: 数词和名词之间要用量词，很多名词有自己专用的量词。
+    en: A measure word stands between a number and a noun, and many nouns have one of their own.
+  patterns:
+    - <count> [not-before(本/部/篇) <measure-slot>] <modifier>? <ben> <noun-end> → 本
+    - <count> [not-before(张/片/块) <measure-slot>] <modifier>? <zhang> <noun-end> → 张
+    - <count> [not-before(条/块/片/碗/只 鱼/毛巾/围巾 | 条/封) <measure-slot>] <modifier>? not-before(路/街/街道/短信) <tiao> <noun-end> → 条
+    - <count> [个/张/件/只/本/座] <modifier>? 路/街 <noun-end> → 条
+    - <count> [not-before(件) <measure-slot>] <modifier>? <jian> <noun-end> → 件
+    - <count> [not-before(只/条/头/块/片/碗) <measure-slot>] <modifier>? <zhi> <noun-end> → 只
+    - <count> [条/头] <modifier>? 猫/鸟/鸡/兔子 <noun-end> → 只
+    - <count> [not-before(支/把/只) <measure-slot>] <modifier>? <zhi-stick> <noun-end> → 支
+    - <count> [not-before(把/张 椅子 | 把/支) <measure-slot>] <modifier>? not-before(刀) <ba> <noun-end> → 把
+    - <count> [not-before(辆/台/部) <measure-slot>] <modifier>? <liang> <noun-end> → 辆
+    - <count> [not-before(台/部/个) <measure-slot>] <modifier>? <tai> <noun-end> → 台
+    - <count> [not-before(双/只/支/把) <measure-slot>] <modifier>? <shuang> <noun-end> → 双
+    - <number> [not-before(杯/瓶/碗/片/头/家/间/把/块/支) <measure-slot>] <modifier>? <bei> <noun-end> → 杯
+    - <count> [not-before(棵/片) <measure-slot>] <modifier>? <ke> <noun-end> → 棵
+    - <count> [not-before(座/片/间/家/条 <modifier>? 桥/大桥 | 座/片/间) <measure-slot>] <modifier>? <zuo> <noun-end> → 座
+    - <number> [not-before(封/条/个 <modifier>? 邮件/电子邮件 | 封) <measure-slot>] <modifier>? <feng> <noun-end> → 封
+    - <count> [not-before(首/支/篇/部/本) <measure-slot>] <modifier>? <shou> <noun-end> → 首
+    - <count> [not-before(篇/本/部) <measure-slot>] <modifier>? <pian> <noun-end> → 篇
+    - <count> [not-before(部/个/家) <measure-slot>] <modifier>? <bu> <noun-end> → 部
+    - <count> [个/条/头/张/辆/件] <modifier>? <pi> <noun-end> → 匹
+    - <count> [个/张/件/匹] <modifier>? <tou> <noun-end> → 头
+    - <count> [件/条/张/双/把] <modifier>? <ding> <noun-end> → 顶
+    - <number> [个/张/件/条/本] <modifier>? <duo> <noun-end> → 朵
+    - <count> [本/张/条/辆/双/棵/匹] <modifier>? <ge>/<role> <noun-end> → 个
+    - <count> [只/件] <modifier>? <role>/问题 <noun-end> → 个
+    - 有/是/了 一/<plural-digit> [] <role>/苹果/问题/房间 <noun-end> → 个
+  mends:
+    我买了一个书。: 我买了一本书。
+    他有三书。: 他有三本书。
+    我要两个火车票。: 我要两张火车票。
+    这件裤子很好看。: 这条裤子很好看。
+    这个路很长。: 这条路很长。
+    她穿着一条红色的毛衣。: 她穿着一件红色的毛衣。
+    我家有一个小狗。: 我家有一只小狗。
+    她养了一条猫。: 她养了一只猫。
+    给我一张铅笔。: 给我一支铅笔。
+    我带了一个雨伞。: 我带了一把雨伞。
+    他有一个自行车。: 他有一辆自行车。
+    我买了一辆电脑。: 我买了一台电脑。
+    我买了一个鞋。: 我买了一双鞋。
+    我喝了一个咖啡。: 我喝了一杯咖啡。
+    门口有一个树。: 门口有一棵树。
+    那里有一个山。: 那里有一座山。
+    我写了一张信。: 我写了一封信。
+    她唱了一个歌。: 她唱了一首歌。
+    我写了一个作文。: 我写了一篇作文。
+    我看了一本电影。: 我看了一部电影。
+    他有一条马。: 他有一匹马。
+    他家有两个牛。: 他家有两头牛。
+    我买了一件帽子。: 我买了一顶帽子。
+    他送我一个花。: 他送我一朵花。
+    我吃了一张苹果。: 我吃了一个苹果。
+    我有一只朋友。: 我有一个朋友。
+    我有两姐姐。: 我有两个姐姐。
+  leaves:
+    - 我买了一个书包。
+    - 这是一个猫的故事。
+    - 我只有一只鞋。
+
+plural:
+  category: measure_word
+  name: {zh: 有数量就不用“们”, en: No 们 after a quantity}
+  explanation:
+    zh: 名词前有数量词或“很多”时，后面不加“们”。
+    en: A noun that has a number or 很多 before it takes no 们.
+  patterns:
+    - (not-after(第/这/那) <plural-digit> 多? 个/位/名 | 很多/许多/不少) 的? <modifier>/<listed-place>? <role>/人 [们] →
+    - <ben>/<zhang>/<jian>/<liang>/苹果/东西/问题/国家 [们] <break> →
+  mends:
+    教室里有三个学生们。: 教室里有三个学生。
+    我的书们在桌子上。: 我的书在桌子上。
+  leaves:
+    - 学生们都来了。
+
+# Questions
+
+double-question:
+  category: other
+  name: {zh: 正反问句不用“吗”, en: No 吗 in an A-not-A question}
+  explanation:
+    zh: “是不是”“有没有”和“还是”已经表示疑问，句末不再用“吗”。
+    en: 是不是, 有没有 and 还是 make a question by themselves, so it takes no 吗.
+  patterns:
+    - not-after(<knowing>/看/问/说 …) <a-not-a> … [吗] $ →
+    - ^ <person> 问 <person> … <a-not-a> … [吗] 。 →
+    - ^ <person> <time>? <modal>? not-before(<knowing>) <action>/是/喜欢/要 <object>/<place>/<person>/<predicate> ，? 还是 … [吗] $ →
+    - not-after(干) [吗] 呢 $ →
+  mends:
+    你是不是学生吗？: 你是不是学生？
+    她问我忙不忙吗。: 她问我忙不忙。
+    你喝茶还是喝咖啡吗？: 你喝茶还是喝咖啡？
+    你在做什么吗呢？: 你在做什么呢？
+  leaves:
+    - 你知道他是不是学生吗？
+    - 你还是学生吗？
+
+question-word:
+  category: other
+  name: {zh: 有疑问词不用“吗”, en: No 吗 with a question word}
+  explanation:
+    zh: 用“什么”“哪儿”“怎么样”等疑问词提问时，句末不用“吗”。
+    en: A question with a word like 什么, 哪儿 or 怎么样 takes no 吗.
+  patterns:
+    - not-after(<knowing>/不/没/有/会/要/问 …) (怎么样 | 为什么 | 什么时候 | 什么名字 | 多少 | 多大 | 多长时间 | 哪国 | 几 点/岁/号/月 | 星期几 | 是 谁/什么/哪 | 在 哪儿/哪里 | 怎么 走/去/说/写/办 | 喜欢 <doing>? 什么/哪) … [吗] $ →
+    - ^ <person> 家? 有 (几 口 | 多少) … [吗] $ →
+    - ^ <linker>? <time>? <person> <time>? 想/打算? (去 哪儿/哪里 | 从 哪儿/哪里 来) <intransitive>? [吗] $ →
+    - <person> 问 <person> not-before(… 有/没/不/还) … 什么/哪儿/哪里/谁/怎么样/为什么/多少 … [吗] 。 →
+  mends:
+    你最近怎么样吗？: 你最近怎么样？
+    你叫什么名字吗？: 你叫什么名字？
+    你家有几口人吗？: 你家有几口人？
+    你明天去哪儿吗？: 你明天去哪儿？
+    他问我想吃什么吗。: 他问我想吃什么。
+  leaves:
+    - 你知道他叫什么名字吗？
+    - 你有什么问题吗？
+    - 你想吃点儿什么吗？
+
+question-order:
+  category: word_order
+  name: {zh: 疑问词的位置, en: Where the question word goes}
+  explanation:
+    zh: 汉语的问句和陈述句语序相同，疑问词放在答案所在的位置。
+    en: A question has the word order of a statement. The question word stands where the answer would.
+  patterns:
+    - ^ [什么/哪儿/哪里] [<pronoun> <modal>? (<doing> | 去 | 住在 | 在 | 喜欢 | 要)] ？ → 2 1
+    - <opening> [<predicate>/去/来/走/回来] [什么时候/几点 | 在 哪儿/哪里 | 跟/和 谁 一起?] ？ → 2 1
+  mends:
+    什么你想吃？: 你想吃什么？
+    你回国什么时候？: 你什么时候回国？
+  leaves:
+    - 什么你都想吃？
+
+# Separable verbs
+
+separable-object:
+  category: word_order
+  name: {zh: 离合词不带宾语, en: Separable verbs take no object}
+  explanation:
+    zh: “见面”“结婚”“帮忙”“毕业”等词后面不能直接带宾语。对象用“跟”“给”“从”等引出，或放在词的中间。
+    en: Verbs like 见面, 结婚, 帮忙 and 毕业 take no object. It goes before them with 跟, 给 or 从, or between their halves.
+  patterns:
+    - not-after(跟/和/与/同/的/一/次/个 …) [<mutual>] [了/过?] [<person>] 了/吗/吧/的时候/以后? $ → 跟 3 1 2
+    - not-after(的/来/去) [帮忙] 了/过? <pronoun>/<name>/妈妈/爸爸/父母/朋友/别人/老师/同学 not-before(就/也/都/才/很/不/会/是) → 帮
+    - not-after(让/使/惹/一/的) [生气] [<person>] 了/吗? $ → 生 2 的气
+    - not-after(向/给/跟/对 …) [道歉/道谢/问好/请假] [了?] [<person>] 了? $ → 向 3 1 2
+    - not-after(给 …) [打电话/写信/发短信/发邮件] [了?] [<person>] 了/吗/吧/的时候? $ → 给 3 1 2
+    - "[请客] [<person>] → 请 2"
+    - not-after(从/的/大学/高中/中学 | 从 …) [毕业] [了?] [<listed-place>? 大学/高中/中学/小学 | <listed-place> after(大学)] (了/以后/后/的时候/之后 | $) → 3 1 2
+    - <opening> [旅行/旅游/留学/出差] [了/过?] [<listed-place> | 很多 地方/国家/城市] (了/的时候/以后 | $) → 去 3 1 2
+  mends:
+    明天我要见面朋友。: 明天我要跟朋友见面。
+    他常常帮忙我。: 他常常帮我。
+    妈妈生气我了。: 妈妈生我的气了。
+    你应该道歉他。: 你应该向他道歉。
+    我每天打电话妈妈。: 我每天给妈妈打电话。
+    我想请客你。: 我想请你。
+    我去年毕业了大学。: 我去年大学毕业了。
+    我想旅行中国。: 我想去中国旅行。
+  leaves:
+    - 明天我要跟朋友见面。
+    - 一见面他就笑了。
+
+separable-duration:
+  category: complement
+  name: {zh: 离合词和时量、动量, en: A duration inside a separable verb}
+  explanation:
+    zh: 时间的长短和次数放在离合词的中间：睡了八个小时觉，见过两次面。
+    en: How long or how often goes between the halves of a separable verb, as in 睡了八个小时觉.
+  patterns:
+    - before(<separable>) not-before(结婚/离婚/留学/住院/生病/发烧/出差) [<hanzi>] [<hanzi>] [了/过] [<duration>/<times>] 了/左右/以后? $ → 1 3 4 2
+    - before(<separable>) [<hanzi>] [<hanzi>] [了/过] [<times>] $ → 1 3 4 2
+    - <opening> before(睡觉/游泳/跑步/散步/洗澡/唱歌/跳舞/聊天/上课/上网/爬山/逛街/看书/见面) [<hanzi>] [<hanzi>] [<duration>/<times>/一下] 左右/吧? $ → 1 3 2
+  mends:
+    我睡觉了八个小时。: 我睡了八个小时觉。
+    他结婚过两次。: 他结过两次婚。
+    我每天跑步半个小时。: 我每天跑半个小时步。
+  leaves:
+    - 他们结婚三年了。
+    - 我睡觉睡了八个小时。
+
+separable-inside:
+  category: aspect
+  name: {zh: 离合词的插入和重叠, en: Splitting and doubling a separable verb}
+  explanation:
+    zh: “过”“完”“着”放在离合词的中间。重叠时只重叠第一个字：散散步。
+    en: 过, 完 and 着 go between the halves of a separable verb, and only the first half is doubled, as in 散散步.
+  patterns:
+    - before(<separable>) not-before(留学/住院/出差) [<hanzi>] [<hanzi>] [过] 了/吗? $ → 1 3 2
+    - not-after(的) before(<separable>) [<hanzi>] [<hanzi>] [完] (了/以后/后/之后/就/再 | $) → 1 3 2
+    - before(散步散步/聊天聊天/跑步跑步/游泳游泳/帮忙帮忙/见面见面/唱歌唱歌/跳舞跳舞/洗澡洗澡/逛街逛街) [<hanzi>] [<hanzi>] <hanzi> <hanzi> → 1
+  mends:
+    我们见面过。: 我们见过面。
+    我洗澡完以后就睡觉。: 我洗完澡以后就睡觉。
+    我们去散步散步吧。: 我们去散散步吧。
+  leaves:
+    - 我们见面过程很顺利。
+
+# Complements
+
+duration:
+  category: complement
+  name: {zh: 时量补语的位置, en: Where a duration goes}
+  explanation:
+    zh: 动作持续的时间放在动词后面、一般宾语前面：学了两年汉语。
+    en: How long an action lasts comes after the verb and before its object, as in 学了两年汉语.
+  patterns:
+    - <doing> [<thing>/<listed-noun>/中国菜] [了] [<duration>] 了/左右? $ → 2 3 1
+    - <doing> 了/过 not-before(<role>/<site>) [<thing>/<listed-noun>] [<duration>] 了/左右? $ → 2 1
+    - <opening> <doing> not-before(<role>/<site>) [<thing>/<listed-noun>] [<duration>] 左右? 。 → 2 1
+    - <opening> <doing> not-before(<role>/<site>) [<thing>/<listed-noun>] [<duration>] after(小时/分钟/钟头) ， → 2 1
+    - <person> <time>? 已经? (在 <place>)? [<duration>] [住/学/学习/等/睡/工作/休息/玩/玩儿/待/走/跑/看/生活 了] 了? $ → 2 1
+    - <person> <time>? 已经? (在 <place>)? [<duration>] [学/学习/看/听/打/踢/坐/练习/等 了] <language>/<vehicle>/电视/音乐/篮球/足球/书 了? $ → 2 1
+    - <person> 每天 [<duration>] after(小时/分钟/钟头) [学习/工作/休息/运动/锻炼/练习/看/听/学/打] <thing>/<listed-noun>? $ → 2 1
+  mends:
+    我学汉语了两年。: 我学了两年汉语。
+    他看了电视三个小时。: 他看了三个小时电视。
+    我每天听音乐一个小时。: 我每天听一个小时音乐。
+    我每天看电视两个小时，很开心。: 我每天看两个小时电视，很开心。
+    我在北京三年住了。: 我在北京住了三年。
+    我两年学了汉语。: 我学了两年汉语。
+    我每天两个小时学习汉语。: 我每天学习两个小时汉语。
+  leaves:
+    - 我学汉语两年了。
+    - 我等了他两个小时。
+
+verb-copying:
+  category: complement
+  name: {zh: 带宾语的状态补语, en: A complement with 得 after an object}
+  explanation:
+    zh: “得”要紧跟动词。动词带宾语时，要重复动词：说汉语说得很好。
+    en: 得 directly follows the verb. If the verb has an object, say the verb again, as in 说汉语说得很好.
+  patterns:
+    - not-after(<action>) before(<separable> | 起床) not-before(说话/帮忙) [<hanzi>] [<hanzi>] [得] <degree>/不/不太/比较 <adjective>/不错 $ → 1 2 1 3
+    - "[<doing>] [<thing>/<listed-noun>] not-after(<doing>) [得] (<degree>/不/不太/比较 <adjective> | 不错) $ → 1 2 1 3"
+    - <opening> [说] [<language>] [的?] <degree>/不/不太 好/快/慢 $ → 1 2 1 得
+  mends:
+    他说汉语得很好。: 他说汉语说得很好。
+    她唱歌得很好听。: 她唱歌唱得很好听。
+    他说英语很好。: 他说英语说得很好。
+  leaves:
+    - 他汉语说得很好。
+
+state-complement:
+  category: de
+  name: {zh: 状态补语用“得”, en: 得 before a complement}
+  explanation:
+    zh: 说动作做得怎么样，动词后面用“得”。
+    en: To say how something is done, put 得 between the verb and the description.
+  patterns:
+    - <break> 跑/走/睡/长/过/玩/玩儿/起/来/考/游/跳/飞/笑/哭/变/生活/休息/进步 [的/地] <degree>/不/不太/比较/越来越/更/那么/这么 <result-quality> 了/啊/吗? $ → 得
+    - 说/写/唱/做/学/吃/画/打/踢/开/讲/读/弹/洗/打扫/准备 [的/地] <degree>/不/不太/比较/越来越 快/慢/流利/好/清楚/认真/不错/棒/干净/标准/开心 了? $ → 得
+    - <person>/都/也/<time> <break> 跑/睡/长/过/玩/玩儿/起/考/游/写/唱/学 [] <degree>/不太 <result-quality> not-after(多/少) $ → 得
+    - <person> <time>? [不] [跑/走/说/写/唱/睡/起/游/做/学/考 得] <result-quality> 。 → 2 1
+  mends:
+    他跑的很快。: 他跑得很快。
+    她写的很认真。: 她写得很认真。
+    我们玩很开心。: 我们玩得很开心。
+    他不跑得快。: 他跑得不快。
+  leaves:
+    - 他说的很对。
+    - 我买的很便宜。
+
+adverbial-de:
+  category: de
+  name: {zh: 状语用“地”, en: 地 before a verb}
+  explanation:
+    zh: 形容词放在动词前说明动作的方式，后面用“地”。
+    en: A word that says in what manner something is done takes 地 before the verb.
+  patterns:
+    - <opening> <degree>? <manner> [的/得] not-before(<listed-noun> not-after(学习/工作/生活) | … 是/的) <action>/<intransitive>/对/跟/给/向/把/笑/哭/讲/喊/叫/点 not-before(态度/精神/方法/时间) → 地
+  mends:
+    她高兴的说：“谢谢！”: 她高兴地说：“谢谢！”
+    我们要认真得学习。: 我们要认真地学习。
+  leaves:
+    - 他认真的学习态度让人佩服。
+    - 我最高兴的是见到了你。
+
+attribute-de:
+  category: de
+  name: {zh: 定语后的“的”, en: 的 after an attribute}
+  explanation:
+    zh: “很 + 形容词”修饰名词时，中间要用“的”。
+    en: 很 + adjective needs 的 before the noun that it describes.
+  patterns:
+    - <count> <classifier>/所 很/非常/特别/十分 not-before(多/少) <quality> [得/地?] <thing>/<role>/<site>/人 $ → 的
+  mends:
+    她是一个很漂亮女孩。: 她是一个很漂亮的女孩。
+  leaves:
+    - 我有很多朋友。
+
+potential:
+  category: complement
+  name: {zh: 可能补语的否定, en: The negative potential complement}
+  explanation:
+    zh: 表示做不到，“不”放在动词和结果之间：听不懂，找不到。
+    en: To say that a result cannot be reached, put 不 between the verb and the result, as in 听不懂.
+  patterns:
+    - not-after(如果/要是/假如 ……) <person>/都/也/还是/常常/总是 [不 能/会/可以?] [听/看/读] [懂] not-before(…… 就/怎么/？) → 2 不 3
+    - not-after(如果/要是/假如 ……) <person>/都/也/还是/常常/总是 [不] [听/看/找/买/记/睡/想/回答] [见/清楚/到/住/着/起来/出来] after(见/清楚/找到/买到/记住/睡着/起来/出来) not-before(…… 就/怎么/不/？/吗) → 2 不 3
+    - "[听/看/找/买/吃/做/写] [懂/见/到/完] [不] 了? 。 → 1 3 2"
+  mends:
+    我不听懂他的话。: 我听不懂他的话。
+    我不找到我的钥匙。: 我找不到我的钥匙。
+    这本书我看懂不。: 这本书我看不懂。
+  leaves:
+    - 你不看清楚就别签字。
+
+result-order:
+  category: complement
+  name: {zh: 结果补语紧跟动词, en: The result follows the verb directly}
+  explanation:
+    zh: 结果补语要紧跟动词，宾语和“了”放在它后面：做完了作业。
+    en: A result such as 完 directly follows the verb. 了 and the object come after it.
+  patterns:
+    - <doing> [<thing>/<listed-noun>] [完] (了/以后/后/之后 | $) → 2 1
+    - <doing> [了] [完/懂] (<object> | $) → 2 1
+  mends:
+    我做作业完了。: 我做完作业了。
+    我看了完这本书。: 我看完了这本书。
+  leaves:
+    - 他看了完整的电影。
+
+direction:
+  category: complement
+  name: {zh: 趋向补语和处所宾语, en: A place before 来 or 去}
+  explanation:
+    zh: 宾语是处所时，要放在“来”“去”的前面：回宿舍去，进教室来。
+    en: A place goes before the 来 or 去 of a direction, as in 回宿舍去.
+  patterns:
+    - 走/跑? 回/进 [来/去] [了?] [not-before(这/那/哪) <place> | 国] (了/吧/吗/以后/的时候 | $) → 3 1 2
+    - <person>/跑/走/爬 上/下 [来/去] [了?] [楼/山] (了/吧 | $) → 3 1 2
+  mends:
+    他回去宿舍了。: 他回宿舍去了。
+    老师走进来教室。: 老师走进教室来。
+    她跑上去楼了。: 她跑上楼去了。
+  leaves:
+    - 他回去学校就放假了。
+
+# Word order
+
+place-first:
+  category: word_order
+  name: {zh: 地点状语在动词前, en: The place comes before the verb}
+  explanation:
+    zh: 表示动作在哪儿发生的“在……”放在动词前面。
+    en: 在 with the place where something is done comes before the verb.
+  patterns:
+    - <opening> not-before(写/画/发/寄/包/开/照 | 结束/开始/集合) [<activity> | 等/认识/遇到/见 了? <person>] not-after(不/没 认识 <person>) [在 <place>] 了/吗/吧/呢? $ → 2 1
+    - <opening> [写 作业/汉字 | 画画 | 开会 | 开车 | 包 饺子 | 照相 | 集合] [在 <place>] not-after(上) 吗/吧/呢? $ → 2 1
+    - <opening> [来/出发/回来 了?] [从 <place>] $ → 2 1
+  mends:
+    我学习汉语在北京。: 我在北京学习汉语。
+    他写作业在教室里。: 他在教室里写作业。
+    我们出发从学校。: 我们从学校出发。
+  leaves:
+    - 我住在北京。
+    - 我看见他在教室。
+
+time-first:
+  category: word_order
+  name: {zh: 时间状语在动词前, en: The time comes before the verb}
+  explanation:
+    zh: 表示动作什么时候发生的词语放在动词前面，也放在地点前面。
+    en: The time when something is done comes before the verb, and before the place.
+  patterns:
+    - ^ <linker>? <people> [<adverb>+? <modal>+? (在 <place> | 跟/和 <person> 一起?)? <predicate>/来/去/回来/走/到] [在?] [<time>] not-after(<modal> <time> | 到 <time> | 了 <time>) 吗/吧? $ → 3 1
+    - ^ <linker>? <people> [<adverb>+? (在 <place> | 跟/和 <person> 一起?)? <predicate>] after(了) [在?] [<past-day> <part-of-day>?] $ → 3 1
+    - ^ <linker>? <time>? <people>? <time>? <adverb>+? <modal>? [<predicate>] not-after(了) [在?] [<part-of-day>? <clock>] not-after(一点) $ → 3 1
+    - ^ <linker>? <people> [在 <place>] [<time>] <adverb>? <predicate> $ → 2 1
+  mends:
+    我去商店昨天。: 我昨天去商店。
+    他回国了去年。: 他去年回国了。
+    我每天起床七点。: 我每天七点起床。
+    我在图书馆昨天看书。: 我昨天在图书馆看书。
+  leaves:
+    - 我喜欢春天。
+    - 我们聊天到晚上十点。
+
+large-to-small:
+  category: word_order
+  name: {zh: 时间从大到小, en: Times go from large to small}
+  explanation:
+    zh: 说时间要从大到小：年、月、日、上午或下午、几点。
+    en: A time goes from the largest unit to the smallest. The year comes first, then the month, the day, the part of the day and the hour.
+  patterns:
+    - not-after(<part-of-day>/<digit>/到/至/这/那/有/早/晚/快/多/第) [not-before(一点/几点) <clock>] [<date>? <part-of-day>] not-before(<digit>/好) → 2 1
+    - not-after(<day>/天/日/号/个/一/到/<digit>) [<part-of-day>] [今天/明天/昨天/每天 | 星期 一/二/三/四/五/六/日/天] not-before(<part-of-day>/的) → 2 1
+    - not-after(月/<digit>) [<number> 号/日] [<number> 月] not-before(<digit>) → 2 1
+    - not-after(年/<digit>) [<number> 月 (<number> 号/日)?] [<digit> <digit> <digit> <digit> 年] not-before(<digit>/度/的) $ → 2 1
+  mends:
+    我们八点早上上课。: 我们早上八点上课。
+    我晚上昨天看了电影。: 我昨天晚上看了电影。
+    今天是五号三月。: 今天是三月五号。
+    我生于五月2001年。: 我生于2001年五月。
+  leaves:
+    - 上午八点下午两点各有一节课。
+
+phrase-first:
+  category: word_order
+  name: {zh: 介词短语和方式在动词前, en: With whom and how come before the verb}
+  explanation:
+    zh: “跟……”“对……”“离……”和表示方式的“坐……”“用……”放在动词或形容词前面。
+    en: Phrases with 跟, 对 or 离, and the means with 坐 or 用, come before the verb or adjective.
+  patterns:
+    - <opening> not-before(<doing> 了/过? <role> | 找/等/见/接/教/认识/遇到/见到/看望) [<predicate>] [跟/和 <person> 一起?] 了/吗/吧? $ → 2 1
+    - <opening> [<going> | 上班/上学/回家/回国] [坐/骑/开 <vehicle> | 走路/打车] not-after(站/场 坐/骑/开 <vehicle> | 站/场 打车 | 公园/操场/广场 …) 。 → 2 1
+    - <opening> [吃饭/写字 | 吃/写/说 <thing>] [用 筷子/毛笔/铅笔/刀叉/<language>] 。 → 2 1
+    - "[<degree>/不/不太 远/近] [离 <place>] $ → 2 1"
+    - <noun>/<pronoun>/<intransitive> [<degree>/不 好/热情/友好/严格/满意/重要/有用/有帮助/有好处/感兴趣 | 有好处/有帮助] [对 <nominal>] $ → 2 1
+    - <opening> [一起] [跟/和 <person>] <predicate> $ → 2 1
+    - <opening> [<predicate>] [一起] 吧/吗? $ → 2 1
+  mends:
+    我去商店跟朋友一起。: 我跟朋友一起去商店。
+    他去上海坐火车。: 他坐火车去上海。
+    我们吃饭用筷子。: 我们用筷子吃饭。
+    我家很近离学校。: 我家离学校很近。
+    老师很好对我们。: 老师对我们很好。
+    我一起跟朋友吃饭。: 我跟朋友一起吃饭。
+    我们吃饭一起吧。: 我们一起吃饭吧。
+  leaves:
+    - 他去车站坐火车。
+    - 我找老师和同学。
+
+adverb-order:
+  category: word_order
+  name: {zh: 副词的位置, en: Where an adverb goes}
+  explanation:
+    zh: “也”“都”“就”“常常”等副词放在主语后面、动词前面。“也”在“都”“不”的前面。
+    en: Adverbs like 也, 都, 就 and 常常 come after the subject and before the verb. 也 comes before 都 and 不.
+  patterns:
+    - ^ <linker>? [也/都] [<person>] not-before(们/的/<noun>) <adverb>/<modal>/<degree>/<action>/是/有/在/觉得 → 2 1
+    - ^ [最/很/非常/已经/一起] [<pronoun>] <feeling>/<action> → 2 1
+    - 如果/要是/只要/只有/一/既然/的话 … ， [就/才] [<pronoun>] <modal>/不/<action> → 2 1
+    - <person> [都] [也] <break> → 2 1
+    - <person> [不/没] [也/还] not-before(…… 吗/么/嘛/？/！) 是/<feeling>/<action>/<modal> → 2 1
+    - <opening> not-after(喜欢/爱/<modal>) [<modal>? <predicate> | <feeling> <object>/<person>/<predicate>] [也/常常/经常/已经] $ → 2 1
+    - <opening> [<feeling> <object>/<person>/<predicate>] [很多/非常/很] 。 → 很 1
+    - 应该/要/得/请/必须 [<intransitive> | <doing> <thing>/<listed-noun>?] [多] 。 → 2 1
+  mends:
+    都我们是留学生。: 我们都是留学生。
+    最我喜欢的菜是饺子。: 我最喜欢的菜是饺子。
+    如果你去，就我不去了。: 如果你去，我就不去了。
+    他们都也喜欢唱歌。: 他们也都喜欢唱歌。
+    我不也喜欢喝酒。: 我也不喜欢喝酒。
+    我喜欢唱歌也。: 我也喜欢唱歌。
+    我喜欢中国菜很多。: 我很喜欢中国菜。
+    你应该喝水多。: 你应该多喝水。
+  leaves:
+    - 你不也喜欢喝酒吗？
+    - 就我们两个人去。
+
+before-and-after:
+  category: word_order
+  name: {zh: “以前”“以后”的位置, en: Where 以前 and 以后 go}
+  explanation:
+    zh: “以前”“以后”放在表示事情或时间的词语后面：下课以后。
+    en: 以前 and 以后 follow the event that they refer to, as in 下课以后 (after class).
+  patterns:
+    - <start> [以后/以前] [下课/下班/放学/毕业/起床/睡觉/吃饭/回国 | 吃 早饭/午饭/晚饭] ， <pronoun> not-before(…… 现在) → 2 1
+  mends:
+    以后下课，我去食堂。: 下课以后，我去食堂。
+  leaves:
+    - 以前下课，我总去食堂，现在不去了。
+
+# Prepositions and places
+
+li-distance:
+  category: preposition
+  name: {zh: “离”和“从”, en: 离 and 从}
+  explanation:
+    zh: 说两地的距离用“离”，说起点用“从”。
+    en: 离 gives the distance between two places. 从 gives the starting point.
+  patterns:
+    - <noun>/<locative> [从/跟] <place> (<degree>/不/不太/比较/有点儿/有一点儿 远/近 | 远/近 吗 | 有? 多远) 了? $ → 离
+    - <opening> [离] <place> (来/出发/回来 | 到 <place>) 了/的? $ → 从
+  mends:
+    我家从学校很远。: 我家离学校很远。
+    他离美国来。: 他从美国来。
+  leaves:
+    - 他从很远的地方来。
+
+preposition-choice:
+  category: preposition
+  name: {zh: 介词的搭配, en: The verb's own preposition}
+  explanation:
+    zh: 有些词语有固定的介词：对……感兴趣，给……打电话，跟……见面，对……来说。
+    en: Some expressions have a fixed preposition, as in 对…感兴趣, 给…打电话, 跟…见面 and 对…来说.
+  patterns:
+    - <opening> [<degree>? 感兴趣/有兴趣] [对?] [not-before(<listed-verb>) <object>] $ → 对 3 1
+    - <opening> [跟/给/在/向/关于] not-before(<place> <degree>) <object> <degree>/不? 感兴趣/有兴趣 $ → 对
+    - <opening> [对/向] <person> 打电话/写信/发短信/买 → 给
+    - <opening> [对/给/向] <person> 见面/结婚/聊天/吵架/一起 <break> → 跟
+    - <noun>/<intransitive> [给/跟/为] 身体/健康/眼睛/环境 (<degree>/不 好 | 很? 有好处/有害) $ → 对
+    - <person> [给/跟] <pronoun> <degree> 好/热情/友好/严格 。 → 对
+    - ^ <linker>? [给/为] <person> 来说 → 对
+    - ^ <linker>? 对 <person> [来看] → 来说
+  mends:
+    我很感兴趣中国文化。: 我对中国文化很感兴趣。
+    他跟历史很感兴趣。: 他对历史很感兴趣。
+    我常常对妈妈打电话。: 我常常给妈妈打电话。
+    我想给他见面。: 我想跟他见面。
+    跑步给身体很好。: 跑步对身体很好。
+    老师给我们很热情。: 老师对我们很热情。
+    给我来说，汉字很难。: 对我来说，汉字很难。
+    对他来看，这不难。: 对他来说，这不难。
+  leaves:
+    - 我有兴趣学习书法。
+
+locative:
+  category: preposition
+  name: {zh: 处所和方位词, en: Places and position words}
+  explanation:
+    zh: 普通名词表示处所时，后面要加“上”“里”等方位词；国名、地名后面不加“里”。动作的地点用“在”引出。
+    en: An ordinary noun needs a position word like 上 or 里 after it to be a place, and a place's name takes no 里. 在 brings in where something is done.
+  patterns:
+    - 在 <furniture> [] (有/睡觉/看书 | 。) → 上
+    - 在 <container> [] (有 | 。) → 里
+    - 在 中国/北京/上海/美国/日本/韩国/英国/法国/德国/泰国/西安/台湾/香港 [里/里面/里边] <break> →
+    - 在 [上/上面/上边/下面/下边/里/里面/里边/旁边/前面/前边/后面/后边/对面] [<furniture>/<container>/学校/图书馆/银行/教室] 。 → 2 1
+    - ^ <linker>? <time>? 我/他/她 (<time> <adverb>? | <frequency>) [] not-before(家/大学/中学/小学/高中/网上/路上/这/那/哪) <site> 里? <activity> $ → 在
+    - <opening> [在] 去/回 <place> $ →
+  mends:
+    你的书在桌子。: 你的书在桌子上。
+    手机在书包。: 手机在书包里。
+    我在中国里学习汉语。: 我在中国学习汉语。
+    猫在下面桌子。: 猫在桌子下面。
+    我常常图书馆看书。: 我常常在图书馆看书。
+    我明天在去北京。: 我明天去北京。
+  leaves:
+    - 书在桌子上。
+
+# 把 and 被
+
+ba-order:
+  category: ba_bei
+  name: {zh: “把”“被”句中否定词和能愿动词的位置, en: Negation and auxiliaries before 把 or 被}
+  explanation:
+    zh: “不”“没”“想”“应该”等放在“把”“被”的前面。
+    en: Words like 不, 没, 想 and 应该 come before 把 or 被.
+  patterns:
+    - not-after(<digit>/这/那/不/没) [把 (<object> | <person>/它)] [还? 没/没有 | 不? 想/应该/能/可以/会/愿意 | 别/不要/必须/已经] <action>/<listed-verb>/放/关/弄/忘/丢/扔/还/交/搬 not-before(… 的/当/看作/视为/作为) → 2 1
+    - "[被 <person>] [没/没有/已经] <action>/<listed-verb>/偷/弄/骗/骂 not-before(… 的) → 2 1"
+  mends:
+    我把作业没做完。: 我没把作业做完。
+    自行车被他没骑走。: 自行车没被他骑走。
+  leaves:
+    - 他把没做完的作业带回家了。
+
+ba-verb:
+  category: ba_bei
+  name: {zh: “把”“被”句的动词后要有其他成分, en: The verb after 把 or 被 needs a result}
+  explanation:
+    zh: “把”字句、“被”字句要说出结果，动词后面要有“了”“完”“在……”“给……”“成……”等。
+    en: A sentence with 把 or 被 states a result, so its verb needs something after it, such as 了, 完, 在…, 给… or 成….
+  patterns:
+    - not-after(<digit>/这/那) 把 <object> 做/写/看/读 [] 了? not-after(了) 。 → 完
+    - 请/帮我 <pronoun>? 把 门/窗户/灯/空调/电视/手机/电脑 关 [] $ → 上
+    - not-after(<digit>/这/那) 把 <object> 吃/喝/洗/卖/关/丢/忘/扔 [] $ → 了
+    - <noun> 被 <person>/人? 偷/吃/喝/骗 [] 。 → 了
+    - 把 <object>/它 放/挂/贴/摆/写/停 [了?] (<furniture>/<container> <locative> | 门口) $ → 在
+    - 把 <object>/它 送/还/交/借/寄/递/卖 [] <person> 了/吧? $ → 给
+    - 把 <person> 介绍 [] <person> 了/吧? $ → 给
+    - 把 <object>/它 翻译/换 [] <language>/人民币/美元 了? $ → 成
+  mends:
+    我把作业做。: 我把作业做完。
+    请把门关。: 请把门关上。
+    他把咖啡喝。: 他把咖啡喝了。
+    我的钱包被小偷偷。: 我的钱包被小偷偷了。
+    他把照片挂墙上。: 他把照片挂在墙上。
+    我把书还老师了。: 我把书还给老师了。
+    他把我介绍他的父母。: 他把我介绍给他的父母。
+    请把这句话翻译英语。: 请把这句话翻译成英语。
+  leaves:
+    - 他把咖啡喝完了。
+
+ba-needed:
+  category: ba_bei
+  name: {zh: 什么时候用“把”, en: When to use 把}
+  explanation:
+    zh: 说把某物放到某处，要用“把”。“喜欢”“知道”“看见”等动词不改变事物，不能用“把”。
+    en: Putting a thing somewhere needs 把. Verbs like 喜欢, 知道 and 看见 do nothing to their object, so they cannot take 把.
+  patterns:
+    - (<opening> | 请 <pronoun>?) [放/挂/贴/摆] [了?] [(<pronoun> 的 | 这/那 <measure>)? <thing>] 在/到 <place> 了? $ → 把 3 1
+    - <opening> [把] [<object>/<person>] [喜欢/知道/认识/看见/听见/听懂/爱/有] 了? $ → 3 2
+  mends:
+    我放书在桌子上。: 我把书放在桌子上。
+    我把这件事知道了。: 我知道这件事了。
+  leaves:
+    - 我放了一本书在桌子上。
+
+# Aspect
+
+habit-le:
+  category: aspect
+  name: {zh: 经常的、正在进行的动作不用“了”, en: No 了 for habits or ongoing actions}
+  explanation:
+    zh: 经常发生、正在进行或还只是打算的动作，动词后不用“了”。
+    en: A habit, an action in progress and a mere plan take no 了 after the verb.
+  patterns:
+    - <person>/以前/小时候 (常常/经常/总是 | 每天/每年/每周 <part-of-day>? 都) (在 <place> | 跟/和 <person> 一起?)? <doing>/去 [了] <object>/<place> $ →
+    - <person>/以前/小时候 常常/经常 (在 <place> | 跟/和 <person> 一起?)? <predicate>/迟到 [了] 。 →
+    - 正在 <action> [了] <object> →
+    - 正在 <predicate> [了] 。 →
+    - <person> <time>? 很? 想/打算/希望 <doing>/去 [了] <object>/<place> 。 →
+    - <person> 觉得/认为/以为/希望/打算 [了] <hanzi> →
+  mends:
+    我常常看了电影。: 我常常看电影。
+    他以前经常迟到了。: 他以前经常迟到。
+    她正在看了电视。: 她正在看电视。
+    他正在睡觉了。: 他正在睡觉。
+    我打算去了上海。: 我打算去上海。
+    我觉得了很累。: 我觉得很累。
+  leaves:
+    - 我常常吃了晚饭就去散步。
+
+cai-le:
+  category: aspect
+  name: {zh: “才”的句末不用“了”, en: No 了 with 才}
+  explanation:
+    zh: “才”表示事情发生得晚，句末不用“了”。
+    en: 才 says that something happened late, and its sentence takes no final 了.
+  patterns:
+    - <time>/<duration>/很晚 <person>? 才 (<predicate> | 来/到/回来/睡/走 | <doing> 完 <object>?) [了] $ →
+  mends:
+    他十点才起床了。: 他十点才起床。
+  leaves:
+    - 他六点就起床了。
+
+shi-de:
+  category: aspect
+  name: {zh: 是……的, en: "是…的 (when, where and how)"}
+  explanation:
+    zh: 强调已经发生的事的时间、地点或方式，用“是……的”，句末不用“了”。
+    en: To stress when, where or how something happened, use 是…的, with 的 and not 了 at the end.
+  patterns:
+    - <person> 不? 是 (<time> | 什么时候/怎么 | 坐/骑 <vehicle> | 从/在 <place> | 跟/和 <person> 一起?)+ (来/去/到/回 <place>? | 回来/买/认识/出生/毕业/学) [了] 吗? $ → 的
+    - <person> 是 (<past-day> | 什么时候/怎么 | 从 <place>) 来 <place>? [] 。/？ → 的
+  mends:
+    我是坐飞机来了。: 我是坐飞机来的。
+    他是去年来中国。: 他是去年来中国的。
+  leaves:
+    - 我是明天来。
+
+about-to:
+  category: aspect
+  name: {zh: “快要……了”和“就要……了”, en: "快要…了 and 就要…了 (about to)"}
+  explanation:
+    zh: 句中有具体的时间时，用“就要……了”，不用“快要……了”。
+    en: With a stated time, use 就要…了, not 快要…了.
+  patterns:
+    - <future-day> <time>? <person>? [快要/快] <predicate>/来/走/到 了? $ after(了) → 就要
+  mends:
+    我们下个月快要考试了。: 我们下个月就要考试了。
+  leaves:
+    - 我们快要考试了。
+
+# Words that are confused
+
+again:
+  category: word_choice
+  name: {zh: “再”和“又”, en: "再 and 又 (again)"}
+  explanation:
+    zh: 还没发生的重复用“再”，已经发生的重复用“又”。
+    en: 再 is for a repetition that is still to come, and 又 for one that has happened.
+  patterns:
+    - (想/打算/希望/请 <pronoun>? <future-day>? 能? | <future-day>/以后 <person>? 想/一定/会?) [又] not-before(… 了/又) <action> (一 次/遍/下 | <place>? 吧? $) → 再
+    - not-after(不/没/别/如果/要是/想/要 …) <past-day>/今天 <person>? [再] <action>/迟到/感冒/生病 了 not-before(…… 就) → 又
+    - ^ <person> [再] <action> 了 一 次/遍 → 又
+  mends:
+    请你又说一遍。: 请你再说一遍。
+    他昨天再迟到了。: 他昨天又迟到了。
+    我再看了一遍。: 我又看了一遍。
+  leaves:
+    - 明天又要考试了。
+
+verb-object:
+  category: word_choice
+  name: {zh: 动词和宾语的搭配, en: Verbs and their objects}
+  explanation:
+    zh: 有些名词要和固定的动词搭配：戴帽子，踢足球，骑自行车，弹钢琴。
+    en: Some nouns go with a fixed verb, as in 戴帽子, 踢足球, 骑自行车 and 弹钢琴.
+  patterns:
+    - "[穿] 着/了/上? (<count> <measure>/顶)? <modifier>? 帽子/眼镜/手表/口罩/手套/围巾/项链/戒指/耳环 → 戴"
+    - "[戴] 着/了/上? (<count> <measure>)? <modifier>? <jian>/裤子/裙子/鞋/鞋子/袜子 <noun-end> → 穿"
+    - "[打] 了/过? 足球 <noun-end> → 踢"
+    - "[踢/玩/玩儿] 了/过? 篮球/排球/网球/乒乓球/羽毛球 after(踢 … | 踢 <hanzi>+) → 打"
+    - "[做/玩/玩儿] 太极拳 → 打"
+    - "[开] 着? 自行车 <break> not-before(店/厂) → 骑"
+    - "[骑] 着? 汽车/公共汽车/公交车/出租车/火车/地铁/飞机 <noun-end> → 坐"
+    - <opening> [打/玩/玩儿/拉] 钢琴 <noun-end> → 弹
+    - <opening> [吃] 了/过? (<count> 杯/瓶/碗)? 汤/咖啡/牛奶/啤酒/果汁/可乐/水 $ → 喝
+    - <opening> [看] 了? 音乐 $ → 听
+    - "[做] 了/过? (一个/很多/一些/这个)? 错误 $ → 犯"
+    - <opening> [访问/参加] 了/过? <sight> $ → 参观
+    - "[参观] 了/过? <person> $ → 看望"
+    - <opening> [认识] <person>/<site> (在哪儿/在哪里/是谁/叫什么/住在哪儿) → 知道
+  mends:
+    她穿着一顶帽子。: 她戴着一顶帽子。
+    他戴着一件毛衣。: 他穿着一件毛衣。
+    我喜欢打足球。: 我喜欢踢足球。
+    他们在踢篮球。: 他们在打篮球。
+    爷爷每天做太极拳。: 爷爷每天打太极拳。
+    我开自行车去学校。: 我骑自行车去学校。
+    他骑地铁去公司。: 他坐地铁去公司。
+    她会玩钢琴。: 她会弹钢琴。
+    我喜欢吃汤。: 我喜欢喝汤。
+    我常常看音乐。: 我常常听音乐。
+    我做了一个错误。: 我犯了一个错误。
+    我们访问了长城。: 我们参观了长城。
+    我想参观我的奶奶。: 我想看望我的奶奶。
+    我不认识他在哪儿。: 我不知道他在哪儿。
+  leaves:
+    - 他做了错误的决定。
+
+zai-zuo:
+  category: same_sound
+  name: {zh: “在”和“再”、“坐”和“做”, en: "在 and 再, 坐 and 做"}
+  explanation:
+    zh: “在”表示地点，“再”表示重复；“坐”用于车、船、飞机，“做”用于事情。
+    en: 在 is “at” and 再 is “again”. 坐 is for vehicles, and 做 is “to do”.
+  patterns:
+    - <person>/住/坐/站/放/<adverb> [再] not-before(<listed-verb>/<action>/家 <hanzi> not-after(里)) <place> (<activity> | $) → 在
+    - 请 <pronoun>? [在] <action> 一 遍/次 → 再
+    - <opening> [做/作] 了? <vehicle> (去/来/回/到/上班/上学) → 坐
+    - "[坐] 了/完? 作业/家务/早饭/午饭/晚饭/中国菜/运动 → 做"
+  mends:
+    我住再北京。: 我住在北京。
+    请在说一遍。: 请再说一遍。
+    我做飞机去上海。: 我坐飞机去上海。
+    我在家坐作业。: 我在家做作业。
+  leaves:
+    - 他在说一个故事。
