@@ -5,6 +5,8 @@ import io
 import tempfile
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -133,7 +135,36 @@ def test_a_data_row_is_not_taken_for_the_header(read):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("郑爽", "gbk"), ("小说", "gbk"), ("café £5", "utf-8"), ("да", "utf-8"), ("我是学生", "utf-16-le")],
+    [
+        ("俞志鹏", "gbk"),
+        ("café £5", "utf-8"),
+        ("a", "ascii"),
+        ("我們坐港鐵去深水埗，再到鰂魚涌。", "big5hkscs"),
+        ("馬丁‧路德在三點～五點之間來過。", "cp950"),
+        ("English first. " * 3000 + "我们去图书馆看书。", "gbk"),
+    ],
+    ids=lambda value: value[:9],
 )
-def test_short_text_that_is_valid_in_two_encodings(read, text, encoding):
+def test_text_that_is_valid_in_several_encodings(read, text, encoding):
     assert texts(read(text.encode(encoding), "txt")) == [text]
+
+
+def test_a_named_encoding_wins_over_valid_utf8(read):
+    assert texts(read("郑爽".encode("gbk"), "txt", encoding="gbk")) == ["郑爽"]
+
+
+def test_big5_with_a_foreign_sign_is_not_taken_for_gb18030(read):
+    text = "這本書在法國賣五€，比我們學校附近的書店便宜很多，所以我多買了兩本送給同學。"
+    with pytest.raises(InputError, match=r"--encoding.*cp950"):
+        read(text.encode("cp950"), "txt")
+    assert texts(read(text.encode("cp950"), "txt", encoding="cp950")) == [text]
+
+
+@pytest.mark.parametrize("is_repeated", [True, False])
+def test_parquet_with_large_cells_is_read_in_bounded_memory(tmp_path, is_repeated):
+    cells = [f"{0 if is_repeated else number:0100000}" for number in range(600)]
+    options = {"use_dictionary": is_repeated, "write_batch_size": 8}
+    pq.write_table(pa.table({"text": ["好"] * len(cells), "page": cells}), tmp_path / "in", **options)
+    before, rows = pa.total_allocated_bytes(), Reader("text").read(str(tmp_path / "in"), "parquet")
+    for cell, row in zip(cells, rows, strict=True):
+        assert row.fields["page"] == cell and pa.total_allocated_bytes() - before < 30 << 20

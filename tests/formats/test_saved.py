@@ -19,6 +19,8 @@ from zhupi.errors import InputError
 from zhupi.formats.read import Reader
 from zhupi.formats.text import read_lines
 
+CASES = Path(__file__).parents[1] / "cases/files"
+
 
 def save_workbook(path, **sheets):
     book = Workbook()
@@ -63,18 +65,34 @@ def test_a_table_reads_alike_however_it_was_saved(texts, encoding, delimiter, ne
 
 def test_a_workbooks_cells_and_sheets(tmp_path, caplog):
     path, day = tmp_path / "in.xlsx", datetime(2026, 3, 1)
-    one = [["id", "text", "day"], [7, "甲_x000D_", day], [0.1 + 0.2, True, None, "aside"], [1, "=A1"]]
+    one = [
+        ["id", "text", "day"],
+        [7, "甲_x000D_", day],
+        [0.1 + 0.2, True, None, "aside"],
+        [1, "=A1"],
+        ["#N/A", "丁"],
+    ]
     book = save_workbook(path, notes=[["read me"]], one=one, two=[["Text"], ["乙"]], old=[["text"], ["丙"]])
     book["one"]["A2"].number_format, book["old"].sheet_state = "000", "hidden"
     book.save(path)
-    first, second, unsaved, last = Reader("text").read(str(path), "xlsx")
+    first, second, unsaved, failed, last = Reader("text").read(str(path), "xlsx")
     assert first.fields == {"id": "007", "text": "甲\r", "day": "2026-03-01"}
     assert second.fields == {"id": "0.3", "text": "TRUE", "day": "", "column 4": "aside"}
     assert "formula" in unsaved.error and unsaved.place.endswith("sheet one, row 4")
+    assert failed.fields == {"id": "#N/A", "text": "丁", "day": ""}
     assert last.fields == {"text": "乙"} and "sheet notes" in caplog.text and "sheet old" in caplog.text
 
 
-@pytest.mark.parametrize(("format", "named"), [("xlsx", "'essay'.*--column"), ("csv", "--input-format xlsx")])
+def test_a_workbook_whose_styles_are_odd_and_whose_table_is_not_at_a1(tmp_path):
+    assert fields(CASES / "emptyfill.xlsx", "xlsx")[0] == {"id": "1", "text": "他跑的很快。"}
+    book = save_workbook(tmp_path / "in", one=[[], [None, None, "text", "id"], [None, None, "甲", 7]])
+    book["one"]["D3"].number_format = "000"
+    book.save(tmp_path / "in")
+    (row,) = Reader("text").read(str(tmp_path / "in"), "xlsx")
+    assert row.fields == {"text": "甲", "id": "007"} and row.place.endswith("row 3")
+
+
+@pytest.mark.parametrize(("format", "named"), [("xlsx", "'essay'.*--column"), ("csv", "end in .xlsx")])
 def test_a_workbook_that_cannot_be_used_says_why(tmp_path, format, named):
     save_workbook(tmp_path / "in", one=[["essay"], ["甲"]])
     with pytest.raises(InputError, match=named):
@@ -102,7 +120,6 @@ def test_every_command_takes_a_table(zhupi, tiny_model, rated, cogen, name):
     ("pack", "filler", "named"),
     [
         (gzip.compress, b"\n", "gzip file unpacks to over the limit of 2 MiB"),
-        (lambda data: gzip.compress(gzip.compress(data)), b"\n", "gzip file unpacks"),
         (lambda data: bz2.compress(data[: 4 << 20], 1), b"\n", "bzip2 file unpacks"),
         (bytes, b"a", "line 1: is over the limit of 2,097,152 characters"),
     ],

@@ -42,6 +42,10 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MaxJsonDepth = Annotated[int | None, Option(min=1, help="The deepest JSON nesting. Default: 64.")]
 Engine = Annotated[EngineName, Option(help="auto uses Ray for large input, or when an address is given.")]
 Address = Annotated[str | None, Option(help="A Ray cluster to join. Default: RAY_ADDRESS.")]
-Encoding = Annotated[str | None, Option(help="The input's encoding. Default: detected.")]
+Encoding = Annotated[str | None, Option(help="The encoding of every text file given. Default: detected.")]
+JoinLines = Annotated[
+    bool,
+    Option("--join-lines", help="In a hard-wrapped text file, read sentences on across the line breaks."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress or summary.")]

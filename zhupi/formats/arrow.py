@@ -13,19 +13,23 @@ _SCALARS = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.boo
 
 
 def schema_of(record_type: type) -> pa.Schema:
+    """Returns the Arrow schema of a dataclass."""
     return pa.schema(list(_arrow_type(record_type)))
 
 
 def to_table(records: Sequence[Any], record_type: type) -> pa.Table:
+    """Returns records of one dataclass as a table with its schema."""
     return pa.Table.from_pylist([to_dict(record) for record in records], schema_of(record_type))
 
 
 def to_dict(record: Any) -> dict[str, Any]:
+    """Returns a dataclass record as plain dictionaries and lists."""
     record_type: Any = type(record)
     return _adapter(record_type).dump_python(record)
 
 
 def from_dict(values: dict[str, Any], record_type: type) -> Any:
+    """Returns the record that `to_dict` spelt out. Raises `ValueError` if the values do not fit it."""
     return _adapter(record_type).validate_python(values)
 
 

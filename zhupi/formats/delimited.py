@@ -16,16 +16,30 @@ _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
 def escape_formula(cell: str) -> str:
-    """A cell that looks escaped already gets another apostrophe, so that reading undoes this exactly."""
+    """Returns a cell with an apostrophe before it, if a spreadsheet would run it as a formula.
+
+    A cell that looks escaped already gets another apostrophe, so that reading undoes this exactly.
+    """
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def unescape_formula(cell: str) -> str:
+    """Returns a cell as it was before `escape_formula`."""
     return cell[1:] if escape_formula(cell[1:]) == cell != cell[1:] else cell
 
 
 def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], usual: str) -> Iterator[Row]:
-    """The header is the first line with one of `columns` under some delimiter; above it is a title."""
+    """Yields a table's rows. The header is the first line with one of `columns`; above it is a title.
+
+    Args:
+        lines: The file's lines with their endings.
+        location: Its name, for messages.
+        columns: The names that the text's column may have.
+        usual: The delimiter to try first.
+
+    Raises:
+        InputError: If no header is found. A broken row carries its own error.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
     top = list(islice(lines, HEADER_SEARCH_ROWS))
     if not any(line.strip() for line in top):

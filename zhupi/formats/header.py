@@ -28,6 +28,17 @@ def no_header(location: str, rows: Sequence[Sequence[str]], columns: Sequence[st
 
 
 class Header:
+    """The names of a table's columns, stripped and made distinct.
+
+    Args:
+        written: The header's cells.
+        column: The text's column, which the header may spell in other case or with stray spaces.
+        location: The file's name, for messages.
+
+    Raises:
+        InputError: If the header lacks that column or has it twice.
+    """
+
     def __init__(self, written: Sequence[str], column: str, location: str) -> None:
         found = find_column(written, column)
         if found is None:
@@ -43,7 +54,10 @@ class Header:
             self.names.append(name)
 
     def fields(self, cells: Sequence[str]) -> dict[str, str]:
-        """An empty cell with no name above it is left out. One beyond the header is named by its number."""
+        """Returns a row's cells by name.
+
+        An empty cell with no name above it is left out. One beyond the header is named by its number.
+        """
         columns = enumerate(zip_longest(self.names, self._is_named, cells), 1)
         return {
             f"column {number}" if name is None else name: cell or ""

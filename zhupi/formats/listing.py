@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 
 from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.text import STDIN
+from zhupi.progress import counted
 from zhupi.storage.location import Location
 
 log = logging.getLogger(__name__)
@@ -21,12 +22,17 @@ _FORMATS = {
     ".ndjson": "jsonl",
     ".json": "json",
     ".parquet": "parquet",
-    ".xlsx": "xlsx",
+    **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], "xlsx"),
+    ".srt": "srt",
+    ".vtt": "vtt",
+    ".ass": "ass",
+    ".ssa": "ass",
     ".para": "para",
 }
 
 
 def format_of(location: str) -> str | None:
+    """Returns the format that a name's extension shows, with or without `.gz`, or None."""
     return _FORMATS.get(PurePath(Location(location).without_query.lower().removesuffix(".gz")).suffix.strip())
 
 
@@ -79,10 +85,12 @@ def _data_files(names: Iterable[str], folder: str) -> list[str]:
     if not files:
         raise InputError(f"{folder}: holds no file that ends in {', '.join(_FORMATS)}; name the files")
     if others := sorted(set(visible) - set(files)):
-        log.warning("%s: skipped %d file(s) of unknown format, such as %s", folder, len(others), others[0])
+        log.warning(
+            "%s: skipped %s of unknown format, such as %s", folder, counted(len(others), "file"), others[0]
+        )
     return files
 
 
 def natural_order(name: str) -> list[str | int]:
-    """essay2 before essay10."""
+    """Returns a sorting key that puts essay2 before essay10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name))]

@@ -24,7 +24,11 @@ _FULL_MEMBERS = 10
 
 
 def unpacked_limit() -> int:
-    """In bytes. It is a variable of the environment because every reader of every command obeys it."""
+    """Returns the limit in bytes, which every reader takes from the environment.
+
+    Raises:
+        InputError: If the variable is no whole number of MiB.
+    """
     mebibytes = os.environ.get(LIMIT_SETTING, "").strip() or "100"
     if not mebibytes.isdecimal() or not 0 < int(mebibytes) < 1 << 30:
         raise InputError(f"{LIMIT_SETTING} is {mebibytes!r}; set it to a whole number of MiB")
@@ -44,9 +48,11 @@ class Joined(io.BufferedIOBase):
         self._pieces, self._piece, self.count = pieces, io.BytesIO(), 0
 
     def readable(self) -> bool:
+        """Returns True."""
         return True
 
     def read(self, size: int | None = -1) -> bytes:
+        """Returns so many bytes, or fewer at the end. Without a size, it returns all that are left."""
         wanted = -1 if size is None else size
         taken = bytearray(self._piece.read(wanted))
         while len(taken) != wanted and (piece := next(self._pieces, None)) is not None:
@@ -64,7 +70,11 @@ def compression_of(start: bytes) -> str | None:
 
 
 def decompress(packed: Joined, compression: str, name: str) -> Iterator[bytes]:
-    """A corpus may be of any size, so the limit is on what each MiB of the file unpacks to."""
+    """Yields the unpacked bytes of a gzip or bzip2 stream.
+
+    Raises:
+        InputError: If one MiB unpacks to more than the limit. The whole may be of any size.
+    """
     limit = unpacked_limit()
     with (gzip.open if compression == "gzip" else bz2.open)(packed) as file:
         while True:
@@ -79,7 +89,11 @@ def decompress(packed: Joined, compression: str, name: str) -> Iterator[bytes]:
 
 
 def open_zip(stream: IO[bytes], name: str, kind: str) -> zipfile.ZipFile:
-    """An archive whose members are sound, and are within the limit."""
+    """Opens a ZIP archive. `name` and `kind`, such as `.docx`, are for messages.
+
+    Raises:
+        InputError: If it is damaged or encrypted, or a member is over the limit.
+    """
     stream = stream if stream.seekable() else io.BytesIO(stream.read())
     if stream.read(len(OLE_MARK)) == OLE_MARK:
         raise InputError(

@@ -17,16 +17,27 @@ from zhupi.formats.delimited import read_delimited
 from zhupi.formats.rows import Row, find_column, first_present, no_such_column
 from zhupi.formats.sections import Section, line_sections, read_section, row_group_sections
 from zhupi.formats.sheets import read_workbook
+from zhupi.formats.subtitles import SUBTITLES, read_subtitles
 from zhupi.formats.text import open_bytes, read_lines
 
-FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx")
+FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx", *SUBTITLES)
 MAX_JSON_DEPTH = 64
 _ROWS_TO_FIND_COLUMN = 100
 _ARRAY = re.compile(r"\s*\[\s*(\{|$)")
-_BATCH_ROWS, _BATCH_BYTES = 4096, 4 << 20
+_BATCH_ROWS, _BATCH_BYTES = 64, 1 << 20
+"""A file states the size of a repeated cell only once, so a batch has few rows whatever its stated bytes."""
 
 
 class Reader:
+    """Reads the rows of files in any of `FORMATS`.
+
+    Args:
+        column: The column that holds the text.
+        encoding: That of text files. Without one, it is detected.
+        max_json_depth: A JSON record that is nested deeper is rejected.
+        aliases: A file that lacks `column` may have one of these instead, which keeps its own name.
+    """
+
     def __init__(
         self,
         column: str,
@@ -34,7 +45,6 @@ class Reader:
         max_json_depth: int = MAX_JSON_DEPTH,
         aliases: Sequence[str] = (),
     ) -> None:
-        """A file that lacks `column` may have one of `aliases` instead, which keeps its own name."""
         self.columns = (column, *aliases)
         self.column, self.encoding, self._max_depth = column, encoding, max_json_depth
         self.section: Section | None = None
@@ -61,6 +71,8 @@ class Reader:
             return self._parquet(location)
         if format == "xlsx":
             return read_workbook(location, self.columns)
+        if format in SUBTITLES:
+            return read_subtitles(location, format, self.column, self.encoding)
         lines = read_section(location, self.section) if self.section else read_lines(location, self.encoding)
         if format in ("csv", "tsv"):
             return read_delimited(lines, location, self.columns, "," if format == "csv" else "\t")
@@ -134,7 +146,9 @@ class Reader:
         }
         with open_bytes(location) as stream:
             try:
-                file = pq.ParquetFile(stream if stream.seekable() else io.BytesIO(stream.read()))
+                source = stream if stream.seekable() else io.BytesIO(stream.read())
+                # Without a buffer, a row group's whole column is read at once.
+                file = pq.ParquetFile(source, buffer_size=_BATCH_BYTES, pre_buffer=False)
                 schema, number = file.schema_arrow, self._first_line - 1
                 column = first_present(schema.names, self.columns)
                 if (found := find_column(schema.names, column)) is None:
@@ -153,10 +167,11 @@ def _batches(file: pq.ParquetFile, section: Section) -> Iterator[pa.RecordBatch]
     for number in range(section.start, section.end):
         group = file.metadata.row_group(number)
         rows = min(_BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1) + 1, _BATCH_ROWS)
-        yield from file.iter_batches(rows, [number])
+        yield from file.iter_batches(rows, [number], use_threads=False)
 
 
 def is_deeper(value: Any, limit: int) -> bool:
+    """Returns whether a JSON value has more than `limit` levels of lists and objects."""
     level = [value]
     for _ in range(limit + 1):
         containers = [item for item in level if isinstance(item, dict | list)]

@@ -3,28 +3,52 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from zhupi.errors import InputError
 from zhupi.formats.text import is_encodable
 from zhupi.formats.values import without_bad_bytes
+from zhupi.progress import counted
 
 MAX_CHARACTERS = 200_000
 Item = TypeVar("Item")
 
 
+class Frame(NamedTuple):
+    """What stands around a cue's text in its subtitle file, with line feeds for line endings."""
+
+    format: str
+    before: str
+    after: str
+    newline: str
+    """The file's own line ending."""
+    mark: str
+    """A byte order mark, if one belongs before this cue."""
+    is_last: bool
+
+
 @dataclass(frozen=True)
 class Row:
+    """A row's values by column. If it could not be read, `error` says why."""
+
     fields: dict[str, Any]
     place: str
     """The file and line, for messages."""
     error: str | None = None
     types: Mapping[str, Any] | None = None
     """The Arrow types that a Parquet file declares for the fields."""
+    frame: Frame | None = None
 
 
 def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> str | None:
-    """Why a row's value cannot go to a model."""
+    """Returns why a row's value cannot go to a model, or None if it can.
+
+    Args:
+        value: The value.
+        name: What the message calls it.
+        limit: The most characters that it may have.
+        unit_and_remedy: What the limit is for and what to do, such as `one row; split it`.
+    """
     if not isinstance(value, str):
         return f"{name} is missing" if value is None else f"{name} is {type(value).__name__}, not a string"
     if len(value) > limit:
@@ -36,6 +60,7 @@ def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> str |
 
 
 def same_name(one: Any, other: str) -> bool:
+    """Returns whether two column names differ only in case or in stray spaces."""
     return str(one).strip().casefold() == other.strip().casefold()
 
 
@@ -56,15 +81,21 @@ def value_in(fields: Mapping[str, Any], *columns: str) -> Any:
 
 
 def choose_columns(fields: Sequence[str], chosen: Sequence[str]) -> tuple[str, ...]:
-    """The column for each of a model's inputs: its own name, unless the user names them all."""
+    """Returns the column for each of a model's inputs: its own name, unless the user chose them all.
+
+    Raises:
+        InputError: If `chosen` does not have one distinct name for each field.
+    """
     if chosen and not len(chosen) == len(set(chosen)) == len(fields):
-        raise InputError(f"name {len(fields)} different column(s), for {', '.join(fields)} in this order")
+        wanted = counted(len(fields), "different column")
+        raise InputError(f"name {wanted}, for {', '.join(fields)} in this order")
     return tuple(chosen or fields)
 
 
 def no_such_column(
     location: str, column: str, names: Iterable[str], aliases: Sequence[str] = ()
 ) -> InputError:
+    """Returns the refusal of a file whose `names` include neither `column` nor one of its `aliases`."""
     listed, wanted = ", ".join(map(repr, names))[:200] or "none", " or ".join(map(repr, [column, *aliases]))
     remedy = "rename one, or use --column where the command has it"
     return InputError(f"{location}: has no column {wanted} (its columns: {listed}); {remedy}")
@@ -85,6 +116,7 @@ def result_record(number: int, fields: Mapping[str, Any], result: Mapping[str, A
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Yields the items in lists of `size`. The last list may be shorter."""
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch

@@ -4,7 +4,7 @@ import codecs
 import io
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from zhupi.formats.packed import unpacked_limit
@@ -12,7 +12,7 @@ from zhupi.formats.text import decode_section, encoding_of_plain_file, open_byte
 
 SECTION_BYTES = 512 << 10
 _LOOK_AHEAD = 16 << 10
-_KEEP_LINE_FEEDS = {"utf-8", "ascii", "gb18030", "gbk", "gb2312", "big5", "big5hkscs", "cp950"}
+_KEEP_LINE_FEEDS = {"utf-8", "utf-8-sig", "ascii", "gb18030", "gbk", "gb2312", "big5", "big5hkscs", "cp950"}
 """Encodings in which the byte of a line feed is never a part of another character."""
 
 
@@ -33,6 +33,8 @@ def line_sections(location: str, size: int, encoding: str | None) -> list[Sectio
         return []
     if codecs.lookup(encoding).name not in _KEEP_LINE_FEEDS:
         return []
+    # A mark counts only at the file's start, where `read_section` drops it.
+    encoding = "utf-8" if codecs.lookup(encoding).name == "utf-8-sig" else encoding
     with open_bytes(location) as stream:
         if b"\n" not in stream.read(SECTION_BYTES):
             return []
@@ -75,3 +77,11 @@ def read_section(location: str, section: Section) -> Iterator[str]:
             content += more[: more.find(b"\n") + 1 or None]
     stream = io.BytesIO(content)
     return decode_section(stream, location, section.encoding, section.first_line, has_mark=not section.start)
+
+
+def read_after(location: str, section: Section) -> Iterator[str]:
+    """Yields the lines of the file that follow a section's. Raises `InputError` if it cannot be read."""
+    with open_bytes(location) as stream:
+        size = stream.seek(0, io.SEEK_END)
+    for start in range(section.end, size, _LOOK_AHEAD):
+        yield from read_section(location, replace(section, start=start, end=start + _LOOK_AHEAD))

@@ -1,17 +1,15 @@
-"""Excel workbooks. Cells become the text that a CSV of them would hold."""
+"""Workbooks, as Excel, WPS and LibreOffice save them. Cells become the text that a CSV of them would hold."""
 
+import io
 import logging
-import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime, time
 from itertools import chain, islice
 from typing import Any
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.header import HEADER_SEARCH_ROWS, Header, header_column, no_header
-from zhupi.formats.packed import open_zip
+from zhupi.formats.packed import OLE_MARK, open_zip
 from zhupi.formats.rows import Row
 from zhupi.formats.text import open_bytes
 
@@ -22,12 +20,15 @@ _Cells = list[str | None]
 
 
 def read_workbook(location: str, columns: Sequence[str]) -> Iterator[Row]:
-    """The rows of every visible sheet that has one of `columns`."""
+    """Yields the rows of every visible sheet that has one of `columns`, and warns of the other sheets.
+
+    Raises:
+        InputError: If the file is no workbook, has a password, or has none of the columns on any sheet.
+    """
     skipped: dict[str, list[list[str]]] = {}
     is_found = False
     with open_bytes(location) as stream, _as_input_error(location):
-        checked = open_zip(stream, location, ".xlsx")
-        for title, rows in _sheets(checked.fp, location):
+        for title, rows in _sheets(stream.read(), location):
             top = list(islice(rows, HEADER_SEARCH_ROWS))
             texts = [[cell or "" for cell in cells] for cells in top]
             headers = ((n, header_column(texts[: n + 1], columns)) for n in range(len(top)))
@@ -53,49 +54,52 @@ def _row(header: Header, cells: _Cells, place: str) -> Row:
 
 @contextmanager
 def _as_input_error(location: str) -> Iterator[None]:
+    from lxml.etree import LxmlError
+    from python_calamine import CalamineError, PasswordError
+
     try:
         yield
     except InputError:
         raise
-    # openpyxl raises whatever a damaged part happens to cause.
-    except Exception as error:
-        raise InputError(f"{location}: not readable as .xlsx ({first_line(error)}); save it again") from None
+    except PasswordError:
+        raise InputError(f"{location}: is encrypted; save it with no password") from None
+    except (CalamineError, LxmlError, LookupError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{location}: not readable as a workbook ({first_line(error)}); save it again"
+        ) from None
 
 
-def _sheets(stream: Any, location: str) -> Iterator[tuple[str, Iterator[_Cells]]]:
-    from openpyxl import load_workbook
+def _sheets(content: bytes, location: str) -> Iterator[tuple[str, Iterator[_Cells]]]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
-    with warnings.catch_warnings(action="ignore"):
-        # A book shows either values or formulas, and only both tell an empty cell from an unsaved value.
-        books = [load_workbook(stream, read_only=True, data_only=saved) for saved in (True, False)]
-    for values, formulas in zip(*(book.worksheets for book in books), strict=True):
-        if values.sheet_state != "visible":
-            log.warning("%s: skipped the hidden sheet %s", location, values.title)
+    from zhupi.formats.xlsx_cells import special_cells
+
+    archive = None if content.startswith(OLE_MARK) else open_zip(io.BytesIO(content), location, ".xlsx")
+    book = load_workbook(io.BytesIO(content))
+    for sheet in book.sheets_metadata:
+        if sheet.typ != SheetTypeEnum.WorkSheet:
             continue
-        # Some programs state a sheet's size wrongly, which would cut rows off.
-        values.reset_dimensions()
-        formulas.reset_dimensions()
-        yield values.title, map(_cells, values.rows, formulas.rows)
+        if sheet.visible != SheetVisibleEnum.Visible:
+            log.warning("%s: skipped the hidden sheet %s", location, sheet.name)
+            continue
+        special = special_cells(archive, sheet.name) if archive else {}
+        yield sheet.name, _rows(book.get_sheet_by_name(sheet.name), special)
 
 
-def _cells(values: Sequence[Any], formulas: Sequence[Any]) -> _Cells:
-    """Formatting alone can stretch a row over 16,384 columns, so the empty end is cut off."""
-    width = max((index for index, cell in enumerate(formulas, 1) if cell.value is not None), default=0)
-    return list(map(_text, values[:width], formulas))
+def _rows(sheet: Any, special: dict[int, dict[int, str | None]]) -> Iterator[_Cells]:
+    """The library's rows begin at the first column that has a value, and all have the same width."""
+    rows, margin = sheet.iter_rows(), sheet.start[1] if sheet.start else 0
+    for number in range(max([sheet.end[0] if sheet.end else -1, *special]) + 1):
+        cells: _Cells = [*[""] * margin, *map(_text, next(rows, ()))]
+        for column, text in special.get(number, {}).items():
+            cells += [""] * (column + 1 - len(cells))
+            cells[column] = text
+        while cells and cells[-1] == "":
+            cells.pop()
+        yield cells
 
 
-def _text(cell: Any, formula: Any) -> str | None:
-    match cell.value:
-        case None:
-            return None if formula.data_type == "f" and cell.data_type == "n" else ""
-        case bool(value):
-            return str(value).upper()
-        case int(value) if zeros := re.fullmatch("(0+)(_.)?", cell.number_format):
-            return str(value).zfill(len(zeros[1]))
-        case float(value):
-            return f"{value:.15g}"
-        case datetime() as value if value.time() == time():
-            return value.date().isoformat()
-    from openpyxl.utils.escape import unescape
-
-    return unescape(str(cell.value))
+def _text(value: Any) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) <= 2**53 else f"{value:.15g}"
+    return str(value).upper() if isinstance(value, bool) else str(value)

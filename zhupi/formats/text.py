@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -12,22 +13,37 @@ from pathlib import Path
 from typing import IO
 
 from zhupi.errors import InputError, first_line
-from zhupi.formats.encodings import detect_encoding
 from zhupi.formats.packed import LIMIT_SETTING, Joined, compression_of, decompress, unpacked_limit
 from zhupi.storage.location import Location
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 20
+_ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "gb18030",
+    "big5hkscs",
+)
+_ASCII_RUN = re.compile(rb"(?<=[ -~])[\t\n\r -~]{16,}")
+"""chardet weighs only the first 16 KB, which English or a subtitle's fonts could fill."""
+_AS_ON_WINDOWS = str.maketrans("•､‾∼♁☉¥¢£￭", "‧﹑¯～⊕⊙￥￠￡▓")
+"""The signs that Python's table for Big5-HKSCS maps otherwise than Windows and browsers do."""
 
 
 def add_to_digest(digest: "hashlib._Hash", location: str | Path) -> None:
+    """Adds a file's bytes to a digest. Raises `InputError` if it cannot be read."""
     with open_bytes(location) as stream:
         while block := stream.read(1 << 20):
             digest.update(block)
 
 
 def can_reread(location: str | Path) -> bool:
-    """False for a pipe, which a first look would use up."""
+    """Returns whether an input can be read twice. A pipe cannot, as a first look would use it up."""
     return Location(location).is_uri or (
         str(location) != STDIN and (Path(location).is_file() or Path(location).is_dir())
     )
@@ -52,22 +68,39 @@ def open_bytes(location: str | Path) -> Iterator[IO[bytes]]:
 
 
 def read_lines(location: str | Path, encoding: str | None = None) -> Iterator[str]:
-    """Lines with their endings. Only LF, CRLF and CR end a line; a bad byte becomes a lone surrogate."""
+    """Yields a file's lines with their endings. Only LF, CRLF and CR end a line.
+
+    Args:
+        location: A path, a URI or `-`. The file may be packed with gzip or bzip2.
+        encoding: Its encoding. Without one, it is detected. A bad byte becomes a lone surrogate.
+
+    Raises:
+        InputError: If the file cannot be read, is no text, or is over a limit.
+    """
     with open_bytes(location) as stream:
         yield from decode_lines(stream, str(location), encoding)
 
 
 def read_clean_lines(location: str | Path, encoding: str | None = None) -> Iterator[str]:
     """Lines without their endings, for files in which one bad byte spoils the whole."""
-    return checked_lines(read_lines(location, encoding), str(location))
+    return checked_lines(read_lines(location, encoding), str(location), encoding=encoding)
 
 
-def checked_lines(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[str]:
+def checked_lines(
+    lines: Iterable[str], name: str, first_line: int = 1, encoding: str | None = None
+) -> Iterator[str]:
     """The lines without their endings. Raises `InputError` at the first with a bad byte."""
     for number, line in enumerate(lines, first_line):
         if not is_encodable(line):
-            raise InputError(f"{name}, line {number}: invalid bytes; save the file as UTF-8")
+            raise InputError(f"{name}, line {number}: invalid bytes; {encoding_remedy(encoding)}")
         yield line.rstrip("\r\n")
+
+
+def encoding_remedy(encoding: str | None) -> str:
+    """Returns the advice for a file with invalid bytes, which was read with this value of `--encoding`."""
+    if encoding:
+        return f"--encoding applies to every file, so save this one as {encoding} or leave the option out"
+    return "save the file as UTF-8, or name its --encoding"
 
 
 def encoding_of_plain_file(location: str, encoding: str | None) -> str | None:
@@ -75,17 +108,20 @@ def encoding_of_plain_file(location: str, encoding: str | None) -> str | None:
     check_encoding(encoding)
     with open_bytes(location) as stream:
         sample = stream.read(_SAMPLE_BYTES)
-    return None if compression_of(sample) else encoding or detect_encoding(sample, location)
+    return None if compression_of(sample) else encoding or _encoding_of(sample, location)
+
+
+def read_text(location: str, encoding: str | None = None) -> tuple[str, str]:
+    """Returns a file's whole text as `read_lines` reads it, and its encoding. Raises `InputError`."""
+    with open_bytes(location) as stream:
+        plain, encoding = _unpacked(stream, location, encoding)
+        return "".join(decode_section(plain, location, encoding)), encoding
 
 
 def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
-    check_encoding(encoding)
-    sample, whole = _sampled(stream)
-    # A browser may pack a gzip file once more as it saves it.
-    for _ in range(2):
-        if compression := compression_of(sample):
-            sample, whole = _sampled(Joined(decompress(whole, compression, name)))
-    yield from decode_section(whole, name, encoding or detect_encoding(sample, name))
+    """Yields the lines of an open file, as `read_lines` does. `name` is for messages."""
+    plain, encoding = _unpacked(stream, name, encoding)
+    yield from decode_section(plain, name, encoding)
 
 
 def decode_section(
@@ -102,16 +138,48 @@ def decode_section(
                     f"split it, or raise {LIMIT_SETTING}"
                 )
             if line := line.removeprefix("\ufeff") if has_mark and number == 1 else line:
-                yield line
+                yield line.translate(_AS_ON_WINDOWS) if encoding == "big5hkscs" else line
     except UnicodeError:
         raise InputError(f"{name}: not valid {encoding}; name its encoding with --encoding") from None
 
 
 def check_encoding(encoding: str | None) -> None:
+    """Raises `InputError` unless this is None or the name of a text encoding."""
     try:
         io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
     except LookupError:
         raise InputError(f"{encoding!r} is not an encoding; give --encoding one such as gb18030") from None
+
+
+def _unpacked(stream: IO[bytes], name: str, encoding: str | None) -> tuple[Joined, str]:
+    check_encoding(encoding)
+    sample, whole = _sampled(stream)
+    if compression := compression_of(sample):
+        sample, whole = _sampled(Joined(decompress(whole, compression, name)))
+    return whole, encoding or _encoding_of(sample, name)
+
+
+def _encoding_of(sample: bytes, name: str) -> str:
+    """A file that is valid in no encoding counts as UTF-8, so that a bad byte spoils only its own row."""
+    import chardet
+
+    sample = _ASCII_RUN.sub(b"", sample)
+    found = chardet.detect(
+        sample,
+        max_bytes=_SAMPLE_BYTES,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )
+    if not found["encoding"]:
+        raise InputError(
+            f"{name}: looks binary; if it is text, name its --encoding; "
+            "a workbook's name must end in .xlsx, and only `zhupi review` reads a .docx"
+        )
+    # Nearly any bytes are valid GB18030, and real text of some length scores far higher.
+    if found["encoding"] == "gb18030" and found["confidence"] < 0.02 and len(sample) > 64:
+        raise InputError(f"{name}: its encoding is unclear; name it with --encoding, such as cp950 for Big5")
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
 
 
 def _sampled(stream: IO[bytes] | Joined) -> tuple[bytes, Joined]:
@@ -121,6 +189,7 @@ def _sampled(stream: IO[bytes] | Joined) -> tuple[bytes, Joined]:
 
 
 def is_encodable(text: str) -> bool:
+    """Returns whether a text is free of the lone surrogates that stand for invalid bytes."""
     try:
         text.encode()
     except UnicodeEncodeError:

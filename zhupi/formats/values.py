@@ -10,6 +10,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def to_json(value: Any) -> str:
+    """Returns a value as JSON, with null for NaN, ISO text for a date and Base64 for bytes."""
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False, default=_spell)
     except ValueError:
@@ -18,12 +19,14 @@ def to_json(value: Any) -> str:
 
 
 def to_cell(value: Any) -> str:
+    """Returns a value as the text of a table's cell. None is empty, and a list or an object is JSON."""
     if value is None or isinstance(value, str):
         return without_bad_bytes(value or "")
     return to_json(value) if isinstance(value, dict | list | bool) else _spell(value)
 
 
 def without_bad_bytes(text: str) -> str:
+    """Returns a text with U+FFFD for each lone surrogate, so that it can be encoded."""
     return _SURROGATE.sub("\ufffd", text)
 
 

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -21,14 +21,17 @@ from zhupi.formats.destination import (
     open_destination,
     replace_shards,
 )
+from zhupi.formats.flowed import Flowed
 from zhupi.formats.listing import format_of
 from zhupi.formats.parquet import Record
 from zhupi.formats.rows import Row, value_in
+from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
 from zhupi.settings import suggest
 from zhupi.storage.location import Location
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
+"""The formats that hold the results of any input. Those in `SUBTITLES` hold only their own."""
 TABLES = ("csv", "tsv", "parquet")
 """The formats whose columns must be known before the first row is written."""
 MANIFEST = "_manifest.json"
@@ -36,30 +39,56 @@ MANIFEST = "_manifest.json"
 
 @dataclass(frozen=True)
 class Layout:
+    """What an output's records look like."""
+
     columns: Sequence[str]
     """The input columns that were worked on."""
     result: str
     """The field that the line formats write."""
     schema: pa.Schema
     """Every column of a table."""
+    keeps_frames: bool = field(default=False, repr=False)
+    """Whether the result is a new wording of the text, which can take its place in a subtitle file."""
 
 
 class Writer:
+    """Encodes results in one format, and joins them into an output.
+
+    Args:
+        output: A path, a URI or a folder of shards. None and `-` are standard output.
+        format: The format. Without one, the output's name shows it.
+        overwrite: Whether an existing output may be replaced.
+
+    Raises:
+        InputError: If the format is unknown, or the output may not be written.
+    """
+
     def __init__(self, output: str | None, format: str | None, overwrite: bool) -> None:
         self._output, self._shards = output, Location(output or "").is_named_as_folder
-        self.format = choose_format(output, format)
+        self.format = choose_format(output, format, taken=(*FORMATS, *SUBTITLES))
         self._overwrite = overwrite
         self.check()
 
     def check(self) -> None:
+        """Raises `InputError` if the output may not be written now."""
         check_destination(output := self._output, self._overwrite, self._shards)
         if output and self._shards and (other := parquet.foreign_file(output, also=[MANIFEST, INCOMPLETE])):
             raise InputError(f"{output}: holds {other}, which is not a shard; choose another folder")
 
     def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:
-        """The refusal of a row whose input the format cannot hold."""
+        """Returns the refusal of a row whose `columns` the format cannot hold, or None if it can."""
+        if self.format in SUBTITLES and not (row.frame and row.frame.format == self.format):
+            own = row.frame.format if row.frame else "jsonl"
+            return InputError(
+                f"{row.place}: the format {self.format} is written only from a file in that format; "
+                f"write .{own} (-o OUT.{own} or --output-format {own})"
+            )
         if self.format in ("txt", "para"):
-            text = "".join(to_cell(row.fields.get(column)) for column in columns)
+            values = [row.fields.get(column) for column in columns]
+            # Lines that were joined go back to their places.
+            if self.format == "txt" and all(isinstance(value, Flowed) for value in values):
+                return None
+            text = "".join(map(to_cell, values))
             if self.format == "para":
                 text += _id_of(row.fields)
             if found := re.search("[\n\r]" if self.format == "txt" else "[\n\r\t]", text):
@@ -69,14 +98,26 @@ class Writer:
                 )
         return None
 
-    def encode(self, records: Sequence[Record], layout: Layout) -> bytes:
-        """Some of the records as one part of the output, for `join`."""
+    def encode(self, records: Sequence[Record], layout: Layout, rows: Sequence[Row] = ()) -> bytes:
+        """Returns some of the records as one part of the output, for `join`. `rows` are their inputs."""
         if self.format == "parquet":
             return parquet.to_bytes(parquet.to_table(records, layout.schema))
         if self.format in TABLES:
             names = layout.schema.names
             return _delimited(([record.get(name) for name in names] for record in records), self.format)
-        return b"".join([_encode(self._line(record, layout)) + b"\n" for record in records])
+        lines = [self._line(record, layout) for record in records]
+        # A task that rewrites a text writes a subtitle file as text line for line, with its times.
+        if layout.keeps_frames and self.format in ("txt", *SUBTITLES):
+            return b"".join([_encode(self._framed(*pair)) for pair in zip(lines, rows, strict=True)])
+        return b"".join([_encode(line) + b"\n" for line in lines])
+
+    def _framed(self, line: str, row: Row) -> str:
+        if not (frame := row.frame):
+            return line + "\n"
+        text = frame.before + line + frame.after
+        if self.format == "txt":
+            return text + "\n" * (frame.is_last and not text.endswith("\n"))
+        return frame.mark + text.replace("\n", frame.newline)
 
     def join(self, parts: Iterable[Location], layout: Layout) -> None:
         """Write the output from its parts, in order. Standard output gets each part as it comes."""
@@ -106,7 +147,7 @@ class Writer:
         ):
             raise misfit
         result = source if record["error"] else str(record[layout.result])
-        if self.format == "txt":
+        if self.format != "para":
             return result
         return "\t".join([_id_of(record) or str(record["row"] + 1), source, result])
 
@@ -120,6 +161,7 @@ def write_plain_table(records: Sequence[Record], output: str, names: Sequence[st
 
 
 def choose_table_format(output: str) -> str:
+    """Returns `csv` or `tsv`, as the name shows. Raises `InputError` for any other name."""
     if (format := format_of(output)) is None or format not in ("csv", "tsv"):
         raise InputError(f"{output}: end its name in .csv or .tsv")
     return format
@@ -143,20 +185,37 @@ def _delimited(rows: Iterable[Sequence[Any]], format: str) -> bytes:
     return "".join(lines).encode()
 
 
-def choose_format(output: str | None, format: str | None, usual: str = "txt") -> str:
-    """`usual` is for an output without a name."""
+def choose_format(
+    output: str | None, format: str | None, usual: str = "txt", taken: Sequence[str] = FORMATS
+) -> str:
+    """Returns the format to write.
+
+    Args:
+        output: The output's name, whose extension shows a format.
+        format: The one that the user named, which wins.
+        usual: The one for an output without a name.
+        taken: Those that the command can write.
+
+    Raises:
+        InputError: If it is none of `taken`. The message names only those.
+    """
     format = "txt" if format == "text" else format
-    if format and format not in FORMATS:
-        raise InputError(f"{format!r} is not an output format; {suggest(format, FORMATS)}")
+    if format and format not in (*FORMATS, *SUBTITLES):
+        raise InputError(f"{format!r} is not an output format; {suggest(format, taken)}")
     if Location(output or "").is_named_as_folder:
         if format not in (None, "parquet"):
             raise InputError(f"{output}: a folder holds Parquet shards; name a file for the format {format}")
         return "parquet"
-    if format or output is None or is_standard_output(output) or output == "/dev/null":
-        return format or usual
-    if (named := format_of(output)) is None or named not in FORMATS:
-        raise InputError(f"{output}: its name shows no format; end it in .{', .'.join(FORMATS)} or /")
-    return named
+    if output and not (format or is_standard_output(output) or output == "/dev/null"):
+        format = format_of(output)
+        if format not in (*FORMATS, *SUBTITLES):
+            raise InputError(f"{output}: its name shows no format; end it in .{', .'.join(taken)} or /")
+    if format and format not in taken:
+        raise InputError(
+            f"the format {format} cannot hold this command's results; "
+            "write .jsonl (-o OUT.jsonl or --output-format jsonl)"
+        )
+    return format or usual
 
 
 def _id_of(record: Record) -> str:

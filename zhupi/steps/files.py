@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from zhupi.errors import InputError
 from zhupi.formats import parquet, sections
 from zhupi.formats.arrow import schema_of, to_dict
 from zhupi.formats.rows import Row, kept_name, result_record
 from zhupi.formats.sections import Section
+from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.write import TABLES, Layout, Writer
 from zhupi.inference.journal import Journal
 from zhupi.inference.scan import InputFile, Source, Split
@@ -26,6 +28,7 @@ class _Columns(NamedTuple):
     worked_on: list[str]
     types: dict[str, pa.DataType]
     """The input's columns as the output names them. Only Parquet needs their types."""
+    subtitle_files: int
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class FileRows(Source):
         return format, self.spec.reader(self.settings).sections(file.name, format, file.size)
 
     def read(self, split: Split, journal: Journal) -> Iterator[Row]:
+        """Returns a split's rows. Raises `InputError` for a file that is broken."""
         assert split.file
         reader, path = self.spec.reader(self.settings), split.file.path
         reader.section = split.section
@@ -62,29 +66,37 @@ class FileRows(Source):
         )
 
     def content(self, row: Row) -> Any:
-        return row.fields, row.error
+        """Returns all of a row that decides its output."""
+        return (row.fields, row.error, row.frame) if row.frame else (row.fields, row.error)
 
     def survey(self, rows: Sequence[Row]) -> tuple[int, _Columns]:
+        """Returns the rows' characters and columns. Raises `InputError` if the output cannot hold one."""
         spec, characters = self.spec, 0
         for row in rows:
             if self.writer and (misfit := spec.misfit(row, self.writer, self.settings)):
                 raise misfit
             characters += sum([len(v) for v in spec.values(row.fields, self.columns) if isinstance(v, str)])
-        added = set(self.added.names)
+        added, ends = set(self.added.names), sum([row.frame.is_last for row in rows if row.frame])
         worked_on = [kept_name(column, added, rows[0].fields) for column in self.columns]
         if self.settings.format not in TABLES:
-            return characters, _Columns(worked_on, {})
+            return characters, _Columns(worked_on, {}, ends)
         records = [{kept_name(name, added, row.fields): v for name, v in row.fields.items()} for row in rows]
         if self.settings.format != "parquet":
             return characters, _Columns(
-                worked_on, {name: pa.string() for record in records for name in record}
+                worked_on, {name: pa.string() for record in records for name in record}, ends
             )
         declared = rows[0].types or {}
         types = {kept_name(name, added, declared): kind for name, kind in declared.items()}
-        return characters, _Columns(worked_on, parquet.column_types(records, types))
+        return characters, _Columns(worked_on, parquet.column_types(records, types), ends)
 
     def layout(self, findings: Sequence[_Columns]) -> Layout:
-        """The output's columns, from what the survey found in every split."""
+        """The output's columns, from what the survey found in every split.
+
+        Raises:
+            InputError: If several subtitle files would be written as one.
+        """
+        if self.settings.format in SUBTITLES and sum(found.subtitle_files for found in findings) > 1:
+            raise InputError("a subtitle file is written from one input; run the command for each file")
         worked_on = (
             findings[0].worked_on if findings else [kept_name(c, self.added.names, ()) for c in self.columns]
         )
@@ -92,7 +104,8 @@ class FileRows(Source):
             worked_on, pa.string()
         )
         row, *results = self.added
-        return Layout(worked_on, self.spec.result_field, pa.schema([row, *types.items(), *results]))
+        schema = pa.schema([row, *types.items(), *results])
+        return Layout(worked_on, self.spec.result_field, schema, SUBTITLES[0] in self.settings.output_formats)
 
 
 @dataclass(frozen=True)
@@ -116,5 +129,5 @@ class FileWork:
             summary.count(result)
             if result.error and len(rejections) < WARNINGS:
                 rejections.append(f"{row.place}: {result.error}")
-        content = self.writer.encode(records, self.layout) if self.writer else pickle.dumps(records)
+        content = self.writer.encode(records, self.layout, rows) if self.writer else pickle.dumps(records)
         return content, {"summary": summary.figures(), "rejections": rejections}

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from zhupi.errors import InputError
+from zhupi.formats import write
 from zhupi.formats.listing import format_of
 from zhupi.formats.read import FORMATS, MAX_JSON_DEPTH, Reader
 from zhupi.formats.rows import Row
@@ -22,6 +23,7 @@ class FileSettings(Settings):
     """Which files a model runs over, and where its results go. Each task adds its model's settings."""
 
     input_formats: ClassVar[Collection[str]] = (*FORMATS, "text")
+    output_formats: ClassVar[Sequence[str]] = write.FORMATS
     usual_output_format: ClassVar[str] = "txt"
     """For standard output."""
 
@@ -37,7 +39,7 @@ class FileSettings(Settings):
     @property
     def format(self) -> str:
         """The output's format."""
-        return choose_format(self.output, self.output_format, self.usual_output_format)
+        return choose_format(self.output, self.output_format, self.usual_output_format, self.output_formats)
 
     def chain(self) -> Chain:
         """Check the settings and find the models, without loading them."""
@@ -48,7 +50,7 @@ class FileSettings(Settings):
         if self.input_format and self.input_format not in self.input_formats:
             hint = suggest(self.input_format, self.input_formats)
             raise ValueError(f"{self.input_format!r} is not an input format; {hint}")
-        choose_format(self.output, self.output_format)
+        choose_format(self.output, self.output_format, taken=self.output_formats)
         return self
 
 

@@ -1,0 +1,129 @@
+"""Subtitle files, a cue at a time.
+
+pysubs2 and webvtt-py find the cues. Their writers renumber cues, respell times and drop comments, so each
+cue's text goes back between the file's own characters.
+"""
+
+import codecs
+import logging
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from zhupi.errors import InputError, first_line
+from zhupi.formats.flowed import Cue
+from zhupi.formats.rows import Frame, Row
+from zhupi.formats.text import read_text
+from zhupi.progress import counted
+
+log = logging.getLogger(__name__)
+
+SUBTITLES = ("srt", "vtt", "ass")
+_TIMES = re.compile(r"^.*\d *-+ ?> *-?\d.*$", re.MULTILINE)
+_DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(?:[^,\n]*,){9}", re.MULTILINE)
+_SPACE = re.compile(r"\s*")
+
+
+class _Event(NamedTuple):
+    start: str
+    end: str
+    text: str
+
+
+def read_subtitles(location: str, format: str, column: str, encoding: str | None) -> Iterator[Row]:
+    """Reads a file in one of `SUBTITLES`, which is held in memory whole.
+
+    Yields:
+        A row for each cue that has text, with `start_time`, `end_time`, and the text with its tags under
+        `column`. The rows' frames hold all the rest of the file.
+
+    Raises:
+        InputError: If the file cannot be read, or has no cue.
+    """
+    content, encoding = read_text(location, encoding)
+    newline = found[0] if (found := re.search("\r\n?|\n", content)) else "\n"
+    content = re.sub("\r\n?", "\n", content)
+    # Players on Windows take a file without a mark for one in the system's code page.
+    mark = "" if codecs.lookup(encoding).name == "utf-8" else "\ufeff"
+    events = [event for event in _events(content, format, location) if event.text]
+    spans = list(_spans(content, format, events, location))
+    if not spans:
+        raise InputError(f"{location}: holds no subtitle in the format {format}; name its --input-format")
+    position, line = 0, 1
+    for index, (event, (start, end)) in enumerate(zip(events, spans, strict=True)):
+        before, is_last = content[position:start], index == len(spans) - 1
+        fields = {"start_time": event.start, "end_time": event.end, column: Cue(content[start:end])}
+        frame = Frame(
+            format, before, content[end:] if is_last else "", newline, "" if index else mark, is_last
+        )
+        yield Row(fields, f"{location}, line {line + before.count(chr(10))}", frame=frame)
+        position, line = end, line + content.count("\n", position, end)
+
+
+def _events(content: str, format: str, location: str) -> list[_Event]:
+    import pysubs2
+    import webvtt
+
+    try:
+        if format == "vtt":
+            captions = webvtt.from_string(content.lstrip()).captions
+            return [_Event(each.start, each.end, each.raw_text.strip()) for each in captions]
+        with warnings.catch_warnings(action="ignore"):
+            kind = "ssa" if format == "ass" and "[V4 Styles]" in content else format
+            subtitles = pysubs2.SSAFile.from_string(content, kind, keep_html_tags=True)
+    except (
+        ValueError,
+        TypeError,
+        webvtt.errors.MalformedFileError,
+        webvtt.errors.MalformedCaptionError,
+    ) as error:
+        raise InputError(f"{location}: not readable as {format} ({first_line(error)}); mend it") from None
+    return [
+        _Event(_spelt(each.start), _spelt(each.end), each.text.strip())
+        for each in subtitles
+        if not each.is_comment
+    ]
+
+
+def _spans(content: str, format: str, events: list[_Event], location: str) -> Iterator[tuple[int, int]]:
+    """Where each event's text stands in the file, which is right after its times."""
+    headings, unread = (_DIALOGUE if format == "ass" else _TIMES).finditer(content), []
+    position = 0
+    for event in events:
+        for heading in headings:
+            start = _SPACE.match(content, heading.end()).end()  # type: ignore[union-attr]
+            if start >= position and (end := _end_of(event.text, content, start)):
+                yield start, (position := end)
+                break
+            unread += [heading] * (start >= position)
+        else:
+            raise InputError(f"{location}: the times before {event.text[:30]!r} are malformed; mend them")
+    with_text = [each for each in [*unread, *headings] if content[each.end() : each.end() + 2].strip()]
+    if format == "vtt" and with_text:
+        line = content.count("\n", 0, with_text[0].start()) + 1
+        log.warning(
+            "%s: skipped %s with malformed times, from line %d",
+            location,
+            counted(len(with_text), "cue"),
+            line,
+        )
+
+
+def _end_of(text: str, content: str, start: int) -> int | None:
+    """pysubs2 spells a line break as SubStation does, which a SubRip file may hold too."""
+    first, *lines = text.split("\\N")
+    if not content.startswith(first, start):
+        return None
+    end = start + len(first)
+    for line in lines:
+        written = next((each for each in (f"\n{line}", f"\\N{line}") if content.startswith(each, end)), None)
+        if written is None:
+            return None
+        end += len(written)
+    return end
+
+
+def _spelt(milliseconds: int) -> str:
+    seconds, rest = divmod(max(milliseconds, 0), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}.{rest:03}"
