@@ -116,11 +116,3 @@ def test_a_part_that_understates_its_size_is_refused(tmp_path):
         archive.getinfo("part").file_size, archive.getinfo("part").CRC = 9, zlib.crc32(bytes(9))
     with pytest.raises(InputError, match="not readable"):
         read_essay("a", tmp_path / "a.docx", None, 100)
-
-
-@pytest.mark.parametrize(
-    ("text", "saved_as"), [("今天天氣很好。", "big5"), ("今天很好。", "utf-16"), ("饕餮", "gb18030")]
-)
-def test_an_encoding_is_only_for_the_files_that_need_it(tmp_path, text, saved_as):
-    (tmp_path / "a.txt").write_bytes(text.encode(saved_as))
-    assert read_essay("a", tmp_path / "a.txt", "gb18030", len(text)).text == text

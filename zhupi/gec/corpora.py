@@ -35,6 +35,17 @@ _CGED_TEXT = re.compile(r"<(TEXT|SENTENCE|CORRECTION)\b([^>]*)>(.*?)</\1>", re.D
 def read_corpus(
     path: str | Path, format: CorpusFormat, targets: str | Path | None = None, encoding: str | None = None
 ) -> Iterator[Example]:
+    """Returns the examples of a corpus, which are read as they are asked for.
+
+    Args:
+        path: A path or a URI.
+        format: The corpus's layout.
+        targets: The corrected file, for the format `sighan`.
+        encoding: The files' encoding. Without one, it is detected.
+
+    Raises:
+        InputError: If a file cannot be read, or a line is not in the format. It names the line.
+    """
     name, lines = str(path), read_clean_lines(path, encoding)
     if format in ("pairs", "jsonl") and (examples := read_pair_table(name, encoding)):
         return examples

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from zhupi.errors import InputError
-from zhupi.formats.text import is_encodable, open_bytes, read_lines
+from zhupi.formats.text import encoding_remedy, is_encodable, open_bytes, read_lines
 from zhupi.gec.records import Edit
+from zhupi.gec.tokens import has_hanzi
 from zhupi.review import markdown
 from zhupi.review.essay import Essay
 from zhupi.review.tracking import Tracker
 from zhupi.review.word_file import WordFile, from_plain_text
 from zhupi.review.word_text import WordText
+from zhupi.review.word_unread import unread_text
 from zhupi.script import is_traditional
 
 log = logging.getLogger(__name__)
@@ -23,18 +25,34 @@ _NOT_XML = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
 
 
 def extension(path: Path) -> str:
+    """Returns a file's extension in lower case."""
     return path.suffix.strip().lower()
 
 
 def read_essay(name: str, path: Path, encoding: str | None, max_characters: int) -> Essay:
-    """Raises `InputError`, with a message that begins with the path."""
+    """Reads an essay, and warns of any text in it that is not read.
+
+    Args:
+        name: What the essay is called in its class.
+        path: A text, Markdown or Word file.
+        encoding: That of a text or Markdown file. Without one, it is detected.
+        max_characters: The longest essay.
+
+    Raises:
+        InputError: If it cannot be read, is too long or has no Chinese. The message begins with the path.
+    """
     if extension(path) not in EXTENSIONS:
         raise InputError(f"{path}: this kind of file is not read; save it as .docx or .txt")
+    where = ""
     if extension(path) == ".docx":
         with open_bytes(path) as stream:
-            content = WordText(WordFile(stream, str(path), max_characters).parts.values(), max_characters)
+            parts = WordFile(stream, str(path), max_characters).parts.values()
+            content, unread = WordText(parts, max_characters), unread_text(stream, parts)
         _check_length(len(content.text), path, max_characters)
-        essay = Essay(name, path, content.text, content.text, content.editable)
+        essay = Essay(name, path, content.text, content.prose, content.editable)
+        if unread and essay.characters:
+            log.warning("%s: %s", path, unread)
+        where = f" that zhupi can read; {unread or 'text in pictures is not read'}"
     elif extension(path) == ".txt":
         text = _plain_text(path, encoding, max_characters)
         essay = Essay(name, path, text, text, b"\1" * len(text))
@@ -43,8 +61,8 @@ def read_essay(name: str, path: Path, encoding: str | None, max_characters: int)
         if masked.hides_indented_chinese:
             log.warning("%s: lines indented by four spaces are code in Markdown, and are not reviewed", path)
         essay = Essay(name, path, text, masked.prose, masked.editable)
+        where = " outside its code, links and indented lines" if has_hanzi(text) else ""
     if not essay.characters:
-        where = "" if essay.prose == essay.text else " outside its code, links and indented lines"
         raise InputError(f"{path}: holds no Chinese text{where}")
     return essay
 
@@ -67,23 +85,14 @@ def _track(file: WordFile, essay: Essay, edits: Sequence[Edit], target: Path) ->
 
 
 def _plain_text(path: Path, encoding: str | None, max_characters: int) -> str:
-    """A class's files differ, so `encoding` is only for those whose own is unclear."""
     lines, length = [], 0
-    for line in read_lines(path, None if encoding is None or _has_clear_encoding(path) else encoding):
+    for line in read_lines(path, encoding):
         lines.append(_LINE_END.sub("\n", line))
         length += len(lines[-1])
         _check_length(length - lines[-1].endswith("\n"), path, max_characters)
     if not is_encodable(text := "".join(lines).removesuffix("\n")):
-        raise InputError(f"{path}: has invalid bytes; save it as UTF-8")
+        raise InputError(f"{path}: has invalid bytes; {encoding_remedy(encoding)}")
     return _NOT_XML.sub("\ufffd", text)
-
-
-def _has_clear_encoding(path: Path) -> bool:
-    try:
-        next(read_lines(path), None)
-    except InputError:
-        return False
-    return True
 
 
 def _check_length(length: int, path: Path, limit: int) -> None:

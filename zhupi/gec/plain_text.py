@@ -1,0 +1,86 @@
+"""A plain text file's rows for correction: its lines, or the sentences that run across them."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from zhupi.formats.flowed import Flowed
+from zhupi.formats.read import Reader
+from zhupi.formats.rows import Row
+from zhupi.formats.sections import read_after, read_section
+from zhupi.formats.text import read_lines
+from zhupi.gec.wrapping import is_closed, runs_on, wrap_width
+
+log = logging.getLogger(__name__)
+
+_SAMPLE_LINES, _LONGEST_PASSAGE = 200, 1000
+_WRAPPED_FROM = 0.25
+"""A file looks wrapped if this share of its first lines run on."""
+
+
+def read_plain_text(reader: Reader, file: str, join_lines: bool) -> Iterator[Row]:
+    """Reads a text file, or the reader's section of it.
+
+    Args:
+        reader: Has the column, the encoding and the section.
+        file: A path, a URI or `-`.
+        join_lines: Make one row of the lines that a sentence runs across. Otherwise each line is a row, and
+            a file that looks hard-wrapped gets a warning.
+
+    Yields:
+        The rows. A file's sections together give the same rows as the whole.
+
+    Raises:
+        InputError: If the file cannot be read.
+    """
+    rows, column, section = reader.read(file, "txt"), reader.column, reader.section
+    first = list(islice(rows, _SAMPLE_LINES))
+    top, rows = [row.fields[column] for row in first], chain(first, rows)
+    if not join_lines:
+        if reader.is_at_start and _looks_wrapped(top):
+            log.warning(
+                "%s looks hard-wrapped, but each line is corrected by itself; "
+                "--join-lines reads on across the line breaks",
+                file,
+            )
+        yield from rows
+        return
+    if section:
+        top = [line.rstrip("\r\n") for line in islice(read_lines(file, section.encoding), _SAMPLE_LINES)]
+        rows = _whole_passages(rows, reader, file)
+    width = wrap_width(top)
+    for passage in _passages(rows, column):
+        lines, start = [row.fields[column] for row in passage], 0
+        for end, flag in enumerate(runs_on(lines, width), 1):
+            if not flag:
+                yield Row({column: Flowed("\n".join(lines[start:end]))}, passage[start].place)
+                start = end
+
+
+def _looks_wrapped(lines: Sequence[str]) -> bool:
+    """A corpus that was cut at commas has lines that run on too, so those do not count."""
+    cut = sum(flag and line.rstrip()[-1].isalnum() for line, flag in zip(lines, runs_on(lines), strict=True))
+    return cut >= max(_WRAPPED_FROM * sum(map(bool, lines)), 1)
+
+
+def _passages(rows: Iterable[Row], column: str) -> Iterator[list[Row]]:
+    passage = []
+    for row in rows:
+        passage.append(row)
+        if is_closed(row.fields[column]) or len(passage) == _LONGEST_PASSAGE:
+            yield passage
+            passage = []
+    yield passage
+
+
+def _whole_passages(rows: Iterator[Row], reader: Reader, file: str) -> Iterator[Row]:
+    """A section leaves its lines up to its first closed one to the section before, and takes the next's."""
+    assert reader.section
+    if not (reader.is_at_start or any(is_closed(row.fields[reader.column]) for row in rows)):
+        return
+    yield from rows
+    following = reader.section.first_line + sum(1 for _ in read_section(file, reader.section))
+    for number, line in enumerate(read_after(file, reader.section), following):
+        yield Row({reader.column: line.rstrip("\r\n")}, f"{file}, line {number}")
+        if is_closed(line):
+            return
