@@ -160,6 +160,12 @@ def test_big5_with_a_foreign_sign_is_not_taken_for_gb18030(read):
     assert texts(read(text.encode("cp950"), "txt", encoding="cp950")) == [text]
 
 
+def test_a_damaged_parquet_page_is_refused(read):
+    pq.write_table(pa.table({"text": ["甲乙丙"]}), file := io.BytesIO(), write_page_checksum=True)
+    with pytest.raises(InputError, match=r"not readable as Parquet.*CRC"):
+        read(file.getvalue().replace("乙".encode(), "丁".encode(), 1), "parquet")
+
+
 @pytest.mark.parametrize("is_repeated", [True, False])
 def test_parquet_with_large_cells_is_read_in_bounded_memory(tmp_path, is_repeated):
     cells = [f"{0 if is_repeated else number:0100000}" for number in range(600)]

@@ -54,7 +54,7 @@ def to_table(records: Sequence[Record], schema: pa.Schema) -> pa.Table:
 
 def join(files: Iterable[bytes], schema: pa.Schema, stream: IO[bytes]) -> None:
     """Write the rows of several Parquet files as one, in row groups that are bounded in rows and bytes."""
-    with pq.ParquetWriter(stream, schema) as writer:
+    with pq.ParquetWriter(stream, schema, write_page_checksum=True) as writer:
         group = schema.empty_table()
         for file in files:
             group = pa.concat_tables([group, from_bytes(file).cast(schema)])

@@ -148,7 +148,9 @@ class Reader:
             try:
                 source = stream if stream.seekable() else io.BytesIO(stream.read())
                 # Without a buffer, a row group's whole column is read at once.
-                file = pq.ParquetFile(source, buffer_size=_BATCH_BYTES, pre_buffer=False)
+                file = pq.ParquetFile(
+                    source, buffer_size=_BATCH_BYTES, pre_buffer=False, page_checksum_verification=True
+                )
                 schema, number = file.schema_arrow, self._first_line - 1
                 column = first_present(schema.names, self.columns)
                 if (found := find_column(schema.names, column)) is None:
@@ -159,7 +161,7 @@ class Reader:
                     for fields in batch.rename_columns(names).to_pylist():
                         number += 1
                         yield Row(partitions | fields, f"{location}, row {number}", types=types)
-            except (pa.ArrowException, UnicodeError, OverflowError) as error:
+            except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
                 raise InputError(f"{location}: not readable as Parquet ({first_line(error)})") from None
 
 
