@@ -7,7 +7,7 @@ import pytest
 from tests.gec.scripted import rewriting
 from zhupi.errors import InputError
 from zhupi.gec.decode import Scope, correct_texts
-from zhupi.gec.protect import ProtectedTerms, Replacements, as_pairs, parse_replacements
+from zhupi.gec.protect import ProtectedTerms, Replacements, as_pairs, parse_replacements, parse_terms
 from zhupi.gec.settings import Decoding
 
 LIST = {
@@ -67,6 +67,25 @@ def test_a_list_takes_the_usual_separators():
         "Git Hub": "GitHub",
     }
     assert parse_replacements(lines, "list.txt") == expected
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["错误,正确", "帐号,账号,,", ",,,", "的的,,,"],
+        ["Wrong\tRight", '"帐号"\t"账号"', '"的的"\t""'],
+        ["帐号;账号", "的的;"],
+    ],
+)
+def test_a_list_saved_from_a_spreadsheet(lines):
+    assert parse_replacements(lines, "list.csv") == {"帐号": "账号", "的的": ""}
+
+
+@pytest.mark.parametrize(
+    "lines", [["俞志鹏、邬晓彤"], ['"俞志鹏",男', "邬晓彤\t女"], ["俞志鹏;", " 邬晓彤 "]]
+)
+def test_terms_in_a_row_or_a_table_are_protected(lines):
+    assert ProtectedTerms(parse_terms(lines)).covered("男生俞志鹏和邬晓彤") == {2, 3, 4, 6, 7, 8}
 
 
 @pytest.mark.parametrize("line", ["登陆", "甲\t乙\t丙", "\t乙", "帐号\t账户"])

@@ -173,8 +173,8 @@ def _encoding_of(sample: bytes, name: str) -> str:
     )
     if not found["encoding"]:
         raise InputError(
-            f"{name}: looks binary; if it is text, name its --encoding; "
-            "a workbook's name must end in .xlsx, and only `zhupi review` reads a .docx"
+            f"{name}: looks binary; save it as text, or name its --encoding. "
+            "A workbook of rows must end in .xlsx, and only `zhupi review` reads a .docx"
         )
     # Nearly any bytes are valid GB18030, and real text of some length scores far higher.
     if found["encoding"] == "gb18030" and found["confidence"] < 0.02 and len(sample) > 64:

@@ -10,6 +10,14 @@ from zhupi.script import to_simplified
 Pairs = tuple[tuple[str, str], ...]
 """Wrong and right wordings."""
 _INSIDE_LATIN_WORD = re.compile(r"(?<=[A-Za-z0-9])[A-Za-z0-9]")
+_SEPARATORS = ("\t", "→|[-=]>", "=", "[,，]", "[;；]", " +")
+_LIST_MARK = re.compile("[\t,，、;；]")
+_QUOTED = re.compile('"((?:[^"]|"")*)"')
+_HEADER = re.compile(
+    "(wrong|from|source|old|(错误?|誤|錯誤?|误)(词|詞|写法|寫法)?)\t"
+    "(right|correct|to|target|new|(正确?|正確|对|對)(词|詞|写法|寫法)?)",
+    re.IGNORECASE,
+)
 
 
 class _Terms:
@@ -103,23 +111,46 @@ def as_pairs(replace: Mapping[str, str]) -> Pairs:
 def parse_replacements(lines: Iterable[str], origin: str) -> dict[str, str]:
     """Reads a list that has a wrong wording and the right one on each line.
 
-    A tab separates the two, or else an arrow, an equals sign, a comma or a space. With nothing after the
-    tab, arrow, sign or comma, the wording is deleted. Blank lines and lines that start with `#` are skipped.
+    A tab separates the two, or else an arrow, an equals sign, a comma, a semicolon or a space. With nothing
+    after it, the wording is deleted. Blank lines, lines that start with `#` and a header such as
+    `wrong,right` are skipped, and a spreadsheet's quotation marks and empty cells are dropped.
 
     Raises:
         InputError: If a line is no pair or contradicts an earlier one. It names `origin` and the line.
     """
     entries: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
-        if not line.strip() or line.startswith("#"):
+        if not line.strip("\t,; \u3000") or line.startswith("#"):
             continue
-        splits = (re.split(separator, line.strip(" ")) for separator in ("\t", "→|[-=]>", "=", "[,，]", " +"))
-        parts = [part.strip() for part in next((each for each in splits if len(each) > 1), [])]
+        splits = (re.split(separator, line.strip(" ")) for separator in _SEPARATORS)
+        parts = list(map(_unquoted, next((each for each in splits if len(each) > 1), [])))
+        while len(parts) > 2 and not parts[-1]:
+            parts.pop()
+        if not entries and _HEADER.fullmatch("\t".join(parts)):
+            continue
         if len(parts) != 2 or not parts[0]:
             raise InputError(f"{origin}, line {number}: write the wrong wording, a tab, and the right one")
         if entries.setdefault(parts[0], parts[1]) != parts[1]:
             raise InputError(f"{origin}, line {number}: {parts[0]} has another replacement above; keep one")
     return entries
+
+
+def parse_terms(lines: Iterable[str]) -> list[str]:
+    """Returns the terms of a list that has one on each line.
+
+    People also put several on a line, or save a table. So each piece of a line between tabs, commas or
+    semicolons is a term too, unless it is a single character.
+    """
+    terms = []
+    for line in lines:
+        pieces = list(map(_unquoted, _LIST_MARK.split(line)))
+        terms += [line, *(piece for piece in pieces if len(piece) > 1 and piece != line.strip())]
+    return terms
+
+
+def _unquoted(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell := cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def as_terms(terms: Iterable[str]) -> tuple[str, ...]:
