@@ -40,10 +40,13 @@ def correct(
     precision: options.Precision = None,
     input_format: Annotated[
         str | None,
-        Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, mucgec, fcgec, cged... Default: by name."),
+        Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, srt, vtt, ass, mucgec... Default: by name."),
     ] = None,
-    output_format: Annotated[str | None, Option(help="txt, jsonl, csv, tsv, parquet or para.")] = None,
+    output_format: Annotated[
+        str | None, Option(help="txt, jsonl, csv, tsv, parquet, para, srt, vtt or ass.")
+    ] = None,
     column: Annotated[str, Option(help="The column that holds the text.")] = "text",
+    join_lines: options.JoinLines = False,
     encoding: options.Encoding = None,
     max_characters: options.MaxCharacters = None,
     max_json_depth: options.MaxJsonDepth = None,

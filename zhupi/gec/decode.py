@@ -15,6 +15,7 @@ from zhupi.gec.rules import in_traditional, stray_simplified
 from zhupi.gec.settings import Decoding
 from zhupi.gec.textbook.mending import combined, settled_offsets, textbook_edits
 from zhupi.gec.tokens import MASK
+from zhupi.gec.unwrapping import correct_unwrapped
 
 
 @dataclass(frozen=True)
@@ -59,15 +60,20 @@ def correct_texts(
         A correction for each text, in order.
     """
     protected, scope = protected or ProtectedTerms(()), scope or Scope()
-    if not scope.textbook_rules or scope.spelling_only:
-        return _corrected([Reading(text, protected) for text in texts], predict, decoding, scope)
-    firsts = [_by_textbook(Reading(text, protected), scope) for text in texts]
-    readings = [Reading(apply_edits(*each), protected) for each in zip(texts, firsts, strict=True)]
-    for reading, first in zip(readings, firsts, strict=True):
-        reading.settled |= settled_offsets(first)
-    seconds = _corrected(readings, predict, decoding, scope)
-    edits = [combined(first, second.edits) for first, second in zip(firsts, seconds, strict=True)]
-    return [Correction(apply_edits(text, each), each) for text, each in zip(texts, edits, strict=True)]
+
+    def by_line(texts: Sequence[str]) -> list[Correction]:
+        readings = [Reading(text, protected) for text in texts]
+        if not scope.textbook_rules or scope.spelling_only:
+            return _corrected(readings, predict, decoding, scope)
+        firsts = [_by_textbook(reading, scope) for reading in readings]
+        readings = [Reading(apply_edits(*each), protected) for each in zip(texts, firsts, strict=True)]
+        for reading, first in zip(readings, firsts, strict=True):
+            reading.settled |= settled_offsets(first)
+        seconds = _corrected(readings, predict, decoding, scope)
+        edits = [combined(first, second.edits) for first, second in zip(firsts, seconds, strict=True)]
+        return [Correction(apply_edits(text, each), each) for text, each in zip(texts, edits, strict=True)]
+
+    return correct_unwrapped(texts, by_line)
 
 
 def _by_textbook(reading: Reading, scope: Scope) -> list[Edit]:

@@ -11,14 +11,15 @@ from typing import Any, cast, get_args
 
 from pydantic import Field
 
-from zhupi.errors import InputError
 from zhupi.formats.listing import format_of
 from zhupi.formats.read import FORMATS, Reader
 from zhupi.formats.rows import Row
+from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
 from zhupi.gec.corpora import CorpusFormat, read_corpus
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage, skipped_as
 from zhupi.gec.languages import skipped_warning
+from zhupi.gec.plain_text import read_plain_text
 from zhupi.gec.protect import parse_replacements
 from zhupi.gec.records import Correction
 from zhupi.gec.settings import KeepBias, Rounds, Share
@@ -38,8 +39,11 @@ class CorrectFiles(CorrectorSettings, FileSettings):
     """The settings of `zhupi correct`, and of the step `gec.correct`."""
 
     input_formats = tuple(dict.fromkeys([*FORMATS, "para", *get_args(CorpusFormat)]))
+    output_formats = (*FileSettings.output_formats, *SUBTITLES)
 
     column: str = Field(default="text", min_length=1)
+    join_lines: bool = False
+    """In plain text, make one row of the lines that a sentence runs across."""
     protect: str | None = None
     """A file of terms never to edit."""
     replace: str | None = None
@@ -134,6 +138,8 @@ class _Correct(TaskSpec[CorrectFiles]):
         return _FORMAT_ALIASES.get(format, format)
 
     def read(self, reader: Reader, file: str, format: str, settings: CorrectFiles) -> Iterator[Row]:
+        if format == "txt":
+            return read_plain_text(reader, file, settings.join_lines)
         return reader.read(file, format) if format in FORMATS else _benchmark_rows(file, format, settings)
 
     def other_inputs(self, settings: CorrectFiles) -> Sequence[str]:
@@ -155,13 +161,8 @@ CORRECT = _Correct()
 
 
 def read_terms(path: str, encoding: str | None) -> list[str]:
-    """A file's lines. It need not be in the input's `encoding`, which is tried if its own is unclear."""
-    try:
-        return list(read_clean_lines(path))
-    except InputError:
-        if encoding is None:
-            raise
-        return list(read_clean_lines(path, encoding))
+    """Returns the lines of a list of terms. Raises `InputError` if it cannot be read."""
+    return list(read_clean_lines(path, encoding))
 
 
 def _benchmark_rows(file: str, format: str, settings: CorrectFiles) -> Iterator[Row]:
