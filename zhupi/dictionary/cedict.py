@@ -6,7 +6,7 @@ its file is read here, and a line is parsed when its word is asked for.
 
 import gzip
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -23,6 +23,8 @@ _NO_MEANING = re.compile(
 )
 _ASIDE = re.compile(r" ?\((?:CL:|(?:\w+ )?pr\. |abbr\. (?:for|to) |also (?:written|pr))[^)]*\)")
 _UNUSUAL = re.compile(r"\((?:archaic|old|literary|classical|dialect|slang|vulgar|Tw|Internet|derog)|surname ")
+_OBSOLETE = re.compile(r"\((?:archaic|old|classical)\)")
+_BORROWED = re.compile(r"Japanese (?:word|term|equivalent)|\((?:in )?(?:Japan|Korea)|(?:from|of) Japanese")
 _MEANING_LENGTH = 60
 
 
@@ -45,8 +47,8 @@ class Entry(NamedTuple):
 
     @property
     def reading(self) -> str:
-        """The syllables, with spaces between them."""
-        return " ".join(self.syllables)
+        """The syllables, with spaces between them and the suffix 儿 joined on."""
+        return joined(self.syllables)
 
     @property
     def has_erhua(self) -> bool:
@@ -54,19 +56,24 @@ class Entry(NamedTuple):
         return self.syllables[-1] == "r"
 
 
+def joined(syllables: Iterable[str]) -> str:
+    """Return `syllables` as one reading, with spaces between them and the suffix 儿 joined on."""
+    return re.sub(r" r\b", "r", " ".join(syllables))
+
+
 def is_listed(word: str) -> bool:
     """Return whether the dictionary has `word`."""
     return word in _lines()
 
 
-def words() -> Iterator[str]:
-    """Yield every word of the dictionary."""
-    return iter(_lines())
+def words() -> Set[str]:
+    """Return every word of the dictionary."""
+    return _lines().keys()
 
 
 @lru_cache(maxsize=1 << 16)
 def entries(word: str) -> tuple[Entry, ...]:
-    """Return the entries of `word`, which may be none. The usual one is first, and names are last."""
+    """Return the entries of `word`, which may be none. The usual one is first."""
     found = [_parse(line) for line in _lines().get(word, "").splitlines()]
     if len(found) < 2:
         return tuple(found)
@@ -74,20 +81,20 @@ def entries(word: str) -> tuple[Entry, ...]:
 
     def rank(entry: Entry) -> tuple[bool, bool, bool, int]:
         everyday = [sense for sense in _definitions(entry) if not _UNUSUAL.match(sense)]
-        is_other = entry.reading != usual
-        return (
-            is_other or (entry.is_name and word not in _usual_readings()),
-            entry.is_name,
-            not everyday,
-            -len(everyday),
-        )
+        # A character such as 冯 is usually a name, but a longer word that can be another word usually is.
+        is_unlikely_name = entry.is_name and len(word) > 1
+        return is_unlikely_name or entry.reading != usual, entry.is_name, not everyday, -len(everyday)
 
     return tuple(sorted(found, key=rank))
 
 
-def lookup(word: str, reading: str | None = None) -> Entry | None:
-    """Return the usual entry of `word`, among those with this `reading` if any has it, or None."""
+def lookup(word: str, reading: str | None = None, written: str | None = None) -> Entry | None:
+    """Return the usual entry of `word`, or None. Entries with this `reading` are preferred.
+
+    So are those spelt as the word is `written`, if that is in traditional script: 髮 and 發 are both 发.
+    """
     found = entries(word)
+    found = tuple(entry for entry in found if word != written == entry.traditional) or found
     return next((entry for entry in found if entry.reading == reading), found[0] if found else None)
 
 
@@ -96,13 +103,32 @@ def readings(word: str) -> list[str]:
     return list(dict.fromkeys(entry.reading for entry in entries(word)))
 
 
-def meaning(word: str, reading: str | None = None) -> str | None:
+def meaning(word: str, reading: str | None = None, written: str | None = None) -> str | None:
     """Return a short English meaning of `word`, or None if the dictionary has none.
 
-    It is the first few senses, joined by semicolons. `reading`, such as `cháng`, picks among the entries.
+    It is the first few senses, joined by semicolons. `reading` and `written` are as for `lookup`.
     """
-    entry = lookup(word, reading)
+    entry = lookup(word, reading, written)
     return shortened(senses(entry)) if entry else None
+
+
+def name_meaning(name: str) -> str | None:
+    """Return what the dictionary says of `name` as a proper noun, or None if it says nothing."""
+    entry = next((entry for entry in entries(name) if entry.is_name), None)
+    return shortened(senses(entry)) if entry else None
+
+
+def cantonese_meaning(word: str) -> str | None:
+    """Return the senses of `word` that are marked as Cantonese, or else its usual meaning."""
+    own = [sense for entry in entries(word) for sense in _definitions(entry) if "Cantonese)" in sense]
+    return shortened([sense.replace("(Cantonese)", "").strip() for sense in own]) or meaning(word)
+
+
+def is_irregular(word: str) -> bool:
+    """Return whether a listed `word` is obsolete, a variant spelling, or in use mainly in Japan or Korea."""
+    found = [sense for entry in entries(word) if not entry.is_name for sense in entry.senses]
+    is_current = any(not _NO_MEANING.match(sense) and not _OBSOLETE.search(sense) for sense in found)
+    return not is_current or any(map(_BORROWED.search, found))
 
 
 def senses(entry: Entry) -> list[str]:
@@ -113,9 +139,15 @@ def senses(entry: Entry) -> list[str]:
     found = _definitions(entry)
     if not found and (pointer := next(filter(_POINTER.match, entry.senses), None)):
         target = _REFERENCE.search(pointer)
-        other = lookup(target[2], " ".join(map(_marked, target[3].split()))) if target else None
+        other = lookup(target[2], joined(map(_marked, target[3].split()))) if target else None
         found = _definitions(other) if other else []
     return [sense for sense in found if not _UNUSUAL.match(sense)] or found
+
+
+def has_everyday_sense(word: str) -> bool:
+    """Return whether `word` has a sense that is no name, and is not marked as old, literary or slang."""
+    ordinary = (entry for entry in entries(word) if not entry.is_name)
+    return any(not _UNUSUAL.match(sense) for entry in ordinary for sense in _definitions(entry))
 
 
 def shortened(definitions: list[str]) -> str | None:
