@@ -7,6 +7,7 @@ import pytest
 
 from tests.tiny import ROOT
 from zhupi import ComplexityRater
+from zhupi.complexity.vocabulary import vocabulary
 
 STARTER = ROOT / "zhupi/starters/complexity"
 
@@ -29,6 +30,23 @@ def test_rare_words_are_hard_in_either_script(rater):
     assert [w.score for w in traditional.words] == pytest.approx(
         [w.score for w in simplified.words], abs=1e-3
     )
+
+
+def test_no_name_is_among_the_hard_words(rater):
+    rating = rater.rate("后来安迪来到了小镇，这使安迪很高兴。")
+    assert "安迪" not in rating.hardest and rating.summary.hard == 0
+    assert rater.rate("这使安迪很高兴。", word="安迪").hardest == ["安迪"]
+
+
+def test_japanese_gets_a_caveat(rater):
+    japanese, chinese = rater.rate_batch(["経済産業省は新しい政策を発表した。", "经济产业省发表了新政策。"])
+    assert "Japanese" in japanese.caveat and chinese.caveat is None
+
+
+def test_only_real_words_are_vocabulary(rater):
+    text = "我的同学俞志鹏在会社有二个朋友，他们看到了蜿蜒的小路和玫瑰。"
+    kept = [word.word for word in vocabulary(rater.rate(text).words, text, ["玫瑰"])]
+    assert {"蜿蜒", "朋友"} <= set(kept) and not {"俞志鹏", "会社", "二个", "玫瑰"} & set(kept)
 
 
 def test_everyday_cantonese_is_easy(rater):

@@ -34,9 +34,9 @@ def test_either_script_gives_the_same_words(traditional, simplified, variety, ex
     (first, ones), (second, others) = find_words(Passage(traditional)), find_words(Passage(simplified))
     assert (first, second) == (variety, variety)
     assert [word.text for word in ones] == expected.split()
-    assert "/".join(word.reading for word in ones) == readings
-    assert [(w.place, w.reading, w.features.frequency) for w in ones] == [
-        (w.place, w.reading, w.features.frequency) for w in others
+    assert "/".join(word.entry.reading for word in ones) == readings
+    assert [(w.context, w.entry.reading, w.features.frequency) for w in ones] == [
+        (w.context, w.entry.reading, w.features.frequency) for w in others
     ]
 
 
@@ -56,9 +56,9 @@ def test_every_hanzi_is_in_one_word_whose_span_indexes_the_input(text, variety):
 def test_a_word_has_its_own_sentence_as_context():
     text = "今天下雨。“我去銀行！”他說。"
     (word,) = words(text, start=8, end=10)
-    assert (word.place, word.reading) == (("“我去银行！”", 3, 5), "yín háng")
+    assert (word.context, word.entry.reading) == (("“我去银行！”", 3, 5), "yín háng")
     assert word in words(text)
-    assert words(text, start=3, end=7)[0].place.sentence == "今天下雨。“我去银行！”"
+    assert words(text, start=3, end=7)[0].context.sentence == "今天下雨。“我去银行！”"
 
 
 def test_strokes_are_those_of_the_written_form():
@@ -80,9 +80,9 @@ def test_everyday_cantonese_is_frequent_in_cantonese(word):
 
 
 def test_an_unknown_character_has_no_reading():
-    assert [words("\U000323af", variety=variety)[0].reading for variety in ("mandarin", "cantonese")] == [
-        None
-    ] * 2
+    assert [
+        words("\U000323af", variety=variety)[0].entry.reading for variety in ("mandarin", "cantonese")
+    ] == [None] * 2
 
 
 def test_features_equal_the_authors(data):
@@ -103,3 +103,31 @@ def test_varieties_are_told_apart(data):
 
     assert share("complexity/yue_hk-ud-test.conllu") > 0.85
     assert max(share("clean-zh/zh_gsdsimp-ud-dev.conllu", change) for change in (str, to_traditional)) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "names"),
+    [
+        ("后来安迪来到了小镇，这使安迪很高兴。", "后来 安迪 来到 了 小镇 这 使 安迪 很 高兴", "安迪 安迪"),
+        ("他倔强地不肯离开", "他 倔强 地 不肯 离开", ""),
+        ("我的同学俞志鹏和邬晓彤都来了。", "我 的 同学 俞志鹏 和 邬晓彤 都 来 了", "俞志鹏 邬晓彤"),
+    ],
+)
+def test_names_and_particles_are_not_glued_to_their_neighbours(text, expected, names):
+    found = words(text)
+    assert [word.text for word in found] == expected.split()
+    assert [word.text for word in found if word.entry.is_name] == names.split()
+
+
+def test_radicals_from_a_pdf_count_as_the_characters_that_they_look_like():
+    pasted, typed = words("这个⽅法⾮常简单，⻢上⽤⼾就会。"), words("这个方法非常简单，马上用户就会。")
+    assert [word[1:] for word in pasted] == [word[1:] for word in typed]
+    assert pasted[1].text == "⽅法"
+
+
+def test_a_word_has_its_level_and_the_meaning_of_its_reading():
+    entries = {word.text: word.entry for word in words("這條路很長，沒想到他那麼勇敢。")}
+    assert entries["勇敢"] == ("yǒng gǎn", 4, "brave; courageous", False)
+    (grown,) = words("孩子长了不少", start=2, end=3)
+    assert grown.entry.reading == "zhǎng" and "to grow" in grown.entry.meaning
+    assert {word.entry.hsk for word in words("佢哋喺度食緊飯")} == {None}

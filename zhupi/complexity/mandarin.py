@@ -1,4 +1,4 @@
-"""Mandarin words, frequencies and readings. Every function takes text from `fold`."""
+"""Mandarin words and frequencies. Every function takes text from `fold`."""
 
 import logging
 import math
@@ -6,11 +6,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
-
-from zhupi.complexity.text import HANZI_RUN
-
-_PARTICLES = {"得": "de", "地": "de"}
-"""Alone, these are nearly always particles, which is not pypinyin's first reading of them."""
 
 
 def spell(written: str, folded: str) -> str:
@@ -21,14 +16,6 @@ def spell(written: str, folded: str) -> str:
 def segment(run: str, guess_words: bool = True) -> list[str]:
     """Return the words in a `run` of Chinese characters. `guess_words` lets jieba form unlisted words."""
     return _jieba().lcut(run, HMM=guess_words)
-
-
-def reading(spelt: str) -> str | None:
-    """Return the pinyin of a word, with tone marks, or None if a character's reading is unknown."""
-    from pypinyin import Style, lazy_pinyin
-
-    syllables = _PARTICLES.get(spelt) or " ".join(lazy_pinyin(spelt, Style.TONE))
-    return None if HANZI_RUN.search(syllables) else syllables
 
 
 def frequency(word: str) -> float:

@@ -21,15 +21,18 @@ from zhupi.complexity.records import (
 )
 from zhupi.complexity.regressor import as_inputs
 from zhupi.complexity.target import TARGET_COLUMNS, TEXT_COLUMNS, to_passage, values_of
-from zhupi.complexity.words import Word, find_words
-from zhupi.errors import InputError, RowError
+from zhupi.complexity.words import Word, entries_of, find_words
+from zhupi.dictionary.japanese import is_japanese
+from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS
+from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.models.hub import STARTER, locate, portable_name
 from zhupi.settings import Settings
 
 _HARDEST = 5
 _WORDS_AT_ONCE = 8192
+_JAPANESE = "meaningless: the text seems to be Japanese, and was rated as Chinese"
 
 
 class RaterSettings(Settings):
@@ -69,10 +72,21 @@ class RateStage(ModelStage):
     device: str
 
     def load_model(self) -> "_Model":
+        """Return the encoder and the regressor. Raises `ModelError` if either cannot be opened."""
         return _Model(locate(self.model, "complexity"), self.device)
 
     def over(self, model: "_Model") -> Callable[[Sequence[Passage]], list[Rating]]:
+        """Return the function that rates a batch of passages with `model`."""
         return model
+
+    def completed(self, item: Passage, result: Rating) -> Rating:
+        """Return a `result` that version 0.1.0 stored, with what the dictionaries say of its words today."""
+        if result.variety is None:
+            return result
+        entries = entries_of(item.text, result.variety, [(word.start, word.end) for word in result.words])
+        words = [replace(word, **entry._asdict()) for word, entry in zip(result.words, entries, strict=True)]
+        result = replace(result, words=words, caveat=_caveat(item, words, result.caveat))
+        return _summed_up(item, result) if any(word.is_name for word in words) else result
 
 
 class _Model:
@@ -88,8 +102,8 @@ class _Model:
         found = [find_words(passage) for passage in passages]
         scores = iter(self._scores([word for _, words in found for word in words]))
         return [
-            self._rating(variety, [self._rated(word, next(scores)) for word in words])
-            for variety, words in found
+            self._rating(passage, variety, [self._rated(word, next(scores)) for word in words])
+            for passage, (variety, words) in zip(passages, found, strict=True)
         ]
 
     def _scores(self, words: Sequence[Word]) -> list[float]:
@@ -110,20 +124,42 @@ class _Model:
     def _rated(self, word: Word, raw: float) -> RatedWord:
         score = round(raw, 4)
         band = self._description.bands.of(score)
-        return RatedWord(word.text, word.start, word.end, score, band, word.reading, word.features)
+        return RatedWord(
+            word.text, word.start, word.end, score, band, features=word.features, **word.entry._asdict()
+        )
 
-    def _rating(self, variety: Variety, words: list[RatedWord]) -> Rating:
-        bands = Counter(word.band for word in words)
-        mean = round(fmean(word.score for word in words), 4) if words else None
-        summary = RatingSummary(len(words), mean, bands["easy"], bands["medium"], bands["hard"])
-        hardest = list(dict.fromkeys(word.word for word in sorted(words, key=lambda word: -word.score)))
+    def _rating(self, passage: Passage, variety: Variety, words: list[RatedWord]) -> Rating:
         is_known = variety in self._description.varieties or not words
         caveat = None if is_known else f"unvalidated: this model saw no {variety.title()} ratings"
-        return Rating(variety, words, summary, hardest[:_HARDEST], self._description.scale, caveat)
+        return _summed_up(
+            passage,
+            Rating(variety, words, None, [], self._description.scale, _caveat(passage, words, caveat)),
+        )
 
 
-class ComplexityRater:
-    """Rates how hard Mandarin and Cantonese words are. Make one with `ComplexityRater.load()`."""
+def _caveat(passage: Passage, words: list[RatedWord], usual: str | None) -> str | None:
+    return _JAPANESE if words and is_japanese(passage.text) else usual
+
+
+def _summed_up(passage: Passage, rating: Rating) -> Rating:
+    """Fill in the summary and the hardest words."""
+    words = candidates = rating.words
+    if passage.start is None:
+        # A name is rare, and so scores high, but nobody has to learn it.
+        words = [replace(word, band="easy") if word.is_name else word for word in words]
+        candidates = [word for word in words if not word.is_name]
+    bands = Counter(word.band for word in words)
+    mean = round(fmean(word.score for word in words), 4) if words else None
+    summary = RatingSummary(len(words), mean, bands["easy"], bands["medium"], bands["hard"])
+    hardest = list(dict.fromkeys(word.word for word in sorted(candidates, key=lambda word: -word.score)))
+    return replace(rating, words=words, summary=summary, hardest=hardest[:_HARDEST])
+
+
+class ComplexityRater(PicklesBySettings):
+    """Rates how hard Mandarin and Cantonese words are. Make one with `ComplexityRater.load()`.
+
+    It pickles by its settings, so it can be handed to other processes.
+    """
 
     def __init__(self, settings: RaterSettings) -> None:
         self._settings, self._chain = settings, settings.chain()
@@ -159,7 +195,8 @@ class ComplexityRater:
             variety=variety,
             max_characters=max_characters,
         )
-        return cls(settings)
+        rater = cls(settings)
+        return rater._loaded_from(settings, rater._chain.stages)
 
     def rate(
         self,
@@ -202,10 +239,9 @@ class ComplexityRater:
             One result for each text, in order. A rejected text's has `error` set.
 
         Raises:
-            ZhupiError: `texts` is a single string or dict, or `variety` is unknown.
+            ZhupiError: `texts` is a single string, a dict or a table, or `variety` is unknown.
         """
-        if isinstance(texts, str | Mapping):
-            raise InputError("rate_batch takes a list of texts; use rate for one")
+        check_batch(texts, "rate_batch")
         chain = self._chain
         if variety:
             chain = replace(chain, accept=self._settings.updated("", variety=variety).chain().accept)

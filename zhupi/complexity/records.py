@@ -61,9 +61,12 @@ class RatedWord:
         start: Where it begins, in code points from 0.
         end: Where it ends.
         score: Its complexity on the model's scale. Higher is harder.
-        band: `easy`, `medium` or `hard`.
-        reading: Its pinyin or Jyutping; None if a character has no known reading.
+        band: `easy`, `medium` or `hard`. Among all the words of a text, a name is `easy` whatever its score.
+        reading: Its pinyin in this sentence, or its Jyutping; None if a character has no known reading.
         features: Its frequencies, length and strokes.
+        hsk: Its level in the 2025 HSK syllabus, where 7 stands for 7 to 9; None if unlisted or Cantonese.
+        meaning: Its first English senses in CC-CEDICT; None if that lacks it.
+        is_name: Whether it seems to be the name of a person, a place or the like.
     """
 
     word: str
@@ -73,6 +76,9 @@ class RatedWord:
     band: Band
     reading: str | None
     features: WordFeatures
+    hsk: int | None = None
+    meaning: str | None = None
+    is_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,9 +108,9 @@ class Rating:
         variety: The variety that was given or detected; None for a rejected row.
         words: The rated words, in the order of the text.
         summary: Totals over those words; None for a rejected row.
-        hardest: Up to five different words, the hardest first.
+        hardest: Up to five different words, the hardest first, without names.
         scale: The scale of the scores, `zero-to-one` or `fifths`; None for a rejected row.
-        caveat: A warning if the model saw no ratings of this variety, or None.
+        caveat: A warning if the text is Japanese or the model saw no ratings of this variety, or None.
         error: Why the row was rejected, or None.
     """
 

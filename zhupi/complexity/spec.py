@@ -19,19 +19,11 @@ from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary,
 class RateFiles(RaterSettings, FileSettings):
     """The settings of `zhupi complexity`, and of the step `complexity.predict`."""
 
+    output_formats = ("jsonl", "csv", "tsv", "parquet")
     usual_output_format = "jsonl"
 
     column: str | None = Field(default=None, min_length=1)
     """The default is `text`, or else `sentence`."""
-
-    @model_validator(mode="after")
-    def _not_a_line_format(self) -> Self:
-        if self.format in ("txt", "para"):
-            raise ValueError(
-                f"the format {self.format} cannot hold words and their scores; "
-                "write .jsonl (-o OUT.jsonl or --output-format jsonl)"
-            )
-        return self
 
 
 class ComplexityInput(InputRecord):

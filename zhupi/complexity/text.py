@@ -7,15 +7,20 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from zhupi.dictionary.segment import HANZI
 from zhupi.script import convert, is_simplified, is_traditional, to_simplified
 
-_HANZI = "〇\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-HANZI_RUN = re.compile(f"[{_HANZI}]{{1,500}}")
+# NFKC maps the Kangxi radicals, and only two of the supplement's. PDFs yield these others too.
+_RADICALS = str.maketrans(
+    "⺎⺏⺐⺒⺓⺛⺝⺞⺠⺫⺬⻁⻂⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻫⻬⻭⻮⻯⻰⻱⻲",
+    "兀尣尢巳幺旡月歺民目示虎衤西见角贝车長镸长门青韦页风飞食马骨鬼鱼鸟卤麦黄斉齐歯齿竜龙龜亀",
+)
+_LOOKALIKES = re.compile("[\u2e9f\u2ef3\u2f00-\u2fd5\uf900-\ufaff\U0002f800-\U0002fa1f]")
+HANZI_RUN = re.compile(f"[{HANZI}\u2e9f\u2ef3\u2f00-\u2fd5{''.join(map(chr, _RADICALS))}]{{1,500}}")
 """A run of Chinese characters. It is bounded, as jieba takes quadratic time if they form no words."""
 _BREAKS = "\n\r\v\f\x85\u2028\u2029"
 _SENTENCE = re.compile(rf"(?=\S)[^。！？!?{_BREAKS}]*[。！？!?…”’」』）》】\"')]*")
 _RARE_HANZI = re.compile("[\u3400-\u4dbf\U00020000-\U000323af]")
-_COMPATIBILITY = re.compile("[\uf900-\ufaff\U0002f800-\U0002fa1f]")
 _LONGEST_WORD = 6
 STROKE_TABLE = Path(__file__).with_name("strokes.txt")
 STROKE_ROW, NO_STROKES = 256, ord("!")
@@ -44,9 +49,20 @@ def longest_matches(text: str, is_word: Callable[[str], bool]) -> Iterator[str]:
         start = end
 
 
+def normalized(text: str) -> str:
+    """Return `text` with ordinary characters for the radicals and other look-alikes that PDFs yield."""
+    ordinary = _LOOKALIKES.sub(
+        lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(_RADICALS)
+    )
+    # The radical ⼾ is filed under the traditional form.
+    if "⼾" in text and not is_traditional(ordinary.replace("戶", "")):
+        return ordinary.replace("戶", "户")
+    return ordinary
+
+
 def fold(text: str) -> str:
     """Return `text` in simplified script. It is converted character for character, so offsets stay valid."""
-    text = _COMPATIBILITY.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
+    text = normalized(text)
     # Both scripts have 著, but only traditional text has it for 着.
     needs_converting = is_traditional(text) or ("著" in text and not is_simplified(text))
     simplified = convert(to_simplified(text) if needs_converting else text, "hk2s")

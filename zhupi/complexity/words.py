@@ -1,6 +1,7 @@
 """Finding a passage's variety and its words, with their spans, readings and features. It needs no encoder."""
 
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
@@ -8,8 +9,18 @@ from types import ModuleType
 from typing import NamedTuple
 
 from zhupi.complexity import cantonese, mandarin
+from zhupi.complexity.entries import Entry, ReadSentence
 from zhupi.complexity.records import Passage, Variety, WordFeatures
-from zhupi.complexity.text import HANZI_RUN, WordContext, count_strokes, fold, longest_matches, sentence_spans
+from zhupi.complexity.text import (
+    HANZI_RUN,
+    WordContext,
+    count_strokes,
+    fold,
+    longest_matches,
+    normalized,
+    sentence_spans,
+)
+from zhupi.dictionary import cedict
 
 _LANGUAGES: Mapping[Variety, ModuleType] = {"mandarin": mandarin, "cantonese": cantonese}
 _FAMILIAR_CHARACTER, _FAMILIAR_WORD = 4.3, 3.5
@@ -28,7 +39,7 @@ class Word(NamedTuple):
     text: str
     start: int
     end: int
-    reading: str | None
+    entry: Entry
     features: WordFeatures
     context: WordContext
     """The word in its folded sentence, which is what the encoder reads."""
@@ -42,16 +53,33 @@ def find_words(passage: Passage) -> tuple[Variety, list[Word]]:
     variety = passage.variety or detect("\n".join(folded) if is_whole else fold(passage.text))
     words = []
     for (offset, written), simplified in zip(sentences, folded, strict=True):
-        spelt = _LANGUAGES[variety].spell(written, simplified)
+        ordinary = normalized(written)
+        spelt = _LANGUAGES[variety].spell(ordinary, simplified)
+        sentence = ReadSentence(simplified, spelt, variety)
         if passage.start is None or passage.end is None:
-            spans = list(_word_spans(spelt, simplified, variety))
+            spans = list(_word_spans(sentence))
         else:
             spans = [(passage.start - offset, passage.end - offset)]
         for start, end in spans:
-            described = _describe(written[start:end], simplified[start:end], spelt[start:end], variety)
-            context = WordContext(simplified, start, end)
-            words.append(Word(written[start:end], offset + start, offset + end, *described, context))
+            features = _features(ordinary[start:end], simplified[start:end], variety)
+            entry, context = sentence.entry(start, end), WordContext(simplified, start, end)
+            words.append(Word(written[start:end], offset + start, offset + end, entry, features, context))
     return variety, words
+
+
+def entries_of(text: str, variety: Variety, spans: Sequence[tuple[int, int]]) -> list[Entry]:
+    """Return the entry of the word at each of the `spans` of `text`, as `find_words` would give it."""
+    entries, read = [], dict[tuple[int, int], ReadSentence]()
+    sentences = list(sentence_spans(text))
+    for start, end in spans:
+        first = bisect_right(sentences, start, key=lambda span: span[1])
+        last = bisect_left(sentences, end, key=lambda span: span[0]) - 1
+        left, right = min(start, sentences[first][0]), max(end, sentences[last][1])
+        if (left, right) not in read:
+            folded = fold(written := normalized(text[left:right]))
+            read[left, right] = ReadSentence(folded, _LANGUAGES[variety].spell(written, folded), variety)
+        entries.append(read[left, right].entry(start - left, end - left))
+    return entries
 
 
 def _sentence_spans(passage: Passage) -> list[tuple[int, int]]:
@@ -63,13 +91,34 @@ def _sentence_spans(passage: Passage) -> list[tuple[int, int]]:
     return [(min(start, *touched), max(end, *touched))]
 
 
-def _word_spans(spelt: str, folded: str, variety: Variety) -> Iterator[tuple[int, int]]:
-    for run in HANZI_RUN.finditer(spelt):
-        start = run.start()
+def _word_spans(sentence: ReadSentence) -> Iterator[tuple[int, int]]:
+    folded, variety = sentence.folded, sentence.variety
+    for run in HANZI_RUN.finditer(sentence.spelt):
+        cuts = [run.start()]
         for segment in _LANGUAGES[variety].segment(run[0]):
-            for part in _parts(folded[start : start + len(segment)], variety):
-                yield start, start + len(part)
-                start += len(part)
+            for part in _parts(folded[cuts[-1] : cuts[-1] + len(segment)], variety):
+                cuts.append(cuts[-1] + len(part))
+        yield from pairwise(_mended(cuts, sentence) if variety == "mandarin" else cuts)
+
+
+def _mended(cuts: list[int], sentence: ReadSentence) -> list[int]:
+    """Part the words that jieba has glued together, as in 使安迪 and 倔强地, and make each name one word."""
+    mended = set(cuts)
+    for start, end in pairwise(cuts):
+        if end - start < 3 or cedict.is_listed(segment := sentence.folded[start:end]):
+            continue
+        words = sentence.words_in(start, end)
+        if words[-1].text in "地得" and words[-1].syllables == ("de",):
+            mended.add(end - 1)
+        elif not mandarin.listed_frequency(segment) and any(word.text[1:] for word in words):
+            lone = (word.text for word in words if not word.text[1:])
+            if all(mandarin.listed_frequency(char) >= _FAMILIAR_CHARACTER for char in lone):
+                mended.update(max(word.start, start) for word in words)
+    for word in sentence.words_in(cuts[0], cuts[-1]):
+        if word.is_name and cuts[0] <= word.start and word.end <= cuts[-1]:
+            mended.difference_update(range(word.start, word.end))
+            mended.update([word.start, word.end])
+    return sorted(mended)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -100,11 +149,11 @@ def _is_phrase(word: str, variety: Variety) -> bool:
 
 
 @lru_cache(maxsize=1 << 16)
-def _describe(written: str, folded: str, spelt: str, variety: Variety) -> tuple[str | None, WordFeatures]:
+def _features(written: str, folded: str, variety: Variety) -> WordFeatures:
     language = _LANGUAGES[variety]
     characters = [language.character_frequency(char) for char in "".join(HANZI_RUN.findall(folded))]
     frequency = language.frequency(folded)
-    return language.reading(spelt), WordFeatures(
+    return WordFeatures(
         frequency=frequency,
         listed_frequency=language.listed_frequency(folded) or _is_phrase(folded, variety) * frequency,
         mean_character_frequency=round(fmean(characters), 2),

@@ -1,0 +1,56 @@
+"""Which of the words in a learner's text are fit to be shown as vocabulary."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from zhupi.complexity.records import RatedWord
+from zhupi.complexity.text import fold
+from zhupi.dictionary import cedict, hsk, lexicon
+from zhupi.script import to_simplified
+
+_CURRENT_FROM = 20
+"""The count in jieba's dictionary under which a word of two characters is more likely a slip than meant."""
+
+
+def vocabulary(words: Iterable[RatedWord], text: str, protected: Iterable[str] = ()) -> list[RatedWord]:
+    """Return those of the `words` of `text` that are real words of today's Chinese, in the same order.
+
+    This leaves out names, whatever overlaps one of the `protected` terms, scraps of segmentation, and errors
+    such as 二个 or the Japanese 会社. The words' offsets must index `text`.
+    Their pinyin gets the neutral tones that a textbook prints.
+    """
+    folded, locked = fold(text), bytearray(len(text))
+    # Folding all the terms at once is far quicker than one by one.
+    for term in set(to_simplified("\n".join(protected)).split()):
+        end = 0
+        while (start := folded.find(term, end)) >= 0:
+            end = start + len(term)
+            locked[start:end] = b"\1" * len(term)
+    return [
+        _as_spoken(word, folded[word.start : word.end])
+        for word in words
+        if not word.is_name and not any(locked[word.start : word.end]) and _is_real(word, folded)
+    ]
+
+
+def _as_spoken(word: RatedWord, simplified: str) -> RatedWord:
+    readings = cedict.readings(simplified) if simplified[1:] and not _is_cantonese(word) else []
+    return replace(word, reading=readings[0]) if len(readings) == 1 else word
+
+
+def _is_cantonese(word: RatedWord) -> bool:
+    return (word.reading or "")[-1:].isdigit()
+
+
+def _is_real(word: RatedWord, folded: str) -> bool:
+    if not word.reading:
+        return False
+    simplified = folded[word.start : word.end]
+    if _is_cantonese(word):
+        return len(simplified) > 1 and word.features.listed_frequency > 0
+    if hsk.is_listed(simplified):
+        return True
+    # A lone character that no list has is nearly always part of a name or of a misspelt word.
+    if len(simplified) == 1 or not word.meaning or cedict.is_irregular(simplified):
+        return False
+    return len(simplified) > 2 or lexicon.frequency(simplified) >= _CURRENT_FROM
