@@ -11,6 +11,7 @@ from zhupi.cli import (
     complexity,
     convert,
     correct,
+    gloss,
     review,
     run,
     score,
@@ -27,6 +28,7 @@ app.command()(complexity.complexity)
 app.command()(stories.explain)
 app.command()(stories.choose)
 app.command()(review.review)
+app.command()(gloss.gloss)
 score.app.command()(score_stories.explain)
 score.app.command()(score_stories.choose)
 score.app.command("complexity")(complexity.score)

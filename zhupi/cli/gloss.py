@@ -1,0 +1,58 @@
+"""zhupi gloss"""
+
+import logging
+from typing import Annotated
+
+from typer import Argument, Option
+
+from zhupi.cli import display, options
+from zhupi.progress import counted
+
+log = logging.getLogger(__name__)
+
+
+def gloss(
+    paths: Annotated[
+        list[str], Argument(metavar="PATH", help=".txt, .md and .docx files, or folders of them.")
+    ],
+    level: Annotated[int, Option(min=1, max=9, help="The HSK level whose words the class knows.")],
+    output: Annotated[
+        str, Option("--output", "-o", metavar="OUT", help=".html or .docx to print, or .csv for flash cards.")
+    ],
+    standard: Annotated[
+        str, Option(help="The HSK list: 2025 (the exam syllabus), 2021 (the grading standard) or 2.0.")
+    ] = "2025",
+    known: Annotated[str | None, Option(metavar="FILE", help="More words that it knows, one a line.")] = None,
+    variety: options.Variety = options.VarietyName.auto,
+    rater: Annotated[
+        str | None, Option("--rater", "--model", help="The model that rates Cantonese. Default: the starter.")
+    ] = None,
+    device: options.Device = "auto",
+    encoding: options.Encoding = None,
+    max_characters: Annotated[int | None, Option(min=1, help="The longest text. Default: 200,000.")] = None,
+    overwrite: options.Overwrite = False,
+    quiet: options.Quiet = False,
+) -> int:
+    """Prepare a reading passage for a class: readings over the words above its level, and a glossary.
+
+    Cantonese gets Jyutping, and goes by a model's bands instead of HSK levels.
+    """
+    from zhupi.gloss import wording
+    from zhupi.gloss.make import GlossSettings
+    from zhupi.review.handouts import write_handout
+
+    settings = GlossSettings(level=1).updated(
+        "",
+        level=level,
+        standard=standard,
+        variety=variety.value,
+        rater=rater,
+        device=device,
+        max_characters=max_characters,
+    )
+    with display.messages(quiet):
+        handouts, failures = write_handout(paths, output, settings, known, encoding, overwrite)
+        for handout in handouts:
+            new = counted(len(handout.glossary), "new word")
+            log.info("%s: %s. %s", handout.name, new, wording.coverage(handout))
+    return options.SOME_ROWS_REJECTED if failures else 0
