@@ -24,6 +24,10 @@ class ModelError(ZhupiError):
     """A model cannot be fetched or opened."""
 
 
+class DamagedFile(ZhupiError):
+    """A file that zhupi stored is no longer as it was written."""
+
+
 class MissingFolder(InputError):
     """A model's or a run's folder is not on this machine."""
 

@@ -1,10 +1,10 @@
 """The base class of all settings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from zhupi.errors import InputError
 
@@ -24,6 +24,15 @@ class Settings(BaseModel):
                 raise ValueError(f"unknown key {key!r}; {suggest(str(key), cls.model_fields)}")
         return values
 
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _refuse_yes_as_a_number(cls, given: Any, validate: Callable[[Any], Any]) -> Any:
+        """YAML reads `yes` and `on` as true, which would pass for 1."""
+        value = validate(given)
+        if _has_lost_a_bool(given, value):
+            raise ValueError("give a number, not yes, no, true or false")
+        return value
+
     @classmethod
     def parse(cls, values: Any, origin: str) -> Self:
         """Return validated settings, or raise a one-line `InputError` that names `origin` and the bad key."""
@@ -39,6 +48,14 @@ class Settings(BaseModel):
         """Return a copy with those `changes` that are not None. Raises `InputError` as `parse` does."""
         given = {key: value for key, value in changes.items() if value is not None}
         return self.parse(self.model_dump() | given, origin)
+
+
+def _has_lost_a_bool(given: Any, value: Any) -> bool:
+    if isinstance(given, list | tuple) and isinstance(value, list | tuple):
+        return any(map(_has_lost_a_bool, given, value))
+    if isinstance(given, dict) and isinstance(value, dict):
+        return any(map(_has_lost_a_bool, given.values(), value.values()))
+    return isinstance(given, bool) and type(value) in (int, float)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -162,3 +162,13 @@ def test_cged_files_serve_as_references(score):
 
 def test_blank_references_are_refused(refused):
     assert "empty" in refused("score", "gec", "--ref", write("r", ["", " "]), "--hyp", "r", "--bootstrap")
+
+
+def test_traditional_script_is_warned_of_with_the_remedy(zhupi):
+    source = "這個問題很難，我們不知到怎麼辦。"
+    write("ref.para", [f"1\t{source}\t{source.replace('到', '道')}"]), write("hyp.txt", [source])
+    for command in (("score", "gec", "--ref", "ref.para", "--hyp", "hyp.txt"), ("m2", "ref.para")):
+        err = zhupi(*command).err
+        assert "traditional script in 1 row" in err and "opencc -c t2s" in err
+    write("ref.para", [*REFERENCES, "5\t我们不知道这个問题。\t我们不知道这个问题。"])
+    assert "traditional" not in zhupi("m2", "ref.para").err

@@ -9,6 +9,7 @@ import yaml
 import zhupi
 from tests.compatibility import interface
 from tests.compatibility.surroundings import STORED
+from tests.pipeline.inputs import make_inputs
 
 SNAPSHOTS = sorted(Path(__file__).parent.glob("interface_*.json"))
 FIRST = json.loads(Path(__file__).with_name("interface_0_1_0.json").read_bytes())
@@ -21,7 +22,8 @@ def test_a_released_interface_is_part_of_todays(snapshot):
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("pipelines/*.yaml")), ids=lambda path: path.stem)
-def test_a_released_pipeline_loads(zhupi, path):
+def test_a_released_pipeline_loads(zhupi, path, monkeypatch):
+    make_inputs(path, monkeypatch)
     outcome = zhupi("run", path, "--check")
     assert outcome.code == 0, outcome.err
     names = [line.split("\t")[0] for line in outcome.out.splitlines()]

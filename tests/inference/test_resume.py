@@ -8,14 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from tests.damage import spoil
 from tests.tiny import PAIRS
 from zhupi.cli import display
 from zhupi.cli.exits import exit_code_of
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.spec import CORRECT
 from zhupi.inference import shards, worker
+from zhupi.inference.checkpoints import Checkpoints
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
+from zhupi.storage.temporary import disk_of
 
 WORK = Path(".out.jsonl.unfinished")
 
@@ -110,7 +113,7 @@ def test_a_full_disk_is_named_with_the_remedy(tmp_path, capsys):
             scratch.write_text("row")
 
     assert exit_code_of("zhupi", write) == 1 and not any(tmp_path.iterdir())
-    remedy = "make room, and run the same command again"
+    remedy = f"make room on the disk mounted at {disk_of(str(tmp_path))}, and run the same command again"
     assert capsys.readouterr().err == f"zhupi: {tmp_path}/out.jsonl: No space left on device; {remedy}\n"
 
 
@@ -157,3 +160,39 @@ def test_progress_gives_the_rate_and_the_time_left_without_the_start(monkeypatch
         for done in (500, 500, 1100, 1700):
             progress("Correcting", done, 4100)
     assert capsys.readouterr().err.splitlines()[-1] == "Correcting 1,700/4,100, 20/s, 0:02:00 left"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "kind", "at"),
+    [
+        ("*.part", "one bit", 0.5),
+        ("correct.*.json", "one bit", 0.7),
+        ("*.parquet", "one bit", 0.1),
+        ("*.parquet", "one bit", 0.8),
+        ("journal.json", "emptied", 0),
+    ],
+)
+def test_damaged_work_is_redone_and_the_rest_is_kept(zhupi, command, stop, pattern, kind, at):
+    unbroken = zhupi(*command)
+    stop()
+    spoil(min(WORK.rglob(pattern)), kind, at)
+    resumed = zhupi(*command, "-o", "out.jsonl")
+    assert "damaged" in resumed.err and "Going on after" in resumed.err
+    assert read(Path("out.jsonl").read_text("utf-8")) == read(unbroken.out)
+    assert resumed.err.splitlines()[-1] == unbroken.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize("output", ["out.jsonl", "out/"])
+def test_a_shard_that_is_damaged_during_the_run_never_reaches_the_output(zhupi, command, monkeypatch, output):
+    command, save = (*command[:-2], "-o", output), Checkpoints.save_part
+
+    def save_and_spoil(checkpoints, *arguments):
+        part = save(checkpoints, *arguments)
+        spoil(Path(checkpoints.journal.folder, part.name))
+        return part
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Checkpoints, "save_part", save_and_spoil)
+        outcome = zhupi(*command)
+    assert outcome.code == 1 and "run the same command again" in outcome.err and not Path(output).exists()
+    assert "300 rows" in zhupi(*command).err

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.pipeline.inputs import required_values
 from tests.tiny import PAIRS, ROOT
 from zhupi.pipeline.load import load_pipeline
 
@@ -12,7 +13,7 @@ PIPELINES = ROOT / "pipelines"
 
 @pytest.mark.parametrize("path", sorted(PIPELINES.iterdir()), ids=lambda path: path.name)
 def test_every_shipped_pipeline_is_valid(path):
-    assert all(step.output for step in load_pipeline(path).values())
+    assert all(step.output for step in load_pipeline(path, required_values(path)).values())
 
 
 @pytest.mark.parametrize("corpus", ["mucgec", "fcgec", "mcscset"])

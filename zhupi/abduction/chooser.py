@@ -30,11 +30,13 @@ class ChooseStage(StoryStage):
     cost: ClassVar[int] = 2
 
     def load_model(self) -> "Loaded":
+        """Load the chooser. Raises `ModelError` if it cannot be opened."""
         from zhupi.abduction.model.folder import load_for_inference
 
         return load_for_inference(self.model, ChooserDescription, self.device)
 
     def over(self, loaded: "Loaded") -> Callable[[Sequence[Story]], list[Choice]]:
+        """Return the function that chooses for a batch of stories with a loaded model."""
         return partial(choose, loaded)
 
 

@@ -32,6 +32,7 @@ class PrepareTuples(PrepareStep[TupleSettings]):
     settings_type = TupleSettings
 
     def prepare(self, settings: TupleSettings, context: Context) -> Mapping[str, Any]:
+        """Write the rows, and return their report."""
         return prepare_tuples(settings)
 
 
@@ -41,12 +42,15 @@ class FindFacts(Step[StoredFactSettings]):
     settings_type = StoredFactSettings
 
     def inputs(self) -> Sequence[str]:
+        """The files of stories, and those of the stories to leave out."""
         return self.settings.inputs()
 
     def provenance(self) -> Provenance:
+        """The fingerprint in the folder's report, beside today's. Damaged facts have none."""
         return Provenance(recorded_fingerprint(self.output), self.settings.fingerprint)
 
     def run(self, context: Context) -> Outcome:
+        """Find the facts that are not stored yet, and say how many stories there are."""
         with self.on_disk() as settings:
             report = store_facts(settings, context, self.output)
         removed = report["evaluation_stories"]
@@ -59,6 +63,7 @@ class PrepareExplanations(PrepareStep[ExampleSettings]):
     settings_type: ClassVar[type[ExampleSettings]] = GeneratorData
 
     def prepare(self, settings: ExampleSettings, context: Context) -> Mapping[str, Any]:
+        """Write the rows, and return their report."""
         return prepare_stories(settings)
 
 
@@ -86,6 +91,7 @@ class TrainComet(TrainStep[CometTraining]):
     settings_type, starter = CometTraining, "comet"
 
     def make_task(self) -> "Task":
+        """Return COMET's side of the training loop."""
         from zhupi.abduction.tasks import CometTask
 
         return CometTask(self.settings.model, self.settings.training())
@@ -97,6 +103,7 @@ class TrainGenerator(TrainStep[StoryModelTraining]):
     settings_type, starter = StoryModelTraining, "explain"
 
     def make_task(self) -> "Task":
+        """Return the generator's side of the training loop."""
         from zhupi.abduction.tasks import GeneratorTask
 
         return GeneratorTask(self.settings.model, self.settings.training())
@@ -108,6 +115,7 @@ class TrainChooser(TrainStep[StoryModelTraining]):
     settings_type, starter = StoryModelTraining, "choose"
 
     def make_task(self) -> "Task":
+        """Return the chooser's side of the training loop."""
         from zhupi.abduction.tasks import ChooserTask
 
         return ChooserTask(self.settings.model, self.settings.training())
@@ -131,6 +139,7 @@ class ScoreTails(_Score[TailScoring]):
     settings_type = TailScoring
 
     def inputs(self) -> Sequence[str | Path]:
+        """The references and the model's folder."""
         return [self.settings.ref, locate(self.settings.comet, "comet")]
 
     def _report(self, context: Context) -> dict[str, Any]:
@@ -149,6 +158,7 @@ class ScoreExplanations(_Score[ExplanationScoreSettings]):
     settings_type = ExplanationScoreSettings
 
     def inputs(self) -> Sequence[str]:
+        """The references, the hypotheses, and any file that gives their order."""
         return [*_scored_files(self.settings), *filter(None, [self.settings.lines_of])]
 
     def _report(self, context: Context) -> dict[str, Any]:
@@ -167,6 +177,7 @@ class ScoreChoices(_Score[ChoiceScoreSettings]):
     settings_type = ChoiceScoreSettings
 
     def inputs(self) -> Sequence[str]:
+        """The labels and the choices."""
         return _scored_files(self.settings)
 
     def _report(self, context: Context) -> dict[str, Any]:

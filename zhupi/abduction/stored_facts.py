@@ -1,5 +1,6 @@
 """Facts for a corpus, computed once and kept as Parquet. A run that is stopped goes on."""
 
+import logging
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,16 +31,20 @@ from zhupi.inference.shards import Executor, Job, JobRun
 from zhupi.inference.shuffle import HASH, count_partitions, shuffle
 from zhupi.inference.stage import PoolSettings, Stage
 from zhupi.models.hub import STARTER, locate
+from zhupi.progress import counted
 from zhupi.steps.base import Context
 from zhupi.steps.provenance import fingerprint
 from zhupi.storage.atomic import claimed, replacing
 from zhupi.storage.cache import local_copy
+from zhupi.storage.checksums import checksums_in, damaged_files
 from zhupi.storage.location import Location
-from zhupi.storage.versioned import read_versioned, write_json
+from zhupi.storage.versioned import parse_if_whole, read_versioned, write_json
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 FACTS_REPORT = "_facts.json"
-_SHARD_STORIES = 32
+_SHARDS, _SHARD_STORIES = "part-*.parquet", 32
 _RAY_FROM_STORIES, _BYTES_A_STORY, _SHARD_CHARACTERS = 500, 200, 4000
 _KEYED = pa.schema({HASH: pa.uint64(), "key": pa.binary(), "obs1": pa.string(), "obs2": pa.string()})
 _COLUMNS = ["obs1", "obs2", "facts"]
@@ -83,6 +88,7 @@ def store_facts(settings: StoredFactSettings, context: Context, output: str | No
     most = min(settings.max_stories or _RAY_FROM_STORIES, _RAY_FROM_STORIES)
     is_large = sum(1 for _ in islice(settings.stories({}), most)) == _RAY_FROM_STORIES
     with claimed(folder):
+        _remove_damaged(folder)
         _check_folder(folder, identity)
         with (
             journal_for(str(Location(output or settings.output) / "facts")) as journal,
@@ -94,6 +100,7 @@ def store_facts(settings: StoredFactSettings, context: Context, output: str | No
             _adopt_written(folder, stages[-1], Checkpoints(journal, identity))
             parts = list(JobRun(job, splits, journal).parts(executor, "Finding facts", context.progress))
             _write_shards((from_bytes(journal.read(part.name)) for part in parts), folder)
+            write_json(folder / FACTS_REPORT, report | {"checksums": checksums_in(folder, _SHARDS)})
     return report
 
 
@@ -144,7 +151,7 @@ def _encode(start: int, rows: Sequence[Story], stories: Sequence[Story]) -> tupl
 
 def _adopt_written(folder: Path, last: Stage[Any, Any], checkpoints: Checkpoints) -> None:
     """Shards that are in the folder already need not be computed, even if their journal is gone."""
-    for shard in folder.glob("part-*.parquet"):
+    for shard in folder.glob(_SHARDS):
         start = int(shard.stem.removeprefix("part-")) * _SHARD_STORIES
         with suppress(OSError, pa.ArrowException):
             checkpoints.save_chunk(last, start, dict(enumerate(_stories_in(shard), start)))
@@ -155,7 +162,7 @@ def _write_shards(tables: Iterable[pa.Table], folder: Path) -> None:
     schema = pa.schema(map(schema_of(Story).field, _COLUMNS))
     for number, rows in enumerate(batched(stories, _SHARD_STORIES)):
         with replacing(folder / f"part-{number:05}.parquet") as scratch:
-            pq.write_table(pa.Table.from_pylist(rows, schema), scratch)
+            pq.write_table(pa.Table.from_pylist(rows, schema), scratch, write_page_checksum=True)
 
 
 def recorded_fingerprint(folder: str) -> str | None:
@@ -176,13 +183,16 @@ def read_facts(folder: str) -> tuple[Preset, Iterator[Story]]:
     copy = local_copy(folder)
     if not (copy / FACTS_REPORT).is_file():
         raise InputError(f"{folder}: holds no facts; run the `cogen.facts` step first")
-    report = read_versioned(copy / FACTS_REPORT, FORMAT_VERSION)
+    report = read_versioned(copy / FACTS_REPORT, FORMAT_VERSION, remedy="run its step again")
+    # What zhupi 0.1 stored has no checksums.
+    if damaged := damaged_files(copy, report.get("checksums", {})):
+        raise InputError(f"{folder}: its file {damaged[0]} is damaged or missing; run its step again")
     return report["relations"], _all_stories(copy, folder, report["stories"])
 
 
 def _all_stories(folder: Path, name: str, expected: int) -> Iterator[Story]:
     found = 0
-    for shard in sorted(folder.glob("part-*.parquet")):
+    for shard in sorted(folder.glob(_SHARDS)):
         try:
             stories = _stories_in(shard)
         except (OSError, pa.ArrowException) as error:
@@ -194,13 +204,32 @@ def _all_stories(folder: Path, name: str, expected: int) -> Iterator[Story]:
 
 
 def _stories_in(path: Path) -> list[Story]:
-    rows = pq.read_table(path, columns=_COLUMNS, schema=schema_of(Story)).to_pylist()
+    rows = pq.read_table(
+        path, columns=_COLUMNS, schema=schema_of(Story), page_checksum_verification=True
+    ).to_pylist()
     return [Story(row["obs1"], row["obs2"], facts=[Fact(**fact) for fact in row["facts"]]) for row in rows]
+
+
+def _remove_damaged(folder: Path) -> None:
+    """Without a report that can be read, nothing says what the shards were made from, so they all go."""
+    if (path := folder / FACTS_REPORT).exists():
+        report = parse_if_whole(path.read_bytes(), str(path), FORMAT_VERSION)
+        shards = {shard.name for shard in folder.glob(_SHARDS)}
+        if (
+            damaged := shards.intersection(damaged_files(folder, report.get("checksums", {})))
+            if report
+            else shards
+        ):
+            log.warning(
+                "%s: is damaged; the facts in %s are found again", folder, counted(len(damaged), "file")
+            )
+        for name in damaged:
+            (folder / name).unlink()
 
 
 def _check_folder(folder: Path, identity: str) -> None:
     path = folder / FACTS_REPORT
-    if path.exists() and any(folder.glob("part-*.parquet")):
+    if path.exists() and any(folder.glob(_SHARDS)):
         if read_versioned(path, FORMAT_VERSION).get("inputs") != identity:
             raise InputError(
                 f"{folder}: holds facts from other stories, models or settings; choose another output"

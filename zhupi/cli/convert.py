@@ -18,10 +18,12 @@ def convert(
 ) -> None:
     """Convert MuCGEC's seq2edit checkpoint into a zhupi model."""
     from zhupi.models.description import check_model_destination
-
-    check_model_destination(str(output), overwrite)
-    from zhupi.gec.model.convert import convert_seq2edit
+    from zhupi.steps.overwriting import refuse_replacing
 
     beside = checkpoint.parent
     files = labels or beside / "labels.txt", vocab or beside / "vocab.txt", config or beside / "config.json"
+    refuse_replacing(output, [checkpoint, *files])
+    check_model_destination(str(output), overwrite)
+    from zhupi.gec.model.convert import convert_seq2edit
+
     convert_seq2edit(checkpoint, *files, output)

@@ -11,6 +11,7 @@ from zhupi.cli import display
 from zhupi.errors import DISK_FULL, ZhupiError, first_line
 from zhupi.pipeline.engines import Engine
 from zhupi.pipeline.run import Run
+from zhupi.storage.temporary import disk_of
 
 
 @contextmanager
@@ -36,10 +37,15 @@ def exit_code_of(program: str, work: Callable[[], int | None]) -> int:
     except KeyboardInterrupt:
         return _fail(program, "interrupted", 130)
     except OSError as error:
-        remedy = "; make room, and run the same command again" if error.errno in DISK_FULL else ""
-        return _fail(
-            program, (f"{error.filename}: " if error.filename else "") + first_line(error) + remedy, 1
-        )
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(program, place + first_line(error) + _remedy_for(error), 1)
+
+
+def _remedy_for(error: OSError) -> str:
+    if error.errno not in DISK_FULL:
+        return ""
+    disk = f" on the disk mounted at {disk_of(str(error.filename))}" if error.filename else ""
+    return f"; make room{disk}, and run the same command again"
 
 
 def _fail(program: str, message: str, code: int) -> int:

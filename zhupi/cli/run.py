@@ -14,7 +14,9 @@ def run(
         Option("--set", metavar="KEY=VALUE", help="Override a setting: vars.run=runs/second."),
     ] = None,
     only: Annotated[list[str] | None, Option(metavar="STEP", help="Run this step alone. Repeatable.")] = None,
-    check: Annotated[bool, Option("--check", help="Validate the file and list its steps.")] = False,
+    check: Annotated[
+        bool, Option("--check", help="Check every step and its inputs, and list the steps.")
+    ] = False,
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
     overwrite: options.Overwrite = False,
@@ -27,9 +29,14 @@ def run(
     from zhupi.pipeline.engines import Engine
     from zhupi.pipeline.load import load_pipeline
     from zhupi.pipeline.run import Run
+    from zhupi.steps.overwriting import refuse_replacing
 
     steps = load_pipeline(pipeline, overrides or ())
+    for step in steps.values():
+        refuse_replacing(step.replaced, [pipeline])
     if check:
+        with display.messages(quiet):
+            Run(Engine(engine.value, address)).check(steps, only or ())
         for name, step in steps.items():
             print(f"{name}\t{step.output}")
         return 0

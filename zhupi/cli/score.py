@@ -15,8 +15,9 @@ from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
 from zhupi.gec.scoring.files import read_pairs
 from zhupi.gec.scoring.m2 import format_m2
 from zhupi.gec.scoring.report import check_plot_name, plot_types, score_files
-from zhupi.gec.scoring.score import warn_of_cut_offs
-from zhupi.gec.scoring.tables import find_tables
+from zhupi.gec.scoring.score import warn_of_cut_offs, warn_of_traditional
+from zhupi.gec.scoring.tables import SHA256, find_tables
+from zhupi.steps.overwriting import lies_in, refuse_replacing
 
 app = Typer(help="Score predictions against references.", rich_markup_mode=None)
 
@@ -56,6 +57,10 @@ def gec(
     beta = mode.usual_beta if beta is None else beta
     if not 0 < beta < 1e6:
         raise InputError("--beta must be a number above 0")
+    for output in (per_sentence, plot):
+        _refuse_replacing(output, tables, ref, hyp, compare)
+    if per_sentence and plot and lies_in(per_sentence, plot):
+        raise InputError(f"{plot}: is given for both --plot and --per-sentence; name two files")
     check_destination(per_sentence, overwrite)
     if plot:
         refuse_uri(plot)
@@ -82,11 +87,17 @@ def m2(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Turn sentence pairs into M2 edits, as ChERRANT does."""
+    _refuse_replacing(output, tables, file)
     check_destination(output, overwrite)
     sentences = read_pairs(file, Annotator(find_tables(tables), not no_punctuation, max_characters), encoding)
     warn_of_cut_offs(sentences)
+    warn_of_traditional(sentences, file)
     with open_destination(output) as stream:
         stream.writelines(format_m2(sentence).encode() for sentence in sentences)
+
+
+def _refuse_replacing(output: str | None, tables: str | None, *inputs: str | None) -> None:
+    refuse_replacing(output, [*inputs, *(Path(tables, name) for name in SHA256 if tables)])
 
 
 def _table(report: Mapping[str, Any]) -> str:

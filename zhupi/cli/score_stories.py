@@ -92,7 +92,10 @@ def export(
 ) -> None:
     """Write a shuffled sheet for raters, and its key."""
     from zhupi.abduction.scoring.blind import export_sheet
+    from zhupi.steps.overwriting import refuse_replacing
 
+    for written in (output, output.parent / f"{output.stem}.key.json"):
+        refuse_replacing(written, [ref, hyp, against])
     count, key = export_sheet(ref, hyp, against, output, items, seed, overwrite)
     print(f"{output}: {count} items. Raters write A, B or same under `better`. Keep {key} from them.")
 

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -16,12 +15,14 @@ from zhupi.errors import InputError
 from zhupi.formats.text import STDIN
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
+from zhupi.storage.temporary import temporary_folder
 
 INCOMPLETE = "_incomplete"
 SHARD_NAME = re.compile(r"part-\d+\.parquet")
 
 
 def is_standard_output(output: str | None) -> bool:
+    """Whether `output` is absent, or one of the names of standard output."""
     return output in (None, STDIN, "/dev/stdout")
 
 
@@ -31,6 +32,7 @@ def is_stored(output: str | None) -> bool:
 
 
 def refuse_uri(output: str) -> None:
+    """Raise `InputError` if `output` is a URI, for a command that writes only to a disk."""
     if Location(output).is_uri:
         raise InputError(f"{output}: this output goes to a local or mounted path, not to a URI")
 
@@ -47,8 +49,13 @@ def check_destination(output: str | None, overwrite: bool, folder: bool = False)
         raise InputError(f"{output}: is a {kind}; {remedy}")
     if kind and not overwrite and not (folder and _is_unused(output)):
         raise InputError(f"{output}: exists; pass --overwrite to replace it")
+    check_writable(output)
+
+
+def check_writable(output: str) -> None:
+    """Raise `InputError` if the folder that would hold a local `output` cannot be made or written in."""
     if not Location(output).is_uri:
-        parent = next(parent for parent in Path(output).resolve().parents if parent.exists())
+        parent = next(filter(Path.exists, Path(output).resolve().parents), Path(output))
         if not parent.is_dir() or not os.access(parent, os.W_OK):
             raise InputError(f"{output}: cannot write in {parent}; choose another output")
 
@@ -94,13 +101,15 @@ def _replacing_file(output: str) -> Iterator[Path]:
         with replacing(Path(output)) as scratch:
             yield scratch
         return
-    with tempfile.TemporaryDirectory() as temporary:
-        yield (scratch := Path(temporary) / "output")
-        Location(output).upload(scratch)
+    with temporary_folder() as temporary:
+        with replacing(temporary / "output", is_lasting=False) as scratch:
+            yield scratch
+        Location(output).upload(temporary / "output")
 
 
 @contextmanager
 def open_destination(output: str | None) -> Iterator[IO[bytes]]:
+    """Yield a stream to `output`. A file appears when the block ends well, gzipped if its name says so."""
     if output is None or is_standard_output(output):
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()

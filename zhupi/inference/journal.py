@@ -1,8 +1,8 @@
 """The folder in which a run keeps its work until its output is written, so that a stopped run goes on."""
 
 import json
+import logging
 import re
-import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,17 +11,37 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from zhupi.errors import InputError, ZhupiError
+from zhupi.errors import DamagedFile, InputError, ZhupiError
 from zhupi.storage.atomic import claimed_until_empty, remove
+from zhupi.storage.checksums import checksum
 from zhupi.storage.location import Location
-from zhupi.storage.versioned import parse_versioned
+from zhupi.storage.temporary import temporary_folder
+from zhupi.storage.versioned import parse_if_whole
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 SCRATCH = "scratch"
 """The subfolder for what only this run reads."""
 _OWNER = "journal.json"
+_CHECKSUM = re.compile(r"\.crc-([0-9a-f]{8})\.\w+$")
 
 Result = TypeVar("Result")
+
+
+def checked_name(stem: str, suffix: str, content: bytes) -> str:
+    """A name that holds the checksum of `content`. Whoever reads it from a journal then notices damage."""
+    return f"{stem}.crc-{checksum([content])}.{suffix}"
+
+
+class _JournalFile(Location):
+    def read_bytes(self) -> bytes:
+        content, named = super().read_bytes(), _CHECKSUM.search(self.without_query)
+        if named and checksum([content]) != named[1]:
+            raise DamagedFile(
+                f"{self}: was damaged on the disk; run the same command again, and its rows are redone"
+            )
+        return content
 
 
 @dataclass(frozen=True)
@@ -40,7 +60,7 @@ class Journal:
     relay: Callable[..., Any] | None = None
 
     def read(self, name: str) -> bytes:
-        """The content of a file in the folder."""
+        """The content of a file in the folder. Raises `DamagedFile` if its name has another checksum."""
         return self._near_folder(_read, name)
 
     def write(self, files: dict[str, bytes]) -> None:
@@ -59,13 +79,15 @@ class Journal:
         """Remove a file or a subfolder."""
         self._near_folder(_delete, name)
 
-    def scratch_name(self) -> str:
-        """A new name for a file that only this run reads."""
-        return f"{SCRATCH}/{uuid.uuid4().hex}"
+    def scratch_name(self, content: bytes) -> str:
+        """A new name for a file with this content, which only this run reads."""
+        return checked_name(f"{SCRATCH}/{uuid.uuid4().hex}", "bin", content)
 
     def location(self, name: str) -> Location:
         """Where a file in the folder is, as the driver sees it."""
-        return Location(self.folder) / name
+        file = _JournalFile(Location(self.folder) / name)
+        file.is_lasting = bool(self.output) and not name.startswith(SCRATCH)
+        return file
 
     def check_owner(self) -> None:
         """Raise `InputError` if a later run has taken over. Object storage has no locks, so that run wins."""
@@ -94,7 +116,7 @@ def journal_for(output: str | None) -> Iterator[Journal]:
         InputError: Another run is working on this output, or a later release left the journal.
     """
     if output is None:
-        with tempfile.TemporaryDirectory(prefix="zhupi") as temporary:
+        with temporary_folder() as temporary:
             yield _open(Location(temporary), None)
         return
     folder = Location(output).sibling(".{}.unfinished")
@@ -116,8 +138,14 @@ def journal_for(output: str | None) -> Iterator[Journal]:
 
 
 def _open(folder: Location, output: str | None) -> Journal:
-    if (owner := folder / _OWNER).exists():
-        parse_versioned(owner.read_bytes(), str(owner), FORMAT_VERSION)
+    owner = folder / _OWNER
+    owner.is_lasting = bool(output)
+    if owner.exists() and not parse_if_whole(owner.read_bytes(), str(owner), FORMAT_VERSION):
+        log.warning(
+            "%s: is empty or damaged, and is written anew. Finished rows are checked and kept; "
+            "to start again, delete its folder",
+            owner,
+        )
     claim = json.dumps({"format_version": FORMAT_VERSION, "run": uuid.uuid4().hex}).encode()
     owner.write_bytes(claim)
     (folder / SCRATCH).delete()

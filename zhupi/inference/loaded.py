@@ -14,11 +14,10 @@ from weakref import WeakValueDictionary
 from zhupi import __version__
 from zhupi.errors import InputError, ModelError
 from zhupi.inference.stage import Stages, model_folders
-from zhupi.models.hub import portable_name
+from zhupi.models.hub import MODEL_OPTIONS, portable_name
 from zhupi.settings import Settings
 from zhupi.storage.checksums import checksum_of
 
-_MODEL_OPTIONS = ("model", "comet", "selector", "nli")
 _ALIVE: "WeakValueDictionary[tuple[type, str, str], Any]" = WeakValueDictionary()
 _RESTORED: deque[Any] = deque(maxlen=4)
 """A pool sends the pickle anew with every task, so its workers hold on to what they loaded."""
@@ -49,9 +48,13 @@ class PicklesBySettings:
     _origin: _Origin | None = None
 
     def _loaded_from(self, settings: Settings, stages: Stages, **other_options: Any) -> Self:
-        """Notes that `load` makes this object again from the settings' fields and `other_options`."""
-        options = settings.model_dump(mode="json", exclude_defaults=True) | other_options
-        options |= {name: portable_name(options[name]) for name in _MODEL_OPTIONS if options.get(name)}
+        """Notes that `load` makes this object again from the settings' fields and `other_options`.
+
+        A tuple among the latter is sorted, as it may come from a set, whose order differs between processes.
+        """
+        options = settings.model_dump(mode="json", exclude_defaults=True)
+        options |= {name: sorted(v) if isinstance(v, tuple) else v for name, v in other_options.items()}
+        options |= {name: portable_name(options[name]) for name in MODEL_OPTIONS if options.get(name)}
         folders = model_folders(stages)
         self._origin = _Origin(json.dumps(options, sort_keys=True), folders, _stamps(folders))
         _prepare_for_forks()

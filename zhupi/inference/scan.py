@@ -43,18 +43,18 @@ class InputFile:
     name: str
     folder: str = ""
     """The driver's working folder."""
-    stamp: tuple[int, int | None] | None = None
+    size_and_mtime: tuple[int, int | None] | None = None
     """Its size and the time of its last change. None for a pipe, and for a file that is missing."""
 
     @classmethod
     def find(cls, name: str) -> "InputFile":
         """The file as it is now."""
-        return cls(name, str(Path.cwd()), _stamp(name) if can_reread(name) else None)
+        return cls(name, str(Path.cwd()), _size_and_mtime(name) if can_reread(name) else None)
 
     @property
     def size(self) -> int:
         """Its bytes, or 0 if they are not known."""
-        return self.stamp[0] if self.stamp else 0
+        return self.size_and_mtime[0] if self.size_and_mtime else 0
 
     @property
     def path(self) -> str:
@@ -65,7 +65,7 @@ class InputFile:
 
     def is_visible(self) -> bool:
         """Whether this machine has the same file under that name."""
-        return self.stamp is not None and _stamp(self.path) == self.stamp
+        return self.size_and_mtime is not None and _size_and_mtime(self.path) == self.size_and_mtime
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ class Input:
 
     def add(self, file: InputFile, origin: Any = None, parts: Sequence[Section] = ()) -> None:
         """Add a file, whole or in the sections `parts`. One that cannot be read twice is read now."""
-        if file.stamp is None:
+        if file.size_and_mtime is None:
             self.add_rows(self.source.read(Split(file, origin=origin), self._journal), origin)
         else:
             self._waiting += [Split(file, section, origin) for section in parts or [None]]  # type: ignore[list-item]
@@ -290,11 +290,12 @@ def _surveyed(source: Source, split: Split, rows: list[Any], size: int, digest: 
 
 
 def _stored(journal: Journal, scanned: _Scanned, rows: list[Any]) -> _Scanned:
-    journal.write({(name := journal.scratch_name()): pickle.dumps(rows)})
+    content = pickle.dumps(rows)
+    journal.write({(name := journal.scratch_name(content)): content})
     return scanned._replace(split=replace(scanned.split, file=None, stored=name))
 
 
-def _stamp(name: str) -> tuple[int, int | None] | None:
+def _size_and_mtime(name: str) -> tuple[int, int | None] | None:
     try:
         found = Location(name).info()
     except (OSError, ZhupiError):

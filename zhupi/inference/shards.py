@@ -105,6 +105,10 @@ class JobRun:
         end = 0
         for chunk in sorted(chunk for chunk in self._chunks if chunk.stage == last.name):
             numbers = checkpoints.read_chunk(chunk, last.output_type)
+            if not numbers:
+                log.warning(
+                    "%s: the stored rows from %d on are damaged, and are redone", journal.output, chunk.start
+                )
             self._begun += sum(n >= end and self._is_open(chunk._replace(start=n, rows=1)) for n in numbers)
             end = max(end, chunk.start + chunk.rows)
         self.resumed_rows = self._begun + sum(part.rows for part in self._parts)

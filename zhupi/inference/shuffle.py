@@ -53,7 +53,8 @@ def shuffle(
 def _scatter(load: Callable[..., Any], partitions: int, journal: Journal, item: Any) -> tuple[list[str], Any]:
     table, notes = load(journal, item)
     chosen = ((table[HASH].to_numpy() >> np.uint64(32)) * np.uint64(partitions)) >> np.uint64(32)
-    files = {journal.scratch_name(): to_bytes(table.filter(chosen == number)) for number in range(partitions)}
+    contents = (to_bytes(table.filter(chosen == number)) for number in range(partitions))
+    files = {journal.scratch_name(content): content for content in contents}
     journal.write(files)
     return list(files), notes
 

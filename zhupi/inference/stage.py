@@ -1,4 +1,4 @@
-"""The inference seam: what a step computes, apart from where it runs."""
+"""Stages and chains: what a model computes, apart from where it runs."""
 
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -91,12 +91,16 @@ class PoolSettings(Settings):
 
 
 class Runner(Protocol):
+    """What applies stages to rows that a program already has, in this process or on Ray."""
+
     def __call__(self, stages: Stages, items: Iterable[Any]) -> Generator[Any, None, None]:
         """Apply the stages to a stream of the first one's inputs, keeping the order."""
 
 
 @dataclass(frozen=True)
 class Rejection:
+    """The finished result of a row that no stage is to see."""
+
     result: Any
 
 
@@ -152,11 +156,13 @@ def around_rejections(
 def in_batches(
     work: Callable[[list[Any]], list[Any]], size: int, items: Iterable[Any]
 ) -> Generator[Any, None, None]:
+    """Yields the results of `work` for the items, which it is given `size` at a time."""
     for batch in batched(items, size):
         yield from work(batch)
 
 
 def load_all(stages: Stages) -> Callable[[list[Any]], list[Any]]:
+    """Loads the stages, and returns one function that applies them all. Raises `ZhupiError` as they do."""
     functions = [stage.load() for stage in stages]
 
     def work(batch: list[Any]) -> list[Any]:

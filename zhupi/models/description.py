@@ -6,10 +6,12 @@ from typing import Self
 from zhupi.errors import InputError, ModelError
 from zhupi.formats.destination import check_destination
 from zhupi.settings import Settings
-from zhupi.storage.versioned import read_versioned, write_json
+from zhupi.storage.checksums import checksums_in, damaged_files
+from zhupi.storage.versioned import read_json, read_versioned, write_json
 
 DESCRIPTION = "zhupi.json"
 FORMAT_VERSION = 1
+_CHECKSUMS = "zhupi_checksums.json"
 
 
 class ModelDescription(Settings):
@@ -50,6 +52,19 @@ class ModelDescription(Settings):
             raise ModelError(
                 f"{folder}: its base, {base}, is not the one it was trained over; restore the base"
             )
+
+
+def record_weights(folder: Path) -> None:
+    """Store the checksums of the safetensors files in `folder`, which another library has written."""
+    write_json(folder / _CHECKSUMS, checksums_in(folder, "*.safetensors"))
+
+
+def check_weights(folder: Path) -> None:
+    """Raise `ModelError` if a file that `record_weights` noted in `folder` has changed since."""
+    if (record := folder / _CHECKSUMS).is_file():
+        remedy = f"restore it, or delete {record} if you changed the weights yourself"
+        if damaged := damaged_files(folder, read_json(record, ModelError, remedy)):
+            raise ModelError(f"{folder / damaged[0]}: is damaged or missing; {remedy}")
 
 
 def check_model_destination(output: str, overwrite: bool) -> None:

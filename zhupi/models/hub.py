@@ -13,14 +13,17 @@ log = logging.getLogger(__name__)
 
 STARTER = "starter"
 _STARTERS = Path(__file__).parent.parent / "starters"
-NUMBERED_CORRECTORS = {"starter-1": "correct-1", "starter-2": "correct"}
+FIRST_CORRECTOR = "starter-1"
+NUMBERED_CORRECTORS = {FIRST_CORRECTOR: "correct-1", "starter-2": "correct"}
 """The folders of the starter correctors, oldest first. Training goes on over the one that it began with."""
+MODEL_OPTIONS = ("model", "comet", "selector", "nli")
+"""The settings that name the models of a chain."""
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 _SMALL_FILES = ["*.json", "*.txt", "*.model"]
 
 
 def locate(model: str | Path, task: str) -> Path:
-    """`starter` is the task's model in the package."""
+    """Return the folder of `model`, as `fetch` does. `starter` is the package's model for the `task`."""
     return _STARTERS / task if model == STARTER else fetch(model)
 
 
@@ -41,9 +44,21 @@ def fetch(model: str | Path) -> Path:
         return copy
     if Path(model).is_dir():
         return Path(model)
-    if Path(model).exists() or not _HUB_NAME.fullmatch(str(model)):
+    if Path(model).exists() or not is_hub_name(str(model)):
         raise MissingFolder(f"{model}: no such model folder; give a folder or a hub name")
     return _cached(str(model)) or _download(str(model))
+
+
+def is_hub_name(model: str) -> bool:
+    """Return whether `model` has the form of a name on the hub."""
+    return bool(_HUB_NAME.fullmatch(model))
+
+
+def is_here(model: str) -> bool:
+    """Return whether `model` is a starter, a folder on this machine, or in the hub's cache."""
+    if model in (STARTER, *NUMBERED_CORRECTORS) or Path(model).is_dir():
+        return True
+    return is_hub_name(model) and _cached(model) is not None
 
 
 def _has_weights(folder: Path) -> bool:

@@ -12,6 +12,7 @@ from transformers import AutoTokenizer
 from transformers.utils import logging as transformers_logging
 
 from zhupi.errors import ModelError, first_line
+from zhupi.models.description import check_weights, record_weights
 
 
 @contextmanager
@@ -41,7 +42,7 @@ def loading(folder: Path, what: str) -> Iterator[None]:
 
 
 def save_pretrained(model: Any, folder: Path) -> None:
-    """Save a transformers model without printing.
+    """Save a transformers model without printing, with the checksums of its weights.
 
     transformers imports DeepSpeed to save, which warns of a missing GPU and logs to standard output.
     """
@@ -52,16 +53,18 @@ def save_pretrained(model: Any, folder: Path) -> None:
             model.save_pretrained(folder)
     finally:
         logger.disabled = was_disabled
+    record_weights(Path(folder))
 
 
 def refuse_missing(folder: Path, report: dict[str, Any], spared: tuple[str, ...], remedy: str) -> None:
-    """Raise `ModelError` if transformers' loading `report` lists a missing tensor.
+    """Raise `ModelError` if transformers' loading `report` lists a missing tensor, or a file is damaged.
 
-    transformers would fill it with random numbers. Names that begin with one of `spared` may be missing, and
-    `remedy` ends the message.
+    transformers would fill a gap with random numbers. Names that begin with one of `spared` may be missing,
+    and `remedy` ends the message.
     """
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith(spared)):
         raise ModelError(f"{folder}: lacks the tensor {missing[0]}; {remedy}")
+    check_weights(folder)
 
 
 def load_tokenizer(folder: Path) -> Any:

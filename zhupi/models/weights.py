@@ -1,30 +1,47 @@
 """Tensors to and from safetensors files, with errors that name the tensor."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from zhupi.errors import ModelError, first_line
+from zhupi.storage.checksums import checksum
+
+_CHECKSUM = "zhupi_crc32"
+"""The only key of the metadata, as several would be written in a random order."""
 
 
-def read_tensors(path: Path) -> dict[str, Tensor]:
-    """Return the tensors in the safetensors file at `path`. Raises `ModelError` if it cannot be read."""
+def read_tensors(path: Path, remedy: str = "restore the file") -> dict[str, Tensor]:
+    """Return the tensors in the safetensors file at `path`.
+
+    Raises `ModelError`, with the `remedy`, if it cannot be read, or has a checksum that does not match.
+    """
     try:
-        return load_file(path)
+        with safe_open(path, "pt") as file:
+            tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
+            recorded = (file.metadata() or {}).get(_CHECKSUM)
     except (OSError, SafetensorError) as error:
-        raise ModelError(
-            f"{path}: not a readable checkpoint ({first_line(error)}); restore the file"
-        ) from None
+        raise ModelError(f"{path}: not a readable checkpoint ({first_line(error)}); {remedy}") from None
+    if recorded is not None and recorded != checksum(_blocks(tensors)):
+        raise ModelError(f"{path}: is damaged, as its checksum does not match; {remedy}")
+    return tensors
+
+
+def _blocks(tensors: Mapping[str, Tensor]) -> Iterator[bytes | memoryview]:
+    for name in sorted(tensors):
+        yield f"{name} {tensors[name].dtype} {list(tensors[name].shape)}".encode()
+        yield tensors[name].reshape(-1).view(torch.uint8).numpy().data
 
 
 def write_tensors(tensors: Mapping[str, Tensor], path: Path) -> None:
-    """Write `tensors` to a safetensors file at `path`. Raises `OSError` if that fails."""
+    """Write `tensors` to a safetensors file at `path`, with a checksum. Raises `OSError` if that fails."""
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
     try:
-        save_file({name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}, path)
+        save_file(plain, path, {_CHECKSUM: checksum(_blocks(plain))})
     except SafetensorError as error:
         raise OSError(f"{path}: {first_line(error)}") from None
     # safetensors makes its files private, unlike their neighbours.

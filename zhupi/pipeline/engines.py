@@ -76,12 +76,9 @@ class Engine:
             InputError: The task's resources need Ray, and the engine is `local`.
         """
         resources = task.training.resources
-        needs_ray = resources.workers > 1 or resources.zero_stage is not None
-        if needs_ray and self.name == "local":
-            raise InputError(
-                "resources.workers over 1 and resources.zero_stage need Ray; leave out --engine local"
-            )
-        if self.uses_ray(needs_ray):
+        if self.name == "local":
+            resources.refuse_without_ray()
+        if self.uses_ray(resources.needs_ray):
             from zhupi.distributed.train.launch import train_on_ray
 
             with connect(self.address):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from zhupi.errors import InputError
+from zhupi.pipeline.check import check_steps
 from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
 from zhupi.settings import suggest
@@ -30,10 +31,16 @@ class Run:
         self._context = Context(engine, progress, overwrite)
         self.rejected_rows = 0
 
-    def steps(self, steps: Mapping[str, Step[Any]], only: Sequence[str] = ()) -> None:
-        """Run the steps in order, or `only` some of them by name. Raises `ZhupiError` if one fails."""
+    def check(self, steps: Mapping[str, Step[Any]], only: Sequence[str] = ()) -> None:
+        """Raise `InputError` for what is sure to stop the steps, or `only` those named. Nothing is run."""
         if unknown := [name for name in only if name not in steps]:
             raise InputError(f"--only {unknown[0]}: no such step; {suggest(unknown[0], steps)}")
+        chosen = [name for name in steps if not only or name in only]
+        check_steps(steps, chosen, may_use_ray=self._context.engine.uses_ray(is_large=True))
+
+    def steps(self, steps: Mapping[str, Step[Any]], only: Sequence[str] = ()) -> None:
+        """Check the steps, or `only` those named, and run them in order. Raises `ZhupiError` if one fails."""
+        self.check(steps, only)
         for name, step in steps.items():
             if not only or name in only:
                 log.info("Step %s", name)

@@ -1,7 +1,7 @@
 """A step of a pipeline: what it reads, what it does, and what the runner gives it to work with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -86,6 +86,17 @@ class Step(ABC, Generic[StepSettings]):
     def output(self) -> str:
         """The path or URI that the step writes."""
         return vars(self.settings)["output"]
+
+    @property
+    def replaced(self) -> str:
+        """The file or folder that running the step replaces as a whole."""
+        return self.output
+
+    def check(self, is_ready: Callable[[str], bool]) -> None:
+        """Raise `ZhupiError` for a fault that only this kind of step knows of, before any step has run.
+
+        `is_ready` is false for a file or a model that an earlier step is still to write.
+        """
 
     @abstractmethod
     def inputs(self) -> Sequence[str | Path]:

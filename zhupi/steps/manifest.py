@@ -10,7 +10,7 @@ from typing import Any
 from zhupi import __version__
 from zhupi.formats.write import MANIFEST
 from zhupi.inference.stage import Stages, model_folders
-from zhupi.models.hub import STARTER
+from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
 from zhupi.settings import Settings
 from zhupi.steps.provenance import fingerprint
 from zhupi.storage.location import Location
@@ -29,7 +29,9 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
         record: Any = stage
         options = {f.name: value for f in fields(record) if (value := getattr(stage, f.name)) != f.default}
         options.pop("device", None)
-        if (model := options.get("model")) and (model == STARTER or Location(model).kind()):
+        if (model := options.get("model")) and (
+            model in (STARTER, *NUMBERED_CORRECTORS) or Location(model).kind()
+        ):
             options["model"] = f"sha256:{fingerprint('', model_folders([stage]))}"
         plain = {
             name: value.model_dump(mode="json", exclude_defaults=True)
@@ -42,13 +44,14 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
 
 
 def manifest_place(output: str) -> str:
-    """The underscore keeps it from being read as data."""
+    """Where an output's manifest lies. The underscore keeps it from being read as data."""
     if Location(output).is_named_as_folder:
         return str(Location(output) / MANIFEST)
     return str(Location(output).sibling("_{}.manifest.json"))
 
 
 def write_manifest(output: str, content: Mapping[str, Any]) -> str:
+    """Write `content` and the libraries' versions as the output's manifest, and return where it lies."""
     versions = {name: found.version for name in _LIBRARIES for found in distributions(name=name)}
     versions = {"zhupi": __version__, "python": platform.python_version(), **versions}
     text = json.dumps(

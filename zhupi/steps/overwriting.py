@@ -7,6 +7,7 @@ from pathlib import Path
 
 from zhupi.errors import InputError
 from zhupi.formats.destination import is_stored
+from zhupi.formats.listing import list_files
 from zhupi.formats.text import STDIN
 from zhupi.steps.provenance import Sidecar
 from zhupi.storage.location import Location
@@ -25,6 +26,22 @@ def refuse_replacing(output: str | Path | None, inputs: Iterable[str | Path | No
     for name in replaced_by(output, inputs):
         relation = "is also the input" if _is_same(str(output), name) else "holds the input"
         raise InputError(f"{output}: {relation} {name}, which would be lost; name another output")
+
+
+def files_to_read(locations: Sequence[str], output: str | None, is_read_whole: bool = True) -> list[str]:
+    """Returns the files that a run over these files, folders and globs reads.
+
+    An output may replace a file, or a folder of shards, that is named as an input itself and `is_read_whole`.
+    A result that an earlier run left in an input folder is no input.
+
+    Raises:
+        InputError: If a folder or a glob has no file, or if the output would replace any other input.
+    """
+    named = [name for name in replaced_by(output, locations) if Location(name).exists()]
+    if output and named and is_read_whole and _is_all_of(output, named):
+        return list_files(locations)
+    refuse_replacing(output, named)
+    return without_earlier_result(list_files(locations), output)
 
 
 def without_earlier_result(files: Sequence[str], output: str | None) -> list[str]:
@@ -56,7 +73,8 @@ def replaced_by(output: str | Path | None, names: Iterable[str | Path | None]) -
     """Returns those of the files and folders that writing `output` would replace."""
     if output is None or not is_stored(str(output)) or not Location(output).exists():
         return []
-    return [str(name) for name in names if name and name != STDIN and lies_in(str(name), str(output))]
+    is_lost = lies_in if Location(output).kind() == "folder" else _is_same
+    return [str(name) for name in names if name and name != STDIN and is_lost(str(name), str(output))]
 
 
 def takes_in(location: str, output: str) -> bool:
@@ -75,16 +93,22 @@ def lies_in(inner: str, outer: str) -> bool:
 
 
 def real_path(name: str) -> Path:
-    """Returns one path for all the names of a place. A URI gets a relative path, which begins with its scheme."""
+    """Returns one path for all the names of a place. That of a URI begins with its scheme."""
     location = Location(name)
     if name.startswith("file://"):
         return Path(os.path.realpath(location.filesystem()[1]))
     return Path(location.without_query) if location.is_uri else Path(os.path.realpath(name))
 
 
+def _is_all_of(output: str, names: Sequence[str]) -> bool:
+    if any(_is_same(name, output) for name in names):
+        return True
+    return set(map(real_path, list_files([output]))) <= set(map(real_path, names))
+
+
 def _is_same(first: str, second: str) -> bool:
     try:
         # This also holds where a disk ignores case.
-        return real_path(first).samefile(real_path(second))
+        return Path(first).samefile(second)
     except OSError:
         return real_path(first) == real_path(second)

@@ -1,6 +1,5 @@
 """A task's model over files: list and scan the input, run the shards, and join their outputs."""
 
-import hashlib
 import json
 import logging
 import pickle
@@ -14,16 +13,21 @@ from typing import Any, ClassVar, Self
 from zhupi.errors import InputError
 from zhupi.formats.destination import is_standard_output, is_stored
 from zhupi.formats.listing import list_files
-from zhupi.formats.rows import Row
+from zhupi.formats.rows import Row, batched
+from zhupi.formats.text import can_reread
 from zhupi.formats.write import Layout, Writer
-from zhupi.inference.checkpoints import Checkpoints, Part
+from zhupi.inference.checkpoints import Checkpoints, Part, check_files
 from zhupi.inference.journal import Journal, journal_for
-from zhupi.inference.scan import Input, Split, find_files, read_split
-from zhupi.inference.shards import Job, JobRun
-from zhupi.inference.stage import ModelStage, Rejection, model_folders
+from zhupi.inference.scan import Input, Split, find_files
+from zhupi.inference.shards import Executor, Job, JobRun
+from zhupi.inference.stage import model_folders
+from zhupi.models.hub import MODEL_OPTIONS, is_here
+from zhupi.settings import suggest
 from zhupi.steps.base import Context, Outcome, Step
+from zhupi.steps.earlier_runs import take_over_version_1
 from zhupi.steps.files import WARNINGS, FileRows, FileWork
 from zhupi.steps.manifest import describe, manifest_place, write_manifest
+from zhupi.steps.overwriting import files_to_read, mark_result, refuse_replacing
 from zhupi.steps.provenance import fingerprint
 from zhupi.steps.spec import FileSettings, Summary, TaskSpec
 from zhupi.storage.location import Location
@@ -32,6 +36,7 @@ log = logging.getLogger(__name__)
 
 _SHARDS_IN_MINUTES = 8
 """How many shards the few minutes' work of `ray_from_characters` is cut into."""
+_PARTS_A_CHECK = 256
 
 Show = Callable[[dict[str, Any], Sequence[str]], None]
 """Takes the writer's place, and gets each record and the names of its input columns."""
@@ -49,16 +54,33 @@ class PredictStep(Step[FileSettings]):
 
     @classmethod
     def parse(cls, values: Any, origin: str) -> Self:
+        """The step with these keys. Raises `InputError` if one is wrong, or the files are not named."""
         step = super().parse(values, origin)
         if not (step.settings.inputs and step.settings.output):
             raise InputError(f"{origin}: give `inputs` and `output`")
         return step
 
+    def check(self, is_ready: Callable[[str], bool]) -> None:
+        """Opens the models' descriptions and the files of terms, unless that needs a download or a pipe."""
+        options = vars(self.settings)
+        models = [options[key] for key in MODEL_OPTIONS if options.get(key)]
+        files = self.spec.other_inputs(self.settings)
+        if (
+            all(map(is_ready, [*models, *files]))
+            and all(map(is_here, models))
+            and all(map(can_reread, files))
+        ):
+            names = [stage.name for stage in self.settings.chain().stages]
+            if unknown := [name for name in self.settings.pools if name not in names]:
+                raise InputError(f"pools: no stage is named {unknown[0]!r}; {suggest(unknown[0], names)}")
+
     def inputs(self) -> Sequence[str | Path]:
+        """The models' folders, the files of rows, and any files of terms."""
         files = list_files(self.settings.inputs, self.output)
         return [*model_folders(self.settings.chain().stages), *files, *self.spec.other_inputs(self.settings)]
 
     def run(self, context: Context) -> Outcome:
+        """Run the task, as `predict` does. An output with rejected rows counts as incomplete."""
         summary = predict(self.spec, self.settings, context)
         return Outcome(str(summary), not summary.rejected, summary.rejected)
 
@@ -87,16 +109,22 @@ def predict(
     """
     started, summary = time.monotonic(), spec.summary_type()
     writer = Writer(settings.output, settings.format, settings.overwrite or context.overwrite)
+    is_partly_read = bool(spec.row_limit(settings))
+    files = [] if given else files_to_read(settings.inputs, settings.output, is_read_whole=not is_partly_read)
+    refuse_replacing(settings.output, spec.other_inputs(settings))
     stored = settings.output if is_stored(settings.output) else None
     prints_one_text = bool(given) and is_standard_output(settings.output) and writer.format == "txt"
     source = FileRows(spec, settings, None if show or prints_one_text else writer)
-    files = [] if given else list_files(settings.inputs, settings.output)
     with journal_for(stored) as journal:
         # Another run may have finished since the writer looked.
         writer.check()
         rows = _listed(source, files, given, journal, context)
         is_large = rows.scan_until(spec.ray_from_characters)
         chain = settings.chain()
+        if stored and Location(stored).exists():
+            refuse_replacing(
+                stored, (file for folder in model_folders(chain.stages) for file in folder.rglob("*"))
+            )
         with context.engine.executor(journal, is_large, settings.pools, chain.stages[0].device) as executor:
             rows.scan(executor)
             made_by = {"stages": describe(chain.stages) if stored else [], "input_sha256": rows.digest}
@@ -104,11 +132,13 @@ def predict(
             identity = fingerprint(json.dumps([made_by, writer.format, repr(work.layout)]))
             shard_characters = spec.ray_from_characters // _SHARDS_IN_MINUTES
             job = Job(source, chain.stages, identity, work.encode, shard_characters, work.admit)
-            _adopt_version_1(job, rows.splits, journal, made_by["stages"])
-            Checkpoints(journal, identity).warn_of_other_runs()
+            if not take_over_version_1(job, rows.splits, journal, settings):
+                Checkpoints(journal, identity).warn_of_other_runs()
             run = JobRun(job, rows.splits, journal)
             with closing(run.parts(executor, spec.label, context.progress)) as parts:
-                _deliver(_counted(parts, journal, summary), work.layout, writer, show)
+                finished = _checked(parts, executor) if _is_linked(stored) else parts
+                _deliver(_counted(finished, journal, summary), work.layout, writer, show)
+        mark_result(stored, settings.inputs)
         if stored and (is_large or context.engine.uses_ray(bool(settings.pools)) or run.resumed_rows):
             timing = {"resumed_rows": run.resumed_rows, "seconds": round(time.monotonic() - started)}
             content = {"summary": summary.figures() | timing, "settings": settings.model_dump(mode="json")}
@@ -134,6 +164,19 @@ def _listed(
     return rows
 
 
+def _is_linked(output: str | None) -> bool:
+    """The shards of a folder on a disk get their names without being read, so nothing else checks them."""
+    return output is not None and Location(output).is_named_as_folder and not Location(output).is_uri
+
+
+def _checked(parts: Iterator[Part], executor: Executor) -> Iterator[Part]:
+    names = []
+    for part in parts:
+        names.append(part.name)
+        yield part
+    list(executor.map(check_files, list(batched(names, _PARTS_A_CHECK))))
+
+
 def _counted(parts: Iterator[Part], journal: Journal, summary: Summary) -> Iterator[Location]:
     for part in parts:
         yield journal.location(part.name)
@@ -152,33 +195,3 @@ def _deliver(parts: Iterator[Location], layout: Layout, writer: Writer, show: Sh
     for part in parts:
         for record in pickle.loads(part.read_bytes()):
             show(record, layout.columns)
-
-
-def _adopt_version_1(job: Job, splits: Sequence[Split], journal: Journal, stages: Any) -> None:
-    """Refile what zhupi 0.1 finished. It digested and numbered only the rows that it did not reject."""
-    last = job.stages[-1]
-    if not any(name.count("/") == 1 and name.endswith(".parquet") for name in journal.names()):
-        return
-
-    def accepted() -> Iterator[tuple[int, Any]]:
-        assert job.admit
-        items = (job.admit(row) for split in splits for row in read_split(journal, job.source, split))
-        return ((number, item) for number, item in enumerate(items) if not isinstance(item, Rejection))
-
-    digest = hashlib.sha256()
-    for _, item in accepted():
-        digest.update(ascii([field for field in vars(item).items() if field[1]]).encode())
-    old = Checkpoints(
-        journal, fingerprint(json.dumps({"stages": stages, "input_sha256": digest.hexdigest()}))
-    )
-    items, position = accepted(), 0
-    for chunk in sorted(old.chunks()):
-        if chunk.start >= position and (results := old.read_chunk(chunk, last.output_type)):
-            rows = islice(items, chunk.start - position, chunk.start - position + len(results))
-            position = chunk.start + len(results)
-            completed = {
-                number: last.completed(item, result) if isinstance(last, ModelStage) else result
-                for (number, item), result in zip(rows, results.values(), strict=True)
-            }
-            Checkpoints(journal, job.identity).save_chunk(last, min(completed), completed)
-    journal.delete(old.folder)

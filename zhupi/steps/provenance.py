@@ -4,10 +4,11 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from zhupi.formats.text import STDIN, add_to_digest, can_reread
 from zhupi.storage.location import Location
-from zhupi.storage.versioned import parse_versioned
+from zhupi.storage.versioned import parse_if_whole
 
 FORMAT_VERSION = 1
 
@@ -52,9 +53,9 @@ class Sidecar(Provenance):
             str(name) == STDIN or (Path(name).exists() and not can_reread(name)) for name in inputs
         )
         self._inputs = None if streamed else fingerprint(settings, inputs)
-        earlier = {}
+        earlier: dict[str, Any] = {}
         if self._file.exists() and Location(output).exists():
-            earlier = parse_versioned(self._file.read_bytes(), str(self._file), FORMAT_VERSION)
+            earlier = parse_if_whole(self._file.read_bytes(), str(self._file), FORMAT_VERSION) or {}
         self.may_replace = bool(earlier) and earlier.get("output") == fingerprint("", [self._output])
         super().__init__(earlier.get("inputs") if self.may_replace else None, lambda: self._inputs)
 

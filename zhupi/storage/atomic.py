@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -13,19 +14,27 @@ _LOCK = ".lock"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, and move the file or folder made there to `path` if the block succeeds."""
+def replacing(path: Path, is_lasting: bool = True) -> Iterator[Path]:
+    """Yield a temporary path, and move the file or folder made there to `path` if the block succeeds.
+
+    What `is_lasting` reaches the disk before it gets its name, so a power cut cannot leave it half written.
+    """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     displaced = scratch.with_suffix(".old")
     try:
         yield scratch
+        if is_lasting:
+            for made in (*scratch.rglob("*"), scratch):
+                flush(made)
         if path.exists() and scratch.is_dir() == path.is_dir():
             shutil.copymode(path, scratch)
         if scratch.is_dir() and path.is_dir():
             path.rename(displaced)
         scratch.replace(path)
+        if is_lasting:
+            flush(path.parent)
         remove(displaced)
     except OSError as error:
         # A failed write names no file, and the user needs to know which disk is full.
@@ -34,6 +43,23 @@ def replacing(path: Path) -> Iterator[Path]:
         raise
     finally:
         remove(scratch)
+
+
+def flush(path: Path) -> None:
+    """Wait until a file's content, or a folder's list of names, is on the disk. Raises `OSError`."""
+    try:
+        descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    except PermissionError:
+        # Windows opens no folder, and elsewhere one may be open for writing alone.
+        return
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        # Some mounts have nothing to flush to.
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS):
+            raise
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

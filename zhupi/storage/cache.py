@@ -4,11 +4,14 @@ import hashlib
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from zhupi.errors import InputError
 from zhupi.storage.atomic import remove
+from zhupi.storage.checksums import checksum_of
 from zhupi.storage.location import Location
 from zhupi.storage.versioned import read_json, write_json
 
@@ -45,7 +48,7 @@ class CachedCopy:
             self.path = self._home / "copy" / self._remote.name
 
     def pull(self) -> None:
-        """Download what has changed in the store, and remove what is no longer there."""
+        """Download what has changed in the store or is damaged here, and remove what is no longer there."""
         if not self._remote.is_uri:
             return
         with self._index() as index:
@@ -56,11 +59,16 @@ class CachedCopy:
                 remove(self.path)
             local = self._local_files()
             for name, entry in remote.items():
-                there = [entry.size, entry.mtime_ns]
-                if index.get(name) != {"there": there, "here": local.get(name)}:
+                there, known = [entry.size, entry.mtime_ns], index.get(name, {})
+                is_current = (known.get("there"), known.get("here")) == (there, local.get(name))
+                if not (is_current and _is_intact(self.path / name, known.get("crc32"))):
                     is_settled = time.time_ns() - (entry.mtime_ns or 0) > _CLOCK_GRAIN_NS
                     self._in_store(name).download(self.path / name)
-                    index[name] = {"there": there if is_settled else None, "here": _mark(self.path / name)}
+                    index[name] = {
+                        "there": there if is_settled else None,
+                        "here": _mark(self.path / name),
+                        "crc32": _checksum(self.path / name),
+                    }
 
     def push(self) -> None:
         """Upload what has changed here, oldest first, so that a report arrives after the files it lists."""
@@ -85,7 +93,10 @@ class CachedCopy:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         path = self._home / "index.json"
         with FileLock(self._home / "lock"):
-            index = read_json(path) if path.exists() else {}
+            index: dict[str, Any] = {}
+            # Without it, or with a damaged one, every file is copied again.
+            with suppress(InputError):
+                index = read_json(path)
             try:
                 yield index
             finally:
@@ -109,6 +120,21 @@ class CachedCopy:
 def _is_visible(name: str) -> bool:
     """This also keeps out a key with `..` in it, which would land outside the copy."""
     return not any(part.startswith(".") for part in name.split("/"))
+
+
+def _is_intact(file: Path, recorded: str | None) -> bool:
+    """A copy that zhupi 0.1 made has no checksum, and is downloaded once more."""
+    return recorded is not None and _checksum(file) == recorded
+
+
+def _checksum(file: Path) -> str:
+    return _checksum_at(file, file.stat().st_ctime_ns)
+
+
+@lru_cache(maxsize=4096)
+def _checksum_at(file: Path, changed: int) -> str:
+    """A process asks for the same copy many times, and reads it once."""
+    return checksum_of(file)
 
 
 def _mark(file: Path) -> list[int]:

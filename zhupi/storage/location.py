@@ -22,6 +22,9 @@ class Location:
     Methods that reach object storage raise `ZhupiError` when it refuses. Those on a disk raise `OSError`.
     """
 
+    is_lasting = True
+    """Whether `write_bytes` waits for the disk."""
+
     def __init__(self, where: "str | Path | Location") -> None:
         self._text = str(where)
 
@@ -111,7 +114,7 @@ class Location:
             with self.opened() as (filesystem, path), uploading(filesystem, path) as stream:
                 stream.write(content)
         else:
-            with replacing(Path(self._text)) as scratch:
+            with replacing(Path(self._text), self.is_lasting) as scratch:
                 scratch.write_bytes(content)
 
     def upload(self, file: Path) -> None:

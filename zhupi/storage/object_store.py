@@ -6,9 +6,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 from uuid import uuid4
+
+from zhupi.storage.atomic import flush
 
 _IN_BUCKET = re.compile(r"(?P<bucket>(?:s3|gs|gcs)://[^/?]+)(?P<key>[^?]*)\??(?P<query>.*)", re.DOTALL)
 _CLIENT_VARIABLES = ("AWS_", "GOOGLE_", "CLOUD_STORAGE_")
@@ -65,13 +68,17 @@ def uploading(filesystem: Any, path: str) -> Iterator[Any]:
 @contextmanager
 def _renamed(filesystem: Any, path: str) -> Iterator[Any]:
     folder, _, name = path.rpartition("/")
-    if filesystem.type_name == "local":
+    if is_local := filesystem.type_name == "local":
         filesystem.create_dir(folder)
     scratch = f"{folder}/.{name}.{uuid4().hex}.partial"
     try:
         with filesystem.open_output_stream(scratch, compression=None) as stream:
             yield stream
+        if is_local:
+            flush(Path(scratch))
         filesystem.move(scratch, path)
+        if is_local:
+            flush(Path(folder))
     except BaseException:
         with suppress(OSError):
             filesystem.delete_file(scratch)

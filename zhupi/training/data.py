@@ -56,10 +56,11 @@ class RowStore:
         return cls._opened.get(key) or cls._opened.setdefault(key, cls(read_prepared(folder)))
 
     def take(self, indices: NDArray[np.int64]) -> pa.RecordBatch:
+        """The rows with these numbers, in this order."""
         # The table's own `take` would copy every chunk into memory first.
         chunks = np.searchsorted(self._starts, indices, "right") - 1
-        places = zip(chunks.tolist(), (indices - self._starts[chunks]).tolist(), strict=True)
-        return pa.concat_batches([self._chunks[chunk].slice(row, 1) for chunk, row in places])
+        positions = zip(chunks.tolist(), (indices - self._starts[chunks]).tolist(), strict=True)
+        return pa.concat_batches([self._chunks[chunk].slice(row, 1) for chunk, row in positions])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +73,11 @@ class StoredRows(Sequence[dict[str, Any]]):
 
     @property
     def lengths(self) -> NDArray[Any]:
+        """The tokens in each row."""
         return self.store.lengths[self.indices]
 
     def columns(self) -> pa.RecordBatch:
+        """The rows as an Arrow batch."""
         return self.store.take(self.indices)
 
     def __len__(self) -> int:

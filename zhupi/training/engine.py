@@ -33,9 +33,11 @@ class Engine(Protocol):
     def backward(self, batch: Mapping[str, Tensor], share: float) -> float:
         """Add a micro-batch's gradient. `share` is its part of the step's targets; returns loss x share."""
 
-    def step(self, learning_rate: float) -> None: ...
+    def step(self, learning_rate: float) -> None:
+        """Clip the gradients, update the weights at this rate, and clear the gradients."""
 
-    def state(self) -> State: ...
+    def state(self) -> State:
+        """The whole trainable weights and the optimizer's moments, on the CPU."""
 
     def restore(self, state: State, step: int, batch: Mapping[str, Tensor]) -> None:
         """`batch` is any valid one, for an engine that allocates its state in its first step."""
@@ -45,6 +47,7 @@ class Engine(Protocol):
 
 
 def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.AdamW:
+    """AdamW over the model's trainable parameters. Biases and norms get no weight decay."""
     parameters = trainable(model).values()
     groups = [
         {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
@@ -56,11 +59,14 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
 
 
 def set_learning_rate(optimizer: Any, learning_rate: float) -> None:
+    """Set the rate of all the optimizer's groups."""
     for group in optimizer.param_groups:
         group["lr"] = learning_rate
 
 
 class PlainEngine:
+    """The `Engine` of a single worker. Raises `InputError` if the settings' device cannot be used."""
+
     rank, workers = 0, 1
 
     def __init__(self, model: nn.Module, settings: TrainingSettings) -> None:
@@ -75,6 +81,7 @@ class PlainEngine:
         self._parameters = trainable(model)
 
     def backward(self, batch: Mapping[str, Tensor], share: float) -> float:
+        """Add a micro-batch's gradient, weighted by `share`, and return its weighted loss."""
         with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             loss = (
                 self._model(**{name: tensor.to(self.device) for name, tensor in batch.items()}).loss * share
@@ -83,12 +90,14 @@ class PlainEngine:
         return loss.item()
 
     def step(self, learning_rate: float) -> None:
+        """Clip the gradients, update the weights at this rate, and clear the gradients."""
         nn.utils.clip_grad_norm_(self._parameters.values(), self._settings.max_gradient_norm)
         set_learning_rate(self._optimizer, learning_rate)
         self._optimizer.step()
         self._optimizer.zero_grad()
 
     def state(self) -> State:
+        """The trainable weights and Adam's moments, on the CPU. Before any step the moments are zero."""
         moments = {
             f"{moment}/{name}": self._optimizer.state[parameter]
             .get(moment, torch.zeros_like(parameter))
@@ -99,6 +108,7 @@ class PlainEngine:
         return State({name: p.detach().cpu() for name, p in self._parameters.items()}, moments)
 
     def restore(self, state: State, step: int, batch: Mapping[str, Tensor]) -> None:
+        """Take the weights and the moments that were saved after `step`."""
         set_trainable(self._model, state.weights)
         for name, parameter in self._parameters.items():
             moments = {m: state.moments[f"{m}/{name}"].to(self.device, copy=True) for m in MOMENTS}
@@ -108,4 +118,5 @@ class PlainEngine:
             }
 
     def gather(self, value: Any) -> list[Any]:
+        """This worker's value, as a list of one."""
         return [value]

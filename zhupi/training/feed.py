@@ -23,6 +23,8 @@ _STEPS_AHEAD = 4
 
 
 class StepInput(NamedTuple):
+    """What one worker learns from in one step."""
+
     passes: list[tuple[dict[str, NDArray[Any]], float]]
     """Each micro-batch, with its share of the step's targets. Tensors would need room in /dev/shm."""
     tokens: int

@@ -24,6 +24,12 @@ MakeEngine = Callable[[nn.Module, TrainingSettings], Engine]
 
 
 class Trainer:
+    """One worker's training of a task, on the engine that `make_engine` builds around its model.
+
+    Raises:
+        ZhupiError: The data, the base model or the checkpoint cannot be read.
+    """
+
     def __init__(self, task: Task, make_engine: MakeEngine) -> None:
         self._task, self._settings = task, task.training
         self._folder = RunFolder(self._settings.output)

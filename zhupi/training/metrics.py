@@ -16,6 +16,8 @@ Listener = Callable[[Entry], None]
 
 
 class MetricsLog:
+    """The log of the run in `folder`. It drops the entries after `resumed_step`, which are redone."""
+
     def __init__(self, folder: RunFolder, resumed_step: int, listener: Listener) -> None:
         from torch.utils.tensorboard import SummaryWriter
 
@@ -25,6 +27,7 @@ class MetricsLog:
         self._board = SummaryWriter(str(folder.tensorboard), purge_step=resumed_step + 1)
 
     def add(self, entry: Entry) -> None:
+        """Write an entry to both logs, and pass it to the listener."""
         with self._path.open("a", encoding="utf-8") as file:
             file.write(_line(entry))
         for group in ("train", "dev"):
@@ -34,10 +37,12 @@ class MetricsLog:
         self._listener(entry)
 
     def close(self) -> None:
+        """Finish TensorBoard's file."""
         self._board.close()
 
 
 def announce(entry: Entry, progress: Progress) -> None:
+    """Show an entry to the user: the loss as progress, and dev scores and warnings as messages."""
     if train := entry.get("train"):
         note = f"loss {train['loss']:.4f}, {train['tokens_per_second']:,.0f} tokens/s"
         progress("Training", entry["step"], entry["steps"], note)

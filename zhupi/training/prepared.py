@@ -1,8 +1,10 @@
 """A folder of prepared data: Parquet shards, a report, and for some tasks rows held out."""
 
+import logging
 import mmap
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,17 +17,23 @@ from zhupi.formats.parquet import foreign_file
 from zhupi.settings import Settings
 from zhupi.steps.provenance import fingerprint
 from zhupi.storage.cache import local_copy
+from zhupi.storage.checksums import checksums_in, damaged_files
 from zhupi.storage.location import Location
 from zhupi.storage.temporary import no_temporary_space
-from zhupi.storage.versioned import read_versioned, write_json
+from zhupi.storage.versioned import parse_if_whole, read_versioned, write_json
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 REPORT, DEV, TABLES = "_report.json", "_dev.parquet", "_tables.json"
 """The underscore makes Parquet readers pass over them."""
+_AGAIN = "run the step that prepares it again"
 _BATCH_ROWS = 16_384
 
 
 class Preparation(Settings):
+    """The base of the settings of every step that writes prepared data."""
+
     output: str
 
     def inputs(self) -> list[str]:
@@ -39,14 +47,28 @@ class Preparation(Settings):
 
 
 def write_report(folder: Path, settings: Preparation, findings: Mapping[str, Any]) -> None:
-    made_from = {"inputs": settings.fingerprint(), "settings": settings.model_dump()}
+    """Write the report of a folder whose other files are finished: `findings`, its origin and checksums."""
+    made_from: dict[str, Any] = {"inputs": settings.fingerprint(), "settings": settings.model_dump()}
+    made_from["checksums"] = checksums_in(folder)
     write_json(folder / REPORT, {"format_version": FORMAT_VERSION, **findings, **made_from})
 
 
 def read_report(folder: str | Path) -> dict[str, Any]:
+    """The report of a folder of prepared data. Raises `InputError` if it is missing or damaged."""
     if not (report := local_copy(str(Location(folder) / REPORT))).is_file():
         raise InputError(f"{folder}: holds no prepared data; run the pipeline's prepare step first")
-    return read_versioned(report, FORMAT_VERSION)
+    return read_versioned(report, FORMAT_VERSION, remedy=_AGAIN)
+
+
+def checked_copy(folder: str | Path, pattern: str) -> Path:
+    """The folder on this machine. Raises `InputError` if a file in it that matches `pattern` is damaged."""
+    # What zhupi 0.1 prepared has no checksums.
+    copy, recorded = local_copy(folder), read_report(folder).get("checksums", {})
+    if damaged := damaged_files(
+        copy, {name: crc for name, crc in recorded.items() if fnmatch(name, pattern)}
+    ):
+        raise InputError(f"{folder}: its file {damaged[0]} is damaged or missing; {_AGAIN}")
+    return copy
 
 
 def read_prepared(folder: str | Path) -> pa.Table:
@@ -63,8 +85,8 @@ def read_prepared(folder: str | Path) -> pa.Table:
 
 def _batches(folder: str | Path) -> Iterator[pa.RecordBatch]:
     try:
-        for shard in sorted(local_copy(folder).glob("part-*.parquet")):
-            yield from pq.ParquetFile(shard).iter_batches(_BATCH_ROWS)
+        for shard in sorted(checked_copy(folder, "*").glob("part-*.parquet")):
+            yield from pq.ParquetFile(shard, page_checksum_verification=True).iter_batches(_BATCH_ROWS)
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{folder}: cannot be read ({first_line(error)}); prepare it again") from None
 
@@ -83,8 +105,9 @@ def _mapped(first: pa.RecordBatch, rest: Iterable[pa.RecordBatch]) -> pa.Table:
 
 
 def read_dev(folder: str | Path) -> list[dict[str, Any]]:
+    """The rows that were held out. Raises `InputError` if they are damaged."""
     try:
-        return pq.ParquetFile(local_copy(folder) / DEV).read().to_pylist()
+        return pq.ParquetFile(checked_copy(folder, DEV) / DEV).read().to_pylist()
     except (OSError, pa.ArrowException) as error:
         raise InputError(
             f"{folder}: cannot be read ({first_line(error)}); remove it and prepare again"
@@ -92,6 +115,7 @@ def read_dev(folder: str | Path) -> list[dict[str, Any]]:
 
 
 def check_output(output: Path) -> None:
+    """Raise `InputError` if replacing this folder would destroy anything but prepared data."""
     if other := foreign_file(output, also=(REPORT, DEV, TABLES)):
         raise InputError(f"{output}: holds {other}, which is not prepared data; choose another output")
     if output.exists() and not (output / REPORT).exists() and any(output.iterdir()):
@@ -99,13 +123,17 @@ def check_output(output: Path) -> None:
 
 
 def recorded_fingerprint(folder: str) -> str | None:
-    """What prepared data was made from. None if it is absent, or lacks some of its rows."""
+    """What prepared data was made from. None if it is absent or damaged, or lacks some of its rows."""
     copy = local_copy(folder)
     if not (copy / REPORT).exists():
         return None
-    report = read_report(copy)
+    report = parse_if_whole((copy / REPORT).read_bytes(), str(Location(folder) / REPORT), FORMAT_VERSION)
+    if damaged := damaged_files(copy, report.get("checksums", {})) if report else [REPORT]:
+        log.warning("%s: its file %s is damaged or missing, so it is prepared again", folder, damaged[0])
+        return None
+    assert report
     try:
         rows = sum(pq.read_metadata(shard).num_rows for shard in copy.glob("part-*.parquet"))
     except (OSError, pa.ArrowException):
         return None
-    return report.get("inputs") if rows == report["rows"] else None
+    return report.get("inputs") if rows == report.get("rows") else None

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ import torch
 from zhupi.errors import InputError, ModelError
 from zhupi.models.weights import read_tensors, take, write_tensors
 from zhupi.steps.provenance import Provenance
-from zhupi.storage.atomic import claimed, replacing
+from zhupi.storage.atomic import claimed, flush, replacing
 from zhupi.storage.cache import CachedCopy
 from zhupi.storage.location import Location
 from zhupi.storage.versioned import read_versioned, write_json
@@ -25,14 +25,17 @@ _FREE_TO_CHANGE = {"output", "data", "resources", "evaluate_every", "checkpoint_
 
 
 class Checkpoint(NamedTuple):
+    """All that a run needs to go on after a step."""
+
     step: int
     best_score: float
     state: State
 
 
 class RunFolder:
+    """The files of the training run at `path`. For a URI, the paths are those of a copy on this machine."""
+
     def __init__(self, path: str | Path) -> None:
-        """For a URI, the paths are those of a copy on this machine."""
         self._name, copy = str(path), CachedCopy(str(path))
         self.path, self.pull, self.push = copy.path, copy.pull, copy.push
         self.best = self.path / "best"
@@ -50,7 +53,7 @@ class RunFolder:
             and self.best.exists()
             and self.saved_step() == len(Batches(task.training, task.plan))
         ):
-            recorded = read_versioned(path, FORMAT_VERSION).get("settings")
+            recorded = self._recorded_settings()
         return Provenance(recorded, lambda: _cut_to(identity, recorded))
 
     @contextmanager
@@ -63,12 +66,16 @@ class RunFolder:
             self.push()
             yield
 
+    def _recorded_settings(self) -> Any:
+        remedy = "restore it, or choose another output to train again"
+        return read_versioned(self.path / "run.json", FORMAT_VERSION, remedy=remedy).get("settings")
+
     def _record(self, identity: dict[str, Any]) -> None:
         path = self.path / "run.json"
         if not path.exists() and self.best.exists():
             raise InputError(f"{self.best}: exists and is not from a training run; choose another output")
         if self._checkpoint.exists() or self.best.exists():
-            earlier = read_versioned(path, FORMAT_VERSION).get("settings", {})
+            earlier = self._recorded_settings() or {}
             if changed := [
                 key for key in earlier if earlier[key] != _cut_to(identity.get(key), earlier[key])
             ]:
@@ -83,18 +90,26 @@ class RunFolder:
         tensors = {f"weight/{name}": tensor for name, tensor in checkpoint.state.weights.items()}
         tensors["step"] = torch.tensor(checkpoint.step)
         tensors["best_score"] = torch.tensor(checkpoint.best_score, dtype=torch.float64)
+        if self.metrics.exists():
+            flush(self.metrics)
         with replacing(self._checkpoint) as scratch:
             write_tensors(tensors | checkpoint.state.moments, scratch)
         self.push()
 
     def saved_step(self) -> int:
-        return int(read_tensors(self._checkpoint).get("step", 0)) if self._checkpoint.exists() else 0
+        """The checkpoint's step, or 0 without one. Raises `ModelError` if it is damaged."""
+        return int(self._read_checkpoint().get("step", 0)) if self._checkpoint.exists() else 0
+
+    def _read_checkpoint(self) -> dict[str, torch.Tensor]:
+        place = Location(self._name) / self._checkpoint.name
+        return read_tensors(self._checkpoint, f"restore {place}, or remove it to train again from the start")
 
     def load_checkpoint(self, shapes: Mapping[str, tuple[int, ...]]) -> Checkpoint | None:
+        """The checkpoint, if there is one. Raises `ModelError` if it is damaged, or has other `shapes`."""
         path = self._checkpoint
         if not path.exists():
             return None
-        tensors = read_tensors(path)
+        tensors = self._read_checkpoint()
         if "best_score" not in tensors:
             raise ModelError(f"{path}: not a training checkpoint; remove it to start again")
         weights = {name: take(tensors, f"weight/{name}", shape, path) for name, shape in shapes.items()}
@@ -106,9 +121,12 @@ class RunFolder:
         )
 
     def read_metrics(self) -> list[dict[str, Any]]:
-        """The whole lines: a kill, or a writer at work, can leave half of one."""
-        text = self.metrics.read_text(encoding="utf-8") if self.metrics.exists() else ""
-        return [json.loads(line) for line in text.split("\n")[:-1]]
+        """The log's whole lines. A kill or a writer at work can leave half of one, and a power cut zeros."""
+        entries = []
+        for line in self.metrics.read_bytes().split(b"\n")[:-1] if self.metrics.exists() else ():
+            with suppress(ValueError):
+                entries.append(json.loads(line))
+        return [entry for entry in entries if isinstance(entry, dict) and "step" in entry]
 
 
 def _identity(task: Task) -> dict[str, Any]:

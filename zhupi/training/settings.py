@@ -4,12 +4,15 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from zhupi.errors import InputError
 from zhupi.models.adapter import LoraSettings
 from zhupi.settings import FloatPrecision, Settings
 from zhupi.storage.location import Location
 
 
 class Phase(Settings):
+    """One stretch of a run: its data, its length, and any batch size or schedule of its own."""
+
     path: str
     """A folder of prepared data."""
     epochs: float = Field(default=1, gt=0)
@@ -42,8 +45,22 @@ class Resources(Settings):
     precision: FloatPrecision = "auto"
     max_failures: int = Field(default=3, ge=0)
 
+    @property
+    def needs_ray(self) -> bool:
+        """Whether the run cannot be done in one plain process."""
+        return self.workers > 1 or self.zero_stage is not None
+
+    def refuse_without_ray(self) -> None:
+        """Raise `InputError` if the run needs Ray. It is called where the engine is `local`."""
+        if self.needs_ray:
+            raise InputError(
+                "resources.workers over 1 and resources.zero_stage need Ray; leave out --engine local"
+            )
+
 
 class TrainingSettings(Settings):
+    """The keys that every training step has. `output` is the run's folder."""
+
     output: str
     data: tuple[Phase, ...] = Field(min_length=1)
     """Trained on one after the other."""

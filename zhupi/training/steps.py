@@ -9,6 +9,7 @@ from zhupi.models.hub import locate
 from zhupi.progress import counted
 from zhupi.steps.base import Context, Outcome, Step
 from zhupi.steps.provenance import Provenance
+from zhupi.storage.location import Location
 from zhupi.training.prepared import Preparation, recorded_fingerprint
 from zhupi.training.settings import TrainingSettings
 
@@ -27,12 +28,15 @@ class PrepareStep(Step[Preparing]):
         """Write the folder `settings.output`, which is on this machine, and return its report."""
 
     def inputs(self) -> Sequence[str]:
+        """The files that the data is made from."""
         return self.settings.inputs()
 
     def provenance(self) -> Provenance:
+        """The fingerprint in the folder's report, beside today's. Damaged data has none."""
         return Provenance(recorded_fingerprint(self.output), self.settings.fingerprint)
 
     def run(self, context: Context) -> Outcome:
+        """Prepare the data, and say how many rows were kept and dropped."""
         with self.on_disk() as settings:
             return Outcome(_describe(self.prepare(settings, context)))
 
@@ -52,15 +56,23 @@ class TrainStep(Step[Training]):
         """The result of `make_task`, made once."""
         return self.make_task()
 
+    @property
+    def replaced(self) -> str:
+        """The model. The rest of the run's folder may hold other things, such as its data."""
+        return str(Location(self.output) / "best")
+
     def inputs(self) -> Sequence[str]:
+        """Each phase's folder of prepared data."""
         return [phase.path for phase in self.settings.data]
 
     def provenance(self) -> Provenance:
+        """The settings of the finished run in the output folder, beside today's."""
         from zhupi.training.run_folder import RunFolder
 
         return RunFolder(self.output).provenance(self.task)
 
     def run(self, context: Context) -> Outcome:
+        """Train to the end. Raises `InputError` if the folder holds a run with other settings."""
         from zhupi.training.metrics import announce
         from zhupi.training.run_folder import RunFolder
 

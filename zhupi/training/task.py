@@ -1,4 +1,4 @@
-"""The training seam: what differs from one model to the next."""
+"""What differs between models in training."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -45,8 +45,11 @@ class Task(Protocol):
     def predict(self, model: nn.Module, part: slice, device: torch.device, bf16: bool) -> list[Any]:
         """Predictions for a part of the dev set. The model is a spare copy."""
 
-    def score(self, predictions: Sequence[Any]) -> dict[str, float]: ...
+    def score(self, predictions: Sequence[Any]) -> dict[str, float]:
+        """The figures, by name, for the predictions of the whole dev set."""
 
-    def warnings(self, scores: Mapping[str, float]) -> list[str]: ...
+    def warnings(self, scores: Mapping[str, float]) -> list[str]:
+        """What the user should be told about these scores, such as a model that never edits."""
 
-    def save(self, model: nn.Module, folder: Path, step: int, scores: Mapping[str, float]) -> None: ...
+    def save(self, model: nn.Module, folder: Path, step: int, scores: Mapping[str, float]) -> None:
+        """Write the model into a new folder, with a card that gives the step and the scores."""

@@ -9,6 +9,7 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from tests import tiny
+from tests.damage import spoil
 from zhupi import Corrector
 from zhupi.gec.decode import correct_texts
 from zhupi.gec.export.cache import exported
@@ -135,13 +136,18 @@ def test_a_model_that_is_trained_again_is_exported_again(untrained):
     np.testing.assert_allclose(after, on_torch(model)(SENTENCES, 0)[1], atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["tagger.onnx", "tagger.weights", "tokenizer.json", "export.json"])
-def test_a_damaged_export_is_made_again(untrained, exports, name):
+@pytest.mark.parametrize(
+    "name", ["tagger.onnx", "tagger.weights", "tokenizer.json", "export.json", "checksums.json"]
+)
+@pytest.mark.parametrize("damage", ["cut short", "zeros", "one bit"])
+def test_a_damaged_export_is_made_again(untrained, exports, name, damage, caplog):
     model = untrained("bert", TIED, max_position_embeddings=2048)
     expected = load_network(model, "cpu", "auto")(SENTENCES, 0)[1]
     (file,) = exports.glob(f"*/{name}")
-    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    whole = file.read_bytes()
+    spoil(file, damage)
     network = load_network(model, "cpu", "auto")
+    assert file.read_bytes() == whole and "damaged" in caplog.text
     assert isinstance(network, OnnxNetwork)
     np.testing.assert_allclose(network(SENTENCES, 0)[1], expected)
 

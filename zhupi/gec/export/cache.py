@@ -16,24 +16,35 @@ from zhupi.gec.model.description import locate
 from zhupi.models.adapter import base_of, is_adapter
 from zhupi.storage.atomic import remove, replacing
 from zhupi.storage.cache import cache_folder
-from zhupi.storage.versioned import read_json
+from zhupi.storage.checksums import checksums_in, damaged_files
+from zhupi.storage.versioned import read_json, write_json
 
 if TYPE_CHECKING:
     from zhupi.gec.model.folder import Loaded
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Part of an export's name. Raise it with any change to the graph."""
 _KEPT = 4
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _OURS = re.compile(r"[0-9a-f]{24}|\.[0-9a-f]{24}\.\d+\.(partial|old)")
+_CHECKSUMS = "checksums.json"
 _DECLINED = "declined"
 """Marks a model whose export failed its check, so that it is not tried at every start."""
 
 
 def exported(model: Path, int8: bool, load: Callable[[], "Loaded"]) -> OnnxNetwork | None:
-    """None if the model does not export, or if this machine can make or run no export."""
+    """Returns the export of the model in a folder, from the cache if an intact one is there.
+
+    Args:
+        model: The model's folder.
+        int8: Whether the weights are quantised.
+        load: Loads the model with PyTorch, if it has to be exported.
+
+    Returns:
+        None if the model does not export, or if this machine can make or run no export.
+    """
     from filelock import FileLock
 
     if not _is_known_encoder(model):
@@ -48,6 +59,8 @@ def exported(model: Path, int8: bool, load: Callable[[], "Loaded"]) -> OnnxNetwo
         # The workers of one machine wait for the first.
         with FileLock(folder.parent / ".lock"):
             if not (network := _opened(folder)) and not (folder / _DECLINED).exists():
+                if folder.exists():
+                    log.warning("%s: this cached export is damaged, and is made anew", folder)
                 _export(load(), folder, int8)
                 _evict(folder.parent)
         return network or _opened(folder)
@@ -68,7 +81,8 @@ def _opened(folder: Path) -> OnnxNetwork | None:
     with suppress(OSError):
         os.utime(folder)
     try:
-        return OnnxNetwork(folder)
+        # Damaged weights would open, and make wrong edits.
+        return None if damaged_files(folder, read_json(folder / _CHECKSUMS)) else OnnxNetwork(folder)
     except Exception as error:  # Neither ONNX Runtime's errors nor the tokenizer's have a narrower base.
         log.debug("%s: cannot be opened (%s)", folder, first_line(error))
         return None
@@ -81,6 +95,7 @@ def _export(loaded: "Loaded", folder: Path, int8: bool) -> None:
         is_sound = hasattr(loaded.vocabulary.tokenizer, "backend_tokenizer")
         if is_sound:
             write_export(loaded, scratch, int8)
+            write_json(scratch / _CHECKSUMS, checksums_in(scratch))
             trial = _opened(scratch)
             is_sound = trial is not None and (int8 or agrees(trial, loaded))
             del trial  # Windows moves no folder that has an open file.

@@ -18,6 +18,7 @@ class Packing(NamedTuple):
 
 
 def add_encoder(graph: Graph, encoder: Any, ids: str, positions: str, packing: Packing, int8: bool) -> str:
+    """Add a BERT-style encoder over packed tokens, and return the name of its last hidden states."""
     node, embeddings = graph.node, encoder.embeddings
     linear = _int8_linear if int8 else Graph.linear
     # RoBERTa's positions begin after its padding's.

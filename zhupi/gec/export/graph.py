@@ -25,24 +25,29 @@ class Graph:
         self._inputs: list[ValueInfoProto] = []
 
     def input(self, name: str, kind: type, *shape: str) -> str:
+        """Declare an input with this NumPy type and these named dimensions, and return its name."""
         self._inputs.append(
             helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), shape)
         )
         return name
 
     def node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
+        """Add an ONNX operator, and return the name of its output."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output, domain = f"{operator}_{len(self._nodes)}", _FUSED_DOMAIN if operator in _FUSED else None
         self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
 
     def linear(self, rows: str, layer: nn.Linear) -> str:
+        """Apply a linear layer to `rows`, and return the name of the result."""
         return self.node("Gemm", rows, layer.weight, "" if layer.bias is None else layer.bias, transB=1)
 
     def norm(self, rows: str, layer: nn.LayerNorm) -> str:
+        """Apply a layer norm to `rows`, and return the name of the result."""
         return self.node("LayerNormalization", rows, layer.weight, layer.bias, epsilon=layer.eps)
 
     def save(self, path: Path, outputs: list[str]) -> None:
+        """Write the graph with these outputs. Its large constants are in the file of weights already."""
         graph = helper.make_graph(
             self._nodes,
             "tagger",

@@ -77,6 +77,7 @@ class _Tokenizer:
 
 
 def import_runtime() -> Any:
+    """Returns the module `onnxruntime`, with its telemetry switched off."""
     # ONNX Runtime reports its use to Microsoft, unless this is set when it is imported.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime

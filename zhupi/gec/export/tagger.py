@@ -13,6 +13,7 @@ from zhupi.gec.model.tagger import Tagger
 
 
 def write_graph(tagger: Tagger, path: Path, int8: bool) -> None:
+    """Write the tagger's ONNX graph to `path`, and its weights beside it, quantised if `int8`."""
     with path.with_suffix(".weights").open("wb") as weights:
         graph = Graph(weights)
         ids, positions = (graph.input(name, np.int64, "tokens") for name in ("ids", "positions"))

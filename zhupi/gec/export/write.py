@@ -16,6 +16,7 @@ _TOLERANCE = 5e-4
 
 
 def write_export(loaded: Loaded, folder: Path, int8: bool) -> None:
+    """Make `folder`, with the graph, the tokenizer and the details that `OnnxNetwork` reads."""
     tagger, tokenizer = loaded.tagger, loaded.vocabulary.tokenizer
     folder.mkdir()
     write_graph(tagger, folder / GRAPH, int8)

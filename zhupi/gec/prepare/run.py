@@ -109,7 +109,11 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
         rows = Input(_Corpora(), journal, context.progress)
         for corpus, file in zip(settings.corpora, files, strict=True):
             # A corpus in two files is read by the driver, which is sure to see both.
-            rows.add(replace(file, stamp=None) if corpus.targets else file, corpus, _sections(corpus, file))
+            rows.add(
+                replace(file, size_and_mtime=None) if corpus.targets else file,
+                corpus,
+                _sections(corpus, file),
+            )
         with context.engine.executor(journal, is_large) as executor, replacing(folder) as scratch:
             rows.scan(executor)
             for split in rows.splits:

@@ -15,7 +15,7 @@ from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
 from zhupi.gec.scoring.files import read_hypotheses, read_pairs
 from zhupi.gec.scoring.m2 import Sentence
-from zhupi.gec.scoring.score import Score, score
+from zhupi.gec.scoring.score import Score, score, warn_of_traditional
 from zhupi.storage.atomic import replacing
 
 
@@ -79,6 +79,7 @@ def score_files(
     """
     references = read_pairs(ref, annotator, encoding)
     hypotheses = read_hypotheses(hyp, references, annotator, encoding)
+    warn_of_traditional(references, str(ref))
     others = read_hypotheses(rival, references, annotator, encoding) if rival else None
     other_score = score(others, references, annotator, mode, beta) if others else None
     return Scored(score(hypotheses, references, annotator, mode, beta), references, hypotheses, other_score)

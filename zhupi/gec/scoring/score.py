@@ -13,8 +13,12 @@ from zhupi.gec.scoring.compare import EDIT_TYPES, Counts, Mode, RowScore, compar
 from zhupi.gec.scoring.files import annotate_all
 from zhupi.gec.scoring.m2 import Sentence
 from zhupi.progress import counted
+from zhupi.script import is_traditional
 
 log = logging.getLogger(__name__)
+
+_TRADITIONAL_SHARE = 0.01
+"""A learners' corpus in simplified script has a few such rows, whose characters count as errors."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,19 @@ def warn_of_cut_offs(*files: Sequence[Sentence]) -> list[int]:
     return rows
 
 
+def warn_of_traditional(references: Sequence[Sentence], name: str) -> None:
+    """Warn if the sources in the file `name` are in traditional script, which the metric does not support."""
+    rows = [row for row, sentence in enumerate(references, 1) if is_traditional(sentence.text)]
+    if len(rows) > _TRADITIONAL_SHARE * len(references):
+        log.warning(
+            "%s: has traditional script in %s, first in row %d. ChERRANT simplifies corrections but not "
+            "sources, so each traditional character counts as an edit, even in a text left unchanged. "
+            "Convert the references and the predictions to simplified script first, for example with "
+            "`opencc -c t2s -i FILE -o NEW`.",
+            *(name, counted(len(rows), "row"), rows[0]),
+        )
+
+
 class Benchmark:
     """References annotated once, to score many sets of predictions against."""
 
@@ -100,6 +117,7 @@ class Benchmark:
         self.sources = [example.source for example in examples]
         self._annotator = annotator
         self._references = annotate_all(examples, name, annotator)
+        warn_of_traditional(self._references, name)
 
     def score(self, predictions: Sequence[str]) -> Score:
         """Return the score of `predictions`, one for each of `sources`. Raises `InputError` for a bad one."""

@@ -1,0 +1,50 @@
+"""A half-done run of the first release's default corrector. make_starter_0_1_0.py wrote it."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from zhupi.gec.corrector import CorrectStage
+from zhupi.gec.records import Correction
+
+COMMAND = "correct", "in.txt", "-o", "out.jsonl"
+
+
+@pytest.fixture
+def stored(zhupi, monkeypatch):
+    """The finished rows. A model that gives its own name for every text takes each starter's place."""
+    shutil.copytree(Path(__file__).with_name("starter_0_1_0"), ".", dirs_exist_ok=True)
+    monkeypatch.setattr(CorrectStage, "load", lambda s: lambda rows: [Correction(s.model, []) for _ in rows])
+    shards = sorted(Path().rglob("*.parquet"))
+    return [row["corrected"] for shard in shards for row in pq.ParquetFile(shard).read().to_pylist()]
+
+
+def corrected():
+    return [json.loads(line)["corrected"] for line in Path("out.jsonl").read_bytes().splitlines()]
+
+
+def test_the_new_starter_mixes_in_none_of_its_rows(zhupi, stored):
+    assert "--model starter-1" in zhupi(*COMMAND).err
+    assert corrected() == ["starter"] * 6
+
+
+def test_whoever_stops_at_the_warning_and_follows_it_keeps_the_rows(zhupi, stored, monkeypatch):
+    def ctrl_c(stage):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(CorrectStage, "load", ctrl_c)
+        assert f"has {len(stored)} rows from the earlier starter" in zhupi(*COMMAND).err
+    assert f"Going on after {len(stored)} finished rows" in zhupi(*COMMAND, "--model", "starter-1").err
+    assert 0 < len(stored) < 6 and corrected() == stored + ["starter-1"] * (6 - len(stored))
+
+
+def test_the_stage_completes_each_stored_row_from_its_input(zhupi, stored, monkeypatch):
+    monkeypatch.setattr(CorrectStage, "completed", lambda _, item, done: replace(done, corrected=item.text))
+    zhupi(*COMMAND, "--model", "starter-1")
+    texts = Path("in.txt").read_text("utf-8").splitlines()
+    assert corrected() == texts[: len(stored)] + ["starter-1"] * (6 - len(stored))
