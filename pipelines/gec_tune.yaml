@@ -19,7 +19,7 @@ steps:
     rounds: 3
     keep_bias: [-0.1, -0.15, -0.2]
     min_error_probability: [0, 0.45, 0.5, 0.525, 0.55]
-    min_confidence: [0.3, 0.325, 0.35, 0.375, 0.4, 0.425, 0.45, 0.475, 0.5]
+    min_confidence: [0.3, 0.325, 0.35, 0.375, 0.4, 0.425, 0.45]
     clean: ${vars.treebank}
     max_clean_changed: 0.04
 

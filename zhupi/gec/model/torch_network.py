@@ -27,6 +27,8 @@ class TorchNetwork:
         autocast = torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16)
         with torch.inference_mode(), autocast, memory_errors():
             ids, mask, tagged = (torch.as_tensor(array, device=self._device) for array in encoded)
-            limits = allowed and Allowed(*(torch.as_tensor(array, device=self._device) for array in allowed))
+            limits = None
+            if allowed is not None:
+                limits = Allowed(*(torch.as_tensor(array, device=self._device) for array in allowed))
             choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias, limits)
         return Choices(*(tensor.cpu().numpy() for tensor in choices)), errors.cpu().numpy()

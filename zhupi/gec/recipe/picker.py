@@ -25,7 +25,7 @@ from zhupi.models.description import ModelDescription
 from zhupi.models.devices import freeze
 from zhupi.models.hub import fetch, portable_name
 from zhupi.models.lora import add_lora, merge_in_place
-from zhupi.models.pretrained import loading, quietly, refuse_missing, set_dropout
+from zhupi.models.pretrained import loading, refuse_missing, save_pretrained, set_dropout
 from zhupi.models.weights import load_tensors, read_tensors, write_tensors
 from zhupi.training.data import Epochs, RowStore, StoredRows
 from zhupi.training.settings import TrainingSettings
@@ -180,8 +180,7 @@ class PickerTask:
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
         """Write the whole picker into `folder`, with its tokenizer and a short card."""
         merge_in_place(model)
-        with quietly():
-            model.encoder.save_pretrained(folder)
+        save_pretrained(model.encoder, folder)
         self._vocabulary.tokenizer.save_pretrained(folder)
         write_tensors(model.heads.state_dict(), folder / _HEADS)
         PickerDescription(insertions=tuple(self._listed)).write(folder)
