@@ -174,3 +174,18 @@ def test_parquet_with_large_cells_is_read_in_bounded_memory(tmp_path, is_repeate
     before, rows = pa.total_allocated_bytes(), Reader("text").read(str(tmp_path / "in"), "parquet")
     for cell, row in zip(cells, rows, strict=True):
         assert row.fields["page"] == cell and pa.total_allocated_bytes() - before < 30 << 20
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("length", range(8, 12))
+def test_utf16_whose_bytes_look_like_english(read, encoding, length):
+    # Both bytes of 天 can pass for ASCII, and one byte of 高 for half a surrogate pair.
+    lines = [f"们{'天' * length}们很高兴，还有{number}个人。" for number in range(20)]
+    assert texts(read("\n".join(lines).encode(encoding), "txt")) == lines
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "big5"])
+def test_a_bad_byte_far_into_a_file_spoils_its_own_line(read, encoding):
+    line = "我們明天去圖書館看書，然後一起回家。"
+    good = f"{line}\n".encode(encoding)
+    assert texts(read(good * 1000 + b"\xff\n" + good, "txt")) == [*[line] * 1000, "\udcff", line]

@@ -16,7 +16,6 @@ from zhupi.gec.plain_text import read_plain_text
 from zhupi.gec.protect import ProtectedTerms
 from zhupi.gec.records import apply_edits
 from zhupi.gec.settings import Decoding
-from zhupi.gec.unwrapping import correct_unwrapped
 from zhupi.gec.wrapping import runs_on
 
 WRAPPED = "我从小就喜欢画画，因\n为画画能让我忘记所有的烦\n恼，也让我交到了很多朋\n友。"
@@ -24,10 +23,7 @@ PROSE = "上个星期天我和爸爸妈妈一起去郊外爬山，山上的空�
 
 
 def correct(text, predict, protect=()):
-    def by_line(texts):
-        return correct_texts(texts, predict, Decoding(defer_neighbours=False), ProtectedTerms(protect))
-
-    return correct_unwrapped([text], by_line)[0]
+    return correct_texts([text], predict, Decoding(defer_neighbours=False), ProtectedTerms(protect))[0]
 
 
 @pytest.mark.parametrize(

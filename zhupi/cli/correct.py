@@ -40,7 +40,7 @@ def correct(
     precision: options.Precision = None,
     input_format: Annotated[
         str | None,
-        Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, srt, vtt, ass, mucgec... Default: by name."),
+        Option(help="txt, md, tsv, csv, jsonl, json, parquet, xlsx, srt, vtt, ass... Default: by name."),
     ] = None,
     output_format: Annotated[
         str | None, Option(help="txt, jsonl, csv, tsv, parquet, para, srt, vtt or ass.")

@@ -33,7 +33,16 @@ _FORMATS = {
 
 def format_of(location: str) -> str | None:
     """Returns the format that a name's extension shows, with or without `.gz`, or None."""
-    return _FORMATS.get(PurePath(Location(location).without_query.lower().removesuffix(".gz")).suffix.strip())
+    return _FORMATS.get(_extension(location))
+
+
+def is_markdown(location: str) -> bool:
+    """Returns whether a name's extension shows Markdown. A folder's Markdown files are no data."""
+    return _extension(location) in (".md", ".markdown")
+
+
+def _extension(location: str) -> str:
+    return PurePath(Location(location).without_query.lower().removesuffix(".gz")).suffix.strip()
 
 
 def list_files(locations: Iterable[str], output: str | None = None) -> list[str]:

@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 SUBTITLES = ("srt", "vtt", "ass")
 _TIMES = re.compile(r"^.*\d *-+ ?> *-?\d.*$", re.MULTILINE)
 _DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(?:[^,\n]*,){9}", re.MULTILINE)
+_SHORT_DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(?!(?:[^,\n]*,){9})", re.MULTILINE)
+_TEXT_FOLLOWS = re.compile(r"\n(?!\d+ *\n)[^\S\n]*\S")
 _SPACE = re.compile(r"\s*")
 
 
@@ -69,9 +71,11 @@ def _events(content: str, format: str, location: str) -> list[_Event]:
         if format == "vtt":
             captions = webvtt.from_string(content.lstrip()).captions
             return [_Event(each.start, each.end, each.raw_text.strip()) for each in captions]
+        if format == "ass":
+            # Players forgive styles and comments that pysubs2 refuses, and only the dialogue is needed.
+            content = "\n".join(["[Events]", *filter(_DIALOGUE.match, content.split("\n"))])
         with warnings.catch_warnings(action="ignore"):
-            kind = "ssa" if format == "ass" and "[V4 Styles]" in content else format
-            subtitles = pysubs2.SSAFile.from_string(content, kind, keep_html_tags=True)
+            subtitles = pysubs2.SSAFile.from_string(content, format, keep_html_tags=True)
     except (
         ValueError,
         TypeError,
@@ -79,11 +83,7 @@ def _events(content: str, format: str, location: str) -> list[_Event]:
         webvtt.errors.MalformedCaptionError,
     ) as error:
         raise InputError(f"{location}: not readable as {format} ({first_line(error)}); mend it") from None
-    return [
-        _Event(_spelt(each.start), _spelt(each.end), each.text.strip())
-        for each in subtitles
-        if not each.is_comment
-    ]
+    return [_Event(_spelt(each.start), _spelt(each.end), each.text.strip()) for each in subtitles]
 
 
 def _spans(content: str, format: str, events: list[_Event], location: str) -> Iterator[tuple[int, int]]:
@@ -99,15 +99,11 @@ def _spans(content: str, format: str, events: list[_Event], location: str) -> It
             unread += [heading] * (start >= position)
         else:
             raise InputError(f"{location}: the times before {event.text[:30]!r} are malformed; mend them")
-    with_text = [each for each in [*unread, *headings] if content[each.end() : each.end() + 2].strip()]
-    if format == "vtt" and with_text:
-        line = content.count("\n", 0, with_text[0].start()) + 1
-        log.warning(
-            "%s: skipped %s with malformed times, from line %d",
-            location,
-            counted(len(with_text), "cue"),
-            line,
-        )
+    unread += [each for each in headings if each.start() >= position]
+    skipped = [each for each in unread if _TEXT_FOLLOWS.match(content, each.end())]
+    if skipped := list(_SHORT_DIALOGUE.finditer(content)) if format == "ass" else skipped:
+        line, cues = content.count("\n", 0, skipped[0].start()) + 1, counted(len(skipped), "cue")
+        log.warning("%s: skipped %s with malformed times or fields, from line %d", location, cues, line)
 
 
 def _end_of(text: str, content: str, start: int) -> int | None:

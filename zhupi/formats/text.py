@@ -29,8 +29,10 @@ _ENCODINGS = (
     "gb18030",
     "big5hkscs",
 )
-_ASCII_RUN = re.compile(rb"(?<=[ -~])[\t\n\r -~]{16,}")
-"""chardet weighs only the first 16 KB, which English or a subtitle's fonts could fill."""
+_WEIGHED_BYTES = 1 << 14
+"""chardet weighs no more than this. Given more, it rules an encoding out for one bad byte anywhere."""
+_ASCII_RUN = re.compile(rb"(?<=[ -~])(?:[\t\n\r -~]{2}){8,}+")
+"""English or a subtitle's fonts could fill the bytes that are weighed. Pairs keep UTF-16 in step."""
 _AS_ON_WINDOWS = str.maketrans("•､‾∼♁☉¥¢£￭", "‧﹑¯～⊕⊙￥￠￡▓")
 """The signs that Python's table for Big5-HKSCS maps otherwise than Windows and browsers do."""
 
@@ -166,7 +168,7 @@ def _encoding_of(sample: bytes, name: str) -> str:
     sample = _ASCII_RUN.sub(b"", sample)
     found = chardet.detect(
         sample,
-        max_bytes=_SAMPLE_BYTES,
+        max_bytes=_WEIGHED_BYTES,
         include_encodings=_ENCODINGS,
         no_match_encoding="utf-8",
         compat_names=False,

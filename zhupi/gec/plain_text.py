@@ -1,8 +1,8 @@
-"""A plain text file's rows for correction: its lines, or the sentences that run across them."""
+"""A text or Markdown file's rows for correction: its lines, or the sentences that run across them."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 
 from zhupi.formats.flowed import Flowed
 from zhupi.formats.read import Reader
@@ -50,11 +50,35 @@ def read_plain_text(reader: Reader, file: str, join_lines: bool) -> Iterator[Row
         rows = _whole_passages(rows, reader, file)
     width = wrap_width(top)
     for passage in _passages(rows, column):
-        lines, start = [row.fields[column] for row in passage], 0
-        for end, flag in enumerate(runs_on(lines, width), 1):
-            if not flag:
-                yield Row({column: Flowed("\n".join(lines[start:end]))}, passage[start].place)
-                start = end
+        yield from _joined(passage, runs_on([row.fields[column] for row in passage], width), column)
+
+
+def read_markdown(reader: Reader, file: str) -> Iterator[Row]:
+    """Reads a Markdown file, which is held in memory whole.
+
+    Yields:
+        A row for each line, except that the lines that a sentence runs across are one row.
+
+    Raises:
+        InputError: If the file cannot be read.
+    """
+    from zhupi.gec.markdown import mask
+
+    rows = list(reader.read(file, "txt"))
+    lines = [row.fields[reader.column] for row in rows]
+    prose = mask("".join(f"{line}\n" for line in lines)).prose
+    ends = accumulate(len(line) + 1 for line in lines)
+    yield from _joined(rows, [prose[end - 1] == "\n" for end in ends], reader.column)
+
+
+def _joined(rows: Sequence[Row], flags: Sequence[bool], column: str) -> Iterator[Row]:
+    """Each row whose flag is set is joined to the next."""
+    start = 0
+    for end, flag in enumerate(flags, 1):
+        if not flag:
+            text = "\n".join(row.fields[column] for row in rows[start:end])
+            yield Row({column: Flowed(text)}, rows[start].place)
+            start = end
 
 
 def _looks_wrapped(lines: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ Pairs = tuple[tuple[str, str], ...]
 """Wrong and right wordings."""
 _INSIDE_LATIN_WORD = re.compile(r"(?<=[A-Za-z0-9])[A-Za-z0-9]")
 _SEPARATORS = ("\t", "→|[-=]>", "=", "[,，]", "[;；]", " +")
-_LIST_MARK = re.compile("[\t,，、;；]")
+_LIST_MARK = re.compile("[\t,、;]")
 _QUOTED = re.compile('"((?:[^"]|"")*)"')
 _HEADER = re.compile(
     "(wrong|from|source|old|(错误?|誤|錯誤?|误)(词|詞|写法|寫法)?)\t"
@@ -138,8 +138,8 @@ def parse_replacements(lines: Iterable[str], origin: str) -> dict[str, str]:
 def parse_terms(lines: Iterable[str]) -> list[str]:
     """Returns the terms of a list that has one on each line.
 
-    People also put several on a line, or save a table. So each piece of a line between tabs, commas or
-    semicolons is a term too, unless it is a single character.
+    People also put several on a line, or save a table. So each piece of a line between tabs, half-width
+    commas, semicolons or 、 is a term too, unless it is a single character. A phrase with ， stays whole.
     """
     terms = []
     for line in lines:

@@ -11,7 +11,7 @@ from typing import Any, cast, get_args
 
 from pydantic import Field
 
-from zhupi.formats.listing import format_of
+from zhupi.formats.listing import format_of, is_markdown
 from zhupi.formats.read import FORMATS, Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.subtitles import SUBTITLES
@@ -19,8 +19,8 @@ from zhupi.formats.text import can_reread, read_clean_lines, read_lines
 from zhupi.gec.corpora import CorpusFormat, read_corpus
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage, skipped_as
 from zhupi.gec.languages import skipped_warning
-from zhupi.gec.plain_text import read_plain_text
-from zhupi.gec.protect import parse_replacements
+from zhupi.gec.plain_text import read_markdown, read_plain_text
+from zhupi.gec.protect import parse_replacements, parse_terms
 from zhupi.gec.records import Correction
 from zhupi.gec.settings import KeepBias, Rounds, Share
 from zhupi.inference.stage import Chain
@@ -38,7 +38,7 @@ _NUMBERED = re.compile(r"\d+\t")
 class CorrectFiles(CorrectorSettings, FileSettings):
     """The settings of `zhupi correct`, and of the step `gec.correct`."""
 
-    input_formats = tuple(dict.fromkeys([*FORMATS, "para", *get_args(CorpusFormat)]))
+    input_formats = tuple(dict.fromkeys([*FORMATS, "md", "para", *get_args(CorpusFormat)]))
     output_formats = (*FileSettings.output_formats, *SUBTITLES)
 
     column: str = Field(default="text", min_length=1)
@@ -52,7 +52,7 @@ class CorrectFiles(CorrectorSettings, FileSettings):
     def chain(self) -> Chain:
         """Check the settings and find the model, without loading it."""
         protected = read_terms(self.protect, self.encoding) if self.protect else []
-        lines = read_terms(self.replace, self.encoding) if self.replace else []
+        lines = read_clean_lines(self.replace, self.encoding) if self.replace else []
         return CorrectStage.describe(self, protected, parse_replacements(lines, str(self.replace))).chain
 
 
@@ -140,6 +140,8 @@ class _Correct(TaskSpec[CorrectFiles]):
     def read(self, reader: Reader, file: str, format: str, settings: CorrectFiles) -> Iterator[Row]:
         if format == "txt":
             return read_plain_text(reader, file, settings.join_lines)
+        if format == "md":
+            return read_markdown(reader, file)
         return reader.read(file, format) if format in FORMATS else _benchmark_rows(file, format, settings)
 
     def other_inputs(self, settings: CorrectFiles) -> Sequence[str]:
@@ -161,8 +163,8 @@ CORRECT = _Correct()
 
 
 def read_terms(path: str, encoding: str | None) -> list[str]:
-    """Returns the lines of a list of terms. Raises `InputError` if it cannot be read."""
-    return list(read_clean_lines(path, encoding))
+    """Returns the terms of a file that lists them. Raises `InputError` if it cannot be read."""
+    return parse_terms(read_clean_lines(path, encoding))
 
 
 def _benchmark_rows(file: str, format: str, settings: CorrectFiles) -> Iterator[Row]:
@@ -174,6 +176,9 @@ def _benchmark_rows(file: str, format: str, settings: CorrectFiles) -> Iterator[
 
 
 def _guess_format(file: str, settings: CorrectFiles) -> str:
+    # The format para has no room for a line break.
+    if is_markdown(file) and settings.format != "para":
+        return "md"
     format = format_of(file) or "txt"
     if format not in ("txt", "json") or not can_reread(file):
         return format

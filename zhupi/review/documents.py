@@ -7,9 +7,9 @@ from pathlib import Path
 
 from zhupi.errors import InputError
 from zhupi.formats.text import encoding_remedy, is_encodable, open_bytes, read_lines
+from zhupi.gec import markdown
 from zhupi.gec.records import Edit
 from zhupi.gec.tokens import has_hanzi
-from zhupi.review import markdown
 from zhupi.review.essay import Essay
 from zhupi.review.tracking import Tracker
 from zhupi.review.word_file import WordFile, from_plain_text

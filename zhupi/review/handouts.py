@@ -40,7 +40,7 @@ def write_handout(
         output: A file whose name ends in .html, .docx or .csv. It appears whole or not at all.
         settings: The class's level, and how passages are read.
         known: A file with the class's own words.
-        encoding: That of the passages' text files. Without one, it is detected.
+        encoding: That of every text file. Without one, it is detected.
         overwrite: Whether an existing output may be replaced. An input never is.
 
     Raises:
@@ -53,7 +53,7 @@ def write_handout(
     found = find_essays(paths)
     files = set(without_earlier_result(list(map(str, found.values())), output))
     check_destination(output, overwrite)
-    glosser = Glosser(settings.updated("", known=_read_known(known, settings) if known else None))
+    glosser = Glosser(settings.updated("", known=_read_known(known, encoding, settings) if known else None))
     handouts, errors = [], []
     for name, path in found.items():
         try:
@@ -78,12 +78,12 @@ def _read_passage(name: str, path: Path, encoding: str | None, max_characters: i
     return from_text(read_essay(name, path, encoding, max_characters).text, name)
 
 
-def _read_known(file: str, settings: GlossSettings) -> list[str]:
+def _read_known(file: str, encoding: str | None, settings: GlossSettings) -> list[str]:
     if extension(path := Path(file)) == ".docx":
         return read_essay(file, path, None, settings.max_characters).text.splitlines()
     if extension(path) in (".xlsx", ".xls"):
         raise InputError(f"{file}: a workbook is not read as a word list; save it as .csv")
-    lines = list(read_clean_lines(file))
+    lines = list(read_clean_lines(file, encoding))
     if not known_words(lines):
         log.warning("%s: holds no Chinese word", file)
     return lines

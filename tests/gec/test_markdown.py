@@ -1,7 +1,7 @@
 import pytest
 
+from zhupi.gec.markdown import mask
 from zhupi.gec.tokens import is_hanzi
-from zhupi.review.markdown import mask
 
 
 @pytest.mark.parametrize(
