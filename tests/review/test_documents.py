@@ -30,6 +30,11 @@ def saved(path, inside):
     return path
 
 
+def picture(width, height):
+    extent = f'<o:extent cx="{width * 360_000}" cy="{height * 360_000}"/>'
+    return f"<w:r><w:drawing><o:inline>{extent}<o:pic/></o:inline></w:drawing></w:r>"
+
+
 def field(*instruction, result=""):
     begin, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "end"))
     runs = "".join(f"<w:r><w:instrText>{part}</w:instrText></w:r>" for part in instruction)
@@ -103,6 +108,8 @@ def test_hanzi_in_an_equation_field_are_read_and_not_edited(tmp_path, inside, lo
         ('<w:r><w:pict><v:textpath string="医院"/></w:pict></w:r>', "WordArt"),
         ('<w:r><w:object><o:OLEObject ProgID="Word.Document.12"/></w:object></w:r>', "embedded objects"),
         ("<w:altChunk/>", "save it again"),
+        (picture(15, 20), "large pictures"),
+        (picture(8, 6) + "<w:r><w:t>医院</w:t></w:r>", None),
     ],
 )
 def test_text_is_either_read_or_named(tmp_path, caplog, inside, named):

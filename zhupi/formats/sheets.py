@@ -90,7 +90,7 @@ def _rows(sheet: Any, special: dict[int, dict[int, str | None]]) -> Iterator[_Ce
     """The library's rows begin at the first column that has a value, and all have the same width."""
     rows, margin = sheet.iter_rows(), sheet.start[1] if sheet.start else 0
     for number in range(max([sheet.end[0] if sheet.end else -1, *special]) + 1):
-        values = next(rows, [])
+        values: list[Any] = next(rows, [])
         cells: _Cells = [] if values.count("") == len(values) else [*[""] * margin, *map(_text, values)]
         for column, text in special.get(number, {}).items():
             cells += [""] * (column + 1 - len(cells))

@@ -1,5 +1,6 @@
 """Finding the text of a DOCX that a review does not read, so that the user can be told."""
 
+import html
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,8 @@ _OTHER_PARTS = {
 }
 _TAG = re.compile(r"<[^<>]*+>")
 _IMPORTED = "imported documents"
+_LARGE_PICTURE = 120 * 360_000**2
+"""120 square centimetres, in Word's unit. A photographed page is larger, and an illustration seldom is."""
 
 
 def unread_text(stream: IO[bytes], parts: Iterable[Any]) -> str | None:
@@ -33,7 +36,8 @@ def unread_text(stream: IO[bytes], parts: Iterable[Any]) -> str | None:
     with zipfile.ZipFile(stream) as archive:
         for place, pattern in _OTHER_PARTS.items():
             contents = (archive.read(name) for name in archive.namelist() if pattern.fullmatch(name))
-            if any(has_hanzi(_TAG.sub("", content.decode(errors="replace"))) for content in contents):
+            texts = (_TAG.sub("", content.decode(errors="replace")) for content in contents)
+            if any(has_hanzi(html.unescape(text)) for text in texts):
                 places[place] = None
     if not places:
         return None
@@ -48,7 +52,7 @@ def unread_text(stream: IO[bytes], parts: Iterable[Any]) -> str | None:
 
 
 def _unread_in(part: Any) -> Iterator[str]:
-    for element in part.iter("{*}altChunk", "{*}subDoc", "{*}OLEObject", "{*}textpath", "{*}r"):
+    for element in part.iter("{*}altChunk", "{*}subDoc", "{*}OLEObject", "{*}textpath", "{*}r", "{*}extent"):
         match local_name(element):
             case "altChunk":
                 yield _IMPORTED
@@ -60,3 +64,10 @@ def _unread_in(part: Any) -> Iterator[str]:
                 yield "WordArt"
             case "r" if is_hidden(element) and has_hanzi(element.findtext("{*}t") or ""):
                 yield "hidden passages"
+            case "extent" if _area(element) >= _LARGE_PICTURE and element.getparent().findall(".//{*}pic"):
+                yield "large pictures"
+
+
+def _area(extent: Any) -> int:
+    width, height = (extent.get(side, "")[:12] for side in ("cx", "cy"))
+    return int(width) * int(height) if width.isdecimal() and height.isdecimal() else 0
