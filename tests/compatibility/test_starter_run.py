@@ -27,20 +27,28 @@ def corrected():
     return [json.loads(line)["corrected"] for line in Path("out.jsonl").read_bytes().splitlines()]
 
 
-def test_the_new_starter_mixes_in_none_of_its_rows(zhupi, stored):
-    assert "--model starter-1" in zhupi(*COMMAND).err
-    assert corrected() == ["starter"] * 6
+def test_the_same_command_goes_on_with_the_model_that_the_run_began_with(zhupi, stored):
+    messages = zhupi(*COMMAND).err
+    assert f"Going on after {len(stored)} finished rows" in messages and "--model starter-2" in messages
+    assert 0 < len(stored) < 6 and corrected() == stored + ["starter-1"] * (6 - len(stored))
+    assert json.loads(Path("_out.jsonl.manifest.json").read_bytes())["settings"]["model"] == "starter-1"
 
 
-def test_whoever_stops_at_the_warning_and_follows_it_keeps_the_rows(zhupi, stored, monkeypatch):
+@pytest.mark.parametrize("flags", [(), ("--model", "starter-1")])
+def test_it_goes_on_after_a_second_stop(zhupi, stored, monkeypatch, flags):
     def ctrl_c(stage):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
         patch.setattr(CorrectStage, "load", ctrl_c)
-        assert f"has {len(stored)} rows from the earlier starter" in zhupi(*COMMAND).err
-    assert f"Going on after {len(stored)} finished rows" in zhupi(*COMMAND, "--model", "starter-1").err
-    assert 0 < len(stored) < 6 and corrected() == stored + ["starter-1"] * (6 - len(stored))
+        zhupi(*COMMAND)
+    assert f"Going on after {len(stored)} finished rows" in zhupi(*COMMAND, *flags).err
+    assert corrected() == stored + ["starter-1"] * (6 - len(stored))
+
+
+def test_the_new_starter_mixes_in_none_of_its_rows(zhupi, stored):
+    assert "starting anew" in zhupi(*COMMAND, "--model", "starter-2").err
+    assert corrected() == ["starter-2"] * 6
 
 
 def test_the_stage_completes_each_stored_row_from_its_input(zhupi, stored, monkeypatch):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from zhupi.gec.corrector import CorrectStage
+
 TEXTS = {"d/a.txt": "他跑的很快。\n", "d/b.txt": "春天来了。\n", "terms.txt": "春天\t夏天\n"}
 
 
@@ -95,3 +97,19 @@ def test_other_commands_keep_their_inputs(refused, command):
     for name in ("a.csv", "b.csv", "model/weights.th", "model/zhupi.json"):
         Path(name).write_text("source,target\n好,好\n", encoding="utf-8")
     assert "would be lost" in refused(*command.split(), "--overwrite")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [("-o d/a.txt --overwrite", "has changed during the run"), ("-o new.txt", "exists; pass --overwrite")],
+)
+def test_a_file_that_is_saved_during_the_run_stays(refused, correct, monkeypatch, arguments, message):
+    output, load = Path(arguments.split()[1]), CorrectStage.load
+
+    def load_while_somebody_saves(stage):
+        output.write_text("刚写的一句话，还没有人读过。\n", encoding="utf-8")
+        return load(stage)
+
+    monkeypatch.setattr(CorrectStage, "load", load_while_somebody_saves)
+    assert message in refused(*correct[:-1], "d/a.txt", *arguments.split())
+    assert output.read_text("utf-8").startswith("刚写的")

@@ -28,14 +28,15 @@ class _Origin:
     options: str
     """The arguments of `load`, as JSON. Pickled objects would differ with the order of sets and with ids."""
     folders: list[Path]
-    stamps: list[tuple[Path, int, int]]
+    file_stats: list[tuple[Path, int, int]]
+    """Each model file, with its size and the time of its last change."""
 
     @cached_property
     def version(self) -> str:
         """Names the code and the weights. It reads every model file, so it waits for the first pickling."""
-        if _stamps(self.folders) != self.stamps:
+        if _file_stats(self.folders) != self.file_stats:
             raise ModelError("the model's files have changed since it was loaded; load it again")
-        return " ".join([__version__, *(checksum_of(file) for file, _, _ in self.stamps)])
+        return " ".join([__version__, *(checksum_of(file) for file, _, _ in self.file_stats)])
 
 
 class PicklesBySettings:
@@ -56,7 +57,7 @@ class PicklesBySettings:
         options |= {name: sorted(v) if isinstance(v, tuple) else v for name, v in other_options.items()}
         options |= {name: portable_name(options[name]) for name in MODEL_OPTIONS if options.get(name)}
         folders = model_folders(stages)
-        self._origin = _Origin(json.dumps(options, sort_keys=True), folders, _stamps(folders))
+        self._origin = _Origin(json.dumps(options, sort_keys=True), folders, _file_stats(folders))
         _prepare_for_forks()
         return self
 
@@ -110,7 +111,7 @@ def check_batch(batch: Any, method: str, instead: str = "one of its columns") ->
         raise InputError(f"{method} takes a list or a column, not {type(batch).__name__}")
 
 
-def _stamps(folders: list[Path]) -> list[tuple[Path, int, int]]:
+def _file_stats(folders: list[Path]) -> list[tuple[Path, int, int]]:
     files = (file for folder in folders for file in sorted(folder.rglob("*")) if file.is_file())
     return [(file, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
 

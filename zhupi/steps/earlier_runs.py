@@ -12,8 +12,8 @@ from zhupi.inference.journal import Journal
 from zhupi.inference.scan import Split, read_split
 from zhupi.inference.shards import Job
 from zhupi.inference.stage import ModelStage, Rejection, Stages
-from zhupi.models.hub import FIRST_CORRECTOR, STARTER
-from zhupi.progress import counted
+from zhupi.models.hub import FIRST_CORRECTOR, NUMBERED_CORRECTORS, STARTER
+from zhupi.steps.files import FileWork
 from zhupi.steps.manifest import describe
 from zhupi.steps.provenance import fingerprint
 from zhupi.steps.spec import FileSettings
@@ -21,55 +21,66 @@ from zhupi.steps.spec import FileSettings
 log = logging.getLogger(__name__)
 
 
-def take_over_version_1(job: Job, splits: Sequence[Split], journal: Journal, settings: FileSettings) -> bool:
-    """Refiles the rows that zhupi 0.1 finished for this job, so that the job goes on after them.
+class EarlierRun:
+    """The rows that zhupi 0.1 finished, if the journal has any for this input and these settings.
 
-    Rows that came from that release's starter corrector are not mixed with those of today's. They stay in the
-    journal, and a warning says how to go on with them.
+    Args:
+        work: Reads and admits the rows.
+        splits: The scanned input.
+        journal: The output's journal.
 
-    Returns:
-        Whether it gave that warning.
+    Attributes:
+        settings: Those to go on with. A run that began with that release's default corrector ends with it,
+            so that one output does not mix two models.
     """
-    if not any(name.count("/") == 1 and name.endswith(".parquet") for name in journal.names()):
-        return False
-    digest = hashlib.sha256()
-    for _, item in _accepted(job, splits, journal):
-        digest.update(ascii([field for field in vars(item).items() if field[1]]).encode())
 
-    def work_of(stages: Stages) -> Checkpoints:
-        made_by = {"stages": describe(stages), "input_sha256": digest.hexdigest()}
-        return Checkpoints(journal, fingerprint(json.dumps(made_by)))
+    def __init__(self, work: FileWork, splits: Sequence[Split], journal: Journal) -> None:
+        self._work, self._splits, self._journal = work, splits, journal
+        self.settings: FileSettings = work.source.settings
+        self._finished: Checkpoints | None = None
+        if not any(name.count("/") == 1 and name.endswith(".parquet") for name in journal.names()):
+            return
+        digest = hashlib.sha256()
+        for _, item in self._accepted():
+            digest.update(ascii([field for field in vars(item).items() if field[1]]).encode())
+        self._finished = self._work_of(work.chain.stages, digest.hexdigest())
+        if work.chain.stages[0].name == "correct" and vars(self.settings)["model"] == STARTER:
+            first = self.settings.updated("", model=FIRST_CORRECTOR)
+            if finished := self._work_of(first.chain().stages, digest.hexdigest()):
+                self.settings, self._finished = first, finished
+                log.warning(
+                    "%s: this run began with the starter model of version 0.1, and goes on with it. "
+                    "To redo every row with today's, which is better, pass --model %s",
+                    *(journal.output, list(NUMBERED_CORRECTORS)[-1]),
+                )
 
-    _refile(work_of(job.stages), job, _accepted(job, splits, journal))
-    if job.stages[0].name != "correct" or vars(settings)["model"] != STARTER:
-        return False
-    if chunks := work_of(settings.updated("", model=FIRST_CORRECTOR).chain().stages).chunks():
-        log.warning(
-            "%s: an unfinished run has %s from the earlier starter model. To keep them, stop now and pass "
-            "--model %s (in a pipeline, `model: %s`). Otherwise the new starter does every row anew",
-            *(journal.output, counted(sum(chunk.rows for chunk in chunks), "row"), *[FIRST_CORRECTOR] * 2),
-        )
-    return bool(chunks)
+    def take_over(self, job: Job) -> None:
+        """Refiles the finished rows under `job`, which then goes on after them."""
+        if not (old := self._finished):
+            return
+        items, last, position = self._accepted(), job.stages[-1], 0
+        for chunk in sorted(old.chunks()):
+            if not (results := old.read_chunk(chunk, last.output_type)):
+                log.warning("%s: %s is damaged, so its rows are redone", old.journal.output, chunk.name)
+            elif chunk.start >= position:
+                rows = islice(items, chunk.start - position, chunk.start - position + len(results))
+                position = chunk.start + len(results)
+                completed = {
+                    number: last.completed(item, result) if isinstance(last, ModelStage) else result
+                    for (number, item), result in zip(rows, results.values(), strict=True)
+                }
+                Checkpoints(old.journal, job.identity).save_chunk(last, min(completed), completed)
+        # If this run is stopped too, the old files tell the next one which model to use.
+        if self.settings is self._work.source.settings:
+            old.journal.delete(old.folder)
 
+    def _work_of(self, stages: Stages, input_digest: str) -> Checkpoints | None:
+        made_by = {"stages": describe(stages), "input_sha256": input_digest}
+        found = Checkpoints(self._journal, fingerprint(json.dumps(made_by)))
+        return found if found.chunks() else None
 
-def _accepted(job: Job, splits: Sequence[Split], journal: Journal) -> Iterator[tuple[int, Any]]:
-    """Version 1 digested and numbered only the rows that it did not reject."""
-    assert job.admit
-    items = (job.admit(row) for split in splits for row in read_split(journal, job.source, split))
-    return ((number, item) for number, item in enumerate(items) if not isinstance(item, Rejection))
-
-
-def _refile(old: Checkpoints, job: Job, items: Iterator[tuple[int, Any]]) -> None:
-    last, position = job.stages[-1], 0
-    for chunk in sorted(old.chunks()):
-        if not (results := old.read_chunk(chunk, last.output_type)):
-            log.warning("%s: %s is damaged, so its rows are redone", old.journal.output, chunk.name)
-        elif chunk.start >= position:
-            rows = islice(items, chunk.start - position, chunk.start - position + len(results))
-            position = chunk.start + len(results)
-            completed = {
-                number: last.completed(item, result) if isinstance(last, ModelStage) else result
-                for (number, item), result in zip(rows, results.values(), strict=True)
-            }
-            Checkpoints(old.journal, job.identity).save_chunk(last, min(completed), completed)
-    old.journal.delete(old.folder)
+    def _accepted(self) -> Iterator[tuple[int, Any]]:
+        """Version 1 digested and numbered only the rows that it did not reject."""
+        rows = (row for split in self._splits for row in read_split(self._journal, self._work.source, split))
+        items = enumerate(map(self._work.admit, rows))
+        return ((number, item) for number, item in items if not isinstance(item, Rejection))

@@ -18,16 +18,16 @@ from zhupi.formats.text import can_reread
 from zhupi.formats.write import Layout, Writer
 from zhupi.inference.checkpoints import Checkpoints, Part, check_files
 from zhupi.inference.journal import Journal, journal_for
-from zhupi.inference.scan import Input, Split, find_files
+from zhupi.inference.scan import Input, InputFile, Split, find_files
 from zhupi.inference.shards import Executor, Job, JobRun
 from zhupi.inference.stage import model_folders
 from zhupi.models.hub import MODEL_OPTIONS, is_here
 from zhupi.settings import suggest
 from zhupi.steps.base import Context, Outcome, Step
-from zhupi.steps.earlier_runs import take_over_version_1
+from zhupi.steps.earlier_runs import EarlierRun
 from zhupi.steps.files import WARNINGS, FileRows, FileWork
 from zhupi.steps.manifest import describe, manifest_place, write_manifest
-from zhupi.steps.overwriting import files_to_read, mark_result, refuse_replacing
+from zhupi.steps.overwriting import files_to_read, mark_result, refuse_replacing, replaced_by
 from zhupi.steps.provenance import fingerprint
 from zhupi.steps.spec import FileSettings, Summary, TaskSpec
 from zhupi.storage.location import Location
@@ -118,6 +118,7 @@ def predict(
     with journal_for(stored) as journal:
         # Another run may have finished since the writer looked.
         writer.check()
+        replaced = find_files(replaced_by(stored, files))
         rows = _listed(source, files, given, journal, context)
         is_large = rows.scan_until(spec.ray_from_characters)
         chain = settings.chain()
@@ -127,16 +128,20 @@ def predict(
             )
         with context.engine.executor(journal, is_large, settings.pools, chain.stages[0].device) as executor:
             rows.scan(executor)
-            made_by = {"stages": describe(chain.stages) if stored else [], "input_sha256": rows.digest}
             work = FileWork(source, chain, source.layout(rows.findings), None if show else writer)
+            earlier = EarlierRun(work, rows.splits, journal)
+            if earlier.settings is not settings:
+                settings, chain = earlier.settings, earlier.settings.chain()
+            made_by = {"stages": describe(chain.stages) if stored else [], "input_sha256": rows.digest}
             identity = fingerprint(json.dumps([made_by, writer.format, repr(work.layout)]))
             shard_characters = spec.ray_from_characters // _SHARDS_IN_MINUTES
             job = Job(source, chain.stages, identity, work.encode, shard_characters, work.admit)
-            if not take_over_version_1(job, rows.splits, journal, settings):
-                Checkpoints(journal, identity).warn_of_other_runs()
+            earlier.take_over(job)
+            Checkpoints(journal, identity).warn_of_other_runs()
             run = JobRun(job, rows.splits, journal)
             with closing(run.parts(executor, spec.label, context.progress)) as parts:
                 finished = _checked(parts, executor) if _is_linked(stored) else parts
+                finished = _while_replaceable(finished, writer, replaced)
                 _deliver(_counted(finished, journal, summary), work.layout, writer, show)
         mark_result(stored, settings.inputs)
         if stored and (is_large or context.engine.uses_ray(bool(settings.pools)) or run.resumed_rows):
@@ -175,6 +180,15 @@ def _checked(parts: Iterator[Part], executor: Executor) -> Iterator[Part]:
         names.append(part.name)
         yield part
     list(executor.map(check_files, list(batched(names, _PARTS_A_CHECK))))
+
+
+def _while_replaceable(parts: Iterator[Part], writer: Writer, inputs: Sequence[InputFile]) -> Iterator[Part]:
+    """The work takes a while, and somebody may save a file under the output's name meanwhile."""
+    yield from parts
+    writer.check()
+    for file in inputs:
+        if not file.is_visible():
+            raise InputError(f"{file.name}: has changed during the run; run the same command again")
 
 
 def _counted(parts: Iterator[Part], journal: Journal, summary: Summary) -> Iterator[Location]:
