@@ -131,6 +131,7 @@ def corpus(options: Namespace) -> None:
 
 
 def main() -> None:
+    """Runs the measure that the command line names."""
     measures: dict[str, Callable[[Namespace], None]] = {"essays": essays, "prose": prose, "corpus": corpus}
     parser = parser_for(__doc__)
     parser.add_argument("measure", choices=measures)

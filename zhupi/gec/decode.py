@@ -153,7 +153,8 @@ def _adjoins_replacement(change: Change, sentence: Sentence) -> bool:
 
 
 def _correction(row: _Row, min_confidence: float, scope: Scope) -> Correction:
-    text, tagged = row.reading.text, []
+    text = row.reading.text
+    tagged: list[Change] = []
     for sentence, drafts in row.sentences:
         for draft in drafts:
             if draft.is_touched:

@@ -26,7 +26,8 @@ def grouped(changes: Iterable[Change], plain: str) -> list[Group]:
     real = [change for change in trimmed if change.start < change.end or change.replacement]
     if len(real) == 1:
         return [real]
-    groups, index = [], 0
+    groups: list[Group] = []
+    index = 0
     while index < len(real):
         runs = (real[index : index + size] for size in (2, 3) if index + size <= len(real))
         groups.append(next((run for run in runs if is_move(run, plain)), [real[index]]))
@@ -37,7 +38,7 @@ def grouped(changes: Iterable[Change], plain: str) -> list[Group]:
 def is_move(group: Group, plain: str) -> bool:
     """Whether the changes together only reorder a short stretch of text."""
     start, end = group[0].start, group[-1].end
-    if end - start > _MAX_MOVE or sum(len(c.replacement) - c.end + c.start for c in group):
+    if end - start > _MAX_MOVE or sum(len(c.replacement) - c.end + c.start for c in group) != 0:
         return False
     return sorted(plain[start:end]) == sorted(span(group, plain).replacement)
 

@@ -18,6 +18,8 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Decoding(Settings):
+    """How readily a tagger's predictions become edits. A model stores its own."""
+
     rounds: Rounds = 5
     keep_bias: KeepBias = 0.0
     """β: added to the probability of KEEP."""
@@ -30,6 +32,8 @@ class Decoding(Settings):
 
 
 class TaggerSettings(Settings):
+    """The network to train, and its losses."""
+
     encoder: str
     """A BERT-style encoder by hub name or folder, or a zhupi model to go on from."""
     system: System = "tied"
@@ -51,10 +55,13 @@ class TaggerSettings(Settings):
 
     @property
     def is_tied(self) -> bool:
+        """Whether the label head shares its weights with the encoder's embeddings."""
         return (self.label_head or self.system) == "tied"
 
 
 class Corpus(Settings):
+    """A file of sentences with their corrections."""
+
     path: str
     format: CorpusFormat
     targets: str | None = None
@@ -62,4 +69,5 @@ class Corpus(Settings):
     encoding: str | None = None
 
     def read(self) -> Iterator[Example]:
+        """Yields its examples. Raises `InputError` if the file cannot be read in this format."""
         return read_corpus(self.path, self.format, self.targets, self.encoding)

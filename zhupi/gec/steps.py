@@ -38,6 +38,7 @@ class PreparePairs(PrepareStep[PrepareSettings]):
     settings_type = PrepareSettings
 
     def prepare(self, settings: PrepareSettings, context: Context) -> Mapping[str, Any]:
+        """Writes the tagged rows, and returns the counts of what was read, dropped and kept."""
         return prepare(settings, context, self.output)
 
 
@@ -56,6 +57,7 @@ class TrainTagger(TrainStep[TaggerTraining]):
     settings_type, starter = TaggerTraining, "correct"
 
     def make_task(self) -> "Task":
+        """Returns the tagger's task. A run that began from a starter goes on from the same one."""
         from zhupi.gec.task import TaggerTask
 
         settings = self.settings
@@ -87,13 +89,16 @@ class Tune(Step[TuneSettings]):
     settings_type = TuneSettings
 
     def inputs(self) -> Sequence[str | Path]:
+        """Returns the model's folder and the corpora to tune on."""
         corpora = filter(None, [self.settings.dev, self.settings.clean])
         return [locate(self.settings.model), *(path for c in corpora for path in (c.path, c.targets) if path)]
 
     def deciding_settings(self) -> str:
+        """Returns the settings, with the scorer's tables, since other tables give other scores."""
         return super().deciding_settings() + find_tables(self.settings.dev.tables).name
 
     def run(self, context: Context) -> Outcome:
+        """Writes the tuned model. Raises `ZhupiError` if no setting meets the limits."""
         with self.on_disk() as settings:
             check_model_destination(settings.output, context.overwrite)
             best = tune(settings, context.progress)
@@ -121,12 +126,15 @@ class Score(Step[ScoreSettings]):
     settings_type = ScoreSettings
 
     def inputs(self) -> Sequence[str]:
+        """Returns the files of references and of corrections."""
         return [self.settings.ref, self.settings.hyp]
 
     def deciding_settings(self) -> str:
+        """Returns the settings, with the scorer's tables, since other tables give other scores."""
         return super().deciding_settings() + find_tables(self.settings.tables).name
 
     def run(self, context: Context) -> Outcome:
+        """Writes the scores. Raises `InputError` if the two files' rows do not match."""
         with self.on_disk() as settings:
             check_destination(settings.output, context.overwrite)
             annotator = Annotator(find_tables(settings.tables), settings.punctuation, settings.max_characters)
@@ -142,9 +150,11 @@ class Submit(Step[SubmitSettings]):
     settings_type = SubmitSettings
 
     def inputs(self) -> Sequence[str]:
+        """Returns the file of corrections."""
         return [self.settings.predictions]
 
     def run(self, context: Context) -> Outcome:
+        """Writes the archive. Raises `ZhupiError` if it exists and may not be replaced."""
         with self.on_disk() as settings:
             check_destination(settings.output, context.overwrite)
             write_submission(settings)

@@ -55,9 +55,14 @@ class TuneSettings(Settings):
 def remembering(predict: Predict, lowest_keep_bias: float) -> Predict:
     """Runs the tagger once for each sentence, as most are the same under every setting."""
     memo = Memo[tuple[str, ...], Prediction](sys.maxsize)
-    return lambda sentences, _, **mode: memo.get(
-        sentences, lambda new: predict(new, lowest_keep_bias, **mode)
-    )
+
+    def remembered(
+        sentences: Sequence[tuple[str, ...]], _: float, /, spelling_only: bool = False
+    ) -> list[Prediction]:
+        mode = {"spelling_only": True} if spelling_only else {}
+        return memo.get(sentences, lambda new: predict(new, lowest_keep_bias, **mode))
+
+    return remembered
 
 
 def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
