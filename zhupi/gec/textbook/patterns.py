@@ -17,7 +17,7 @@ Span = tuple[int, int]
 _TOKEN = re.compile(r"(?:not-)?(?:before|after)\(|<[a-z-]+>|……|[…()\[\]|/?+^$]|[^\s…()\[\]<>|/?+^$a-z]+|\S")
 _A_NOT_A = re.compile(r"(?![不动时])(\w\w?)[不没]\1")
 _CLAUSE_MARKS = frozenset("，。；：？！…—“”‘’「」『』（）\n\r")
-_LONGEST_WORD, _CLAUSE_GAP, _SENTENCE_GAP = 4, 16, 60
+_LONGEST_WORD, _CLAUSE_GAP, _SENTENCE_GAP = 4, 24, 60
 _RARE_BELOW = 10
 _TAGS = {
     "<listed-noun>": ("n", "nz", "vn"),
@@ -82,6 +82,8 @@ class _Node(NamedTuple):
     needs: tuple[frozenset[str], ...] = ()
     """A sentence that matches holds a key from each. That spares most sentences the matching."""
     is_condition: bool = False
+    reach: int = _SENTENCE_GAP
+    """No match is longer, so a condition looks no further back."""
 
 
 class Match(NamedTuple):
@@ -204,7 +206,7 @@ def _words(words: Iterable[str]) -> _Node:
         found = by_first.get(subject.text[at : at + 1])
         return [at + len(word) for word in found if subject.text.startswith(word, at)] if found else ()
 
-    return _Node(ends, (frozenset(word[:2] for word in listed),))
+    return _Node(ends, (frozenset(word[:2] for word in listed),), reach=len(listed[0]))
 
 
 def _listed(tags: tuple[str, ...]) -> _Node:
@@ -219,7 +221,7 @@ def _listed(tags: tuple[str, ...]) -> _Node:
         words = (text[at:end] for end in range(last, at + 1, -1))
         return [at + len(word) for word in words if found.get(word) in tags and counts[word] >= _RARE_BELOW]
 
-    return _Node(ends)
+    return _Node(ends, reach=_LONGEST_WORD)
 
 
 def _gap(limit: int, stops: frozenset[str]) -> _Node:
@@ -232,7 +234,7 @@ def _gap(limit: int, stops: frozenset[str]) -> _Node:
                 break
         return reached
 
-    return _remembered(_Node(ends))
+    return _remembered(_Node(ends, reach=limit))
 
 
 def _remembered(node: _Node) -> _Node:
@@ -240,7 +242,7 @@ def _remembered(node: _Node) -> _Node:
 
 
 def _position(holds: Callable[[Subject, int], bool]) -> _Node:
-    return _Node(lambda subject, at: (at,) if holds(subject, at) else ())
+    return _Node(lambda subject, at: (at,) if holds(subject, at) else (), reach=0)
 
 
 def _starts_a_clause(subject: Subject, at: int) -> bool:
@@ -261,9 +263,10 @@ def _either(options: Sequence[_Node]) -> _Node:
     def ends(subject: Subject, at: int) -> Collection[int]:
         return {end: None for function in functions for end in function(subject, at)}
 
+    node = _Node(ends, reach=max(option.reach for option in options))
     if not all(option.needs for option in options):
-        return _Node(ends)
-    return _Node(ends, (frozenset().union(*(min(option.needs, key=len) for option in options)),))
+        return node
+    return node._replace(needs=(frozenset().union(*(min(option.needs, key=len) for option in options)),))
 
 
 def _chain(items: Sequence[_Node]) -> _Node:
@@ -276,7 +279,10 @@ def _chain(items: Sequence[_Node]) -> _Node:
                 break
         return reached
 
-    return items[0] if len(items) == 1 else _Node(ends, tuple(need for item in items for need in item.needs))
+    if len(items) == 1:
+        return items[0]
+    needs = tuple(need for item in items for need in item.needs)
+    return _Node(ends, needs, reach=min(sum(item.reach for item in items), _SENTENCE_GAP))
 
 
 def _repeated(node: _Node) -> _Node:
@@ -295,11 +301,11 @@ def _condition(node: _Node, looks_back: bool, is_wanted: bool) -> _Node:
         if any(map(subject.keys.isdisjoint, node.needs)):
             return not is_wanted
         if looks_back:
-            starts = range(at, max(at - _SENTENCE_GAP, 0) - 1, -1)
+            starts = range(at, max(at - node.reach, 0) - 1, -1)
             return is_wanted == any(at in node.ends(subject, start) for start in starts)
         return is_wanted == bool(node.ends(subject, at))
 
-    return _Node(_position(holds).ends, node.needs if is_wanted else (), is_condition=True)
+    return _Node(_position(holds).ends, node.needs if is_wanted else (), is_condition=True, reach=0)
 
 
 def _a_not_a(subject: Subject, at: int) -> Sequence[int]:
@@ -315,5 +321,5 @@ _BUILT_IN = {
     "<start>": _position(lambda subject, at: not subject.text[:at].strip()),
     "<break>": _position(lambda subject, at: subject.is_break(at)),
     "<a-not-a>": _Node(_a_not_a, (frozenset("不没"),)),
-    "<hanzi>": _Node(lambda subject, at: (at + 1,) if is_hanzi(subject.text[at : at + 1]) else ()),
+    "<hanzi>": _Node(lambda subject, at: (at + 1,) if is_hanzi(subject.text[at : at + 1]) else (), reach=1),
 }
