@@ -55,7 +55,7 @@ because:
     zh: “因为”“由于”说原因，后一句用“所以”说结果。
     en: After 因为 or 由于 (because), the result comes with 所以.
   patterns:
-    - <start> <time>? <nominal>? 因为/由于 not-before(…… 所以/因此/虽/尽管/本来 | … 就/才/而) … ， [但是/可是] …… 。 → 所以
+    - <start> <time>? <nominal>? 因为/由于 not-before(…… 所以/因此/虽/尽管/本来/如果 | … 就/才/而/还是) … ， [但是/可是] … 。 → 所以
   mends:
     因为他病了，但是没来上课。: 因为他病了，所以没来上课。
   leaves:
@@ -180,7 +180,7 @@ he-clauses:
   patterns:
     - <degree> <quality> [和] <degree> <adjective> $ → ，也
     - <opening> <predicate> ， [和] <pronoun> 也/还/很 →
-    - ， [和] not-before(<noun> | … 的/一样/一起/比) <degree>/<modal>/<action>/<intransitive> → 也
+    - not-after(一边 …) ， [和] not-before(<noun> | … 的/一样/一起/比) <degree>/<modal>/<action>/<intransitive> → 也
   mends:
     她很漂亮和很聪明。: 她很漂亮，也很聪明。
     我学习汉语，和他也学习汉语。: 我学习汉语，他也学习汉语。
@@ -217,7 +217,7 @@ not-but:
     en: 不是 (not) pairs with 而是 (but), 与其 (rather than) with 不如, and 宁可 (would rather) with 也.
   patterns:
     - 不是 <nominal> ， [但是/可是] not-before(<pronoun> <role>? $) <nominal> 。 → 而是
-    - 与其 not-before(说 | …… 不如/宁/毋) … ， [不然/但是/而且/所以/还是] → 不如
+    - ^ 与其 not-before(说 | …… 不如/宁/毋) … ， [不然/但是/而且/所以/还是] → 不如
     - 宁可/宁愿 not-before(…… 也/都) … ， <pronoun>? [就/才/但是] 不/要 → 也
   mends:
     他不是老师，但是学生。: 他不是老师，而是学生。
@@ -334,7 +334,7 @@ bi-order:
     en: The phrase with 比 or 跟 comes before the adjective or 一样.
   patterns:
     - "[<degree>] [<adjective>] [比 <nominal>] $ → 3 2"
-    - "[更/还? <quality>] [比 <nominal>] $ → 2 1"
+    - "[更/还? <quality>] not-after(就/正 好) [比 <nominal>] $ → 2 1"
     - "[不? 一样 <quality>?] [跟/和 <nominal>] $ → 2 1"
   mends:
     他高比我。: 他比我高。
@@ -479,7 +479,7 @@ mei-past:
     - not-after(如果/要是/假如/说 ……) <past-day> <part-of-day>? <person>? <time>? 也/都/还? [不] not-before(…… 就/吗 | … 了 | 想) 去/来/吃/喝/做/写/看/买/带/参加/回/睡/复习/上课/上班/上学/下雨/下雪/起床/洗澡/休息/找到/看见/看到/听懂/完成/打/给/告诉/交/准备 → 没
     - <person>/<thing> 还 [不] <doing>/找/想/睡 完/好/到/懂 <object>? 呢? $ not-before(…… 就/吗/？) → 没
     - not-after(如果/要是/怎么/为什么/若/再 …) 还 [不] 收到/找到/买到/得到/学会/完成/想好/准备好/习惯过 not-before(…… 就/吗/？) → 没
-    - <duration> 都? [不] 见面/回家/回国/联系/见/下雨/休息/运动 了 $ → 没
+    - not-before(很久/好久) <duration> 都? [不] 见面/回家/回国/联系/见/下雨/休息/运动 了 $ → 没
     - <person> [不] 带/穿/吃 <object>/<thing> 就 <predicate>/走/出去 了 → 没
     - <person>/都/可是/但是 [不] 带 钱包/伞/雨伞/钥匙/护照/钱/手机/课本 ， not-before(…… 就/怎么/会/也/吗) after(了 …… | 昨天/那天 ……) → 没
     - 从来/还/以前 [不] <action> 过 <object>/<place> → 没
@@ -503,7 +503,7 @@ bu-state:
     zh: 否定“是”“喜欢”“知道”“会”等动词、形容词和将来的事，用“不”，不用“没”。
     en: Verbs like 是, 喜欢, 知道 and 会, adjectives and future actions are negated with 不, not 没.
   patterns:
-    - <person>/<linker>/也/都/还/这/那/永远/一直/从来/一点儿也 [没/没有] not-before(… 过/上/到/多久/几 | <hanzi> <hanzi>? <hanzi>? <hanzi>? 的 not-after(<pronoun> 的)) 是/喜欢/知道/认识/会/应该/愿意/可以/想去/想吃/想买/爱/像/需要 <break> → 不
+    - <person>/所以/但是/可是/也/都/还/这/那/永远/一直/从来/一点儿也 [没/没有] not-before(… 过/上/到/多久/几 | <hanzi> <hanzi>? <hanzi>? <hanzi>? 的 not-after(<pronoun> 的)) 是/喜欢/知道/认识/会/应该/愿意/可以/想吃/想买/爱 <break> → 不
     - <noun>/<pronoun>/也/都/并 [没/没有] 很/太? 高兴/漂亮/好吃/好看/贵/便宜/忙/累/冷/热/难/舒服/远/高/大/热闹/方便/干净/好/饿/容易/近/开心/安静/辣 $ not-after(太大/太多/很大/很高/太高/很好/太好) → 不
     - ^ <linker>? <person>? <future-day> <part-of-day>? <person>? [没/没有] 去/来/上课/上班/参加/回家/回国 not-before(…… 就/的/话) → 不
   mends:
@@ -564,7 +564,7 @@ liang:
     zh: 量词前表示数量的 2 说“两”，不说“二”。
     en: Before a measure word, two is 两, not 二.
   patterns:
-    - not-after(<digit>/第/初/周/星期/礼拜/之/、/其/高/大/老/小/唯/无/期/、) [二] not-before(位/部/家/头/把手/手) <classifier>/个人/天/岁/周/小时/分钟/种/份/节/门/口人/公斤/公里/句/套/遍 → 两
+    - not-after(<digit>/第/至/到/初/周/星期/礼拜/之/、/其/高/大/老/小/唯/无/期/、) [二] not-before(位/部/家/头/把手/手) <classifier>/个人/天/岁/周/小时/分钟/种/份/节/门/口人/公斤/公里/句/套/遍 → 两
     - 了/过/有/<doing>/去/来/住 [二] not-before(年级) 年/次/家/部 → 两
     - <part-of-day>/<day>/现在/是/到 [二] 点 not-before(<digit> not-before(<digit>? 分)) → 两
     - <quality> [二] 岁/公斤/厘米 → 两
@@ -739,7 +739,7 @@ plural:
     en: A noun that has a number or 很多 before it takes no 们. Nor does a noun for a thing.
   patterns:
     - (not-after(第/这/那) <plural-digit> 多? 个/位/名 | 很多/许多/不少 | <number> 多 个/位/名) 的? <modifier>/<listed-place>? <role>/人 [们] →
-    - <ben>/<zhang>/<jian>/<liang>/<ke>/<ge>/<site>/东西 not-after(<role>/家 not-after(国家)) [们] <break> →
+    - <ben>/<zhang>/<jian>/<liang>/<ke>/<ge>/<site>/东西 not-after(<role>/事/家 not-after(国家)) [们] <break> →
   mends:
     教室里有三个学生们。: 教室里有三个学生。
     我的书们在桌子上。: 我的书在桌子上。
@@ -1031,7 +1031,7 @@ potential:
     en: To say that a result cannot be reached, put 不 between the verb and the result, as in 听不懂.
   patterns:
     - not-after(如果/要是/假如 ……) <person>/都/也/还是/常常/总是 [不 能/会/可以?] [听/看/读] [懂] not-before(…… 就/怎么/？) → 2 不 3
-    - not-after(如果/要是/假如 ……) <person>/都/也/还是/常常/总是 [不] [听/看/找/买/记/睡/想/回答] [见/清楚/到/住/着/起来/出来] after(见/清楚/找到/买到/记住/睡着/起来/出来) not-before(…… 就/怎么/不/？/吗) → 2 不 3
+    - not-after(如果/要是/假如 ……) <person>/都/也/还是/常常/总是 [不] [听/看/找/买/记/睡/想/回答] [见/清楚/到/住/着/起来/出来] after(听见/看见/清楚/找到/买到/记住/睡着/起来/出来) not-before(…… 就/怎么/不/？/吗) → 2 不 3
     - "[听/看/找/买/吃/做/写] [懂/见/到/完] [不] 了? 。 → 1 3 2"
   mends:
     我不听懂他的话。: 我听不懂他的话。
@@ -1205,7 +1205,7 @@ adverb-order:
     - <opening> [<predicate>/走/去/吃/说] [先] 吧? $ → 2 1
     - (<opening> | ，) not-after(<degree>/不) [吃/喝/用/看/说/听/穿/开/玩] [多/少] <thing>/<listed-noun> $ not-before(？) after(应该/该/要/可以/得/必须 ……) → 2 1
     - (应该/要/得/请/必须/可以 | 让/叫/建议 <person>) [吃/喝/穿/看/买/放] [<thing>] [多/少] [一点/一点儿/一些] $ → 3 1 4 2
-    - <opening> not-after(不/没) [不 <feeling>/知道/会/懂/认识] [还] → 2 1
+    - <opening> not-after(不/没) [不 <feeling>/会/懂/认识] [还] not-before(能/要/会/有/是) → 2 1
     - <opening> [<predicate>/<feeling> <person>?] [都] $ → 2 1
     - <opening> [<feeling>] [很/非常] not-before(多/少/久/<adjective>) <object>/<person> $ → 2 1
     - <opening> [<action>/要/花/用 了?] [<duration>/<times>] [大概/差不多/一共] (就 | $) → 3 1 2
@@ -1287,10 +1287,10 @@ preposition-choice:
     zh: 有些词语有固定的介词结构：对……感兴趣，给……打电话，跟……见面，向……学习，对……来说，在……的帮助下。
     en: Some expressions have a fixed preposition, as in 对…感兴趣, 给…打电话, 跟…见面, 向…学习, 对…来说 and 在…的帮助下.
   patterns:
-    - <opening> [<degree>? 感兴趣/有兴趣] [对?] [not-before(<listed-verb>) <object>] $ → 对 3 1
+    - <opening> not-after(<verb> <pronoun>) [<degree>? 感兴趣/有兴趣] [对?] [not-before(<listed-verb>) <object>] $ → 对 3 1
     - <opening> [跟/给/在/向/关于] not-before(<place> <degree>) <object> <degree>/不? 感兴趣/有兴趣 $ → 对
     - <opening> [对/向] <person> 打电话/写信/发短信/买 → 给
-    - <opening> [对/给/向] <person> 见面/结婚/聊天/吵架/一起 <break> → 跟
+    - <opening> [对/给/向] <person> 见面/结婚/聊天/吵架 <break> → 跟
     - <noun>/<intransitive> [给/跟/为] 身体/健康/眼睛/环境 (<degree>/不 好 | 很? 有好处/有害) $ → 对
     - <person> [给/跟] <pronoun> <degree> 好/热情/友好/严格 。 → 对
     - ^ <linker>? [给/为] <person> 来说 → 对
@@ -1331,7 +1331,7 @@ locative:
     - 在 中国/北京/上海/美国/日本/韩国/英国/法国/德国/泰国/西安/台湾/香港 [里/里面/里边] <break> →
     - 在 [上/上面/上边/下面/下边/里/里面/里边/旁边/前面/前边/后面/后边/对面] [<furniture>/<container>/学校/图书馆/银行/教室] 。 → 2 1
     - ^ <linker>? <time>? 我/他/她 (<time> <adverb>? | <frequency>) [] not-before(家/大学/中学/小学/高中/网上/路上/这/那/哪) <site> 里? <activity> $ → 在
-    - <opening> [在] 去/回 <place> $ →
+    - <opening> [在] 去/回 <place> not-after(路上/途中) $ →
   mends:
     你的书在桌子。: 你的书在桌子上。
     手机在书包。: 手机在书包里。
@@ -1351,7 +1351,7 @@ ba-order:
     zh: “不”“没”“想”“应该”等放在“把”“被”的前面。
     en: Words like 不, 没, 想 and 应该 come before 把 or 被.
   patterns:
-    - not-after(<digit>/这/那/不/没) [把 (<object> | <person>/它)] [不? 想/应该/能/可以/会/愿意/要 | 还? 没有/没 | 别/不要/必须/已经/不] <action>/<listed-verb>/<placing>/关/弄/还/交/搬 not-before(… 的/当/看作/视为/作为) → 2 1
+    - not-after(<digit>/这/那/不/没) [把 (<object> | <person>/它)] [不? 想/应该/能/可以/会/愿意/要 | 还? 没有/没 | 别/不要/必须/已经/不] not-after(化学能/电能/热能/动能/太阳能/功能/技能/可能/思想/理想/梦想/需要/机会/社会) <action>/<listed-verb>/<placing>/关/弄/还/交/搬 not-before(… 的/当/看作/视为/作为) → 2 1
     - "[被 <person>/<thing>] [没/没有/已经] <action>/<listed-verb>/偷/弄/骗/骂 not-before(… 的) → 2 1"
   mends:
     我把作业没做完。: 我没把作业做完。
@@ -1371,7 +1371,7 @@ ba-verb:
     - not-after(<digit>/这/那/严) 把 <object> 吃/喝/洗/卖/关/丢/忘/扔 [] ($ | 以后) → 了
     - <noun>/<pronoun> 被 <person>/人? 偷/吃/喝/骗/批评/骂/打/表扬/偷走/拿走/借走/骑走/打破/弄坏/弄丢/淋湿/吃完 [] 。 → 了
     - 把 <object>/它 放/挂/贴/摆/写/停 [了?] (<furniture>/<container> <locative> | 门口) $ → 在
-    - 把 <object>/它 送/交/借/寄/递/卖/还 [] <person> 了/吧? $ not-after(还 你) → 给
+    - 把 <object>/它 送/交/借/寄/递/卖/还 [] <person> 了/吧? $ not-after(还/借 <pronoun>) → 给
     - 把 <person> 介绍 [] <person> 了/吧? $ → 给
     - 把 <object>/它 翻译/换 [] <language>/人民币/美元 了? $ → 成
     - 把 <object> 打扫/收拾 [] $ → 干净
@@ -1526,7 +1526,7 @@ every:
     zh: 主语有“每”“所有”时，动词前一般要用“都”。
     en: When the subject has 每 (every) or 所有 (all), the verb usually takes 都.
   patterns:
-    - ^ <linker>? 几乎? (每 一? 个/位 <role>/人 | 所有 的? <role>/人) [] not-before(…… 都) (喜欢/很/应该/知道/对/有 not-before(<number>/自己)) → 都
+    - ^ <linker>? 几乎? (每 一? 个/位 <role>/人 | 所有 的? <role>/人) [] not-before(…… 都) (喜欢/很/应该/知道/对/有 not-before(<number>/自己/多)) → 都
   mends:
     每个同学很努力。: 每个同学都很努力。
   leaves:
