@@ -1,7 +1,9 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+from tests.marked import parse
 from zhupi.errors import InputError
 from zhupi.gec.languagetool import Check
 from zhupi.gec.records import Edit, apply_edits
@@ -84,3 +86,21 @@ def test_rules_can_be_switched_off(form, rules):
 def test_a_bad_form_names_its_field(form, named):
     with pytest.raises(InputError, match=named):
         Check(form)
+
+
+def test_a_match_is_a_whole_word_and_says_why():
+    text, edits = parse("这里的菜很便[易>宜]。")
+    (match,) = Check({"language": "zh", "text": text, "motherTongue": "de"}).reply(edits)["matches"]
+    assert (match["offset"], match["length"], match["replacements"]) == (5, 2, [{"value": "便宜"}])
+    assert match["message"].startswith("Same sound: 便易 → 便宜. 易 (yì) and 宜 (yí)")
+    assert (match["rule"]["id"], match["rule"]["subId"]) == ("ZHUPI_SUBSTITUTION", "same_sound")
+
+
+def test_a_textbook_rule_is_named_and_can_be_switched_off():
+    text, (found,) = parse("虽然很累，[所以>但是]我去了。")
+    edits, form = [replace(found, rule="although")], {"language": "zh", "text": text}
+    (match,) = Check(form).reply(edits)["matches"]
+    assert (match["rule"]["id"], match["shortMessage"]) == ("ZHUPI_TEXTBOOK_ALTHOUGH", "虽然……但是……")
+    assert not Check(form | {"disabledRules": match["rule"]["id"]}).reply(edits)["matches"]
+    assert Check(form).wants_textbook_rules
+    assert not Check(form | {"disabledRules": "ZHUPI_TEXTBOOK"}).wants_textbook_rules

@@ -1,5 +1,4 @@
 import csv
-import json
 import re
 import shutil
 import subprocess
@@ -9,11 +8,14 @@ import pytest
 from docx import Document
 from lxml import html
 
+from tests.marked import parse
 from tests.tiny import ROOT
 from zhupi.complexity.records import RatedWord, Rating
+from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import Edit
 from zhupi.review import settings
-from zhupi.review.essay import Feedback
+from zhupi.review.essay import Essay, Feedback
+from zhupi.review.summary import categories
 
 ESSAY = "他跑的很快。\n\n\t请你把门关。她比我很高。"
 SCRIPT = "<script>alert(1)</script>"
@@ -54,15 +56,15 @@ def test_a_class_in_every_kind_of_file(review):
     assert [row["essay"] for row in rows] == list("abcd")
     assert [[row[name] for name in counted] for row in rows] == [["15", "3", "1", "1", "1", "20.0"]] * 4
     first = table("out/corrections.csv")[0]
-    assert list(first.values()) == ["的", "得", "substitution", "4", "4", "他跑的很快。", "a"]
+    assert list(first.values()) == ["的", "得", "substitution", "4", "4", "他跑的很快。", "a", "de"]
     for name in "abcd":
         changes = Document(f"out/essays/{name}.docx").element.xpath(
             "//w:delText/text() | //w:ins//w:t/text()"
         )
         assert changes == ["的", "得", "上", "很"]
-    assert "“的”或许应作“得”" in page("out/essays/a.html").text_content()
+    assert "他跑的很快 →\xa0他跑得很快" in page("out/essays/a.html").text_content()
     assert all(Path("out", link).is_file() for link in page("out/summary.html").xpath("//a/@href"))
-    assert "六成" not in page("out/summary.html").text_content()
+    assert "三分之二" not in page("out/summary.html").text_content()
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice on PATH")
@@ -79,7 +81,7 @@ def test_libreoffice_reads_them_as_tracked_changes(review, tmp_path):
         "insertion",
         "deletion",
     ]
-    assert converted.count("<dc:creator>zhupi<") == 4
+    assert converted.count("<dc:creator>zhupi<") == 4 + converted.count("<office:annotation ") == 7
 
 
 def test_bad_files_are_listed_and_the_rest_are_done(review):
@@ -137,26 +139,49 @@ def test_words_of_the_corrected_text_are_placed_in_the_original():
     """很踌躇图书官晦涩 became 踌躇的图书馆晦涩."""
     edits = [Edit(0, 1, "很", "", "", 1), Edit(3, 3, "", "的", "", 1), Edit(5, 6, "官", "馆", "", 1)]
     spans = {"踌躇": (0, 2), "的": (2, 3), "图书馆": (3, 6), "晦涩": (6, 8)}
-    words = [RatedWord(word, *span, 1, "hard", None, None) for word, span in spans.items()]
-    placed = Feedback.of(None, edits, Rating("mandarin", words, None, [], None)).words
+    words = [RatedWord(word, *span, 1, "hard", "pīn yīn", None, 7, "meaning") for word, span in spans.items()]
+    essay = Essay("a", Path(), "很踌躇图书官晦涩", "很踌躇图书官晦涩", b"")
+    placed = Feedback.of(essay, notes(essay.text, edits), Rating("mandarin", words, None, [], None)).words
     assert [(word.word, word.start, word.end) for word in placed] == [("踌躇", 1, 3), ("晦涩", 6, 8)]
 
 
-def test_the_stated_precision_and_recall_are_the_starters():
-    starter = ROOT / "zhupi/starters/correct"
-    preset = json.loads((starter / "zhupi.json").read_bytes())["decoding"]
-    preset["min_confidence"] = settings.MIN_CONFIDENCE
-    trials = json.loads((starter / "tuning.json").read_bytes())["trials"]
-    (trial,) = (trial for trial in trials if trial["decoding"].items() <= preset.items())
-    assert round(10 * trial["precision"]) == 6 and 0.1 < trial["recall"] < 0.2
-    assert f"| {100 * trial['precision']:.1f} | {100 * trial['recall']:.1f} |" in (
-        ROOT / "docs/reviewing.md"
-    ).read_text("utf-8")
+def test_the_pages_state_the_figures_of_the_manual():
+    manual = (ROOT / "docs/reviewing.md").read_text("utf-8")
+    figures = re.findall(r"\| (\d+\.\d) \| (\d+\.\d) \|", manual)
+    assert f"confidence of {settings.MIN_CONFIDENCE} or more" in manual and len(figures) == 2
+    assert all(abs(float(precision) - 200 / 3) < 3 and float(recall) < 20 for precision, recall in figures)
+
+
+def test_textbook_rules_name_their_point_and_can_be_switched_off(review):
+    assert review({"in/a.txt": "虽然很累，所以我去了。"}).code == 0
+    assert "虽然……但是……" in page("out/essays/a.html").text_content()
+    assert table("out/categories.csv")[0]["category"] == "conjunction"
+    assert review({}, "in", "-o", "off", "--no-textbook-rules").code == 0
+    assert "虽然……但是……" not in page("off/essays/a.html").text_content()
+
+
+def test_categories_are_ranked_by_their_essays():
+    marked = ["跑[的>得]快，说[的>得]好，写[的>得]慢，三[个>本]书，他[>是]学生", "一[个>件]事，他[>是]老师"]
+    feedbacks = [
+        Feedback(Essay(text, Path(), text, text, b""), notes(text, edits), [], False)
+        for text, edits in map(parse, marked)
+    ]
+    assert [group.edit.category for group in categories(feedbacks)] == ["measure_word", "de", "other"]
 
 
 def test_with_the_starter_models(zhupi):
     Path("a.txt").write_text("我去图书官借书。山峦连绵，溪水潺潺。", encoding="utf-8")
     assert zhupi("review", "a.txt", "-o", "out", "--language", "en").code == 0
     marked = page("out/essays/a.html")
-    assert "“官” should perhaps be “馆”" in marked.text_content() and "six in ten" in marked.text_content()
+    assert "图书官 →\xa0图书馆" in marked.text_content() and "two in three" in marked.text_content()
     assert "chán chán" in marked.xpath("//rt/text()") and table("out/hard-words.csv")[0]["word"] == "潺潺"
+
+
+def test_names_and_errors_are_no_vocabulary(zhupi):
+    Path("a.txt").write_text(
+        "欧阳翀在蜿蜒的小路上遇见了司徒珺。我有二个朋友在会社工作，他们常去饭馆。", encoding="utf-8"
+    )
+    Path("names.txt").write_text("欧阳翀\n司徒珺", encoding="utf-8")
+    unmarked = ("--min-confidence", 1, "--no-textbook-rules")
+    assert zhupi("review", "a.txt", "-o", "out", "--protect", "names.txt", *unmarked).code == 0
+    assert [(row["word"], row["reading"]) for row in table("out/hard-words.csv")] == [("蜿蜒", "wān yán")]

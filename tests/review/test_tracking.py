@@ -12,9 +12,11 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from zhupi.errors import InputError
+from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import Edit, apply_edits
-from zhupi.review.documents import read_essay, write_tracked
-from zhupi.review.essay import Essay
+from zhupi.review.documents import read_essay
+from zhupi.review.essay import Essay, Feedback
+from zhupi.review.marked import write_marked
 from zhupi.review.tracking import Tracker
 from zhupi.review.word_text import WordText
 
@@ -82,11 +84,13 @@ def test_a_replacement_looks_like_what_it_replaces_and_other_parts_keep_their_by
     document.sections[0].header.paragraphs[0].text = "页眉"
     document.save(source)
     essay = read_essay("a", source, None, 100)
-    write_tracked(essay, [Edit(3, 6, "丙丁戊", "新", "substitution", 1)], target, 100)
+    found = notes(essay.text, [Edit(3, 6, "丙丁戊", "新", "substitution", 1)], "zh", essay.editable)
+    write_marked(Feedback(essay, found, [], False), "zh", target, 100)
     (inserted,) = Document(target).element.xpath("//w:ins[@w:author='zhupi']/w:r")
     assert inserted.text == "新" and [child.tag for child in inserted.rPr] == [qn("w:b")]
     with zipfile.ZipFile(source) as before, zipfile.ZipFile(target) as after:
-        assert [n for n in before.namelist() if before.read(n) != after.read(n)] == ["word/document.xml"]
+        changed = {name for name in before.namelist() if before.read(name) != after.read(name)}
+    assert changed == {"word/document.xml", "word/_rels/document.xml.rels", "[Content_Types].xml"}
 
 
 @pytest.mark.parametrize(

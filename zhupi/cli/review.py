@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 
 class LanguageName(StrEnum):
+    """The values of `--language`."""
+
     zh = "zh"
     en = "en"
 
@@ -29,6 +31,9 @@ def review(
         float | None, Option(min=0, max=1, help="Lower gives more marks, and more wrong ones. Default: 0.5.")
     ] = None,
     any_language: Annotated[bool, Option("--any-language", help="Mark Cantonese and Japanese too.")] = False,
+    textbook_rules: Annotated[
+        bool, Option(help="Also mark the errors that textbooks list, by rules.")
+    ] = True,
     variety: options.Variety = options.VarietyName.auto,
     model: options.Model = None,
     rater: Annotated[str | None, Option(help="The model that rates words. Default: the starter.")] = None,
@@ -41,9 +46,10 @@ def review(
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:
-    """Mark up essays: a DOCX with tracked changes and a page to print for each, and a class summary.
+    """Mark up essays: a DOCX with tracked changes and comments, a page to print, and a class summary.
 
-    The marks are a model's suggestions. It misses most errors, and some marks are wrong.
+    The marks are suggestions. Many errors are missed, and some marks are wrong. Decide them in the DOCX, and
+    `zhupi handback` makes the student's page.
     """
     from zhupi.pipeline.engines import Engine
     from zhupi.review import run
@@ -63,11 +69,12 @@ def review(
         max_characters=max_characters,
         overwrite=overwrite,
         any_language=any_language,
+        textbook_rules=textbook_rules,
     )
     with display.messages(quiet):
         with display.progress(hidden=quiet) as progress:
             feedbacks, failures = run.review(settings, Engine(engine.value, address), progress)
-        edits = sum(len(done.edits) for done in feedbacks)
+        edits = sum(len(done.notes) for done in feedbacks)
         counts = f"{counted(len(feedbacks), 'essay')}, {counted(edits, 'suggestion')}"
         failed = f", {counted(len(failures), 'file')} not reviewed" if failures else ""
         log.info("%s%s. Open %s", counts, failed, Path(output, run.SUMMARY_PAGE))

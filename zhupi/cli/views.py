@@ -9,12 +9,13 @@ from rich.text import Text
 
 from zhupi.cli.display import printable
 from zhupi.formats.rows import value_in
-
-_SIGNS = {"missing": "+ {replacement}", "redundant": "- {original}"}
+from zhupi.gec.feedback.explanations import explanation
+from zhupi.gec.feedback.words import by_word
+from zhupi.gec.records import Edit
 
 
 def show_correction(record: Mapping[str, Any], columns: Sequence[str]) -> None:
-    """Print the record's text with its edits marked, and then a line for each edit."""
+    """Print the record's text with its edits marked, and then a line for each edit, by whole word."""
     console, source = Console(soft_wrap=True, highlight=False), record.get(columns[0])
     text, line, position = source if isinstance(source, str) else "", Text(), 0
     for edit in record["edits"]:
@@ -24,10 +25,14 @@ def show_correction(record: Mapping[str, Any], columns: Sequence[str]) -> None:
         line.append(edit["replacement"], "bold red")
         position = edit["end"]
     console.print(line.append(printable(text[position:])))
-    for edit in record["edits"]:
-        change = _SIGNS.get(edit["type"], "{original} → {replacement}").format(**edit)
-        kind = edit["type"].replace("_", " ")
-        console.print(Text(f"  {edit['start']:>4}  {change}  ({kind}, {edit['confidence']:.0%})", "dim"))
+    for edit, _, _ in by_word(text, [Edit(**edit) for edit in record["edits"]]):
+        change = f"{edit.original} → {edit.replacement}"
+        if not (edit.original and edit.replacement):
+            change = f"- {edit.original}" if edit.original else f"+ {edit.replacement}"
+        kinds = [edit.type.replace("_", " "), explanation(edit.category, "en").name.lower()]
+        source = f"rule {edit.rule}" if edit.rule else f"{edit.confidence:.0%}"
+        about = ", ".join(dict.fromkeys([*kinds[: 1 + (edit.category != "other")], source]))
+        console.print(Text(f"  {edit.start:>4}  {printable(change)}  ({about})", "dim"))
 
 
 _STYLES = {"easy": "green", "medium": "bold yellow", "hard": "bold red"}

@@ -19,6 +19,21 @@ def are_alike(one: str, other: str) -> bool:
     return one != other and not _features(one).isdisjoint(_features(other))
 
 
+def readings(char: str) -> list[str]:
+    """Returns the readings of a character of simplified script, without tones and with `v` for ü."""
+    return _table().get(char, "").partition("\t")[0].split()
+
+
+def sound_alike(one: str, other: str) -> bool:
+    """Whether two characters of simplified script sound alike, even if only in some accents."""
+    return any(feature.startswith("sound") for feature in _features(one) & _features(other))
+
+
+def look_alike(one: str, other: str) -> bool:
+    """Whether two characters of simplified script share their phonetic part, their corners or most parts."""
+    return any(not feature.startswith("sound") for feature in _features(one) & _features(other))
+
+
 class AlikeIndex:
     """Finds, among the things that a tagger can write, the characters that are like a given one."""
 

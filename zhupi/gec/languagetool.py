@@ -10,7 +10,9 @@ from typing import Any
 from zhupi import __version__
 from zhupi.errors import InputError
 from zhupi.formats.values import without_bad_bytes
-from zhupi.gec.notes import TYPE_NAMES, Language, note
+from zhupi.gec.feedback.explanations import Language
+from zhupi.gec.feedback.notes import Note, notes
+from zhupi.gec.feedback.words import narrowed
 from zhupi.gec.records import Edit, apply_edits
 from zhupi.gec.tokens import is_writable, split_sentences, tokenize
 
@@ -18,11 +20,15 @@ LANGUAGES = [
     {"name": "Chinese", "code": "zh", "longCode": "zh-CN"},
     {"name": "Chinese (Traditional)", "code": "zh", "longCode": "zh-TW"},
 ]
-_CATEGORY, _CONTEXT = "GRAMMAR", 40
+_CATEGORY, _TEXTBOOK, _CONTEXT = "GRAMMAR", "ZHUPI_TEXTBOOK", 40
 
 
 class Check:
-    """One request to /v2/check."""
+    """One request to /v2/check, from its `form`. Raises `InputError` if the form is wrong.
+
+    Attributes:
+        text: The text to correct, without the document's markup.
+    """
 
     def __init__(self, form: Mapping[str, str]) -> None:
         self._form, code = form, form.get("language", "").lower().replace("_", "-")
@@ -45,9 +51,16 @@ class Check:
         # An editor that cuts a document into pieces can cut an emoji in half.
         self.text = without_bad_bytes("".join(pieces))
 
+    @property
+    def wants_textbook_rules(self) -> bool:
+        """Whether the editor leaves the textbook rules on. Without them, the model may mark their errors."""
+        return _TEXTBOOK not in self._listed("disabled")
+
     def reply(self, edits: Sequence[Edit]) -> dict[str, Any]:
+        """Returns the answer for the `edits` to `text`."""
         sentences = [(s[0].start, s[-1].end) for s in split_sentences(self.text, tokenize(self.text))]
-        marks = _merged(sorted(filter(None, map(self._mark, filter(self._is_enabled, edits))), key=_start))
+        found = notes(self.text, list(filter(self._is_enabled, edits)), self._speaks)
+        marks = _merged(sorted(filter(None, map(self._mark, found)), key=_start))
         language = {"name": self._language["name"], "code": self._language["longCode"]}
         return {
             "software": {
@@ -63,22 +76,27 @@ class Check:
             "matches": [self._match(mark, sentences) for mark in marks],
         }
 
+    def _listed(self, state: str) -> set[str]:
+        lists = (self._form.get(f"{state}{kind}", "") for kind in ("Rules", "Categories"))
+        return {name.strip() for listed in lists for name in listed.split(",")}
+
     def _is_enabled(self, edit: Edit) -> bool:
-        def named(rules: str, categories: str) -> bool:
-            listed = f"{self._form.get(rules, '')},{self._form.get(categories, '')}".split(",")
-            return not {_rule(edit), _CATEGORY}.isdisjoint(name.strip() for name in listed)
-
+        names = {*_rules(edit), _CATEGORY}
         if self._form.get("enabledOnly") in ("true", "yes"):
-            return named("enabledRules", "enabledCategories")
-        return not named("disabledRules", "disabledCategories")
+            return not names.isdisjoint(self._listed("enabled"))
+        return names.isdisjoint(self._listed("disabled"))
 
-    def _mark(self, edit: Edit) -> "_Mark | None":
-        """An insertion takes in a neighbour, for the editor to underline. None if markup is in the way."""
-        spans = [(edit.start, edit.end)]
-        if edit.start == edit.end:
-            spans = [(at, at + 1) for at in (edit.start - 1, edit.start) if 0 <= at < len(self.text)]
-            spans.sort(key=lambda span: _unfitness(self.text[span[0]]))
-        return next((_Mark(*span, [edit]) for span in spans if self._is_plain(*span)), None)
+    def _mark(self, note: Note) -> "_Mark | None":
+        """The whole word, or the edit alone if markup cuts the word. None if it cuts the edit too."""
+        for edit in (note.edit, narrowed(note.marked)):
+            spans = [(edit.start, edit.end)]
+            # An insertion takes in a neighbour, for the editor to underline.
+            if edit.start == edit.end:
+                spans = [(at, at + 1) for at in (edit.start - 1, edit.start) if 0 <= at < len(self.text)]
+                spans.sort(key=lambda span: _unfitness(self.text[span[0]]))
+            if span := next((span for span in spans if self._is_plain(*span)), None):
+                return _Mark(*span, [edit], [note])
+        return None
 
     def _is_plain(self, start: int, end: int) -> bool:
         offsets = [offset for offset in self._offsets[start:end] if offset is not None]
@@ -87,11 +105,11 @@ class Check:
     def _match(self, mark: "_Mark", sentences: Sequence[tuple[int, int]]) -> dict[str, Any]:
         text, start, end = self.text, mark.start, mark.end
         shifted = [replace(edit, start=edit.start - start, end=edit.end - start) for edit in mark.edits]
-        surest, before = max(mark.edits, key=lambda edit: edit.confidence), max(start - _CONTEXT, 0)
+        surest, before = max(mark.notes, key=lambda note: note.edit.confidence), max(start - _CONTEXT, 0)
         sentence = sentences[max(bisect_right(sentences, start, key=lambda span: span[0]) - 1, 0)]
-        name, length = TYPE_NAMES[surest.type][self._speaks], _units(text[start:end])
+        name, length = surest.name, _units(text[start:end])
         return {
-            "message": " ".join(note(edit, self._speaks) for edit in mark.edits),
+            "message": " ".join(_message(note, self._speaks) for note in mark.notes),
             "shortMessage": name,
             "offset": self._offsets[start],
             "length": length,
@@ -106,7 +124,8 @@ class Check:
             "ignoreForIncompleteSentence": False,
             "contextForSureMatch": -1,
             "rule": {
-                "id": _rule(surest),
+                "id": _rules(surest.edit)[0],
+                "subId": surest.edit.category,
                 "description": name,
                 "issueType": "grammar",
                 "category": {"id": _CATEGORY, "name": "语法" if self._speaks == "zh" else "Grammar"},
@@ -119,6 +138,7 @@ class _Mark:
     start: int
     end: int
     edits: list[Edit]
+    notes: list[Note]
 
 
 def _start(mark: _Mark) -> int:
@@ -131,6 +151,7 @@ def _merged(marks: Sequence[_Mark]) -> list[_Mark]:
         if merged and mark.start < merged[-1].end:
             merged[-1].end = max(merged[-1].end, mark.end)
             merged[-1].edits += mark.edits
+            merged[-1].notes += mark.notes
         else:
             merged.append(mark)
     return merged
@@ -155,8 +176,17 @@ def _parts(data: str) -> Iterator[tuple[str, str | None]]:
         raise InputError("data: give JSON with `text`, or an `annotation` list of text and markup") from None
 
 
-def _rule(edit: Edit) -> str:
-    return f"ZHUPI_{edit.type.upper()}"
+def _message(note: Note, language: Language) -> str:
+    """On one line, as editors show it."""
+    heading, *rest = note.lines
+    stop, space = ("。", "") if language == "zh" else (".", " ")
+    return space.join([heading.removesuffix(stop) + stop, *rest])
+
+
+def _rules(edit: Edit) -> list[str]:
+    """The names by which an editor can switch an edit off. The first is the one that it is told."""
+    textbook = [f"{_TEXTBOOK}_{edit.rule.upper().replace('-', '_')}", _TEXTBOOK] if edit.rule else []
+    return [*textbook, f"ZHUPI_{edit.type.upper()}"]
 
 
 def _units(text: str) -> int:

@@ -1,21 +1,17 @@
-"""An essay from its file, and back out as a DOCX with tracked changes."""
+"""An essay from its file."""
 
 import logging
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from zhupi.errors import InputError
 from zhupi.formats.text import encoding_remedy, is_encodable, open_bytes, read_lines
 from zhupi.gec import markdown
-from zhupi.gec.records import Edit
 from zhupi.gec.tokens import has_hanzi
 from zhupi.review.essay import Essay
-from zhupi.review.tracking import Tracker
-from zhupi.review.word_file import WordFile, from_plain_text
+from zhupi.review.word_file import WordFile
 from zhupi.review.word_text import WordText
 from zhupi.review.word_unread import unread_text
-from zhupi.script import is_traditional
 
 log = logging.getLogger(__name__)
 
@@ -65,23 +61,6 @@ def read_essay(name: str, path: Path, encoding: str | None, max_characters: int)
     if not essay.characters:
         raise InputError(f"{path}: holds no Chinese text{where}")
     return essay
-
-
-def write_tracked(essay: Essay, edits: Sequence[Edit], target: Path, max_characters: int) -> None:
-    if extension(essay.path) == ".docx":
-        with open_bytes(essay.path) as stream:
-            _track(WordFile(stream, str(essay.path), max_characters), essay, edits, target)
-    else:
-        plain = from_plain_text(essay.text, is_traditional(essay.text))
-        _track(WordFile(plain, str(essay.path), max_characters), essay, edits, target)
-
-
-def _track(file: WordFile, essay: Essay, edits: Sequence[Edit], target: Path) -> None:
-    content = WordText(file.parts.values(), len(essay.text))
-    if content.text != essay.text:
-        raise InputError(f"{essay.path}: changed while it was being reviewed; run the review again")
-    Tracker(list(file.parts.values()), content.pieces).track(edits)
-    file.save(target)
 
 
 def _plain_text(path: Path, encoding: str | None, max_characters: int) -> str:

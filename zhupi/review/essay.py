@@ -1,5 +1,6 @@
 """An essay's text, and what the models made of it."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -7,12 +8,22 @@ from pathlib import Path
 from typing import Self
 
 from zhupi.complexity.records import RatedWord, Rating
-from zhupi.gec.records import Edit
+from zhupi.complexity.vocabulary import vocabulary
+from zhupi.errors import InputError
+from zhupi.gec.feedback.notes import Note
+from zhupi.gec.records import Edit, apply_edits
 from zhupi.gec.tokens import is_hanzi
+
+log = logging.getLogger(__name__)
+
+_ELEMENTARY = (1, 2, 3)
+"""The HSK levels whose words are never listed. The rater takes some for hard, such as 饭馆."""
 
 
 @dataclass(frozen=True)
 class Essay:
+    """One student's text, as it was read from `path`."""
+
     name: str
     """Unique in its class, and fit for a file's name."""
     path: Path
@@ -24,9 +35,11 @@ class Essay:
 
     @property
     def characters(self) -> int:
+        """The number of hanzi that the models read."""
         return sum(map(is_hanzi, self.prose))
 
     def allows(self, edit: Edit) -> bool:
+        """Returns whether the edit keeps to the editable characters."""
         if edit.original:
             return all(self.editable[edit.start : edit.end])
         return any(self.editable[max(edit.start - 1, 0) : edit.start + 1])
@@ -34,35 +47,69 @@ class Essay:
 
 @dataclass(frozen=True)
 class Failure:
+    """A file that could not be done, and why."""
+
     name: str
     path: Path
     reason: str
 
+    @classmethod
+    def logged(cls, name: str, path: Path, error: InputError) -> Self:
+        """Warns of an error whose message begins with the path, and returns it as a failure."""
+        log.warning("%s", error)
+        return cls(name, path, str(error).removeprefix(str(path)).lstrip(":, "))
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A teacher's own comment, and the words of the essay that it is on, if any."""
+
+    text: str
+    quote: str = ""
+
 
 @dataclass(frozen=True)
 class Feedback:
+    """An essay with the notes on its edits, and its hard words."""
+
     essay: Essay
-    edits: list[Edit]
+    notes: list[Note]
     words: list[RatedWord]
     """The medium and hard ones, at their places in the essay."""
     is_unvalidated: bool
 
     @classmethod
-    def of(cls, essay: Essay, edits: list[Edit], rating: Rating) -> Self:
-        """`rating` is of the corrected text, as a misspelling would count as a hard word."""
-        words = [word for word in rating.words if word.band != "easy"]
-        return cls(essay, edits, list(_untouched(words, edits)), bool(rating.caveat))
+    def of(cls, essay: Essay, notes: list[Note], rating: Rating, protected: Iterable[str] = ()) -> Self:
+        """Returns the feedback. Its words are real ones that the student wrote correctly.
+
+        Args:
+            essay: The essay.
+            notes: The notes on its edits.
+            rating: The words of the corrected text.
+            protected: Names and terms that are no vocabulary.
+        """
+        edits = [note.edit for note in notes]
+        hard = [word for word in rating.words if word.band != "easy" and word.hsk not in _ELEMENTARY]
+        words = vocabulary(hard, apply_edits(essay.prose, edits), protected)
+        return cls(essay, notes, list(_untouched(words, edits)), bool(rating.caveat))
+
+    @property
+    def edits(self) -> list[Edit]:
+        """The edits, by whole word."""
+        return [note.edit for note in self.notes]
 
     @property
     def types(self) -> Counter[str]:
+        """The number of edits of each type."""
         return Counter(edit.type for edit in self.edits)
 
     def per_hundred(self, count: int) -> float:
+        """Returns a count for every hundred hanzi of the essay."""
         return 100 * count / self.essay.characters
 
     @property
     def hardest(self) -> list[RatedWord]:
-        """Each word once."""
+        """Each of the words once, the hardest first."""
         by_text = {word.word: word for word in sorted(self.words, key=lambda word: word.score)}
         return sorted(by_text.values(), key=lambda word: -word.score)
 

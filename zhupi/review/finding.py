@@ -5,13 +5,14 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
 from zhupi.errors import InputError
 from zhupi.formats.listing import OFFICE_LOCK, list_files, natural_order
 from zhupi.formats.values import without_bad_bytes
+from zhupi.progress import counted
 from zhupi.review.documents import EXTENSIONS, extension
 from zhupi.review.folder import is_review
 
@@ -19,22 +20,38 @@ log = logging.getLogger(__name__)
 
 _OTHER_DOCUMENTS = (".doc", ".docm", ".odt", ".pages", ".pdf", ".rtf", ".wps")
 """These are surely somebody's essay, so they are listed as not reviewed instead of being passed over."""
+_BESIDE_MARKED = (".html", ".csv")
 _UNFIT = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _MAX_NAME_BYTES = 200
 
 
 def find_essays(paths: Sequence[str]) -> dict[str, Path]:
-    found: dict[str, Path] = {}
-    for path in paths:
-        for file in _files(path):
-            if not file.name.startswith(OFFICE_LOCK):
-                found.setdefault(os.path.realpath(file), file)
-    if not found:
+    """Returns the essays' files by name. Raises `InputError` if a path is missing, or there is no essay."""
+    if not (
+        found := _distinct(file for path in paths for file in _files(path, (*EXTENSIONS, *_OTHER_DOCUMENTS)))
+    ):
         raise InputError(f"{', '.join(paths)}: holds no essay; give .txt, .md or .docx files")
-    return _named(list(found.values()))
+    return _named(found)
 
 
-def _files(path: str) -> Iterator[Path]:
+def find_marked(paths: Sequence[str]) -> dict[str, Path]:
+    """Returns marked DOCX files by name. Raises `InputError` if a path is missing, or there is none."""
+    kinds = (".docx", *_OTHER_DOCUMENTS)
+    if not (found := _distinct(file for path in paths for file in _files(path, kinds, _BESIDE_MARKED))):
+        raise InputError(f"{', '.join(paths)}: holds no DOCX; give the files that `zhupi review` wrote")
+    return _named(found)
+
+
+def _distinct(files: Iterable[Path]) -> list[Path]:
+    found: dict[str, Path] = {}
+    for file in files:
+        if not file.name.startswith(OFFICE_LOCK):
+            found.setdefault(os.path.realpath(file), file)
+    return list(found.values())
+
+
+def _files(path: str, kinds: Sequence[str], expected: Sequence[str] = ()) -> Iterator[Path]:
+    """A folder gives its files of these `kinds`, with a warning of any others but the `expected`."""
     if not Path(path).is_dir():
         for file in map(Path, list_files([path])):
             if not file.exists():
@@ -48,10 +65,14 @@ def _files(path: str) -> Iterator[Path]:
             n for n in subfolders if not n.startswith((".", "__MACOSX")) and not is_review(Path(folder, n))
         ]
         for file in (Path(folder, name) for name in names if not name.startswith(".")):
-            (files if extension(file) in (*EXTENSIONS, *_OTHER_DOCUMENTS) else skipped).append(file)
+            if extension(file) not in expected:
+                (files if extension(file) in kinds else skipped).append(file)
     if skipped:
         log.warning(
-            "%s: skipped %d file(s) that are not essays, such as %s", path, len(skipped), min(skipped).name
+            "%s: skipped %s of another kind, such as %s",
+            path,
+            counted(len(skipped), "file"),
+            min(skipped).name,
         )
     yield from sorted(files, key=lambda file: natural_order(str(file)))
 

@@ -14,10 +14,15 @@ MANIFEST, FORMAT_VERSION = ".zhupi-review.json", 1
 
 
 def is_review(folder: Path) -> bool:
+    """Returns whether a review wrote the folder."""
     return (folder / MANIFEST).is_file()
 
 
 def check_folder(output: str, inputs: Iterable[Path], overwrite: bool) -> None:
+    """Raises `InputError` unless `output` is new, or is an earlier review that `overwrite` lets go.
+
+    A folder that holds one of the `inputs`, or any file that no review wrote, is always refused.
+    """
     folder = Path(output)
     if is_standard_output(output) or (folder.exists() and not folder.is_dir()):
         raise InputError(f"{output}: is not a folder; name a new folder for the results")
@@ -32,6 +37,7 @@ def check_folder(output: str, inputs: Iterable[Path], overwrite: bool) -> None:
 
 
 def write_manifest(folder: Path, settings: Mapping[str, Any]) -> None:
+    """Marks the folder as a review, with its `settings` and a list of its files."""
     write_json(
         folder / MANIFEST, {"format_version": FORMAT_VERSION, **settings, "files": sorted(_contents(folder))}
     )

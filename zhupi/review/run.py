@@ -13,18 +13,21 @@ from zhupi.errors import InputError
 from zhupi.formats.text import check_encoding
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.corrector import CorrectStage, skipped_as
+from zhupi.gec.feedback.notes import notes
 from zhupi.gec.languages import skipped_warning
 from zhupi.gec.records import Text, apply_edits
 from zhupi.gec.spec import CORRECT, read_terms
 from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
-from zhupi.review.documents import read_essay, write_tracked
+from zhupi.review.documents import read_essay
 from zhupi.review.essay import Essay, Failure, Feedback
 from zhupi.review.finding import find_essays
 from zhupi.review.folder import check_folder, write_manifest
+from zhupi.review.marked import write_marked
 from zhupi.review.pages import Pages
 from zhupi.review.settings import ReviewSettings
 from zhupi.review.summary import write_tables
+from zhupi.steps.overwriting import refuse_replacing
 from zhupi.storage.atomic import replacing
 
 log = logging.getLogger(__name__)
@@ -33,6 +36,8 @@ SUMMARY_PAGE = "summary.html"
 
 
 class Outcome(NamedTuple):
+    """The feedback on each essay, and the files that could not be reviewed."""
+
     feedbacks: list[Feedback]
     failures: list[Failure]
 
@@ -47,6 +52,7 @@ def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent
         ZhupiError: If there is no essay, the folder may not be replaced, or a model cannot be loaded.
     """
     files = find_essays(settings.inputs)
+    refuse_replacing(settings.output, [settings.protect, settings.model, settings.rater])
     check_folder(settings.output, files.values(), settings.overwrite)
     check_encoding(settings.encoding)
     outcome, pages = Outcome([], []), Pages(settings.language, settings.is_measured)
@@ -57,15 +63,15 @@ def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent
             progress("Writing", done, len(feedbacks))
             essay, document = feedback.essay, essays / f"{feedback.essay.name}.docx"
             try:
-                write_tracked(essay, feedback.edits, document, settings.max_characters)
+                write_marked(feedback, settings.language, document, settings.max_characters)
             except InputError as error:
                 document.unlink(missing_ok=True)
-                outcome.failures.append(_failure(essay.name, essay.path, error))
+                outcome.failures.append(Failure.logged(essay.name, essay.path, error))
                 continue
             pages.write_essay(essays / f"{essay.name}.html", feedback)
             outcome.feedbacks.append(feedback)
         pages.write_summary(folder / SUMMARY_PAGE, *outcome)
-        write_tables(folder, *outcome)
+        write_tables(folder, *outcome, settings.language)
         used = {"model": without_bad_bytes(settings.model), "min_confidence": settings.min_confidence}
         write_manifest(folder, {"zhupi": __version__, **used})
         # The work took a while, and somebody may have saved a file there meanwhile.
@@ -78,12 +84,7 @@ def _read(files: Mapping[str, Path], settings: ReviewSettings, failures: list[Fa
         try:
             yield read_essay(name, path, settings.encoding, settings.max_characters)
         except InputError as error:
-            failures.append(_failure(name, path, error))
-
-
-def _failure(name: str, path: Path, error: InputError) -> Failure:
-    log.warning("%s", error)
-    return Failure(name, path, str(error).removeprefix(str(path)).lstrip(":, "))
+            failures.append(Failure.logged(name, path, error))
 
 
 def _assess(
@@ -108,6 +109,7 @@ def _assess(
         progress("Rating words", 0, len(essays))
         with closing(run(rating, (Passage(text, variety=variety) for text in corrected))) as ratings:
             for essay, own, rated in zip(essays, edits, ratings, strict=True):
-                feedbacks.append(Feedback.of(essay, own, rated))
+                found = notes(essay.text, own, settings.language, essay.editable)
+                feedbacks.append(Feedback.of(essay, found, rated, protected))
                 progress("Rating words", len(feedbacks), len(essays))
     return feedbacks

@@ -1,4 +1,4 @@
-"""The settings of `zhupi review`."""
+"""The settings of `zhupi review` and `zhupi handback`."""
 
 from pydantic import Field
 
@@ -6,16 +6,18 @@ from zhupi.complexity.rater import RaterSettings
 from zhupi.complexity.records import VarietyChoice
 from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.gec.corrector import CorrectorSettings
-from zhupi.gec.notes import Language
+from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.settings import Precision
 from zhupi.models.hub import STARTER
 from zhupi.settings import Settings
 
 MIN_CONFIDENCE = 0.5
-"""A wrong mark costs a learner more than a missed one. From here, the starter is right six times in ten."""
+"""A wrong mark costs a learner more than a missed one. From here, the starter is right two times in three."""
 
 
 class ReviewSettings(Settings):
+    """The options of `zhupi review`, named like its flags."""
+
     inputs: tuple[str, ...]
     output: str = Field(min_length=1)
     language: Language = "zh"
@@ -30,9 +32,11 @@ class ReviewSettings(Settings):
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
     overwrite: bool = False
     any_language: bool = False
+    textbook_rules: bool = True
 
     @property
     def corrector_settings(self) -> CorrectorSettings:
+        """The settings of the model that corrects."""
         return CorrectorSettings().updated(
             "",
             model=self.model,
@@ -40,13 +44,27 @@ class ReviewSettings(Settings):
             precision=self.precision,
             min_confidence=self.min_confidence,
             any_language=self.any_language,
+            textbook_rules=self.textbook_rules,
         )
 
     @property
     def rater_settings(self) -> RaterSettings:
+        """The settings of the model that rates words."""
         return RaterSettings(model=self.rater, device=self.device)
 
     @property
     def is_measured(self) -> bool:
         """Whether the starter's precision and recall hold for these settings."""
         return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE) and self.precision != "int8"
+
+
+class HandbackSettings(Settings):
+    """The options of `zhupi handback`, named like its flags."""
+
+    inputs: tuple[str, ...]
+    output: str = Field(min_length=1)
+    accept_pending: bool = False
+    original: str | None = None
+    language: Language | None = None
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+    overwrite: bool = False

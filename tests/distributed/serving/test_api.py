@@ -152,6 +152,17 @@ def test_languagetools_own_client(server):
     assert server.post("/v2/check", data={"language": "de", "text": "a"}).status_code == 400
 
 
+def test_edits_are_explained_on_request_and_editors_get_the_textbook_rules(server):
+    reply = server.post("/v1/correct", json={"inputs": [{"text": "他跑的很快。"}], "notes": ["en"]})
+    (result,) = reply.json()["results"]
+    assert [edit["category"] for edit in result["edits"]] == ["de"]
+    assert result["notes"]["en"][0]["explanation"].startswith("得 follows a verb")
+    form = {"language": "zh", "text": "虽然很累，所以我去了。"}
+    for disabled in ("", "ZHUPI_TEXTBOOK"):
+        matches = server.post("/v2/check", data=form | {"disabledRules": disabled}).json()["matches"]
+        assert any(match["rule"]["id"] == "ZHUPI_TEXTBOOK_ALTHOUGH" for match in matches) == (not disabled)
+
+
 def test_schemathesis_finds_no_server_error(server):
     modes = list(schemathesis.GenerationMode)
     operations = [

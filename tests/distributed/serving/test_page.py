@@ -45,7 +45,7 @@ def test_edits_are_accepted_rejected_and_copied_by_keyboard(page):
     page.keyboard.insert_text(markup + "他跑的很快。请你把门关。")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".paper ins")).to_have_text(["得", "上"])
-    expect(page.locator(".rows .note").first).to_contain_text("Substitution")
+    expect(page.locator(".rows .note").first).to_contain_text("得")
     assert page.locator("img").count() == 0
     page.get_by_role("button", name="Accept", exact=True).first.focus()
     for key in ("Tab", "Space"):
@@ -54,6 +54,16 @@ def test_edits_are_accepted_rejected_and_copied_by_keyboard(page):
     page.get_by_role("button", name="复制结果").press("Enter")
     expect(page.get_by_role("button", name="已复制")).to_be_visible()
     assert page.evaluate("() => navigator.clipboard.readText()") == markup + "他跑的很快。请你把门关上。"
+
+
+def test_textbook_rules_name_their_point_and_can_be_switched_off(page):
+    page.locator("#correct-text").fill("虽然很累，所以我去了。")
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator(".why").filter(has_text="the second clause turns")).to_be_visible()
+    page.get_by_label("Textbook rules").uncheck()
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator("#correct .status")).to_contain_text("uggestions")
+    expect(page.locator(".why").filter(has_text="the second clause turns")).to_have_count(0)
 
 
 def test_hard_words_have_their_readings(page, server):

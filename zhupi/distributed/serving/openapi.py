@@ -12,6 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import models_json_schema
 
 from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.gec.feedback.explanations import Language
+from zhupi.gec.feedback.notes import Note
+from zhupi.gec.records import Correction
 from zhupi.steps.spec import InputRecord, TaskSpec
 
 _REFERENCE = "#/components/schemas/{model}"
@@ -44,6 +47,9 @@ def request_model(spec: TaskSpec[Any]) -> Any:
     """The pydantic model of the body that a task's route takes."""
     record, options = spec.input_record, spec.request_options
     fields: Any = {"inputs": (list[record], ...), "options": (options | None, None)}  # type: ignore[valid-type]
+    if spec.result_type is Correction:
+        about = "The languages in which to explain the edits."
+        fields["notes"] = (list[Language] | None, Field(default=None, description=about))
     config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
     return create_model(f"{spec.name.title()}Request", __config__=config, **fields)
 
@@ -51,6 +57,11 @@ def request_model(spec: TaskSpec[Any]) -> Any:
 def reply_model(spec: TaskSpec[Any]) -> Any:
     """The pydantic model of the body that a task's route answers with."""
     fields: Any = {name: (hint, ...) for name, hint in get_type_hints(spec.result_type).items()}
+    if spec.result_type is Correction:
+        fields["notes"] = (
+            dict[Language, list[Note]] | Any,
+            Field(default=None, description="If the request asks for them."),
+        )
     result = create_model(f"{spec.name.title()}Result", __base__=InputRecord, row=(int, ...), **fields)
     return create_model(f"{spec.name.title()}Reply", results=(list[result], ...), model=(ModelInfo, ...))  # type: ignore[valid-type]
 

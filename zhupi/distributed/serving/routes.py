@@ -25,6 +25,8 @@ from zhupi.formats.read import is_deeper
 from zhupi.formats.rows import result_record
 from zhupi.formats.values import to_json, without_bad_bytes
 from zhupi.gec import languagetool
+from zhupi.gec.feedback.explanations import Language
+from zhupi.gec.feedback.notes import notes
 from zhupi.gec.spec import CORRECT
 from zhupi.steps.spec import TaskSpec
 
@@ -52,7 +54,7 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
         else:
             _add_absent(app, f"/v1/{spec.name}", spec.name)
     if CORRECT.name in (spec.name for spec in served):
-        _add_languagetool(app, service)
+        _add_languagetool(app, settings, service)
     else:
         _add_absent(app, CHECK, "correct")
     _add_status(app, service, admission, metrics)
@@ -81,7 +83,7 @@ def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, servi
             results = await service.results(spec, rows, options)
         except InputError as error:
             return refusal(422, str(error), field=str(error).partition(":")[0])
-        return await asyncio.to_thread(_reply, records, results, model)
+        return await asyncio.to_thread(_reply, records, results, model, body.get("notes"))
 
     app.post(f"/v1/{spec.name}", response_model=reply_model(spec), **openapi.of_task(spec, settings))(apply)
 
@@ -110,9 +112,21 @@ def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
     return body
 
 
-def _reply(records: Sequence[dict[str, Any]], results: Sequence[Any], model: dict[str, str]) -> Response:
-    pairs = enumerate(zip(records, results, strict=True))
-    rows = [result_record(number, record, to_dict(result)) for number, (record, result) in pairs]
+def _reply(
+    records: Sequence[dict[str, Any]],
+    results: Sequence[Any],
+    model: dict[str, str],
+    languages: Sequence[Language] | None,
+) -> Response:
+    rows = []
+    for number, (record, result) in enumerate(zip(records, results, strict=True)):
+        fields = to_dict(result)
+        if languages:
+            fields["notes"] = {
+                language: [to_dict(note) for note in notes(record["text"], result.edits, language)]
+                for language in dict.fromkeys(languages)
+            }
+        rows.append(result_record(number, record, fields))
     return Response(to_json({"results": rows, "model": model}), media_type="application/json")
 
 
@@ -122,7 +136,7 @@ def _add_absent(app: FastAPI, route: str, task: str) -> None:
         return refusal(404, f"this server was started without the task `{task}`")
 
 
-def _add_languagetool(app: FastAPI, service: Service) -> None:
+def _add_languagetool(app: FastAPI, settings: ServerSettings, service: Service) -> None:
     @app.post(CHECK, **openapi.OF_CHECK)
     async def check(request: Request) -> Response:
         form = dict(request.query_params) | read_form(request.scope["zhupi.body"])
@@ -130,7 +144,8 @@ def _add_languagetool(app: FastAPI, service: Service) -> None:
             document = await asyncio.to_thread(languagetool.Check, form)
         except InputError as error:
             return refusal(400, str(error))
-        (result,) = await service.results(CORRECT, [[document.text]], {})
+        options = {"textbook_rules": settings.editors_textbook_rules and document.wants_textbook_rules}
+        (result,) = await service.results(CORRECT, [[document.text]], options)
         if result.error:
             return refusal(413, result.error)
         return JSONResponse(await asyncio.to_thread(document.reply, result.edits))

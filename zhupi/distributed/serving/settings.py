@@ -24,6 +24,8 @@ class ServerSettings(Settings):
 
     tasks: tuple[str, ...] | None = None
     """The default is all of them."""
+    editors_textbook_rules: bool = True
+    """Whether LanguageTool's clients get the textbook rules."""
     cors_origins: tuple[str, ...] = ()
     max_body_bytes: int = Field(default=2 << 20, ge=1)
     max_inputs: int = Field(default=256, ge=1)

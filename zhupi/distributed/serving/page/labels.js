@@ -27,10 +27,10 @@ const LABELS = {
 
   suggestions: ["Suggestions: {0}", "共 {0} 条建议"],
   noEdits: ["No suggestions. The model misses many errors, so read it over too.", "没有建议。模型会漏掉不少错误，请再通读一遍。"],
-  missing: ["Missing", "缺字"],
-  redundant: ["Redundant", "多余"],
-  substitution: ["Substitution", "替换"],
-  word_order: ["Word order", "语序"],
+  textbookRules: ["Textbook rules", "教材规则"],
+  byRule: ["Textbook rule", "教材规则"],
+  forExample: ["Example:", "例："],
+  credit: ["Readings and meanings: CC-CEDICT (MDBG), CC BY-SA 4.0", "读音和释义：CC-CEDICT（MDBG），CC BY-SA 4.0"],
   confidence: ["{0}% confidence", "置信度 {0}%"],
   accept: ["Accept", "接受"],
   reject: ["Reject", "拒绝"],
@@ -82,6 +82,10 @@ let chinese = navigator.language.startsWith("zh");
 
 export function label(name, ...values) {
   return (LABELS[name]?.[Number(chinese)] ?? name).replace(/\{(\d)\}/g, (_, index) => values[index]);
+}
+
+export function language() {
+  return chinese ? "zh" : "en";
 }
 
 export function switchLanguage() {

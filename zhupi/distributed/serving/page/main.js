@@ -42,11 +42,11 @@ class Panel {
     const { signal } = (this.#request = new AbortController());
     const [record, options] = [{}, {}];
     for (const field of this.form.querySelectorAll("[name]")) {
-      ("option" in field.dataset ? options : record)[field.name] = field.value;
+      ("option" in field.dataset ? options : record)[field.name] = field.type === "checkbox" ? field.checked : field.value;
     }
     if (Object.values(record).some((value) => !value.trim())) return this.#show({ problem: ["empty"] });
     this.#show({ working: true });
-    const state = await ask(this.task, record, options, signal);
+    const state = await ask(this.task, { inputs: [record], options, ...this.view.extras }, signal);
     if (!signal.aborted) this.#show(state);
   }
 
@@ -64,11 +64,11 @@ class Panel {
   }
 }
 
-async function ask(task, record, options, signal) {
+async function ask(task, body, signal) {
   try {
     const headers = { "Content-Type": "application/json" };
     if (keyField.value) headers.Authorization = `Bearer ${keyField.value.replace(/[^ -~]/g, "?")}`;
-    const reply = await fetch(`v1/${task}`, { method: "POST", headers, signal, body: JSON.stringify({ inputs: [record], options }) });
+    const reply = await fetch(`v1/${task}`, { method: "POST", headers, signal, body: JSON.stringify(body) });
     keyForm.hidden = reply.status !== 401;
     if (!keyForm.hidden) keyField.focus();
     if (reply.status in REFUSALS) return { problem: [REFUSALS[reply.status]] };
