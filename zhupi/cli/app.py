@@ -12,6 +12,7 @@ from zhupi.cli import (
     convert,
     correct,
     gloss,
+    handback,
     review,
     run,
     score,
@@ -29,6 +30,7 @@ app.command()(stories.explain)
 app.command()(stories.choose)
 app.command()(review.review)
 app.command()(gloss.gloss)
+app.command()(handback.handback)
 score.app.command()(score_stories.explain)
 score.app.command()(score_stories.choose)
 score.app.command("complexity")(complexity.score)
