@@ -16,6 +16,7 @@ from zhupi.gec.plain_text import read_plain_text
 from zhupi.gec.protect import ProtectedTerms
 from zhupi.gec.records import apply_edits
 from zhupi.gec.settings import Decoding
+from zhupi.gec.unwrapping import Unwrapped
 from zhupi.gec.wrapping import runs_on
 
 WRAPPED = "我从小就喜欢画画，因\n为画画能让我忘记所有的烦\n恼，也让我交到了很多朋\n友。"
@@ -70,6 +71,16 @@ def test_the_tagger_reads_a_wrapped_sentence_whole(width, ending):
 def test_edits_keep_to_their_lines(rules, edits):
     found = correct(WRAPPED, rewriting(rules, 0.95)).edits
     assert [(edit.start, edit.end, edit.replacement) for edit in found] == edits
+
+
+def test_words_go_back_to_their_places_unless_a_break_cuts_them():
+    read = Unwrapped(WRAPPED)
+    spans = {
+        word: re.search(word, read.text).span() for word in ("我从", "因", "为画", "忘记", "烦恼", "友。")
+    }
+    placed = {word: read.place(*span) for word, span in spans.items()}
+    assert placed.pop("烦恼") is None
+    assert all(WRAPPED[start:end] == word for word, (start, end) in placed.items())
 
 
 def test_a_term_is_protected_across_a_break():

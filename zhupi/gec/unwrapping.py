@@ -35,7 +35,7 @@ def correct_unwrapped(
         A correction for each row as it was given. An edit that lay across a break is cut in two.
     """
     wrapped = {
-        index: _Unwrapped(text)
+        index: Unwrapped(text)
         for index, text in enumerate(texts)
         if "\n" in text or "\r" in text or type(text) is Cue
     }
@@ -47,7 +47,16 @@ def correct_unwrapped(
     return results
 
 
-class _Unwrapped:
+class Unwrapped:
+    """A row without the line breaks inside its sentences, and the way back to the row's own offsets.
+
+    Args:
+        original: The row.
+
+    Attributes:
+        text: The row without those breaks, and without its tags if it is a `Cue`.
+    """
+
     def __init__(self, original: str) -> None:
         self._original, self._is_cue = str(original), isinstance(original, Cue)
         read, breaks = list(original), list(_soft_breaks(original))
@@ -63,7 +72,12 @@ class _Unwrapped:
         self._line_ends = {start for start, _ in breaks}
         self.text = "".join("".join(read[start:end]) for start, end in self._kept)
 
+    def place(self, start: int, end: int) -> Span | None:
+        """Returns the offsets in the row of a stretch of `text`, or None if a break or a tag cuts it."""
+        return None if self._cuts(start, end) else (self._after(end) - (end - start), self._after(end))
+
     def restored(self, result: Correction) -> Correction:
+        """Returns a correction of `text` as one of the row."""
         edits = [part for edit in result.edits for part in self._placed(edit)]
         return replace(result, corrected=apply_edits(self._original, edits), edits=edits)
 

@@ -4,19 +4,21 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from zhupi import __version__
-from zhupi.complexity.records import Passage
+from zhupi.complexity.records import Passage, Rating
 from zhupi.errors import InputError
 from zhupi.formats.text import check_encoding
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.corrector import CorrectStage, skipped_as
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.languages import skipped_warning
-from zhupi.gec.records import Text, apply_edits
+from zhupi.gec.records import Edit, Text, apply_edits
 from zhupi.gec.spec import CORRECT, read_terms
+from zhupi.gec.unwrapping import Unwrapped
 from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
 from zhupi.review.documents import read_essay
@@ -105,11 +107,22 @@ def _assess(
                 progress("Correcting", len(edits), len(essays))
         if skipped and not settings.any_language:
             log.warning(skipped_warning(skipped, "--any-language", "essay"))
-        corrected = (apply_edits(essay.prose, own) for essay, own in zip(essays, edits, strict=True))
+        corrected = list(map(_corrected, essays, edits))
         progress("Rating words", 0, len(essays))
-        with closing(run(rating, (Passage(text, variety=variety) for text in corrected))) as ratings:
-            for essay, own, rated in zip(essays, edits, ratings, strict=True):
+        with closing(run(rating, (Passage(each.text, variety=variety) for each in corrected))) as ratings:
+            for essay, own, read, rated in zip(essays, edits, corrected, ratings, strict=True):
                 found = notes(essay.text, own, settings.language, essay.editable)
-                feedbacks.append(Feedback.of(essay, found, rated, protected))
+                feedbacks.append(Feedback.of(essay, found, _placed(rated, read), protected))
                 progress("Rating words", len(feedbacks), len(essays))
     return feedbacks
+
+
+def _corrected(essay: Essay, edits: Sequence[Edit]) -> Unwrapped:
+    """The prose keeps its type, which says how its lines run on."""
+    return Unwrapped(type(essay.prose)(apply_edits(essay.prose, edits)))
+
+
+def _placed(rating: Rating, read: Unwrapped) -> Rating:
+    """A word that a line break cuts in two has no room for its reading, and is left out."""
+    spans = ((word, read.place(word.start, word.end)) for word in rating.words)
+    return replace(rating, words=[replace(word, start=span[0], end=span[1]) for word, span in spans if span])
