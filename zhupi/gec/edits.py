@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
-from zhupi.gec import lexicon
+from zhupi.dictionary import lexicon
 from zhupi.gec.reading import Sentence
 from zhupi.gec.records import Edit, EditType
 from zhupi.gec.refine import Change

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from operator import add
 
-from zhupi.gec import lexicon
+from zhupi.dictionary import lexicon
 from zhupi.gec.edits import Group, is_move, is_segmented
 from zhupi.gec.names import name_spans
 from zhupi.gec.reading import Sentence

@@ -6,7 +6,7 @@ word, a run of the characters that spell foreign names, or a stem before a word 
 
 import re
 
-from zhupi.gec import lexicon
+from zhupi.dictionary import lexicon
 from zhupi.gec.tokens import HANZI, is_hanzi
 
 _SURNAMES = frozenset(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from zhupi.gec import lexicon
+from zhupi.dictionary import lexicon
 from zhupi.gec.names import is_transliteration
 from zhupi.gec.refine import Change
 from zhupi.gec.tokens import HANZI

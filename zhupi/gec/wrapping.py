@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from zhupi.dictionary import lexicon
 from zhupi.formats.values import without_bad_bytes
-from zhupi.gec import lexicon
 from zhupi.gec.tokens import HANZI, has_hanzi
 from zhupi.script import to_simplified
 

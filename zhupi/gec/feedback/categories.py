@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 from itertools import pairwise
 
-from zhupi.gec import alike, lexicon
+from zhupi.dictionary import lexicon
+from zhupi.gec import alike
 from zhupi.gec.feedback import function_words as closed
 from zhupi.gec.feedback.words import Site, simplified, sites
 from zhupi.gec.records import Category, Correction, Edit

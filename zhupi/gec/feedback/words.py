@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from zhupi.gec import lexicon
+from zhupi.dictionary import lexicon
 from zhupi.gec.edits import trim
 from zhupi.gec.feedback.function_words import MEASURE_WORDS, NUMERALS
 from zhupi.gec.records import Edit, apply_edits

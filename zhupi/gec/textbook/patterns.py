@@ -9,8 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from zhupi.dictionary import cedict
-from zhupi.gec import lexicon
+from zhupi.dictionary import cedict, lexicon
 from zhupi.gec.tokens import is_hanzi
 
 Span = tuple[int, int]
