@@ -34,3 +34,13 @@ def test_levels_go_by_the_standard():
     assert [hsk.level("一一", standard) for standard in ("2025", "2021", "2.0")] == [6, 7, None]
     assert hsk.level("一下", "2021") == hsk.level("一下儿", "2021") == 1
     assert hsk.label(7) == "7-9"
+
+
+def test_a_meaning_is_the_one_that_a_reader_meets_and_is_fit_for_a_class():
+    assert "passive" in cedict.meaning("被") and "then" in cedict.meaning("便", "biàn")
+    assert [cedict.meaning(word) for word in ("鸭子", "烟花")] == ["duck", "fireworks"]
+
+
+def test_each_usual_meaning_is_for_a_reading_that_the_dictionary_has():
+    for word, reading in (key.split(" ", 1) for key in cedict._usual_meanings()):
+        assert reading in cedict.readings(word), word

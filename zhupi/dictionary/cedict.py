@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import filterfalse
 from typing import NamedTuple
 
 CREDIT = "CC-CEDICT (MDBG, cc-cedict.org), CC BY-SA 4.0"
@@ -23,9 +24,13 @@ _NO_MEANING = re.compile(
 )
 _ASIDE = re.compile(r" ?\((?:CL:|(?:\w+ )?pr\. |abbr\. (?:for|to) |also (?:written|pr))[^)]*\)")
 _UNUSUAL = re.compile(r"\((?:archaic|old|literary|classical|dialect|slang|vulgar|Tw|Internet|derog)|surname ")
+_UNFIT_FOR_CLASS = re.compile(
+    r"slang|\((?:old|vulgar|euph|derog)|prostitut|penis|testicle|\b(?:fuck|whore|tit\b)"
+)
+"""Such a later sense is left out: 鸭子 is a duck, whatever else the dictionary knows."""
 _OBSOLETE = re.compile(r"\((?:archaic|old|classical)\)")
 _BORROWED = re.compile(r"Japanese (?:word|term|equivalent)|\((?:in )?(?:Japan|Korea)|(?:from|of) Japanese")
-_MEANING_LENGTH = 60
+_MEANING_LENGTH = 50
 
 
 class Entry(NamedTuple):
@@ -36,14 +41,19 @@ class Entry(NamedTuple):
         simplified: The word in simplified script.
         syllables: One for each character, in lower case and with tone marks. The suffix 儿 is `r`.
         senses: Its English definitions, as the dictionary has them.
-        is_name: Whether it is a proper noun.
+        capitals: The places of the syllables that begin with a capital, which only a name has.
     """
 
     traditional: str
     simplified: str
     syllables: tuple[str, ...]
     senses: tuple[str, ...]
-    is_name: bool
+    capitals: tuple[int, ...]
+
+    @property
+    def is_name(self) -> bool:
+        """Whether it is a proper noun."""
+        return 0 in self.capitals
 
     @property
     def reading(self) -> str:
@@ -106,22 +116,29 @@ def readings(word: str) -> list[str]:
 def meaning(word: str, reading: str | None = None, written: str | None = None) -> str | None:
     """Return a short English meaning of `word`, or None if the dictionary has none.
 
-    It is the first few senses, joined by semicolons. `reading` and `written` are as for `lookup`.
+    It is the first few senses, joined by semicolons, or the line of usual_meanings.txt.
+    `reading` and `written` are as for `lookup`.
     """
     entry = lookup(word, reading, written)
-    return shortened(senses(entry)) if entry else None
+    if entry is None:
+        return None
+    # 錶 and 表 are both 表, and the table speaks of the usual one.
+    is_usual = entry is lookup(word, entry.reading)
+    return (is_usual and _usual_meanings().get(f"{word} {entry.reading}")) or shortened(senses(entry))
 
 
 def name_meaning(name: str) -> str | None:
     """Return what the dictionary says of `name` as a proper noun, or None if it says nothing."""
-    entry = next((entry for entry in entries(name) if entry.is_name), None)
-    return shortened(senses(entry)) if entry else None
+    found = [sense for entry in entries(name) if entry.is_name for sense in senses(entry)]
+    plain = re.sub(r" [^\x00-\u2fff]+", "", shortened(found) or "")
+    # The rest of a long one is an encyclopedia's.
+    return (plain if len(plain) <= _MEANING_LENGTH else re.split(r", (?![^(]*\))", plain)[0]) or None
 
 
 def cantonese_meaning(word: str) -> str | None:
     """Return the senses of `word` that are marked as Cantonese, or else its usual meaning."""
     own = [sense for entry in entries(word) for sense in _definitions(entry) if "Cantonese)" in sense]
-    return shortened([sense.replace("(Cantonese)", "").strip() for sense in own]) or meaning(word)
+    return shortened([re.sub(r" ?\(Cantonese\)", "", sense).strip() for sense in own]) or meaning(word)
 
 
 def is_irregular(word: str) -> bool:
@@ -141,7 +158,8 @@ def senses(entry: Entry) -> list[str]:
         target = _REFERENCE.search(pointer)
         other = lookup(target[2], joined(map(_marked, target[3].split()))) if target else None
         found = _definitions(other) if other else []
-    return [sense for sense in found if not _UNUSUAL.match(sense)] or found
+    first, *others = [sense for sense in found if not _UNUSUAL.match(sense)] or found or [""]
+    return [sense for sense in [first, *filterfalse(_UNFIT_FOR_CLASS.search, others)] if sense]
 
 
 def has_everyday_sense(word: str) -> bool:
@@ -169,6 +187,7 @@ def measure_words(noun: str) -> list[str]:
 
 def _definitions(entry: Entry) -> list[str]:
     kept = (_ASIDE.sub("", sense).strip() for sense in entry.senses if not _NO_MEANING.match(sense))
+    kept = (sense.replace("(bound form) ", "") for sense in kept)
     return [re.sub(r" ?\[[^\]]*\]", "", _REFERENCE.sub(r"\2", sense)) for sense in kept if sense]
 
 
@@ -176,7 +195,8 @@ def _parse(line: str) -> Entry:
     traditional, simplified, rest = line.split(" ", 2)
     pinyin, definitions = rest[1:].rstrip("/").split("] /", 1)
     syllables = tuple(map(_marked, pinyin.split()))
-    return Entry(traditional, simplified, syllables, tuple(definitions.split("/")), pinyin[0].isupper())
+    capitals = tuple(at for at, syllable in enumerate(pinyin.split()) if syllable[0].isupper())
+    return Entry(traditional, simplified, syllables, tuple(definitions.split("/")), capitals)
 
 
 @cache
@@ -196,8 +216,17 @@ def _library_reading(word: str) -> str:
 
 @cache
 def _usual_readings() -> Mapping[str, str]:
-    text = files(__package__).joinpath("usual_readings.txt").read_text(encoding="utf-8")
-    return dict(line.split(" ", 1) for line in text.splitlines() if line and line[0] != "#")
+    return _table("usual_readings.txt", " ")
+
+
+@cache
+def _usual_meanings() -> Mapping[str, str]:
+    return _table("usual_meanings.txt", " | ")
+
+
+def _table(name: str, separator: str) -> Mapping[str, str]:
+    text = files(__package__).joinpath(name).read_text(encoding="utf-8")
+    return dict(line.split(separator, 1) for line in text.splitlines() if line and line[0] != "#")
 
 
 @cache

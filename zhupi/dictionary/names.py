@@ -4,6 +4,7 @@ The dictionaries know famous names. Others are told by their shape: a surname an
 word, or a run of the characters that spell foreign names.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -41,6 +42,11 @@ _TITLES = frozenset(
 )
 _INTRODUCING = frozenset("叫 名叫 叫做 是 和 与 跟 同学 老师 朋友 记者 同事 同桌 同屋".split())  # noqa: SIM905
 _PLACE_ENDS = "省市县镇乡村区州"
+_CAPITALISED_WORD = re.compile(
+    "(?:星期|周|礼拜)[一二三四五六日天]|[一二三四五六七八九十正腊]{1,2}月份?|.+[语话文元币]|.+[东西南北中]部|[东西南北]+部"
+    "|山上|大雪|小雪|少年宫|上帝|地球|太阳|月球|互联网"
+)
+"""English capitalises these, and so CC-CEDICT does, but they are vocabulary."""
 _EVERYDAY_FROM = 2000
 """The count in jieba's dictionary from which a character is a word in its own right."""
 
@@ -51,6 +57,9 @@ def is_known_name(word: str) -> bool:
     if not word[1:] or hsk.is_listed(word):
         return False
     if entries := cedict.entries(word):
+        is_idiom = any("(idiom)" in sense for entry in entries for sense in entry.senses)
+        if is_idiom or (_CAPITALISED_WORD.fullmatch(word) and not _is_person(word)):
+            return False
         is_tagged = lexicon.tag(word) in ("ns", "nrt") and not cedict.has_everyday_sense(word)
         return all(entry.is_name for entry in entries) or (is_tagged and any(e.is_name for e in entries))
     # jieba's tags are noisy, so the word must also have the shape of a name.
@@ -84,6 +93,10 @@ def name_length(words: Sequence[str], index: int) -> int:
             if can_start and is_loose and _is_full_name(name[:size], name[size:], before in _INTRODUCING):
                 return max(1 + count, foreign)
     return foreign
+
+
+def _is_person(word: str) -> bool:
+    return (len(word) == 3 and word[0] in SURNAMES) or FOREIGN.issuperset(word)
 
 
 def _is_full_name(surname: str, given: str, is_expected: bool) -> bool:

@@ -15,6 +15,7 @@ from zhupi.dictionary import cedict, lexicon, names
 from zhupi.dictionary.segment import HANZI, Segment, segment
 
 _CONTEXT = 14
+_OPEN_VOWELS = "aāáǎàoōóǒòeēéěè"
 _SURNAME_READINGS = {
     "曾": "zēng", "单": "shàn", "任": "rén", "华": "huà", "解": "xiè", "仇": "qiú", "朴": "piáo", "区": "ōu",
     "查": "zhā", "盖": "gě", "纪": "jì", "翟": "zhái", "宁": "níng", "乐": "yuè", "缪": "miào", "覃": "qín",
@@ -49,11 +50,12 @@ class ReadWord(NamedTuple):
 class _Condition(NamedTuple):
     tags: frozenset[str]
     pattern: re.Pattern[str] | None
+    is_whole_word: bool = False
 
     def holds(self, neighbour: str, context: str) -> bool:
         if self.tags and not (neighbour and (lexicon.tag(neighbour) or "x")[0] in self.tags):
             return False
-        return self.pattern is None or self.pattern.search(context) is not None
+        return self.pattern is None or bool(self.pattern.search(neighbour if self.is_whole_word else context))
 
 
 class _Rule(NamedTuple):
@@ -90,6 +92,23 @@ def read(text: str) -> list[str | None]:
 def spelt(syllables: Sequence[str | None]) -> str | None:
     """Return `syllables` with spaces between them and the suffix 儿 joined on, or None if one is unknown."""
     return None if None in syllables else cedict.joined(filter(None, syllables))
+
+
+def spelt_as_name(name: str, reading: str) -> str:
+    """Return the `reading` of a `name` in simplified script as names are printed: Chéngdū, Wáng Xiǎowén."""
+    syllables = reading.split()
+    entry = next((entry for entry in cedict.entries(name) if entry.is_name), None)
+    if entry and len(entry.syllables) == len(syllables):
+        starts = {0, *entry.capitals}
+    elif name[:2] in names.DOUBLE_SURNAMES:
+        starts = {0, 2}
+    else:
+        is_chinese = name[0] in names.SURNAMES or not names.FOREIGN.issuperset(name)
+        starts = {0, 1} if is_chinese and len(name) < 4 and lexicon.tag(name) != "ns" else {0}
+    return "".join(
+        f" {syllable.capitalize()}" if at in starts else "'" * (syllable[0] in _OPEN_VOWELS) + syllable
+        for at, syllable in enumerate(syllables)
+    ).strip()
 
 
 def _by_rule(text: str, words: Sequence[Segment], index: int) -> str | None:
@@ -161,5 +180,7 @@ def _rules() -> Mapping[str, list[_Rule]]:
 
 
 def _condition(field: str, anchored: str) -> _Condition:
+    if field[0] == "=":
+        return _Condition(frozenset(), re.compile(f"^(?:{field[1:]})$"), is_whole_word=True)
     tags, _, pattern = field[1:].partition(":") if field[0] == "@" else ("", "", field.removeprefix("-"))
     return _Condition(frozenset(tags), re.compile(anchored.format(pattern)) if pattern else None)

@@ -14,6 +14,10 @@ _LONGEST = 8
 _LOG_TOTAL = math.log(60_000_000)
 _LEAST_COUNT, _LEAST_HSK_COUNT, _OWN_COUNT = 2, 200, 2000
 """The counts, on the scale of jieba's dictionary, of a word that it lacks or underrates."""
+_SELDOM_ONE_WORD = frozenset(
+    "得了 到了 没了 中的 了了 的当 更是 家的 美的 端的 吸着 引着 正着 黏着 几米 一打 都匀 花都 乐都 旧都".split()  # noqa: SIM905
+)
+"""The dictionary has these, but a text nearly always means two words by them."""
 
 
 class Segment(NamedTuple):
@@ -56,6 +60,8 @@ def _likeliest(run: str, own_words: Set[str], longest: int) -> list[str]:
         for end in range(start + 2, min(start + longest, size) + 1):
             if (word := run[start:end]) in own_words:
                 score = math.log(_OWN_COUNT) - _LOG_TOTAL
+            elif word in _SELDOM_ONE_WORD or _is_torn(run[start - 1 : start], word):
+                continue
             elif word in listed or word in graded or (word in counts and names.is_known_name(word)):
                 score = _score(word)
             else:
@@ -68,6 +74,11 @@ def _likeliest(run: str, own_words: Set[str], longest: int) -> list[str]:
         words.append(run[start : ends[start]])
         start = ends[start]
     return words
+
+
+def _is_torn(before: str, word: str) -> bool:
+    """Return whether a rare `word` takes its first character from a phrase such as 我家, as 家养 would."""
+    return word[0] == "家" and before != "" and before in "我你他她咱们谁" and word not in _graded()
 
 
 @lru_cache(maxsize=1 << 16)
