@@ -44,9 +44,9 @@ def test_japanese_gets_a_caveat(rater):
 
 
 def test_only_real_words_are_vocabulary(rater):
-    text = "我的同学俞志鹏在会社有二个朋友，他们看到了蜿蜒的小路和玫瑰。"
+    text = "我的同学俞志鹏在会社有二个朋友，他们看到了蜿蜒的小路和玫瑰。我家养了猫。"
     kept = [word.word for word in vocabulary(rater.rate(text).words, text, ["玫瑰"])]
-    assert {"蜿蜒", "朋友"} <= set(kept) and not {"俞志鹏", "会社", "二个", "玫瑰"} & set(kept)
+    assert {"蜿蜒", "朋友"} <= set(kept) and not {"俞志鹏", "会社", "二个", "玫瑰", "家养"} & set(kept)
 
 
 def test_everyday_cantonese_is_easy(rater):

@@ -20,7 +20,7 @@ from zhupi.inference import loaded
 TEXT = "他跑的很快。"
 
 
-@pytest.fixture(params=["correct", "explain", "choose"])
+@pytest.fixture(params=["correct", "rate", "explain", "choose"])
 def use(request, tiny_model, rated, cogen):
     """A class's loader, its method's name and a row for it."""
     story = {"comet": cogen.comet, "selector": cogen.selector}

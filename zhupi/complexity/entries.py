@@ -58,12 +58,7 @@ def _with_full_tones(word: str, reading: str | None) -> str | None:
     from pypinyin import Style, lazy_pinyin
     from pypinyin.contrib.tone_convert import to_normal
 
-    if (
-        not reading
-        or len(word) < 2
-        or cedict.readings(word) != [reading]
-        or len(reading.split()) != len(word)
-    ):
+    if not reading or len(word) < 2 or cedict.readings(word)[1:] or len(reading.split()) != len(word):
         return reading
     theirs = lazy_pinyin(word, Style.TONE)
     is_same = len(theirs) == len(word) and all(

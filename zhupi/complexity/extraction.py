@@ -46,6 +46,7 @@ class FeatureSettings(Preparation):
     device: str = "auto"
 
     def inputs(self) -> list[str]:
+        """Return each dataset's file of samples."""
         return [samples_file(dataset.path) for dataset in self.datasets]
 
 

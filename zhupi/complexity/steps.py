@@ -27,9 +27,11 @@ class SampleWords(Step[SampleSettings]):
     settings_type = SampleSettings
 
     def inputs(self) -> Sequence[str]:
+        """Return the corpora's files."""
         return list_files(self.settings.corpora, self.output)
 
     def run(self, context: Context) -> Outcome:
+        """Write the samples. Raises `ZhupiError` if a corpus cannot be read or the output exists."""
         with self.on_disk() as settings:
             check_destination(settings.output, context.overwrite)
             samples = sample_targets(settings, context.progress)
@@ -42,9 +44,11 @@ class CollectRatings(Step[RatingsSettings]):
     settings_type = RatingsSettings
 
     def inputs(self) -> Sequence[str]:
+        """Return the files of the raters' answers."""
         return list_files(self.settings.ratings, self.output)
 
     def run(self, context: Context) -> Outcome:
+        """Write the dataset and its report. Raises `ZhupiError` for a bad answer or an existing output."""
         with self.on_disk() as settings:
             report = make_dataset(settings, context.overwrite)
         return Outcome(
@@ -60,6 +64,7 @@ class ExtractFeatures(PrepareStep[FeatureSettings]):
     settings_type = FeatureSettings
 
     def prepare(self, settings: FeatureSettings, context: Context) -> Mapping[str, Any]:
+        """Write the features, on Ray if the datasets are large, and return what was counted."""
         size = sum(path.stat().st_size for path in map(Path, settings.inputs()) if path.is_file())
         with context.engine.runner(size >= _RAY_FROM_BYTES, device=settings.device) as runner:
             return extract(settings, runner, context.progress)
@@ -71,9 +76,11 @@ class FitRater(Step[FitSettings]):
     settings_type = FitSettings
 
     def inputs(self) -> Sequence[str]:
+        """Return the folder of features."""
         return [self.settings.features]
 
     def run(self, context: Context) -> Outcome:
+        """Fit and save the rater. Raises `ZhupiError` if the features are unfit or the output exists."""
         with self.on_disk() as settings:
             check_model_destination(settings.output, context.overwrite)
             report = train(settings, context.progress)
@@ -92,9 +99,11 @@ class ScoreRatings(Step[ScoreSettings]):
     settings_type = ScoreSettings
 
     def inputs(self) -> Sequence[str]:
+        """Return the ratings and the predictions."""
         return [samples_file(self.settings.ref), self.settings.hyp]
 
     def run(self, context: Context) -> Outcome:
+        """Write the scores as JSON. Raises `ZhupiError` if the rows do not match or the output exists."""
         with self.on_disk() as settings:
             check_destination(settings.output, context.overwrite)
             write_json(Path(settings.output), report := score_ratings(settings))

@@ -1,11 +1,12 @@
 """Which of the words in a learner's text are fit to be shown as vocabulary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from zhupi.complexity.records import RatedWord
 from zhupi.complexity.text import fold
 from zhupi.dictionary import cedict, hsk, lexicon
+from zhupi.dictionary.segment import segment
 from zhupi.script import to_simplified
 
 _CURRENT_FROM = 20
@@ -26,10 +27,11 @@ def vocabulary(words: Iterable[RatedWord], text: str, protected: Iterable[str] =
         while (start := folded.find(term, end)) >= 0:
             end = start + len(term)
             locked[start:end] = b"\1" * len(term)
+    spans = {(word.start, word.end) for word in segment(folded)}
     return [
         _as_spoken(word, folded[word.start : word.end])
         for word in words
-        if not word.is_name and not any(locked[word.start : word.end]) and _is_real(word, folded)
+        if not word.is_name and not any(locked[word.start : word.end]) and _is_real(word, folded, spans)
     ]
 
 
@@ -42,7 +44,7 @@ def _is_cantonese(word: RatedWord) -> bool:
     return (word.reading or "")[-1:].isdigit()
 
 
-def _is_real(word: RatedWord, folded: str) -> bool:
+def _is_real(word: RatedWord, folded: str, spans: Set[tuple[int, int]]) -> bool:
     if not word.reading:
         return False
     simplified = folded[word.start : word.end]
@@ -50,6 +52,9 @@ def _is_real(word: RatedWord, folded: str) -> bool:
         return len(simplified) > 1 and word.features.listed_frequency > 0
     if hsk.is_listed(simplified):
         return True
+    # Two segmenters that disagree have found a scrap, such as 家养 in 我家养了猫.
+    if (word.start, word.end) not in spans:
+        return False
     # A lone character that no list has is nearly always part of a name or of a misspelt word.
     if len(simplified) == 1 or not word.meaning or cedict.is_irregular(simplified):
         return False
