@@ -15,7 +15,7 @@ _LOG_TOTAL = math.log(60_000_000)
 _LEAST_COUNT, _LEAST_HSK_COUNT, _OWN_COUNT = 2, 200, 2000
 """The counts, on the scale of jieba's dictionary, of a word that it lacks or underrates."""
 _SELDOM_ONE_WORD = frozenset(
-    "得了 到了 没了 中的 了了 的当 更是 家的 美的 端的 吸着 引着 正着 黏着 几米 一打 都匀 花都 乐都 旧都".split()  # noqa: SIM905
+    "得了 到了 没了 中的 了了 的当 更是 家的 美的 端的 吸着 引着 正着 黏着 几米 一打 都匀 花都 乐都".split()  # noqa: SIM905
 )
 """The dictionary has these, but a text nearly always means two words by them."""
 

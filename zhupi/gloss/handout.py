@@ -114,7 +114,8 @@ def mandarin_handout(passage: Passage, level: int, standard: Standard, known: Se
     def describe(word: _Word, sentence: str) -> NewWord:
         written = text[word.start : word.end]
         if word.is_name:
-            return NewWord(written, word.reading, None, cedict.name_meaning(word.simplified), sentence)
+            reading = word.reading and pinyin.spelt_as_name(word.simplified, word.reading)
+            return NewWord(written, reading, None, cedict.name_meaning(word.simplified), sentence)
         easier = easier_words(word.simplified, word.reading, level, standard)
         return NewWord(
             written,

@@ -20,6 +20,8 @@ _COMPLEMENTS = frozenset("到完好见进出起上下来去回开住过给在成
 _SUFFIXES = frozenset("们里上下中边前后内外旁儿的地得了着")
 _SUFFIXES_OF_WORDS = _SUFFIXES | frozenset("人者时天家室店馆站场车票课路声性感")
 _DATES = re.compile("(?:星期|周|礼拜)[一二三四五六日天]")
+_FILLERS = frozenset(["to", "a", "an", "the", "one", "s", "of"])
+_ELEMENTARY = 2
 _OPAQUE_FROM = 5
 """A compound that some standard teaches this late means more than its parts do."""
 
@@ -53,7 +55,10 @@ class Levels:
     def _own_level(self, word: str) -> int | None:
         if word in self._known:
             return KNOWN
-        return self._listed.get(word) or (None if word[1:] else _short_form_level(word, self._standard))
+        if word in self._listed:
+            return self._listed[word]
+        short = None if word[1:] else _short_form_level(word, self._standard)
+        return min(filter(None, [short, _elementary_level(word, self._standard)]), default=None)
 
     def _divided(self, word: str) -> tuple[str, ...] | None:
         if len(word) == 1 or self._own_level(word) is not None:
@@ -81,6 +86,8 @@ def _is_plain(first: str, second: str) -> bool:
     """Return whether two words, one after the other, mean no more together than apart."""
     if first[1:] and (second[1:] or second in _SUFFIXES_OF_WORDS):
         return True
+    if _is_literal(first, second):
+        return True
     if _NUMBER.fullmatch(first):
         return lexicon.tag(second) in ("q", "m") or second in "天月日号点岁"
     if lexicon.tag(first) == "v" and (
@@ -92,9 +99,28 @@ def _is_plain(first: str, second: str) -> bool:
     return first in _PREFIXES or (second in _SUFFIXES and lexicon.tag(first) in ("n", "r", "a", "q", "ng"))
 
 
+def _is_literal(first: str, second: str) -> bool:
+    """Return whether a compound's main definition only joins those of its parts, as "to drink tea" does."""
+    whole, one, other = (
+        set(re.findall(r"[a-z]+", " ".join(glosses(word)[:most]))) - _FILLERS
+        for word, most in ((first + second, 1), (first, 4), (second, 4))
+    )
+    return whole <= one | other and bool(whole - one) and bool(whole - other)
+
+
+def _elementary_level(word: str, standard: Standard) -> int | None:
+    """Return a level for a beginner's word, such as 没 or 英语, that the 2025 syllabus takes for granted."""
+    earlier = hsk.level(word, "2021") if standard == "2025" else None
+    if earlier is None or earlier > _ELEMENTARY:
+        return None
+    listed, words_with = hsk.levels(standard), _words_with(standard)
+    met = max(min(map(listed.__getitem__, words_with.get(char, ())), default=hsk.ADVANCED) for char in word)
+    return max(earlier, min(met, _ELEMENTARY + 1))
+
+
 def _is_idiom(word: str) -> bool:
     entry = cedict.lookup(word)
-    return entry is not None and any(re.search(r"idiom|fig\.|proverb", sense) for sense in entry.senses)
+    return entry is not None and bool(re.search(r"idiom|fig\.|proverb", "/".join(entry.senses[:2])))
 
 
 @cache
@@ -116,4 +142,4 @@ def _words_with(standard: Standard) -> Mapping[str, list[str]]:
     for word in hsk.levels(standard):
         for char in word:
             found[char].append(word)
-    return found
+    return dict(found)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -13,6 +14,8 @@ from zhupi.gec.wrapping import runs_on, wrap_width
 Kind = Literal["title", "heading", "paragraph", "item"]
 
 _TITLE = re.compile(r"[^。：:]{0,29}[^。，；：:,.”」]")
+_HEADING = re.compile(r"[^。，；：！？:,.!?…”」]{1,16}")
+_LONGEST_VERSE = 30
 _LIST_MARK = re.compile(r"[-*•·]\s|\d{1,3}[.、)）](?!\d)")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n(?:---|\.\.\.)$", re.DOTALL | re.MULTILINE)
@@ -55,8 +58,8 @@ def from_text(text: str, name: str = "") -> Passage:
         if not continues:
             paragraphs.append(pending)
             pending = ""
-    kept = filter(None, [*paragraphs, pending])
-    return _titled(name, [Block("item" if _LIST_MARK.match(line) else "paragraph", line) for line in kept])
+    kept = list(filter(None, [*paragraphs, pending]))
+    return _titled(name, [Block(_kind(line, following), line) for line, following in pairwise([*kept, ""])])
 
 
 def from_markdown(text: str, name: str = "") -> Passage:
@@ -65,6 +68,13 @@ def from_markdown(text: str, name: str = "") -> Passage:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
     source = _HTML.sub("", _FRONT_MATTER.sub("", "\n".join(_cleaned(text).splitlines())))
     return _titled(name, [block for block in _blocks(parser.parse(source)) if block.text])
+
+
+def _kind(line: str, following: str) -> Kind:
+    if _LIST_MARK.match(line):
+        return "item"
+    # The lines of a poem are short and bare too, but so is the next one.
+    return "heading" if _HEADING.fullmatch(line) and len(following) > _LONGEST_VERSE else "paragraph"
 
 
 def _blocks(tokens: Sequence[Any]) -> Iterator[Block]:

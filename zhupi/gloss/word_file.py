@@ -26,7 +26,7 @@ _LOOKS = {
     "Body Text 3": (8, _FAINT, 6, 6),
 }
 """Each style's size, colour, and space before and after, in points."""
-_COLUMNS = {"": 9, "word": 27, "reading": 35, "level": 16, "meaning": 57, "easier": 30}
+_COLUMNS = {"": 9, "word": 24, "reading": 37, "level": 16, "meaning": 62, "easier": 26}
 """The glossary's columns, with their widths in millimetres."""
 
 
@@ -61,6 +61,7 @@ def _set_styles(document: Any, is_traditional: bool) -> None:
     for name in ("Body Text", "Body Text 2", "Heading 3"):
         document.styles[name].paragraph_format.line_spacing = Pt(33)
     document.styles["Body Text"].paragraph_format.first_line_indent = Pt(28)
+    document.styles["Body Text"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.JUSTIFY
     document.styles["Body Text 2"].paragraph_format.left_indent = Pt(28)
     document.styles["Heading 1"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
 
@@ -138,7 +139,7 @@ def _add_glossary(document: Any, handout: Handout, labels: dict[str, str]) -> No
         for cell, key, text in zip(row.cells, widths, texts, strict=False):
             _add(cell._tc.get_or_add_tcPr(), "vAlign", val="center")
             paragraph = cell.paragraphs[0]
-            paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(2)
+            paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(1)
             paragraph.paragraph_format.keep_with_next = is_header
             _add_run(paragraph, "" if is_header else key, text)
 

@@ -13,7 +13,7 @@ from zhupi.gloss.make import Format, Glosser, GlossSettings, known_words, render
 from zhupi.gloss.passage import Passage, from_markdown, from_text
 from zhupi.review.documents import extension, read_essay
 from zhupi.review.finding import find_essays
-from zhupi.steps.overwriting import mark_result, refuse_replacing, without_earlier_result
+from zhupi.steps.overwriting import mark_result, real_path, refuse_replacing, without_earlier_result
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +51,9 @@ def write_handout(
     check_encoding(encoding)
     refuse_replacing(output, [known, *filter(lambda path: Path(path).is_file(), paths)])
     found = find_essays(paths)
+    if known and known not in paths:
+        # The class's list may lie in the folder of its passages.
+        found = {name: path for name, path in found.items() if real_path(str(path)) != real_path(known)}
     files = set(without_earlier_result(list(map(str, found.values())), output))
     check_destination(output, overwrite)
     glosser = Glosser(settings.updated("", known=_read_known(known, encoding, settings) if known else None))
