@@ -34,17 +34,17 @@ def main() -> None:
     for number, (start, end) in enumerate(
         zip(batches.starts, [*batches.starts[1:], len(batches)], strict=True)
     ):
-        tokens = places = 0
+        tokens = positions = 0
         with closing(Feed(step.task, batches).steps(start, arguments.loaders)) as inputs:
             # The first step loads the tables and starts the loaders.
             next(inputs)
             started = clock()
             for made in islice(inputs, min(arguments.steps, end - start - 1)):
                 tokens += sum(int((batch["attention_mask"] > 0).sum()) for batch, _ in made.passes)
-                places += sum(batch["attention_mask"].size for batch, _ in made.passes)
+                positions += sum(batch["attention_mask"].size for batch, _ in made.passes)
             seconds = clock() - started
         if tokens:
-            rate, padding = tokens / seconds, 1 - tokens / places
+            rate, padding = tokens / seconds, 1 - tokens / positions
             print(f"Phase {number + 1}: {rate:,.0f} tokens a {unit}, {padding:.1%} padding")
 
 

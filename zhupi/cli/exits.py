@@ -11,7 +11,7 @@ from zhupi.cli import display
 from zhupi.errors import DISK_FULL, ZhupiError, first_line
 from zhupi.pipeline.engines import Engine
 from zhupi.pipeline.run import Run
-from zhupi.storage.temporary import disk_of
+from zhupi.storage.temporary import disk_of, lacks_temporary_folder, no_temporary_space
 
 
 @contextmanager
@@ -37,6 +37,9 @@ def exit_code_of(program: str, work: Callable[[], int | None]) -> int:
     except KeyboardInterrupt:
         return _fail(program, "interrupted", 130)
     except OSError as error:
+        # A library may ask for a temporary folder too.
+        if lacks_temporary_folder(error):
+            return _fail(program, str(no_temporary_space(error)), 1)
         place = f"{error.filename}: " if error.filename else ""
         return _fail(program, place + first_line(error) + _remedy_for(error), 1)
 

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save
 from zhupi.complexity.records import Band, Scale, Variety
 from zhupi.complexity.regressor import FEATURES, Kernel, Regressor
 from zhupi.errors import ModelError, first_line
-from zhupi.models.description import ModelDescription
+from zhupi.models.description import ModelDescription, check_weights, record_weights
 from zhupi.settings import Settings
 
 _WEIGHTS = "regressor.safetensors"
@@ -52,6 +52,7 @@ def save_regressor(regressor: Regressor, folder: Path) -> None:
     """Write the regressor's arrays into `folder`, with the anchors in float16."""
     arrays = {name: array for name, array in vars(regressor).items() if isinstance(array, np.ndarray)}
     (folder / _WEIGHTS).write_bytes(save(arrays | {"anchors": regressor.anchors.astype(np.float16)}))
+    record_weights(folder)
 
 
 def load_regressor(folder: Path, description: RaterDescription, vector_width: int) -> Regressor:
@@ -75,5 +76,6 @@ def load_regressor(folder: Path, description: RaterDescription, vector_width: in
     for name, shape in shapes.items():
         if name not in arrays or arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
             raise ModelError(f"{path}: lacks a sound array {name} of shape {list(shape)}; restore the file")
+    check_weights(folder)
     loaded = {name: arrays[name].astype(np.float32) for name in shapes}
     return Regressor(description.kernel, description.frequency_prior, description.scale, **loaded)

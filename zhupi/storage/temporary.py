@@ -34,7 +34,7 @@ class _Database:
 
 def no_temporary_space(error: Exception, folder: str | None = None) -> ZhupiError:
     """Returns the error that names the disk of the temporary `folder`, which by default is Python's."""
-    folder = folder or tempfile.gettempdir()
+    folder = folder or _python_folder()
     return ZhupiError(
         f"cannot write a temporary file in {folder} ({first_line(error)}); "
         f"make room on the disk mounted at {disk_of(folder)}, or set TMPDIR to a folder on a larger one"
@@ -45,6 +45,18 @@ def disk_of(path: str) -> Path:
     """Returns the mount point of the disk that holds `path`, which need not exist."""
     real = Path(os.path.realpath(path))
     return next((folder for folder in (real, *real.parents) if os.path.ismount(folder)), Path(real.anchor))
+
+
+def lacks_temporary_folder(error: OSError) -> bool:
+    """Returns whether `error` is Python's for a machine on which every temporary folder is full or closed."""
+    return str(error.strerror).startswith("No usable temporary directory")
+
+
+def _python_folder() -> str:
+    try:
+        return tempfile.gettempdir()
+    except FileNotFoundError:
+        return os.environ.get("TMPDIR") or "/tmp"
 
 
 def _sqlite_folder() -> str | None:
@@ -62,7 +74,7 @@ def temporary_folder() -> Iterator[Path]:
             yield Path(folder)
     except OSError as error:
         is_here = not folder or Path(str(error.filename)).is_relative_to(os.path.realpath(folder))
-        if error.errno in DISK_FULL and is_here:
+        if (error.errno in DISK_FULL and is_here) or lacks_temporary_folder(error):
             raise no_temporary_space(error) from None
         raise
 
