@@ -50,6 +50,8 @@ def test_a_table_is_refused_and_its_column_is_taken(use):
         with pytest.raises(InputError, match="column"):
             apply(wrong)
     assert apply(pd.Series([row], index=["columns"])) == apply([row])
+    if isinstance(row, str):
+        assert apply(pa.table({"text": [row]})["text"]) == apply([row])
 
 
 def test_a_pickle_follows_the_weights_and_not_the_working_folder(tiny_model, tmp_path, monkeypatch):

@@ -69,6 +69,10 @@ def pipeline(zhupi):
         (CORRECT | {"output": "pairs.tsv"}, "an input of step first"),
         (CORRECT | {"inputs": ["texts"], "output": "texts/b.txt"}, "among the inputs"),
         (CORRECT | {"protect": "texts/b.txt", "output": "texts/b.txt"}, "is also the input"),
+        (CORRECT | {"inputs": ["texts/c.csv"], "column": "essay"}, "essay"),
+        (TUNE | {"model": "texts"}, "not a zhupi model"),
+        (TRAIN | {"output": "a.txt"}, "is a file"),
+        (PREPARE | {"output": "texts"}, "not prepared data"),
         (SAMPLE | {"output": "texts/c.csv"}, "among the inputs"),
         (SAMPLE | {"corpora": ["texts/c.csv"], "output": "texts/c.csv"}, "is also the input"),
         (SCORE | {"output": "a.txt"}, "is also the input"),
@@ -99,7 +103,7 @@ def test_a_fault_in_the_third_step_stops_the_first(refused, pipeline, third, nam
         (CORRECT, SCORE | {"hyp": "./third.txt"}),
         (CORRECT | {"output": "new/a.jsonl"}, CORRECT | {"inputs": ["new", "new/*.jsonl", "**/a.jsonl"]}),
         (CORRECT | {"output": "new/"}, CORRECT | {"inputs": ["new/*.parquet"], "protect": "a.txt"}),
-        (CORRECT | {"output": "a.txt"}, None),
+        (CORRECT | {"output": "a.txt", "overwrite": True}, None),
         (CORRECT | {"inputs": ["texts"], "output": "texts/new.txt"}, None),
         (CORRECT | {"model": "someone/corrector", "output": "run/corrected.txt"}, None),
         (PREPARE | {"output": "more/data"}, TRAIN | {"output": "more", "data": [{"path": "more/data"}]}),
@@ -115,6 +119,12 @@ def test_steps_that_do_not_run_write_nothing_and_need_nothing(zhupi, refused, pi
     assert "run the step fourth" in refused(*command, "--check")
     assert zhupi(*command, "--check", "--only", "fourth").code == 0
     assert "run the step first" in refused(*command, "--only", "second")
+
+
+def test_an_output_that_no_step_wrote_needs_overwrite(zhupi, refused, pipeline):
+    command = pipeline(CORRECT | {"output": "texts/b.txt"})
+    assert "step third: output: texts/b.txt: exists; pass --overwrite" in refused(*command)
+    assert not Path("data").exists() and zhupi(*command, "--check", "--overwrite").code == 0
 
 
 def test_workers_that_the_engine_cannot_give_are_refused(refused, pipeline):

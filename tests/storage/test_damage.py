@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.damage import KINDS, spoil
-from zhupi import Explainer
+from zhupi import ComplexityRater, Explainer
 from zhupi.abduction.stored_facts import read_facts
 from zhupi.errors import DamagedFile, InputError, ModelError, ZhupiError
 from zhupi.gec.records import Text
@@ -103,6 +103,12 @@ def test_a_trained_models_damaged_weights_are_refused(refused, tiny_model, cogen
         Explainer.load("generator", facts=False, filter=False)
 
 
+def test_a_trained_raters_damaged_weights_are_refused(rated, tmp_path):
+    spoil(shutil.copytree(rated / "model", tmp_path / "rater") / "regressor.safetensors", "zeros")
+    with pytest.raises(ModelError, match="is damaged"):
+        ComplexityRater.load(tmp_path / "rater")
+
+
 @pytest.mark.parametrize("damaged", ["copy/data/rows", "index.json"])
 def test_a_damaged_copy_is_downloaded_again(tmp_path, monkeypatch, damaged):
     monkeypatch.setenv("ZHUPI_CACHE", str(tmp_path / "cache"))
@@ -124,6 +130,14 @@ def test_a_full_temporary_folder_is_named_with_its_disk(refused, tiny_model, tmp
     monkeypatch.setattr(Location, "write_bytes", on_a_full_disk)
     line = refused("correct", "--text", "你好", "--model", tiny_model, code=1)
     assert f"in {tmp_path} " in line and f"mounted at {disk_of(str(tmp_path))}," in line and "TMPDIR" in line
+
+
+def test_a_machine_without_any_temporary_folder_gets_the_remedy(refused, tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    monkeypatch.setattr(tempfile, "_candidate_tempdir_list", list)
+    line = refused("correct", "--text", "你好", "--model", tiny_model, code=1)
+    assert f"mounted at {disk_of(str(tmp_path))}," in line and "TMPDIR" in line
 
 
 def test_a_full_temporary_table_is_named_with_its_disk(tmp_path, monkeypatch):

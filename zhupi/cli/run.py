@@ -36,7 +36,7 @@ def run(
         refuse_replacing(step.replaced, [pipeline])
     if check:
         with display.messages(quiet):
-            Run(Engine(engine.value, address)).check(steps, only or ())
+            Run(Engine(engine.value, address), overwrite).check(steps, only or ())
         for name, step in steps.items():
             print(f"{name}\t{step.output}")
         return 0

@@ -129,7 +129,9 @@ class Chain:
 
     def results(self, rows: Iterable[Sequence[Any]], work: Callable[[list[Any]], list[Any]]) -> list[Any]:
         """A result for each row's values. `work` is the loaded stages."""
-        admitted, size = [self.admit(values) for values in rows], self.stages[0].batch_size
+        # An Arrow column yields its own scalars.
+        plain = ([v.as_py() if hasattr(v, "as_py") else v for v in values] for values in rows)
+        admitted, size = [self.admit(values) for values in plain], self.stages[0].batch_size
         return list(around_rejections(admitted, partial(in_batches, work, size)))
 
 

@@ -10,17 +10,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zhupi.errors import InputError, ZhupiError
-from zhupi.formats.destination import check_writable, is_stored
+from zhupi.formats.destination import check_destination, check_writable, is_stored
 from zhupi.formats.listing import list_files
 from zhupi.formats.text import STDIN, can_reread, check_encoding, open_bytes
+from zhupi.models.description import DESCRIPTION
 from zhupi.models.hub import is_here, is_hub_name
 from zhupi.settings import Settings
 from zhupi.steps.base import Step
 from zhupi.steps.overwriting import files_to_read, lies_in, real_path, refuse_replacing
 from zhupi.steps.predict import PredictStep
+from zhupi.steps.provenance import Sidecar
 from zhupi.storage.location import Location
-from zhupi.training.prepared import read_report
-from zhupi.training.steps import TrainStep
+from zhupi.training.prepared import REPORT, check_output, read_report
+from zhupi.training.steps import PrepareStep, TrainStep
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,7 @@ FOLDERS = {"tables", "collection", "features", "facts", "bleurt"}
 OWN_MODELS = {"model", "teacher", "picker"}
 MODELS = {*OWN_MODELS, "encoder", "base", "comet", "selector", "nli", "bertscore_model"}
 READ = LISTED | PATHS | FOLDERS | MODELS
+_MODEL_FILES = (DESCRIPTION, "config.json")
 _USUAL_DEVICE = re.compile(r"auto|cpu|cuda(:\d+)?")
 
 
@@ -44,13 +47,16 @@ class Value(NamedTuple):
     text: str
 
 
-def check_steps(steps: Mapping[str, Step[Any]], chosen: Sequence[str], may_use_ray: bool = True) -> None:
+def check_steps(
+    steps: Mapping[str, Step[Any]], chosen: Sequence[str], may_use_ray: bool = True, overwrite: bool = False
+) -> None:
     """Checks the steps that are about to run. An input may be missing if one of them writes it in time.
 
     Args:
         steps: All of a pipeline's steps by name, in order.
         chosen: The names of those that will run, in order.
         may_use_ray: False if the engine is `local`.
+        overwrite: Whether a step may replace an output that it did not write itself.
 
     Raises:
         InputError: If an input is missing, a value is impossible, or an output cannot be written or would
@@ -66,8 +72,10 @@ def check_steps(steps: Mapping[str, Step[Any]], chosen: Sequence[str], may_use_r
                     _check_input(value, name, steps)
         with _naming(name, "output"):
             _check_output(step, earlier)
-        with _naming(name):
+        with _naming(name), _without_warnings():
             _check_step(step, earlier, may_use_ray)
+        with _naming(name, "output"):
+            _check_existing_output(step, overwrite or vars(step.settings).get("overwrite", False))
         earlier[name] = step
 
 
@@ -147,6 +155,10 @@ def _check_input(value: Value, name: str, steps: Mapping[str, Step[Any]]) -> Non
             list_files([text])
     elif value.key in MODELS | FOLDERS and kind == "file":
         raise InputError(f"{text}: is a file; give a folder")
+    elif value.key in MODELS and not any((Location(text) / name).exists() for name in _MODEL_FILES):
+        raise InputError(
+            f"{text}: is not a zhupi model, nor any other; it lacks {' and '.join(_MODEL_FILES)}"
+        )
     elif value.key in ("protect", "replace", "targets", "shapes") or kind == "file":
         _check_readable(text)
 
@@ -190,6 +202,20 @@ def _check_output(step: Step[Any], earlier: Mapping[str, Step[Any]]) -> None:
     listed = [value.text for value in read if value.key in LISTED and not _is_coming(value, earlier)]
     with _without_warnings():
         files_to_read(listed, step.output, is_in_place)
+
+
+def _check_existing_output(step: Step[Any], overwrite: bool) -> None:
+    output = Location(step.output)
+    if not is_stored(step.output) or not (kind := output.kind()):
+        return
+    if type(step).provenance is Step.provenance:
+        if not overwrite and not Sidecar(step.output, "", ()).may_replace:
+            check_destination(step.output, overwrite, folder=kind == "folder")
+    # The other steps keep their record inside their output, which is a folder.
+    elif kind == "file":
+        raise InputError(f"{output}: is a file; name a folder")
+    elif isinstance(step, PrepareStep) and not output.is_uri and not (output / REPORT).exists():
+        check_output(Path(step.output))
 
 
 def _check_step(step: Step[Any], earlier: Mapping[str, Step[Any]], may_use_ray: bool) -> None:

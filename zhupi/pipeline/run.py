@@ -36,7 +36,7 @@ class Run:
         if unknown := [name for name in only if name not in steps]:
             raise InputError(f"--only {unknown[0]}: no such step; {suggest(unknown[0], steps)}")
         chosen = [name for name in steps if not only or name in only]
-        check_steps(steps, chosen, may_use_ray=self._context.engine.uses_ray(is_large=True))
+        check_steps(steps, chosen, self._context.engine.uses_ray(is_large=True), self._context.overwrite)
 
     def steps(self, steps: Mapping[str, Step[Any]], only: Sequence[str] = ()) -> None:
         """Check the steps, or `only` those named, and run them in order. Raises `ZhupiError` if one fails."""

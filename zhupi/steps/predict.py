@@ -61,7 +61,10 @@ class PredictStep(Step[FileSettings]):
         return step
 
     def check(self, is_ready: Callable[[str], bool]) -> None:
-        """Opens the models' descriptions and the files of terms, unless that needs a download or a pipe."""
+        """Opens the models' descriptions, the files of terms, and the first row of each file that is named.
+
+        What needs a download or a pipe is left for the run.
+        """
         options = vars(self.settings)
         models = [options[key] for key in MODEL_OPTIONS if options.get(key)]
         files = self.spec.other_inputs(self.settings)
@@ -73,6 +76,11 @@ class PredictStep(Step[FileSettings]):
             names = [stage.name for stage in self.settings.chain().stages]
             if unknown := [name for name in self.settings.pools if name not in names]:
                 raise InputError(f"pools: no stage is named {unknown[0]!r}; {suggest(unknown[0], names)}")
+        spec, settings = self.spec, self.settings
+        for file in find_files([name for name in settings.inputs if is_ready(name)]):
+            if file.size:
+                format = spec.format_of(file.name, settings)
+                next(iter(spec.read(spec.reader(settings), file.name, format, settings)), None)
 
     def inputs(self) -> Sequence[str | Path]:
         """The models' folders, the files of rows, and any files of terms."""
