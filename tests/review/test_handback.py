@@ -105,7 +105,9 @@ def test_the_teachers_own_changes_and_words(handback):
     marks, text, _ = handback(marked.save(), "--language", "en")
     assert marks == ["便易>实惠", *ALL[1:], "宿舍>家里"]
     remarks = text.partition("From your teacher")[2]
-    assert all(words in remarks for words in ("请你把门关 <b>很有礼貌</b>", "继续努力！", "见课本第十课。"))
+    assert all(
+        words in remarks for words in ("请你把门关 <b>很有礼貌</b> 王老师", "继续努力！", "见课本第十课。")
+    )
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice on PATH")

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Sequence, Set
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +64,8 @@ class AlikeIndex:
         return self._rows[char]
 
 
-def _features(char: str) -> set[str]:
+@lru_cache(maxsize=1 << 13)
+def _features(char: str) -> Set[str]:
     """Two characters are alike if they have one of these in common."""
     if char not in _table():
         return set()

@@ -1,5 +1,6 @@
 """A DOCX's comments: writing notes as comments, and reading what comments say."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from zhupi.review.word_text import WordText
 
 _CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_SIGN_SPACE = re.compile("(?<=[✗✓]) ")
+"""A sign stays on the line of its sentence."""
 
 
 class Comment(NamedTuple):
@@ -65,5 +68,7 @@ def add_comment(root: Any, id: str, date: str, lines: Sequence[str], is_chinese:
             add(look, "rFonts", hint="eastAsia")
         if not number:
             add(look, "b")
+        add(look, "noProof")
         add(look, "sz", val="20")
-        etree.SubElement(run, f"{w}t", {_SPACE: "preserve"}).text = line
+        add(look, "lang", eastAsia="zh-CN")
+        etree.SubElement(run, f"{w}t", {_SPACE: "preserve"}).text = _SIGN_SPACE.sub("\xa0", line)

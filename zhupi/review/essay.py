@@ -62,10 +62,11 @@ class Failure:
 
 @dataclass(frozen=True)
 class Remark:
-    """A teacher's own comment, and the words of the essay that it is on, if any."""
+    """A comment in a marked DOCX, with the words of the essay that it is on and its author, if any."""
 
     text: str
     quote: str = ""
+    author: str = ""
 
 
 @dataclass(frozen=True)

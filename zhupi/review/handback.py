@@ -148,7 +148,7 @@ def _with_comments(
         heading, _, rest = text.partition("\n")
         is_rewritten = "".join(heading.split()) in headings
         if author != AUTHOR and not is_rewritten:
-            remarks.append(Remark(text, record.text[start:end].strip()))
+            remarks.append(Remark(text, record.text[start:end].strip(), author))
         elif near := [
             at for at, note in enumerate(found) if note.edit.start <= end and start <= note.edit.end
         ]:

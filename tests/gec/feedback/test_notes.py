@@ -38,6 +38,10 @@ def test_edits_are_shown_by_whole_word(marked, whole):
     assert (edit.original, edit.replacement) == whole
 
 
+def test_neighbours_are_whole_words_of_the_clause():
+    assert note("这些东西不但便[易>宜]，而且好。").neighbours == ("不但", "")
+
+
 def test_a_word_is_not_widened_into_what_may_not_be_edited():
     (found,) = notes(*parse("图书[官>馆]"), "zh", b"\0\1\1")
     assert (found.edit.original, found.detail) == ("书官", "")

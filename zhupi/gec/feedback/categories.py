@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence, Set
-from dataclasses import replace
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, permutations
 
 from zhupi.dictionary import lexicon
 from zhupi.gec import alike
@@ -19,6 +19,7 @@ _REAL_WORD = 30
 _SLIP_ODDS = 200
 _LONGEST_CHOICE = 4
 _PAIRED_ADVERBS = ("就", "才", "都", "也", "还")
+_SIMILAR_PAIRS = {pair for group in closed.SIMILAR_SHAPES for pair in permutations(group, 2)}
 _TELLING = frozenset(
     "".join(
         [
@@ -31,7 +32,7 @@ _TELLING = frozenset(
             *_PAIRED_ADVERBS,
             *closed.NEGATIONS,
             *closed.COMPLEMENTS,
-            "把被",
+            *closed.BA_BEI,
         ]
     )
 )
@@ -49,7 +50,17 @@ def categorized(correction: Correction) -> Correction:
         if edit.category == "other" and not edit.rule:
             earlier = text[max(start - _PAIR_REACH, 0) : start]
             category = "word_order" if edit in moved else category_of(site, earlier)
-            edit = edit if category == "other" else replace(edit, category=category)
+            if category != "other":
+                # `replace` takes three times as long.
+                edit = Edit(
+                    edit.start,
+                    edit.end,
+                    edit.original,
+                    edit.replacement,
+                    edit.type,
+                    edit.confidence,
+                    category,
+                )
         edits.append(edit)
     return Correction(text, edits, correction.error)
 
@@ -68,7 +79,10 @@ def category_of(site: Site, earlier: str = "") -> Category:
         return "word_choice" if _is_word_choice(site) else "other"
     if _completes_pair(site, earlier):
         return "conjunction"
-    return next((category for applies, category in _RULES if applies(site)), "other")
+    for applies, category in _RULES:
+        if applies(site):
+            return category
+    return "other"
 
 
 def is_word(text: str) -> bool:
@@ -95,8 +109,9 @@ def _halves_of_moves(edits: Sequence[Edit]) -> set[Edit]:
 
 def _is_word_order(site: Site) -> bool:
     """合适 for 适合 is one word for another."""
-    is_swap = len(site.new) == 2 and is_word(site.new) and site.margins == (0, 0)
-    return len(site.old) > 1 and sorted(site.old) == sorted(site.new) and not is_swap
+    if len(site.old) < 2 or sorted(site.old) != sorted(site.new):
+        return False
+    return not (len(site.new) == 2 and is_word(site.new) and site.margins == (0, 0))
 
 
 def _is_particle(site: Site, written: str, particles: Set[str], words: Set[str]) -> bool:
@@ -170,9 +185,9 @@ def _is_slip(site: Site) -> bool:
 
 
 def _looks_alike(site: Site) -> bool:
-    sides = {site.old, site.new}
-    if any(sides <= set(group) for group in closed.SIMILAR_SHAPES):
+    if (site.old, site.new) in _SIMILAR_PAIRS:
         return True
+    sides = {site.old, site.new}
     if sides <= closed.PREPOSITIONS or sides <= closed.FINAL_PARTICLES:
         return False
     return _is_misspelling(site, alike.look_alike) and (len(site.right) == 1 or _is_slip(site))
@@ -182,17 +197,28 @@ def _sounds_alike(site: Site) -> bool:
     return _is_misspelling(site, alike.sound_alike) and _is_slip(site)
 
 
-def _is_among(site: Site, words: Set[str]) -> bool:
+def _is_among(site: Site, words: frozenset[str]) -> bool:
     """Whether the edit writes one of the words, or removes one and writes at most a short word."""
     if len(site.old) > 2 or len(site.new) > 2:
         return False
+    # Finding the whole words is costly, so the neighbouring characters are tried first.
+    before, after = site.before[-1:], site.after[:1]
     if site.new:
+        if words.isdisjoint((site.old, site.new, before + site.new, site.new + after)):
+            return False
         return site.right in words or (site.wrong in words and bool(site.old) and site.margins == (0, 0))
+    if _characters(words).isdisjoint(before + site.old + after):
+        return False
     return site.wrong in words or site.right in words
 
 
+@cache
+def _characters(words: frozenset[str]) -> frozenset[str]:
+    return frozenset("".join(words))
+
+
 def _is_ba_bei(site: Site) -> bool:
-    return _is_among(site, {"把", "被"})
+    return _is_among(site, closed.BA_BEI)
 
 
 def _is_complement(site: Site) -> bool:
@@ -217,19 +243,20 @@ def _is_preposition(site: Site) -> bool:
         and site.word_before in closed.PRONOUNS
     ):
         return False  # 我[在]看书 is the progressive.
-    # The dictionary has 放在 and 在家 as words.
-    is_attached = is_verb(site.word_before) and site.right != "存在" and not site.margins[1]
-    if sides <= closed.PREPOSITIONS and (len(sides) == 2 or is_attached or site.right == "在家"):
-        return True
+    if sides <= closed.PREPOSITIONS:
+        # The dictionary has 放在 and 在家 as words.
+        is_attached = is_verb(site.word_before) and site.right != "存在" and not site.margins[1]
+        if len(sides) == 2 or is_attached or site.right == "在家":
+            return True
     return _is_among(site, closed.PREPOSITIONS)
 
 
 def _is_conjunction(site: Site) -> bool:
+    if not _is_among(site, closed.CONJUNCTIONS):
+        return False
     sides = {site.wrong, site.right}
     # Unless they replace a conjunction, 只有 and 还是 are mostly "only has" and "still is".
-    return sides <= closed.CONJUNCTIONS or (
-        _is_among(site, closed.CONJUNCTIONS) and not sides & {"只有", "还是"}
-    )
+    return sides <= closed.CONJUNCTIONS or not sides & {"只有", "还是"}
 
 
 def _completes_pair(site: Site, earlier: str) -> bool:
@@ -245,7 +272,7 @@ def _is_word_choice(site: Site) -> bool:
     if len(site.old) > _LONGEST_CHOICE or len(site.new) > _LONGEST_CHOICE:
         return False
     if site.old and site.new:
-        return len(lexicon.segment(site.right)) <= 2
+        return len(site.new) == 1 or len(lexicon.segment(site.right)) <= 2
     changed = site.old or site.new
     if (
         len(changed) > 1

@@ -46,6 +46,7 @@ PAIRS = {
     "instead": (_words("不是"), _words("而是")),
 }
 """The words that can open each pair of conjunctions, and those that can close it."""
+BA_BEI = _words("把 被")
 NEGATIONS = _words("不 没 没有 别 未 无 不要 不会 不是")
 COMPLEMENTS = _words(
     "到 见 完 好 懂 住 掉 成 错 光 会 开 清楚 上 下 来 去 进 出 回 起 走 起来 下来 下去 上来 上去 出来 "

@@ -7,12 +7,12 @@ from functools import partial
 
 from zhupi.gec.feedback.details import details, wording
 from zhupi.gec.feedback.explanations import Explanation, Language, explanation_of
-from zhupi.gec.feedback.words import WordEdit, by_word, simplified
+from zhupi.gec.feedback.words import Site, WordEdit, by_word, simplified
 from zhupi.gec.records import Edit, apply_edits
 from zhupi.script import is_traditional, to_traditional
 
 _SENTENCE_END = re.compile("[。！？\n]")
-_SENTENCE_REACH = 60
+_SENTENCE_REACH, _NEIGHBOUR_REACH = 60, 12
 _WORDING: dict[str, dict[Language, str]] = {
     "add": {"zh": "加上“{}”。", "en": "Add “{}”."},
     "remove": {"zh": "去掉“{}”。", "en": "Remove “{}”."},
@@ -71,7 +71,8 @@ def notes(
         after = _SENTENCE_END.split(corrected[end : end + _SENTENCE_REACH])[0]
         sentence = simplified(before), simplified(after)
         point = explanation_of(shown.whole, shown.site, sentence, language)
-        sizes = _enough(shown.site.words_before[::-1]), _enough(shown.site.words_after)
+        around = Site(sentence[0][-_NEIGHBOUR_REACH:], "", "", sentence[1][:_NEIGHBOUR_REACH])
+        sizes = _enough(around.words_before[::-1]), _enough(around.words_after)
         found.append(explain(shown, (before[len(before) - sizes[0] :], after[: sizes[1]]), point))
     return found
 
