@@ -35,6 +35,7 @@ def in_context(edit: Edit, text: str) -> str:
 
 
 def main() -> None:
+    """Prints the edits to label, or the figures."""
     parser = parser_for(__doc__)
     parser.add_argument("corpus", type=Path, help="Lines of id, TAB, sentence.")
     parser.add_argument("--list", action="store_true", help="Print the edits to label.")

@@ -10,6 +10,7 @@ from lxml import etree
 from zhupi.review.tracking import AUTHOR
 from zhupi.review.word_file import WordFile
 from zhupi.review.word_text import WordText
+from zhupi.script import is_traditional
 
 _CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -56,6 +57,7 @@ def add_comment(root: Any, id: str, date: str, lines: Sequence[str], is_chinese:
     def add(parent: Any, tag: str, **attributes: str) -> Any:
         return etree.SubElement(parent, w + tag, {w + name: value for name, value in attributes.items()})
 
+    region = "zh-TW" if is_traditional("".join(lines)) else "zh-CN"
     comment = add(root, "comment", id=id, author=AUTHOR, date=date, initials="朱")
     for number, line in enumerate(lines):
         paragraph = add(comment, "p")
@@ -70,5 +72,5 @@ def add_comment(root: Any, id: str, date: str, lines: Sequence[str], is_chinese:
             add(look, "b")
         add(look, "noProof")
         add(look, "sz", val="20")
-        add(look, "lang", eastAsia="zh-CN")
+        add(look, "lang", eastAsia=region)
         etree.SubElement(run, f"{w}t", {_SPACE: "preserve"}).text = _SIGN_SPACE.sub("\xa0", line)
