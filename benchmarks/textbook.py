@@ -1,7 +1,7 @@
 """Measures the textbook rules, with the starter model.
 
 python benchmarks/textbook.py essays benchmarks/essays/test.txt
-python benchmarks/textbook.py prose clean-zh/prose --show
+python benchmarks/textbook.py prose clean-zh/prose --every 23 --show
 python benchmarks/textbook.py corpus test_2021.xml --format cged
 """
 
@@ -92,7 +92,7 @@ def essays(options: Namespace) -> None:
 
 
 def prose(options: Namespace) -> None:
-    """Prints how often each rule fires in correct text. The rules were developed on the other lines."""
+    """Prints how often each rule fires in correct text. It reads a sample of the odd lines."""
     fired: Counter[str | None] = Counter()
     count, started = 0, time.process_time()
     for path in sorted(options.path.glob("*.txt.bz2")):
@@ -126,7 +126,7 @@ def corpus(options: Namespace) -> None:
         for name, results in (("off", without), ("on", both)):
             kept = ([edit for edit in result.edits if edit.confidence >= least] for result in results)
             scores = dev.score([apply_edits(*each) for each in zip(dev.sources, kept, strict=True)])
-            figures = " | ".join(f"{100 * scores[key]:.1f}" for key in ("precision", "recall", "f05"))
+            figures = " | ".join(f"{100 * scores[key]:.2f}" for key in ("precision", "recall", "f05"))
             print(f"| {threshold} | {name} | {figures} |")
 
 
@@ -139,9 +139,7 @@ def main() -> None:
     parser.add_argument(
         "--show", action="store_true", help="List the misses in essays, or the edits of prose."
     )
-    parser.add_argument(
-        "--every", type=int, default=8, help="Of the prose's held-out half, read every Nth line."
-    )
+    parser.add_argument("--every", type=int, default=8, help="Of the odd lines, read every Nth line.")
     parser.add_argument("--format", default="mucgec", help="The corpus's format.")
     parser.add_argument("--tables", help="The folder of ChERRANT's tables.")
     parser.add_argument(

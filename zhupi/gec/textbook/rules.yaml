@@ -15,15 +15,16 @@ although:
     zh: “虽然”“尽管”表示让步，后一句用“但是”或“可是”转折。
     en: After 虽然 or 尽管 (although), the second clause turns with 但是 or 可是.
   patterns:
-    - not-after(因为/由于 ……) 虽然/尽管/虽说 not-before(… <contrast> <break> | …… 但/可是/却/不过/然而) … ，? [所以/因此/于是/那么] → 但是
+    - not-after(因为/由于 ……) 虽然/尽管/虽说 not-before(… <contrast> <break> | …… 但/可是/却/不过/然而) … ，? [所以/因此/于是] → 但是
     - not-after(因为/由于 ……) 虽然/尽管/虽说 not-before(…… 但/可是/却/不过/然而) … ， [所以/因此] → 但是
-    - <start> … 虽然/尽管 not-before(…… 但/可是/却/不过/然而) … ， [而且/并且] … 。 → 但是
+    - <start> … 虽然/尽管 not-before(…… 但/可是/却/不过/然而) … ， [而且/并且] not-before(也/还) … 。 → 但是
   mends:
     虽然汉字很难，所以我很喜欢写。: 虽然汉字很难，但是我很喜欢写。
     汉字虽然很难，而且很有意思。: 汉字虽然很难，但是很有意思。
     虽然很累，所以他还是去了。: 虽然很累，但是他还是去了。
     虽然他也很忙，因此还是来了。: 虽然他也很忙，但是还是来了。
   leaves:
+    - 虽然过得没那么富有，至少我很快乐。
     - 虽然很累，但是工作没做完，所以我不能休息。
     - 他虽然年轻，而且没有经验，却做得很好。
 
@@ -36,8 +37,8 @@ not-only:
   patterns:
     - 不但/不仅/不光 not-before(不/没 | …… 而且/并且) … ，? [但是/可是] → 而且
     - 不但/不仅/不光 not-before(不/没 | …… 而且/并且 | … 还/也/更/且/又) … ， [所以/但] <break> → 而且
-    - 不但 not-before(不/没/是) … ， [而是] → 而且
-    - 不但/不仅 <degree>? <adjective>/<predicate> ，? [和] <degree>/<modal>/<adjective> → 而且
+    - 不但 not-before(不/没/是/局限/限于) … ， [而是] → 而且
+    - 不但/不仅 <degree>? <adjective>/<predicate> ，? [和] <degree>/<modal>/<adjective> not-before(…… 也/还/而且/更) → 而且
     - 不但 不/没 not-before(…… 反而/还) … ， [但是/可是/所以] → 反而
   mends:
     她不但会唱歌，但是会跳舞。: 她不但会唱歌，而且会跳舞。
@@ -55,9 +56,11 @@ because:
     zh: “因为”“由于”说原因，后一句用“所以”说结果。
     en: After 因为 or 由于 (because), the result comes with 所以.
   patterns:
-    - <start> <time>? <nominal>? 因为/由于 not-before(…… 所以/因此/虽/尽管/本来/如果 | … 就/才/而/还是) … ， [但是/可是] … 。 → 所以
+    - <start> <time>? <nominal>? 因为/由于 not-before(…… 所以/因此/虽/尽管/本来/如果 | … 就/才/而/还是/等) … ， [但是/可是] not-before(… 是) … 。 → 所以
+    - ， 可是/但是/不过 因为 not-before(…… 所以/因此/虽/尽管/本来/如果 | … 就/才/而) … ， [但是/可是] … 。 → 所以
   mends:
     因为他病了，但是没来上课。: 因为他病了，所以没来上课。
+    我想去，可是因为下雨，但是没去。: 我想去，可是因为下雨，所以没去。
   leaves:
     - 因为我想去，但是没有钱，所以没去。
     - 我没去，因为下雨了，但是他去了。
@@ -165,7 +168,7 @@ as-soon-as:
     zh: 两件事紧接着发生，用“一……就……”。
     en: When one thing follows another at once, 一 goes with 就.
   patterns:
-    - <person>/<time> 一 not-before(…… 就) (<predicate> | 到 家 | 看见/看到/听到/想到 <object>/<person>) ，? <person>? [才] not-before(知道/发现/明白/想起/发觉/看/觉察) → 就
+    - <person>/<time>/， 一 not-before(…… 就) (<predicate> | 到 家 | 看见/看到/听到/想到 <object>/<person>) ，? <person>? [才] not-before(知道/发现/明白/想起/发觉/看/觉察) → 就
   mends:
     我一下课才去食堂。: 我一下课就去食堂。
   leaves:
@@ -180,7 +183,7 @@ he-clauses:
   patterns:
     - <degree> <quality> [和] <degree> <adjective> $ → ，也
     - <opening> <predicate> ， [和] <pronoun> 也/还/很 →
-    - not-after(一边 …) ， [和] not-before(<noun> | … 的/一样/一起/比) <degree>/<modal>/<action>/<intransitive> → 也
+    - not-after(一边 … | ， …) ， [和] not-before(<noun> | … 的/一样/一起/比) <degree>/<modal>/<action>/<intransitive> → 也
   mends:
     她很漂亮和很聪明。: 她很漂亮，也很聪明。
     我学习汉语，和他也学习汉语。: 我学习汉语，他也学习汉语。
@@ -269,7 +272,7 @@ bi-degree:
     en: A comparison with 比 takes no 很, 非常, 太, 最 or 极了. Put either 更 before the adjective, or 多了 or 得多 after it.
   patterns:
     - 比 <break> not-before(起/如) … [太] [not-before(多/少) <adjective>] [了] $ → 2 多了
-    - 比 <nominal> (<action> 得)? [<degree>] not-before(多 <adjective>) <adjective>/<feeling> →
+    - 比 <nominal> (<action> 得)? [<degree>] not-before(多 <adjective>/<noun>) <adjective>/<feeling> →
     - 比 <break> not-before(起/如/<degree>) … not-after(<quality>/出/了/得/是/不/要/<listed-verb> not-after(<intransitive>)) [<degree>] not-before(多/少) <adjective> (了/多了/得多/一点儿/一些)? $ →
     - 比 <nominal> <adjective> [极了/得很] $ → 多了
     - 比 <nominal> <quality> [得] 很多 $ →
@@ -288,6 +291,7 @@ bi-degree:
     他比以前更胖得多。: 他比以前胖得多。
     汉字比拼音难得很多。: 汉字比拼音难很多。
   leaves:
+    - 他比我们很多人都努力。
     - 哥哥比我高很多。
     - 这场比赛很精彩。
     - 能比他快很难。
@@ -334,13 +338,14 @@ bi-order:
     en: The phrase with 比 or 跟 comes before the adjective or 一样.
   patterns:
     - "[<degree>] [<adjective>] [比 <nominal>] $ → 3 2"
-    - "[更/还? <quality>] not-after(就/正 好) [比 <nominal>] $ → 2 1"
+    - "[更/还? <quality>] not-after(好) [比 <nominal>] $ → 2 1"
     - "[不? 一样 <quality>?] [跟/和 <nominal>] $ → 2 1"
   mends:
     他高比我。: 他比我高。
     北京很冷比上海。: 北京比上海冷。
     我的手机一样跟你的。: 我的手机跟你的一样。
   leaves:
+    - 人的大脑好比电脑。
     - 他的身高比我高。
 
 same-as:
@@ -479,10 +484,10 @@ mei-past:
     - not-after(如果/要是/假如/说 ……) <past-day> <part-of-day>? <person>? <time>? 也/都/还? [不] not-before(…… 就/吗 | … 了 | 想) 去/来/吃/喝/做/写/看/买/带/参加/回/睡/复习/上课/上班/上学/下雨/下雪/起床/洗澡/休息/找到/看见/看到/听懂/完成/打/给/告诉/交/准备 → 没
     - <person>/<thing> 还 [不] <doing>/找/想/睡 完/好/到/懂 <object>? 呢? $ not-before(…… 就/吗/？) → 没
     - not-after(如果/要是/怎么/为什么/若/再 …) 还 [不] 收到/找到/买到/得到/学会/完成/想好/准备好/习惯过 not-before(…… 就/吗/？) → 没
-    - not-before(很久/好久) <duration> 都? [不] 见面/回家/回国/联系/见/下雨/休息/运动 了 $ → 没
+    - <duration> 都? [不] not-before(见 了) 见面/回家/回国/联系/见/下雨 <person>? 了 $ → 没
     - <person> [不] 带/穿/吃 <object>/<thing> 就 <predicate>/走/出去 了 → 没
     - <person>/都/可是/但是 [不] 带 钱包/伞/雨伞/钥匙/护照/钱/手机/课本 ， not-before(…… 就/怎么/会/也/吗) after(了 …… | 昨天/那天 ……) → 没
-    - 从来/还/以前 [不] <action> 过 <object>/<place> → 没
+    - 从来/还/以前 [不] <action> 过 (<object>/<place> | 这么/那么/这样) → 没
   mends:
     我不去过长城。: 我没去过长城。
     昨天他不来上课。: 昨天他没来上课。
@@ -503,7 +508,7 @@ bu-state:
     zh: 否定“是”“喜欢”“知道”“会”等动词、形容词和将来的事，用“不”，不用“没”。
     en: Verbs like 是, 喜欢, 知道 and 会, adjectives and future actions are negated with 不, not 没.
   patterns:
-    - <person>/所以/但是/可是/也/都/还/这/那/永远/一直/从来/一点儿也 [没/没有] not-before(… 过/上/到/多久/几 | <hanzi> <hanzi>? <hanzi>? <hanzi>? 的 not-after(<pronoun> 的)) 是/喜欢/知道/认识/会/应该/愿意/可以/想吃/想买/爱 <break> → 不
+    - <person>/所以/但是/可是/也/都/还/这/那/永远/一直/从来/一点儿也 [没/没有] not-before(… 过/上/到/多久/几 | <hanzi> <hanzi>? <hanzi>? <hanzi>? 的 not-after(<pronoun> 的) | 可以/会/愿意/应该 … 的) 是/喜欢/知道/认识/会/应该/愿意/可以/想吃/想买/爱 <break> → 不
     - <noun>/<pronoun>/也/都/并 [没/没有] 很/太? 高兴/漂亮/好吃/好看/贵/便宜/忙/累/冷/热/难/舒服/远/高/大/热闹/方便/干净/好/饿/容易/近/开心/安静/辣 $ not-after(太大/太多/很大/很高/太高/很好/太好) → 不
     - ^ <linker>? <person>? <future-day> <part-of-day>? <person>? [没/没有] 去/来/上课/上班/参加/回家/回国 not-before(…… 就/的/话) → 不
   mends:
@@ -511,6 +516,7 @@ bu-state:
     这件衣服没有贵。: 这件衣服不贵。
     明天我没去学校。: 明天我不去学校。
   leaves:
+    - 这里也没有可以坐下来休息的地方。
     - 我没有喜欢的人。
     - 明天我没有课。
 
@@ -521,8 +527,8 @@ mei-le:
     zh: 用“没（有）”否定动作时，动词后不再用“了”。
     en: When 没(有) negates an action, the verb takes no 了.
   patterns:
-    - not-after(<duration>/久/已经/再/早/<digit> 年/天/月 … | 有/差点/差点儿/从来) 没 有? <action> 完/到/好/懂? [了] <object>/<place>/<person> →
-    - not-after(<duration>/久/已经/再/早/就/长时间/多年/日子/很少 …… | 有) <person>/<past-day>/还/<part-of-day> 没 有? (<intransitive> | <action> 完/到/好/懂? <object>/<place>?) [了] $ →
+    - not-after(<duration>/久/已经/再/早/<digit> 年/天/月 … | 有/差点/差点儿/从来) 没 有? not-before(过) <action> 完/到/好/懂? [了] <object>/<place>/<person> →
+    - not-after(<duration>/久/已经/再/早/就/长时间/多年/日子/很少 …… | 有) <person>/<past-day>/还/<part-of-day> 没 有? (<intransitive> | <action> 完/到/好/懂? <object>/<place>?) not-after(问题) [了] $ →
   mends:
     我昨天没吃了早饭。: 我昨天没吃早饭。
     他还没回家了。: 他还没回家。
@@ -564,11 +570,11 @@ liang:
     zh: 量词前表示数量的 2 说“两”，不说“二”。
     en: Before a measure word, two is 两, not 二.
   patterns:
-    - not-after(<digit>/第/至/到/初/周/星期/礼拜/之/、/其/高/大/老/小/唯/无/期/、) [二] not-before(位/部/家/头/把手/手) <classifier>/个人/天/岁/周/小时/分钟/种/份/节/门/口人/公斤/公里/句/套/遍 → 两
-    - 了/过/有/<doing>/去/来/住 [二] not-before(年级) 年/次/家/部 → 两
+    - not-after(<digit>/第/至/到/点/东/南/西/北/初/周/星期/礼拜/之/、/其/高/大/老/小/唯/无/期/、) [二] not-before(位/部/家/头/把手/手/台/匹 | 本 以上/院校/大学/线/生) <classifier>/个人/天/岁/周/小时/分钟/种/份/节/门/口人/公斤/公里/句/遍/盒/包/袋/顿/幅/名/趟/盘/束/架 → 两
+    - 了/过/有/<doing>/去/来/住 [二] not-before(年级 | 次 <listed-verb>) 年/次/家/部/套/场/段/台/匹 → 两
     - <part-of-day>/<day>/现在/是/到 [二] 点 not-before(<digit> not-before(<digit>? 分)) → 两
     - <quality> [二] 岁/公斤/厘米 → 两
-    - not-after(<digit>/第/初/高/大/之) [二] (年 没/不/了/多/半/前/以前/以后/后/的时间 | 次 $ | 位 <role> | 家 <site> | 块钱) → 两
+    - not-after(<digit>/第/初/高/大/之) [二] (年 没/不/了/多/半/前/以前/以后/后/的时间 | 次 $ | 位 老师/朋友/同学/客人 | 家 <site> | 块钱) → 两
   mends:
     我有二个哥哥。: 我有两个哥哥。
     我学了二年汉语。: 我学了两年汉语。
@@ -576,6 +582,8 @@ liang:
     她比我小二岁。: 她比我小两岁。
     我二年没回家了。: 我两年没回家了。
   leaves:
+    - 银行降低了首套和二套房的利率。
+    - 他考上了二本院校。
     - 这是第二个问题。
     - 我们班有十二个学生。
     - 他上二年级。
@@ -614,6 +622,7 @@ half-and-more:
     - <number> [个半] [年/天] <break> → 2 半
     - "[一半] [小时] → 半个 2"
     - 二/<plural-digit> 十 [个/岁/本/名/位] [多] (<role>/人 | $) → 2 1
+    - <digit> 十/百/千/万 [块/元] [多] 钱? $ → 2 1
   mends:
     我等了一个小时半。: 我等了一个半小时。
     他来了三多个月。: 他来了三个多月。
@@ -621,6 +630,7 @@ half-and-more:
     我住了一个半年。: 我住了一年半。
     走路要一半小时。: 走路要半个小时。
     我们班有二十个多学生。: 我们班有二十多个学生。
+    这件衣服三百块多钱。: 这件衣服三百多块钱。
   leaves:
     - 我等了十多个小时。
 
@@ -648,14 +658,14 @@ measure-word:
   patterns:
     - <count> [not-before(本/部/篇) <measure-slot>] <modifier>? <ben> <noun-end> → 本
     - <count> [not-before(张/片/块) <measure-slot>] <modifier>? <zhang> <noun-end> → 张
-    - <count> [not-before(条/块/片/碗/只 鱼/毛巾/围巾 | 条/封) <measure-slot>] <modifier>? not-before(路/街/街道/短信) <tiao> <noun-end> → 条
+    - <count> [not-before(条/块/片/碗/只 鱼/毛巾/围巾 | 条/封/台) <measure-slot>] <modifier>? not-before(路/街/街道/短信) <tiao> <noun-end> → 条
     - <count> [个/张/件/只/本/座] <modifier>? 路/街 <noun-end> → 条
     - <count> [not-before(件 | 个 <modifier>? 事/事情/行李) <measure-slot>] <modifier>? <jian> <noun-end> → 件
     - <count> [not-before(只/条/头/块/片/碗) <measure-slot>] <modifier>? <zhi> <noun-end> → 只
     - <count> [条/头] <modifier>? 猫/鸟/鸡/兔子 <noun-end> → 只
     - <count> [not-before(支/把/只) <measure-slot>] <modifier>? <zhi-stick> <noun-end> → 支
     - <count> [not-before(把/张/个 椅子 | 把/支) <measure-slot>] <modifier>? not-before(刀) <ba> <noun-end> → 把
-    - <count> [not-before(辆/台/部) <measure-slot>] not-before(小车) <modifier>? <liang> <noun-end> → 辆
+    - <count> [not-before(辆/台/部/把/条) <measure-slot>] not-before(小车) <modifier>? <liang> <noun-end> → 辆
     - <count> [not-before(台/部/个) <measure-slot>] <modifier>? <tai> <noun-end> → 台
     - <count> [not-before(双/只/支/把) <measure-slot>] <modifier>? <shuang> <noun-end> → 双
     - <number> [not-before(杯/瓶/碗/片/头/家/间/把/块/支) <measure-slot>] <modifier>? <bei> <noun-end> → 杯
@@ -738,7 +748,7 @@ plural:
     zh: 名词前有数量词或“很多”时，后面不加“们”。表示事物的名词也不加“们”。
     en: A noun that has a number or 很多 before it takes no 们. Nor does a noun for a thing.
   patterns:
-    - (not-after(第/这/那) <plural-digit> 多? 个/位/名 | 很多/许多/不少 | <number> 多 个/位/名) 的? <modifier>/<listed-place>? <role>/人 [们] →
+    - (not-after(第/这/那) <plural-digit> 多? 个/位/名 | 很多/许多/不少 | <number> 多 个/位/名) 的? <modifier>/<listed-place>? 的? <role>/人 [们] →
     - <ben>/<zhang>/<jian>/<liang>/<ke>/<ge>/<site>/东西 not-after(<role>/事/家 not-after(国家)) [们] <break> →
   mends:
     教室里有三个学生们。: 教室里有三个学生。
@@ -755,15 +765,17 @@ double-question:
     zh: “是不是”“有没有”和“还是”已经表示疑问，句末不再用“吗”。
     en: 是不是, 有没有 and 还是 make a question by themselves, so it takes no 吗.
   patterns:
-    - not-after(<knowing>/看/问/说 … not-after(请问 …)) <a-not-a> … [吗] $ →
+    - not-after(<knowing>/看/问/说/还用 … not-after(请问 …)) <a-not-a> … [吗] $ →
     - 问 <person> … <a-not-a> … [吗] ，/。 →
     - ^ <person> <time>? <modal>? not-before(<knowing>) <action>/是/喜欢/要 <object>/<place>/<person>/<predicate> ，? 还是 … [吗] $ →
     - not-after(干) [吗] 呢 $ →
+    - <action>/<quality>/一点儿 了/过 <object>? 没有 [吗] ？ →
   mends:
     你是不是学生吗？: 你是不是学生？
     她问我忙不忙吗。: 她问我忙不忙。
     你喝茶还是喝咖啡吗？: 你喝茶还是喝咖啡？
     你在做什么吗呢？: 你在做什么呢？
+    你吃饭了没有吗？: 你吃饭了没有？
   leaves:
     - 你知道他是不是学生吗？
     - 你还是学生吗？
@@ -775,11 +787,14 @@ question-word:
     zh: 用“什么”“哪儿”“怎么样”等疑问词提问时，句末不用“吗”。
     en: A question with a word like 什么, 哪儿 or 怎么样 takes no 吗.
   patterns:
-    - not-after(<knowing>/不/没/有/会/要/问 … not-after(请问 …)) (怎么样 | 为什么 | 什么时候 | 什么 名字/颜色/工作/专业/地方 | 多少 | 多大 | 多久 | 多长时间 | 哪国 | 几 点/岁/号/月 | 星期几 | 是 谁/什么/哪 | 在 哪儿/哪里/哪个 | 怎么 走/去/说/写/办/来/了 | 喜欢/应该 <doing>? 什么/哪) not-before(… <knowing>/了吗/是) … [吗] $ →
+    - not-after(<knowing>/不/没/有/会/要/问/就 … not-after(请问 …) | 知道 ……) (怎么样 | 为什么 | 什么时候 | 什么 名字/颜色/工作/专业/地方 | 多少 | 多大 | 多久 | 多长时间 | 哪国 | 几 点/岁/号/月 | 星期几 | 是 谁/什么/哪 | 在 哪儿/哪里/哪个 | 怎么 走/去/说/写/办/来/了 | 喜欢/应该 <doing>? 什么/哪) not-before(… <knowing>/了吗/是) … [吗] $ →
     - ^ <person> 家? 有 (几 口 | 多少) … [吗] $ →
     - ^ <linker>? <time>? <person> <time>? 想/打算? (去 哪儿/哪里 | 从 哪儿/哪里 来) <intransitive>? [吗] $ →
     - 问 <person> not-before(… 有/没/还) … 什么/哪儿/哪里/哪/谁/怎么/怎么样/为什么/多少/几 … [吗] ，/。 →
     - ^ 谁/哪个/哪位 not-before(… 都/也/不/没) 是/<action> … [吗] ？ →
+    - ^ <linker>? ，? <person> <time>? (应该/该/打算/想/要/是/能)? 怎么 not-before(… <knowing>/也/都/样) <action>/<listed-verb> … [吗] ？ →
+    - ^ <linker>? <time>? 你/您/你们/他/她 <time>? 最? (在 <doing> | 喜欢 <doing>? | 学/姓/叫/住/做/学习/来自) 什么/哪/哪儿/哪里/谁 not-before(… <knowing>/都/也) … [吗] ？ →
+    - 不知道/想知道 <person>/<nominal> … 怎么样/为什么/什么时候/<a-not-a>/在哪儿/怎么 … [吗] 。 →
   mends:
     你最近怎么样吗？: 你最近怎么样？
     你叫什么名字吗？: 你叫什么名字？
@@ -787,7 +802,11 @@ question-word:
     你明天去哪儿吗？: 你明天去哪儿？
     他问我想吃什么吗。: 他问我想吃什么。
     谁是你的老师吗？: 谁是你的老师？
+    我们应该怎么学习吗？: 我们应该怎么学习？
+    你在做什么吗？: 你在做什么？
+    我不知道他在哪儿吗。: 我不知道他在哪儿。
   leaves:
+    - 你知道，他为什么这样做吗？
     - 他在哪里你知道吗？
     - 你知道他叫什么名字吗？
     - 你有什么问题吗？
@@ -822,7 +841,7 @@ separable-object:
     - not-after(让/使/惹/一/的) [生气] [了?] [<person>] 了/吗? $ → 生 2 3 的气
     - not-after(向/给/跟/对 …) [道歉/道谢/问好/请假] [了?] [<person>] 了? $ → 向 3 1 2
     - not-after(给 …) [打电话/写信/发短信/发邮件] [了?] [<person>] 了/吗/吧/的时候? $ → 给 3 1 2
-    - "[请客] [<person>] → 请 2"
+    - "[请客] [了?] [<person>] → 请 2 3"
     - not-after(从/的/大学/高中/中学 | 从 …) [毕业] [了?] [<listed-place>? 大学/高中/中学/小学 | <listed-place> after(大学)] (了/以后/后/的时候/之后 | $) → 3 1 2
     - <opening> [旅行/旅游/留学/出差] [了/过?] [<listed-place>/<sight> (和 <listed-place>)? | <quantity> 地方/国家/城市] <end> → 去 3 1 2
   mends:
@@ -886,15 +905,16 @@ duration:
     zh: 动作持续的时间放在动词后面、一般宾语前面：学了两年汉语。
     en: How long an action lasts comes after the verb and before its object, as in 学了两年汉语.
   patterns:
-    - <doing> not-after(过) [<thing>/<listed-noun>/中国菜 not-after(<intransitive>)] [了] [<duration>] (左右? <end> | 才/就) → 2 3 1
+    - <doing> not-after(过/当) [<thing>/<listed-noun>/中国菜 not-after(<intransitive>)] [了] [<duration>] (左右? <end> | 才/就) → 2 3 1
     - <doing> 了/过 not-before(<role>/<site>/整整) [<thing>/<listed-noun>] [<duration>] 左右? <end> → 2 1
     - <opening> <doing> not-before(<role>/<site>) [<thing>/<listed-noun>] [<duration>] 左右? 。 → 2 1
-    - <opening> <doing> not-before(<role>/<site>) [<thing>/<listed-noun>] [<duration>] after(小时/分钟/钟头) ， → 2 1
+    - <opening> <doing> not-before(<role>/<site>/车/花) [<thing>/<listed-noun>] [<duration>] after(小时/分钟/钟头) ， → 2 1
     - <person>/<language> <time>? 已经? (在 <place>)? [<duration>] [住/学/学习/等/睡/工作/休息/玩/玩儿/待/走/跑/看/生活 了] 了? $ → 2 1
     - <person> <time>? 已经? (在 <place>)? [<duration>] [学/学习/看/听/打/踢/坐/练习/等 了] <language>/<vehicle>/电视/音乐/篮球/足球/书 了? $ → 2 1
     - <person> 每天 [<duration>] after(小时/分钟/钟头) [学习/工作/休息/运动/锻炼/练习/看/听/学/打] <thing>/<listed-noun>? $ → 2 1
     - <opening> [排/睡/洗/游/跑/聊/散/跳/唱/上/开/下/加 了] [队/觉/澡/泳/步/天/舞/歌/课/班/网/会/雨/雪] [<duration>] <end> → 1 3 2
     - 练习/学习/学/练 [<separable>] [了] [<duration>] $ → 2 3 1
+    - <opening> 教 [<pronoun>] [<language>] [了] [<duration>] $ → 3 1 4 2
   mends:
     我学汉语了两年。: 我学了两年汉语。
     他看了电视三个小时。: 他看了三个小时电视。
@@ -905,7 +925,9 @@ duration:
     我每天两个小时学习汉语。: 我每天学习两个小时汉语。
     我们排了队两个小时。: 我们排了两个小时队。
     我练习跑步了两个星期。: 我练习了两个星期跑步。
+    她教我们汉语了两年。: 她教了我们两年汉语。
   leaves:
+    - 他开车两小时，到了北京。
     - 我学汉语两年了。
 
 frequency:
@@ -920,12 +942,14 @@ frequency:
     - <opening> [<times>] not-after(一次/每次) [去/来/看/吃/坐/读/听/爬 过/了] <object>/<place> $ → 2 1
     - 一天/每天 [<times>] [吃/喝/洗/刷] 药/饭/澡/牙 $ → 2 1
     - <opening> <doing> 了/过? not-before(<role>) [<thing>/房间] [<times>] $ → 2 1
+    - <opening> (给 <person>/家里)? 打 了/过 [电话] [<times>] $ → 2 1
   mends:
     我们半个小时等了他。: 我们等了他半个小时。
     我等了半个小时他。: 我等了他半个小时。
     我两次去过长城。: 我去过两次长城。
     你一天三次吃药。: 你一天吃三次药。
     我每个星期打扫房间两次。: 我每个星期打扫两次房间。
+    我给他打了电话两次。: 我给他打了两次电话。
   leaves:
     - 我等了他两个小时。
 
@@ -954,12 +978,14 @@ verb-copying:
     - <opening> [说] [<language>] [的?] <degree>/不/不太 好/快/慢 $ → 1 2 1 得
     - <opening> before(唱歌/跳舞/游泳/跑步/做饭/画画/开车/打球) [<hanzi>] [<hanzi>] [的?] <degree>/不/不太 好/不错/棒 $ → 1 2 1 得
     - <opening> [写/打/踢/弹/做] [汉字/字/篮球/足球/网球/乒乓球/钢琴/吉他/中国菜/菜] <degree>/不/不太 好/不错/棒/漂亮 $ → 1 2 1 得
+    - "[照顾/帮助/教] [<pronoun>] [得] <degree>/那么/这么 <adjective> $ → 1 2 1 3"
   mends:
     他说汉语得很好。: 他说汉语说得很好。
     她唱歌得很好听。: 她唱歌唱得很好听。
     他说英语很好。: 他说英语说得很好。
     她唱歌很好。: 她唱歌唱得很好。
     他打篮球很好。: 他打篮球打得很好。
+    她照顾我得很好。: 她照顾我照顾得很好。
   leaves:
     - 他汉语说得很好。
 
@@ -998,11 +1024,12 @@ adverbial-de:
     zh: 形容词放在动词前说明动作的方式，后面用“地”。
     en: A word that says in what manner something is done takes 地 before the verb.
   patterns:
-    - <opening>/又/并 <degree>? <manner> not-before(得 哭/笑/叫/跳/流/大/说不/睡不/吃不) [的/得] not-before(<listed-noun> not-after(学习/工作/生活) | … 是/的) <action>/<intransitive>/<verb>/对/跟/给/向/把/笑/哭/讲/喊/叫/点/放 not-before(态度/精神/方法/时间/不/起来/了起来) → 地
+    - <opening>/又/并 <degree>? <manner> not-before(得 想/要/哭/笑/叫/跳/流/大/说不/睡不/吃不 | … 让/使/令) [的/得] not-before(<listed-noun> not-after(学习/工作/生活) | … 是/的) <action>/<intransitive>/<verb>/对/跟/给/向/把/笑/哭/讲/喊/叫/点/放 not-before(态度/精神/方法/时间/不/起来/了起来) → 地
   mends:
     她高兴的说：“谢谢！”: 她高兴地说：“谢谢！”
     我们要认真得学习。: 我们要认真地学习。
   leaves:
+    - 他们热情的欢迎让我很感动。
     - 他认真的学习态度让人佩服。
     - 我最高兴的是见到了你。
 
@@ -1090,8 +1117,8 @@ place-first:
     - <opening> [写 了? 作业/汉字/信/日记 | 画画 | 开会 | 开车 | 包 了? 饺子 | 照相 | 照 了 <object>] [在 <place>] not-after(上) 吗/吧/呢? $ → 2 1
     - <opening> [来/出发/回来 了?] [从 <place>] $ → 2 1
     - <opening> not-after(<modal>) [住/工作/生活/学习] [在 <place>] [了?] [<duration>] 了 $ → 2 1 了 4
-    - <opening> [住/工作/生活/学习] [在 <place>] [了?] [<duration>] $ → 2 1 3 4
-    - <opening> not-before(… <person> 在 | 写/画/发/寄/照/种/生活/离开/用/花 | <not-doing> | … 把/被/是/有/<not-doing>/<placing> … 在) [<doing> <break> … not-after(<listed-verb>/<action>/就/都/也/还/不/正/现/实/存/所/站/躺 not-after(<intransitive>))] [在 not-before(这/那/哪) <place>] 。 → 2 1
+    - <opening> [住/工作/生活/学习/待] [在 <place>] [了?] [<duration>] $ → 2 1 3 4
+    - <opening> not-before(… <person> 在 | 写/画/发/寄/照/种/生活/离开/用/花 | <not-doing> | … 把/被/是/有/<not-doing>/<placing> … 在) [<doing> <break> … not-after(<listed-verb>/<action>/就/都/也/还/不/应/该/会/能/要/正/现/实/存/所/站/躺 not-after(<intransitive>))] [在 not-before(这/那/哪) <place>] 。 → 2 1
   mends:
     我学习汉语在北京。: 我在北京学习汉语。
     他写作业在教室里。: 他在教室里写作业。
@@ -1159,8 +1186,8 @@ phrase-first:
     zh: “跟……”“对……”“离……”“为……”和表示方式的词语（坐车、用筷子、热情地）放在动词或形容词前面。
     en: Phrases with 跟, 对, 离 or 为, and words for the means or the manner, come before the verb or adjective.
   patterns:
-    - <opening> not-before(<verb> 了/过? <person> | 找/等/见/接/教/认识/遇到/见到/看望) [<predicate>/去/玩/玩儿 not-after(<person>)] [跟/和 <people> 一起?] <end> → 2 1
-    - <opening> [<going>/<predicate> | 上班/上学/回家/回国] not-before(坐 <vehicle> after(电梯)) [坐/骑/开 <vehicle> | 走路/打车] after(去/来/回/到/上班/上学 …) not-after(站/场 坐/骑/开 <vehicle> | 站/场 打车 | 公园/操场/广场 …) $ → 2 1
+    - <opening> not-before(<verb> 了/过? <person> | 找/等/见/接/教/认识/遇到/见到/看望/吸引/包括/需要/离开) [<predicate>/去/玩/玩儿 not-after(<person>)] [跟/和 <people> 一起?] <end> → 2 1
+    - <opening> [<going>/<predicate> | 上班/上学/回家/回国] not-before(坐 <vehicle> after(电梯)) [坐/骑/开 <vehicle> | 走路/打车] after(去/来/回/到/上班/上学/回家/回国/出去/旅行/旅游 …) not-after(站/场 坐/骑/开 <vehicle> | 站/场 打车 | 公园/操场/广场 …) $ → 2 1
     - <opening> [吃饭/写字 | 吃/写/说 <thing>] [用 筷子/毛笔/铅笔/刀叉/<language>] 。 → 2 1
     - "[<degree>/不/不太 远/近] not-after(不远) [离 <place>] $ → 2 1"
     - <noun>/<pronoun>/<intransitive>/都/也/们 [<degree>/不 好/热情/友好/严格/满意/重要/有用/有帮助/有好处/感兴趣/关心/照顾/客气/了解 | 有好处/有帮助/有坏处/没有好处] [对 <nominal>] $ → 2 1
@@ -1194,14 +1221,14 @@ adverb-order:
     zh: “也”“都”“就”“常常”“先”“多”等状语放在主语后面、动词前面。“也”在“都”的前面，“也”“还”在“不”的前面。
     en: Adverbs like 也, 都, 就, 常常, 先 and 多 come after the subject and before the verb. 也 comes before 都, and 也 and 还 before 不.
   patterns:
-    - ^ <linker>? [也/都] not-before(有) [<person>] not-before(们/的/<noun>) <adverb>/<modal>/<degree>/<action>/是/有/在/觉得 → 2 1
+    - ^ <linker>? [也/都] not-before(有/很多/许多/不少) [<person>] not-before(们/的/<noun>) <adverb>/<modal>/<degree>/<action>/是/有/在/觉得 → 2 1
     - ^ [最/很/非常/已经/一起] [<pronoun>] <feeling>/<action> → 2 1
     - 如果/要是/只要/只有/一/既然/的话 … ， [就/才] [<pronoun>] <modal>/不/<action> → 2 1
     - <person> [都] [也] <break> → 2 1
     - <person> [不/没] [也/还] not-before(是 这样/那样/一样/如此 | …… 吗/么/嘛/？/！) 是/<feeling>/<action>/<modal> → 2 1
     - <opening> not-after(喜欢/爱/<modal>/<degree>) [<wish>? <predicate> | <degree>? <feeling> <object>/<person>/<predicate>] [也/常常/经常/已经] $ → 2 1
     - <opening> [<feeling> <object>/<person>/<predicate>] [很多/非常/很] 。 → 很 1
-    - (应该/要/得/请/必须/可以 | 让/叫/建议 <person>) [<intransitive> | <doing> <thing>/<listed-noun>?] [多] ，/。 → 2 1
+    - (应该/要/得/请/必须/可以 | 让/叫/建议 <person>) [<intransitive> | <doing> <thing>/<listed-noun>?] not-after(过/得/太/很) [多] ，/。 → 2 1
     - <opening> [<predicate>/走/去/吃/说] [先] 吧? $ → 2 1
     - (<opening> | ，) not-after(<degree>/不) [吃/喝/用/看/说/听/穿/开/玩] [多/少] <thing>/<listed-noun> $ not-before(？) after(应该/该/要/可以/得/必须 ……) → 2 1
     - (应该/要/得/请/必须/可以 | 让/叫/建议 <person>) [吃/喝/穿/看/买/放] [<thing>] [多/少] [一点/一点儿/一些] $ → 3 1 4 2
@@ -1210,6 +1237,8 @@ adverb-order:
     - <opening> [<feeling>] [很/非常] not-before(多/少/久/<adjective>) <object>/<person> $ → 2 1
     - <opening> [<action>/要/花/用 了?] [<duration>/<times>] [大概/差不多/一共] (就 | $) → 3 1 2
     - 应该/要/必须 [说/听/读/写/看/练] [多] 、/，/。 → 2 1
+    - <quality>/得/我/他/她 [不 好/高兴/方便/舒服 | <quality> | 有兴趣/有意思] [很/非常] $ not-after(得 很/非常 | 比 …) → 2 1
+    - <opening> [<verb> <object>/<person> | <intransitive>] [很? <manner> 地] $ → 2 1
   mends:
     都我们是留学生。: 我们都是留学生。
     最我喜欢的菜是饺子。: 我最喜欢的菜是饺子。
@@ -1227,6 +1256,8 @@ adverb-order:
     我喜欢很中国菜。: 我很喜欢中国菜。
     我们走了十分钟大概。: 我们大概走了十分钟。
     我们应该说多。: 我们应该多说。
+    我考得不好很。: 我考得很不好。
+    他回答问题认真地。: 他认真地回答问题。
   leaves:
     - 你不也喜欢喝酒吗？
     - 就我们两个人去。
@@ -1332,6 +1363,7 @@ locative:
     - 在 [上/上面/上边/下面/下边/里/里面/里边/旁边/前面/前边/后面/后边/对面] [<furniture>/<container>/学校/图书馆/银行/教室] 。 → 2 1
     - ^ <linker>? <time>? 我/他/她 (<time> <adverb>? | <frequency>) [] not-before(家/大学/中学/小学/高中/网上/路上/这/那/哪) <site> 里? <activity> $ → 在
     - <opening> [在] 去/回 <place> not-after(路上/途中) $ →
+    - <person> <adverb>? 住/坐/站/躺 [] (<furniture>/<container> <locative> | <person> 的? 旁边/前面/后面/对面) $ → 在
   mends:
     你的书在桌子。: 你的书在桌子上。
     手机在书包。: 手机在书包里。
@@ -1339,6 +1371,7 @@ locative:
     猫在下面桌子。: 猫在桌子下面。
     我常常图书馆看书。: 我常常在图书馆看书。
     我明天在去北京。: 我明天去北京。
+    他坐椅子上。: 他坐在椅子上。
   leaves:
     - 书在桌子上。
 
@@ -1351,7 +1384,7 @@ ba-order:
     zh: “不”“没”“想”“应该”等放在“把”“被”的前面。
     en: Words like 不, 没, 想 and 应该 come before 把 or 被.
   patterns:
-    - not-after(<digit>/这/那/不/没) [把 (<object> | <person>/它)] [不? 想/应该/能/可以/会/愿意/要 | 还? 没有/没 | 别/不要/必须/已经/不] not-after(化学能/电能/热能/动能/太阳能/功能/技能/可能/思想/理想/梦想/需要/机会/社会) <action>/<listed-verb>/<placing>/关/弄/还/交/搬 not-before(… 的/当/看作/视为/作为) → 2 1
+    - not-after(<digit>/这/那/不/没/<modal>) [把 (<object> | <person>/它)] [不? 想/应该/能/可以/会/愿意/要 | 还? 没有/没 | 别/不要/必须/已经/不] not-after(化学能/电能/热能/动能/太阳能/功能/技能/可能/思想/理想/梦想/需要/机会/社会) <action>/<listed-verb>/<placing>/关/弄/还/交/搬 not-before(… 的/当/看作/视为/作为) → 2 1
     - "[被 <person>/<thing>] [没/没有/已经] <action>/<listed-verb>/偷/弄/骗/骂 not-before(… 的) → 2 1"
   mends:
     我把作业没做完。: 我没把作业做完。
@@ -1377,6 +1410,7 @@ ba-verb:
     - 把 <object> 打扫/收拾 [] $ → 干净
     - 把 <person>/<object> (送/带/搬/拿/寄 before(了) | 接/送/搬 not-before(回/进/出/上/下/家/人)) [] 了? <place>/城里 $ → 到
     - <start> <time>/<linker>? <nominal> 被 <person>/人 批评/骂/骗/偷/偷走/拿走/借走/弄坏 [] ， → 了
+    - 把 <object> 打碎/打破/弄坏/弄丢/弄脏/摔坏/丢失 [] $ not-after(想/要/会/能/怕/别/容易/以免/可以 ……) → 了
   mends:
     我把作业做。: 我把作业做完。
     请把门关。: 请把门关上。
@@ -1389,6 +1423,7 @@ ba-verb:
     我把房间打扫。: 我把房间打扫干净。
     她把我送了宾馆。: 她把我送到了宾馆。
     昨天我被老师批评，心里很难过。: 昨天我被老师批评了，心里很难过。
+    他把杯子打碎。: 他把杯子打碎了。
   leaves:
     - 他把咖啡喝完了。
 
@@ -1399,11 +1434,11 @@ ba-needed:
     zh: 说把某物放到某处、交给某人或变成别的，要用“把”。“喜欢”“知道”“看见”等动词不改变事物，不能用“把”。
     en: Putting a thing somewhere, passing it on or turning it into another needs 把. Verbs like 喜欢, 知道 and 看见 do nothing to their object, so they cannot take 把.
   patterns:
-    - (<opening> | 请/帮 <pronoun>?) [<placing>/搬] [not-before(<quantity> not-after(这/那 <measure>)) <object>] 在/到 not-before(哪) <place> 了? $ → 把 2 1
+    - (<opening> | 请/帮 <pronoun>?) not-before(搬家/停车/存钱/留学/放假/放学/挂号) [<placing>/搬] [not-before(<quantity> not-after(这/那 <measure>)) <object>] 在/到 not-before(哪) <place> 了? $ → 把 2 1
     - <opening> [把] [<object>/<person>] [喜欢/知道/认识/看见/听见/听懂/爱/有/记得/觉得/希望] 了? $ → 3 2
     - (<opening> | 请 <pronoun>?) [翻译/换] [了?] [<object>] 成 <language>/人民币/美元 了? $ → 把 3 1
     - <opening> [介绍] [<person>] 给 <person> $ → 把 2 1
-    - (<opening> | 帮 <pronoun>) [<placing>/搬] [了] [not-before(<quantity> not-after(这/那 <measure>)) <object>] [在/到] not-before(哪) <place> $ → 把 3 1 4 2
+    - (<opening> | 帮 <pronoun>) [<placing>/搬] [了] not-before(家) [not-before(<quantity> not-after(这/那 <measure>)) <object>] [在/到] not-before(哪) <place> $ → 把 3 1 4 2
   mends:
     我放书在桌子上。: 我把书放在桌子上。
     我把这件事知道了。: 我知道这件事了。
@@ -1411,6 +1446,7 @@ ba-needed:
     我想介绍他给你们。: 我想把他介绍给你们。
     我忘了雨伞在车上。: 我把雨伞忘在了车上。
   leaves:
+    - 我们搬家到上海了。
     - 我放了一本书在桌子上。
 
 # Aspect
@@ -1444,7 +1480,7 @@ habit-le:
     - 正在 <action> [了] <object> →
     - 正在 <predicate> [了] 。 →
     - <person> <time>? 很? 想/打算/希望 <doing>/去 [了] <object>/<place> 。 →
-    - <person> 觉得/认为/以为/希望/打算 [了] <hanzi> →
+    - <person> 觉得/认为/以为/希望/打算 [了] not-before(解/不起) <hanzi> →
   mends:
     我常常看了电影。: 我常常看电影。
     他以前经常迟到了。: 他以前经常迟到。
@@ -1467,12 +1503,14 @@ zhe-guo:
     - 从来 没 有? <doing>/去/见/来 [了] → 过
     - 从来 没 有? 去/吃/见/坐/来/学/喝 [] not-before(过 | … 过) <object>/<place> $ → 过
     - <doing>/去/见/来 过 [了] <object> not-before(的) $ after(以前/曾经/小时候/年轻的时候 …) →
+    - <action> [了] 过 <object>/<place> not-after(过 <hanzi>+ after(过程/过去/过年/过期/过道/过生日)) not-before(的) after(去/吃/看/学/见/来 了 过 …) →
   mends:
     他躺着在床上。: 他躺在床上。
     墙上挂在一幅画。: 墙上挂着一幅画。
     我从来没吃了烤鸭。: 我从来没吃过烤鸭。
     我从来没去上海。: 我从来没去过上海。
     我以前学过了法语。: 我以前学过法语。
+    我去了过上海。: 我去过上海。
   leaves:
     - 他躺着在看书。
 
@@ -1526,7 +1564,7 @@ every:
     zh: 主语有“每”“所有”时，动词前一般要用“都”。
     en: When the subject has 每 (every) or 所有 (all), the verb usually takes 都.
   patterns:
-    - ^ <linker>? 几乎? (每 一? 个/位 <role>/人 | 所有 的? <role>/人) [] not-before(…… 都) (喜欢/很/应该/知道/对/有 not-before(<number>/自己/多)) → 都
+    - ^ <linker>? not-after(如果/要是) 几乎? (每 一? 个/位 <role>/人 | 所有 的? <role>/人) [] not-before(…… 都) (喜欢/很/应该/知道/对/有 not-before(<number>/自己/多 | … 权)) → 都
   mends:
     每个同学很努力。: 每个同学都很努力。
   leaves:
@@ -1597,7 +1635,7 @@ verb-object:
     - "[做] 了/过? (一个/很多/一些/这个)? 错误 $ → 犯"
     - <opening> [访问/参加] 了/过? <sight> $ → 参观
     - "[参观] 了/过? <person> $ → 看望"
-    - "[增加/增长] 了? (<pronoun> 的)? <language>? 水平 $ → 提高"
+    - "[增加/增长] 了? (<pronoun> 的 <language>? | <language>) 水平 $ → 提高"
     - "[带] 着/上 (<count> <measure>/副)? <modifier>? 帽子/眼镜/手套/口罩 $ after(头上/脸上/手上/他/她 <adverb>? 带 着 …) → 戴"
   mends:
     她穿着一顶帽子。: 她戴着一顶帽子。
@@ -1625,8 +1663,8 @@ look-alikes:
     zh: 有些字只差一两笔，要看清楚：己和已，候和侯，末和未，情和请，师和帅。
     en: Some characters differ by only a stroke or two, such as 己 and 已, 候 and 侯, 末 and 未, 情 and 请, or 师 and 帅.
   patterns:
-    - 时/小时/有时/气/问 [侯] → 候
-    - 自 [已] → 己
+    - 时/小时/有时/气 [侯] → 候
+    - <pronoun> 自 [已] → 己
     - not-after(自/知/而/异) [己] 经 → 已
     - 周 [未] not-after(<digit> 周 未) → 末
     - 事/心/热/感/爱 [请] ($ | 很/非常/地/的/都/也) → 情
@@ -1639,6 +1677,7 @@ look-alikes:
     这件事请很难。: 这件事情很难。
     他是我的老帅。: 他是我的老师。
   leaves:
+    - 他激动得不能自已。
     - 他一周未归。
     - 有事请给我打电话。
 
