@@ -6,12 +6,15 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from zhupi.cli import display
 from zhupi.errors import DISK_FULL, ZhupiError, first_line
-from zhupi.pipeline.engines import Engine
-from zhupi.pipeline.run import Run
 from zhupi.storage.temporary import disk_of, lacks_temporary_folder, no_temporary_space
+
+if TYPE_CHECKING:
+    from zhupi.pipeline.engines import Engine
+    from zhupi.pipeline.run import Run
 
 
 @contextmanager
@@ -58,11 +61,12 @@ def _fail(program: str, message: str, code: int) -> int:
     return code
 
 
-def print_report(name: str, engine: Engine, make: Callable[[Run], str]) -> int:
+def print_report(name: str, engine: "Engine", make: Callable[["Run"], str]) -> int:
     """Print the report that `make` returns after running its pipelines on `engine`, for the job `name`.
 
     Returns the exit code, as `exit_code_of` does.
     """
+    from zhupi.pipeline.run import Run
 
     def work() -> None:
         with display.progress() as progress:

@@ -16,7 +16,7 @@ from zhupi.models.memo import Memo
 
 Sentence = tuple[str, ...]
 _REMEMBERED = 10_000
-"""The number of sentences whose predictions are kept, which take about 30 MB."""
+"""The number of sentences whose predictions are kept, which take a few megabytes."""
 
 
 class Network(Protocol):
@@ -36,21 +36,25 @@ class Predictor:
     """Makes the decoder's predictions with `network`. It batches sentences by length, and caches them."""
 
     def __init__(self, network: Network) -> None:
-        self._network, self._memo = network, Memo[tuple[Sentence, float, bool], Prediction](_REMEMBERED)
+        self._network, self._memo = network, Memo[str, Prediction](_REMEMBERED)
 
     def __call__(
         self, sentences: Sequence[Sentence], keep_bias: float, spelling_only: bool = False
     ) -> list[Prediction]:
         """See `Predict`."""
+        # Unlike a tuple of tokens, a string is small and keeps its hash. No token holds a space.
+        mode = f"{keep_bias} {spelling_only} "
+        keys = [mode + " ".join(sentence) for sentence in sentences]
+        by_key = dict(zip(keys, sentences, strict=True))
 
-        def predict(keys: list[tuple[Sentence, float, bool]]) -> list[Prediction]:
-            new = [key[0] for key in keys]
+        def predict(unknown: list[str]) -> list[Prediction]:
+            new = [by_key[key] for key in unknown]
             order = np.argsort(list(map(len, new)), kind="stable")
             work = partial(self._predict, keep_bias=keep_bias, spelling_only=spelling_only)
             found = list(self._network.batches.map(work, [new[index] for index in order.tolist()]))
             return [found[index] for index in order.argsort().tolist()]
 
-        return self._memo.get([(sentence, keep_bias, spelling_only) for sentence in sentences], predict)
+        return self._memo.get(keys, predict)
 
     def _predict(self, batch: Sequence[Sentence], keep_bias: float, spelling_only: bool) -> list[Prediction]:
         if spelling_only:

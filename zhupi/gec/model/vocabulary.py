@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,7 +31,9 @@ class Vocabulary:
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
         self._ids: dict[str, int] = tokenizer.get_vocab()
-        self._characters = {piece: number for piece, number in self._ids.items() if len(piece) == 1}
+        characters = {ord(piece): number for piece, number in self._ids.items() if len(piece) == 1}
+        self._by_code = np.full(max(characters, default=0) + 2, -1, np.int32)
+        self._by_code[list(characters)] = list(characters.values())
         self._special = set(tokenizer.all_special_ids)
         self._unknown = (tokenizer.unk_token_id,)
         self.pieces = lru_cache(maxsize=1 << 16)(self._pieces)
@@ -47,7 +49,7 @@ class Vocabulary:
     def encode(self, sentences: Sequence[Sequence[str]], shape: Architecture) -> Encoded:
         """Return the padded batch for `sentences`, each between the start and end ids of `shape`."""
         tokens = list(chain.from_iterable(sentences))
-        ids = np.fromiter(map(self._characters.get, tokens, repeat(-1)), np.int64, len(tokens))
+        ids = self._character_ids(tokens)
         lengths, firsts = np.fromiter(map(len, sentences), np.int64), np.ones(len(tokens), np.bool_)
         # Nearly every token is one character with an id of its own. Only the others take Python's time.
         if others := np.flatnonzero(ids < 0).tolist():
@@ -67,6 +69,16 @@ class Vocabulary:
         if shape.end_id is not None:
             input_ids[np.arange(len(ends)), ends - 1] = shape.end_id
         return Encoded(input_ids, (columns < ends[:, None]).astype(np.int64), tagged)
+
+    def _character_ids(self, tokens: list[str]) -> NDArray[np.int64]:
+        """The id of each token that is one character of the vocabulary, and -1 for the others."""
+        text = "".join(tokens)
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+        ids = self._by_code.take(codes, mode="clip").astype(np.int64)
+        if len(text) == len(tokens):
+            return ids
+        sizes = np.fromiter(map(len, tokens), np.int64, len(tokens))
+        return np.where(sizes == 1, ids[sizes.cumsum() - 1], -1)
 
     def _pieces(self, token: str) -> tuple[int, ...]:
         for form in (token, _STAND_INS.get(token, token), unicodedata.normalize("NFKC", token).lower()):
