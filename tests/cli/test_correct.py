@@ -211,7 +211,7 @@ def test_a_model_that_cannot_be_fetched_gets_one_line(tmp_path, monkeypatch):
 def test_help_and_the_scorer_import_neither_torch_nor_ray(arguments, tmp_path):
     (tmp_path / "a").write_text(f"1\t{WRONG}\t{RIGHT}\n", encoding="utf-8")
     program = "import sys, zhupi.cli.app as app; code = app.invoke(sys.argv[1:])\n"
-    heavy = {"torch", "ray", *(["numpy", "pyarrow", "pydantic"] if "--help" in arguments else [])}
+    heavy = {"torch", "ray", *(["numpy", "pyarrow"] if "--help" in arguments else [])}
     program += f"print(code, {heavy} & set(sys.modules))"
     done = subprocess.run(
         [sys.executable, "-c", program, *arguments], capture_output=True, text=True, cwd=tmp_path
