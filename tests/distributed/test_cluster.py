@@ -28,7 +28,7 @@ def is_alive(process):
     [
         (None, None),
         ("gcs_server", signal.SIGINT),
-        ("StageActor", signal.SIGTERM),
+        ("ShardActor", signal.SIGTERM),
         ("RayTrainWorker", signal.SIGINT),
     ],
 )

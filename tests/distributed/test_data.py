@@ -61,7 +61,9 @@ def test_preparing_on_ray_equals_preparing_in_process(shared_ray, tmp_path, monk
     whole, table = prepare(settings, Context(Engine("local"))), read_prepared(settings.output)
     monkeypatch.setattr(sections, "SECTION_BYTES", 4000)
     monkeypatch.setattr(shuffle, "PARTITION_ROWS", 150)
-    assert prepare(settings, Context(Engine("ray"))) == whole and read_prepared(settings.output) == table
+    sharded = prepare(settings, Context(Engine("ray")))
+    assert len(sharded.pop("checksums")) > len(whole.pop("checksums"))
+    assert sharded == whole and read_prepared(settings.output) == table
     assert whole["rows"] > 350 and whole["sentences_dropped"]["duplicate"] == 70
 
 
