@@ -56,12 +56,13 @@ because:
     zh: “因为”“由于”说原因，后一句用“所以”说结果。
     en: After 因为 or 由于 (because), the result comes with 所以.
   patterns:
-    - <start> <time>? <nominal>? 因为/由于 not-before(…… 所以/因此/虽/尽管/本来/如果 | … 就/才/而/还是/等) … ， [但是/可是] not-before(… 是) … 。 → 所以
+    - <start> <time>? <nominal>? 因为/由于 not-before(…… 所以/因此/虽/尽管/本来/如果 | … 就/才/而/还是/等) … ， [但是/可是] not-before(… 是/也/还/却/仍) … 。 → 所以
     - ， 可是/但是/不过 因为 not-before(…… 所以/因此/虽/尽管/本来/如果 | … 就/才/而) … ， [但是/可是] … 。 → 所以
   mends:
     因为他病了，但是没来上课。: 因为他病了，所以没来上课。
     我想去，可是因为下雨，但是没去。: 我想去，可是因为下雨，所以没去。
   leaves:
+    - 因为这不是大错，可是也不能不改。
     - 因为我想去，但是没有钱，所以没去。
     - 我没去，因为下雨了，但是他去了。
 
@@ -91,12 +92,13 @@ if:
   patterns:
     - ^ <linker>? <nominal>? 如果/要是/假如/既然/只要 not-before(… 就/因为 | …… 所以 … 所以) … ， [所以/但是] <nominal>? 就 →
     - ^ <linker>? <nominal>? 如果/要是/假如/既然/只要 not-before(… 就/因为 | …… 所以 … 所以) … ， [所以] [<person>] → 2 就
-    - ^ <linker>? <nominal>? 如果/要是/假如/既然/只要 not-before(… 就/因为 | …… 所以 … 所以) … ， [所以] → 就
+    - ^ <linker>? <nominal>? 如果/要是/假如/既然/只要 not-before(… 就/因为 | …… 所以 … 所以) … ， [所以] before(<modal>/不/很/没/请/<action>) not-before(可以 看/说/知道) → 就
   mends:
     如果明天下雨，所以我不去。: 如果明天下雨，我就不去。
     要是你不舒服，所以别去了。: 要是你不舒服，就别去了。
     既然你来了，所以我们就开始吧。: 既然你来了，我们就开始吧。
   leaves:
+    - 他担心如果没人管孩子会学坏，所以父母很少出门。
     - 如果下雨就不能去，所以我很担心。
 
 as-long-as:
@@ -106,9 +108,11 @@ as-long-as:
     zh: “只要”表示有这个条件就够了，和“就”搭配。“才”和“只有”搭配。
     en: 只要 (as long as) goes with 就. 才 goes with 只有 (only if).
   patterns:
-    - not-after(不) 只要 not-before(… 就/便 | …… 只有/这样/那样/就) … ，? <nominal>? [才] 一定? <modal>/<verb>/有/行 → 就
+    - not-after(不) [只要] not-before(… 就/便 | …… 只有/这样/那样/就) … ，? <nominal>? 才 能/会 → 只有
+    - not-after(不) 只要 not-before(… 就/便 | …… 只有/这样/那样/就) … ，? <nominal>? [才] not-before(能/会) 一定? <modal>/<verb>/有/行 → 就
   mends:
-    只要你努力，才能学好汉语。: 只要你努力，就能学好汉语。
+    只要你努力，才能学好汉语。: 只有你努力，才能学好汉语。
+    只要有护照，才可以办卡。: 只要有护照，就可以办卡。
   leaves:
     - 只要有人帮忙就行，这样才能按时做完。
 
@@ -119,12 +123,13 @@ only-if:
     zh: “只有”“除非”表示必要的条件，和“才”搭配。“就”和“只要”搭配。
     en: 只有 and 除非 (only if) go with 才. 就 goes with 只要 (as long as).
   patterns:
-    - (^ <linker>? (<person> <break>)? | 认为/觉得/相信/知道/说/明白) 只有 not-before(<number> | …… 才/只要/如果) … ，? <nominal>? [就] 能/会/可以 → 才
+    - (^ <linker>? (<person> <break>)? | 认为/觉得/相信/知道/说/明白) 只有 not-before(<number> | …… 才/只要/如果) … ，? <nominal>? [就] 能/会/可以 not-before($) → 才
     - 除非 not-before(…… 才/否则/不然) … ， <person>? [就] 会/能/可以 → 才
   mends:
     只有多练习，就能说得流利。: 只有多练习，才能说得流利。
     除非下雨，我就会坐车。: 除非下雨，我才会坐车。
   leaves:
+    - 这次不用考试，只有一篇作文就可以。
     - 只有十块钱，就能买两个。
 
 no-matter:
@@ -134,7 +139,7 @@ no-matter:
     zh: “无论”“不管”表示条件变了结果也不变，后一句用“都”或“也”。
     en: After 无论 or 不管 (no matter), the second clause has 都 or 也.
   patterns:
-    - ^ <linker>? <person>? 无论/不管/不论 not-before(…… 都/也/总/只要/如果 | 怎么说/怎样/如何/怎么样) … ， (<nominal> (和 <nominal>)?)? [就/才] not-before(是 <person>/要/不/想 | 算/像/此) <modal>/<action>/<verb>/<feeling>/<adverb>/是/很 → 都
+    - ^ <linker>? <person>? 无论/不管/不论 not-before(…… 都/也/总/只要/如果 | 怎么说/怎样/如何/怎么样) … ， (<nominal> (和 <nominal>)?)? [就/才] not-before(是 <person>/要/不/想 | 算/像/此/是/一定) <modal>/<action>/<verb>/<feeling>/<adverb>/是/很 → 都
     - ^ <linker>? 无论/不管/不论 … ， [但是/可是/所以] <nominal>? 都/也 →
     - ^ <linker>? 无论/不管/不论 not-before(…… 都/也/总/还/只/就/一定/反正 | 怎么说/怎样/如何/怎么样) … 多/多么/什么/哪儿/怎么样/<a-not-a> … ， <pronoun> [] 要/会/不/坚持/喜欢/去 → 都
   mends:
@@ -181,14 +186,15 @@ he-clauses:
     zh: “和”一般连接名词。连接句子或两个谓语时，用“也”“还”，或者不用连词。
     en: 和 joins nouns. Where English joins clauses with “and”, Chinese has 也, 还 or no word at all.
   patterns:
-    - <degree> <quality> [和] <degree> <adjective> $ → ，也
+    - <degree> <quality> [和] <degree> <adjective> $ → 也
     - <opening> <predicate> ， [和] <pronoun> 也/还/很 →
-    - not-after(一边 … | ， …) ， [和] not-before(<noun> | … 的/一样/一起/比) <degree>/<modal>/<action>/<intransitive> → 也
+    - not-after(一边 … | ， …) ， [和] not-before(<noun> | … 的/一样/一起/比) <degree>/<modal> → 也
   mends:
-    她很漂亮和很聪明。: 她很漂亮，也很聪明。
+    她很漂亮和很聪明。: 她很漂亮也很聪明。
     我学习汉语，和他也学习汉语。: 我学习汉语，他也学习汉语。
     他会说英语，和会说日语。: 他会说英语，也会说日语。
   leaves:
+    - 下个月有考试，和实习。
     - 他常常回家，和父母一起吃饭。
 
 both-and:
@@ -271,15 +277,16 @@ bi-degree:
     zh: “比”字句不用“很”“非常”“太”“最”“极了”。可以在形容词前用“更”，或者在后面加“多了”“得多”，两种方法只用一种。
     en: A comparison with 比 takes no 很, 非常, 太, 最 or 极了. Put either 更 before the adjective, or 多了 or 得多 after it.
   patterns:
-    - 比 <break> not-before(起/如) … [太] [not-before(多/少) <adjective>] [了] $ → 2 多了
+    - 比 <break> not-before(起/如/较) … not-after(、) [太] [not-before(多/少) <adjective>] [了] $ → 2 多了
     - 比 <nominal> (<action> 得)? [<degree>] not-before(多 <adjective>/<noun>) <adjective>/<feeling> →
-    - 比 <break> not-before(起/如/<degree>) … not-after(<quality>/出/了/得/是/不/要/<listed-verb> not-after(<intransitive>)) [<degree>] not-before(多/少) <adjective> (了/多了/得多/一点儿/一些)? $ →
-    - 比 <nominal> <adjective> [极了/得很] $ → 多了
-    - 比 <nominal> <quality> [得] 很多 $ →
+    - 比 <break> not-before(起/如/较/<degree>) … not-after(<quality> 还 | <quality>/出/了/得/是/不/要/<listed-verb> not-after(<intransitive>)) [<degree>] not-before(多/少) <adjective> (了/多了/得多/一点儿/一些)? $ →
+    - 比 <nominal> <adjective> [极了] $ → 多了
+    - 比 <nominal> <quality> 得 [很] 多 $ →
     - 比 <nominal> not-after(<adjective>) [很/非常] 多/少 $ →
     - 比 <nominal> [最] <adjective> $ → 更
     - 比 <nominal> <adjective> [很/非常] $ → 多了
     - 比 … [更] <adjective> 得多/多了/很多 $ →
+    - 比 <nominal> <adjective> [得很] $ → 得多
   mends:
     哥哥比我很高。: 哥哥比我高。
     今天比昨天太冷了。: 今天比昨天冷多了。
@@ -289,8 +296,10 @@ bi-degree:
     他比我们最高。: 他比我们更高。
     中药比西药苦很。: 中药比西药苦多了。
     他比以前更胖得多。: 他比以前胖得多。
-    汉字比拼音难得很多。: 汉字比拼音难很多。
+    汉字比拼音难得很多。: 汉字比拼音难得多。
+    今天比昨天冷得很。: 今天比昨天冷得多。
   leaves:
+    - 这种树长得比较慢所以价钱很高。
     - 他比我们很多人都努力。
     - 哥哥比我高很多。
     - 这场比赛很精彩。
@@ -303,11 +312,13 @@ bi-amount:
     zh: 相差多少要放在形容词后面：A 比 B + 形容词 + 数量。
     en: The size of the difference follows the adjective. A 比 B + adjective + amount.
   patterns:
-    - 比 <nominal> [有点儿/有一点儿/有点/有一点] [<adjective>] $ → 2 一点儿
+    - 比 <nominal> [有点儿/有一点儿] [<adjective>] $ → 2 一点儿
     - 比 <nominal> 只/还/要/大概? [一点儿/一点/一些/很多/得多 | <number> 岁/厘米/公分/米/公斤/斤/块/块钱/元/度/倍/分钟] [<adjective> 了?] $ → 2 1
+    - 比 <nominal> [有点/有一点] [<adjective>] $ → 2 一点
   mends:
     姐姐比我两岁大。: 姐姐比我大两岁。
     今天比昨天有点儿冷。: 今天比昨天冷一点儿。
+    这个房间比那个有点小。: 这个房间比那个小一点。
   leaves:
     - 姐姐比我大两岁。
 
@@ -387,17 +398,21 @@ double-degree:
   category: word_choice
   name: {zh: 程度词不重复, en: One word of degree is enough}
   explanation:
-    zh: “越来越”“极了”“得很”和“雪白”“干干净净”这样的词已经表示程度，不再加“很”“非常”“太”。
-    en: 越来越, 极了, 得很 and words like 雪白 or 干干净净 already give a degree, so they take no 很, 非常 or 太.
+    zh: “越来越”“极了”“得很”和“雪白”“干干净净”这样的词已经表示程度，不再加“很”“非常”“太”。“越来越”已经表示变化，后面用“多”“高”，不用“增加”“提高”。
+    en: 越来越, 极了, 得很 and words like 雪白 or 干干净净 already give a degree, so they take no 很, 非常 or 太. 越来越 already shows change, so it takes 多 or 高, not 增加 or 提高.
   patterns:
     - 越来越 [<degree>/更/比较] <adjective>/<feeling> →
     - 越 <hanzi> <hanzi>? 越 [很/非常/更] <adjective>/<feeling> →
     - "[很/非常/十分/特别/太] <adjective>/<feeling> 极了/得很/得不得了 →"
-    - "[很/非常/十分/特别] not-before(笔直) <vivid> →"
+    - "[很/非常/十分/特别] not-before(笔直 | <doubled> 的/地 <hanzi>) <vivid> →"
     - "[很/非常] 最/更/太/比较/非常 <break> not-after(非常非常) <adjective>/<feeling> →"
     - 最/更/比较/有点儿/有一点儿 [很/非常/更] <adjective>/<feeling> $ →
     - <adjective> [得很] 极了 →
     - <adjective> 得 [很/非常] 不得了/要命 →
+    - 很/非常/十分/特别 before(<doubled> 的/地 <hanzi>) <hanzi> [<hanzi> <hanzi>] <hanzi> →
+    - not-after(率/量/水准/水平/要求/寿命 …) 越来越 [增加] 了? $ → 多
+    - 越来越 [减少] 了? $ → 少
+    - 越来越 [提高] 了? $ → 高
   mends:
     天气越来越很冷。: 天气越来越冷。
     雨越下越很大。: 雨越下越大。
@@ -407,6 +422,10 @@ double-degree:
     今天比较很冷。: 今天比较冷。
     冬天冷得很极了。: 冬天冷极了。
     我紧张得很不得了。: 我紧张得不得了。
+    她有一间很干干净净的房间。: 她有一间很干净的房间。
+    来旅游的人越来越增加。: 来旅游的人越来越多。
+    河里的鱼越来越减少了。: 河里的鱼越来越少了。
+    她的水平越来越提高。: 她的水平越来越高。
   leaves:
     - 我非常非常高兴。
 
@@ -443,7 +462,7 @@ adjective-predicate:
     zh: 形容词可以直接作谓语，一般前面用“很”，不用“是”。说年龄也不用“是”或“有”。
     en: An adjective is a predicate by itself, usually with 很 and without 是. An age needs no 是 or 有 either.
   patterns:
-    - ^ <linker>? <time>? <nominal> <time>? 也/都? <break> [是] <break> 很/非常/十分/特别 not-before(多/少) <adjective> $ not-before(…… <contrast>/就是 | ？) →
+    - ^ <linker>? <time>? <nominal> <time>? 也/都? <break> [是] <break> 很/非常/十分/特别 not-before(多/少/<verdict>) <adjective> $ not-before(…… <contrast>/就是 | ？) →
     - ^ <linker>? <time>? <person>/天气 <time>? [是] not-before(多/少/老/小/大/新/好/标准) <quality> 。 → 很
     - ^ <person> 今年/现在 [是/有] <number> 岁 $ →
     - ^ 我 [是/有] <number> 岁 $ →
@@ -465,7 +484,7 @@ mei-you:
     zh: “有”的否定是“没有”，不说“不有”。
     en: The negative of 有 is 没有, never 不有.
   patterns:
-    - not-after(无/莫/岂/何/不/能/得/可/要/非/绝/决/没有 | 没有 …) [不] 有 not-before(的 | <hanzi> 吗) → 没
+    - not-after(无/莫/岂/何/不/能/得/可/要/非/绝/决/没有 | 没有 …) [不] 有 not-before(的/益/利/害/趣/名/用/些 | <hanzi> 吗) → 没
     - 有 [不] 有 → 没
   mends:
     我不有时间。: 我没有时间。
@@ -480,11 +499,11 @@ mei-past:
     zh: 说动作没有发生、没有完成或没有经历过，用“没（有）”，不用“不”。
     en: To say that something did not happen, is not finished or was never done, use 没(有), not 不.
   patterns:
-    - not-after(不/得/能/可/无/岂/是) [不] not-before(想 | …… 吗/么/？) <action>/<intransitive> 过 not-before(来/去/多/于/日子/年/节/分/头/瘾/夜/度) → 没
+    - not-after(不/得/能/可/无/岂/是) [不] not-before(想 | …… 吗/么/？) <action>/<intransitive> 过 not-before(来/去/多/于/了/日子/年/节/分/头/瘾/夜/度) → 没
     - not-after(如果/要是/假如/说 ……) <past-day> <part-of-day>? <person>? <time>? 也/都/还? [不] not-before(…… 就/吗 | … 了 | 想) 去/来/吃/喝/做/写/看/买/带/参加/回/睡/复习/上课/上班/上学/下雨/下雪/起床/洗澡/休息/找到/看见/看到/听懂/完成/打/给/告诉/交/准备 → 没
     - <person>/<thing> 还 [不] <doing>/找/想/睡 完/好/到/懂 <object>? 呢? $ not-before(…… 就/吗/？) → 没
     - not-after(如果/要是/怎么/为什么/若/再 …) 还 [不] 收到/找到/买到/得到/学会/完成/想好/准备好/习惯过 not-before(…… 就/吗/？) → 没
-    - <duration> 都? [不] not-before(见 了) 见面/回家/回国/联系/见/下雨 <person>? 了 $ → 没
+    - <duration> 都? [不] not-before(见 了/你) 见面/回家/回国/联系/见/下雨 <person>? 了 $ → 没
     - <person> [不] 带/穿/吃 <object>/<thing> 就 <predicate>/走/出去 了 → 没
     - <person>/都/可是/但是 [不] 带 钱包/伞/雨伞/钥匙/护照/钱/手机/课本 ， not-before(…… 就/怎么/会/也/吗) after(了 …… | 昨天/那天 ……) → 没
     - 从来/还/以前 [不] <action> 过 (<object>/<place> | 这么/那么/这样) → 没
@@ -508,7 +527,7 @@ bu-state:
     zh: 否定“是”“喜欢”“知道”“会”等动词、形容词和将来的事，用“不”，不用“没”。
     en: Verbs like 是, 喜欢, 知道 and 会, adjectives and future actions are negated with 不, not 没.
   patterns:
-    - <person>/所以/但是/可是/也/都/还/这/那/永远/一直/从来/一点儿也 [没/没有] not-before(… 过/上/到/多久/几 | <hanzi> <hanzi>? <hanzi>? <hanzi>? 的 not-after(<pronoun> 的) | 可以/会/愿意/应该 … 的) 是/喜欢/知道/认识/会/应该/愿意/可以/想吃/想买/爱 <break> → 不
+    - <person>/所以/但是/可是/也/都/还/这/那/永远/一直/从来/一点儿也 [没/没有] not-before(… 的话 | … 过/上/到/多久/几 | <hanzi> <hanzi>? <hanzi>? <hanzi>? 的 not-after(<pronoun> 的) | 可以/会/愿意/应该 … 的) 是/喜欢/知道/认识/会/应该/愿意/可以/想吃/想买/爱 <break> → 不
     - <noun>/<pronoun>/也/都/并 [没/没有] 很/太? 高兴/漂亮/好吃/好看/贵/便宜/忙/累/冷/热/难/舒服/远/高/大/热闹/方便/干净/好/饿/容易/近/开心/安静/辣 $ not-after(太大/太多/很大/很高/太高/很好/太好) → 不
     - ^ <linker>? <person>? <future-day> <part-of-day>? <person>? [没/没有] 去/来/上课/上班/参加/回家/回国 not-before(…… 就/的/话) → 不
   mends:
@@ -548,7 +567,7 @@ all-not:
     - <person> 连 (<object> | 一 <measure> <noun>) [] 不/没 not-before(… 都/也) <modal>/<action>/有 → 都
     - <person> [不] [一点儿 也/都?] <quality>/<feeling> $ → 2 1
     - <person>/<time>/的时候 (一 <measure> <noun>/话 | 一点儿 <noun>) [] 不/没/没有 not-before(… 都/也) <modal>? <action>/认识/懂/有 了? $ → 也
-    - <break> 连 <break> not-before(… 都/也/还) <nominal>/<activity> [] 不/没 <modal>/<action>/<intransitive>/知道/懂/有 → 都
+    - not-before(连 … 的 <noun>/人 ，) <break> 连 <break> not-before(… 都/也/还) <nominal>/<activity> [] 不/没 <modal>/<action>/<intransitive>/知道/懂/有 → 都
     - <opening> [不/没 (会/能)? <action>/懂] [<object>] [一点儿] $ → 3 2 也 1
   mends:
     他连一个汉字不认识。: 他连一个汉字都不认识。
@@ -570,11 +589,11 @@ liang:
     zh: 量词前表示数量的 2 说“两”，不说“二”。
     en: Before a measure word, two is 两, not 二.
   patterns:
-    - not-after(<digit>/第/至/到/点/东/南/西/北/初/周/星期/礼拜/之/、/其/高/大/老/小/唯/无/期/、) [二] not-before(位/部/家/头/把手/手/台/匹 | 本 以上/院校/大学/线/生) <classifier>/个人/天/岁/周/小时/分钟/种/份/节/门/口人/公斤/公里/句/遍/盒/包/袋/顿/幅/名/趟/盘/束/架 → 两
+    - not-after(徒刑 … | <digit>/第/弟/另/至/到/点/东/南/西/北/初/周/星期/礼拜/之/、/其/高/大/老/小/唯/无/期/、) [二] not-before(位/部/家/头/把手/手/台/匹 | 本 以上/院校/大学/线/生) <classifier>/个人/天/岁/周/小时/分钟/种/份/节/门/口人/公斤/公里/句/遍/盒/包/袋/顿/幅/名/趟/盘/束/架 → 两
     - 了/过/有/<doing>/去/来/住 [二] not-before(年级 | 次 <listed-verb>) 年/次/家/部/套/场/段/台/匹 → 两
     - <part-of-day>/<day>/现在/是/到 [二] 点 not-before(<digit> not-before(<digit>? 分)) → 两
     - <quality> [二] 岁/公斤/厘米 → 两
-    - not-after(<digit>/第/初/高/大/之) [二] (年 没/不/了/多/半/前/以前/以后/后/的时间 | 次 $ | 位 老师/朋友/同学/客人 | 家 <site> | 块钱) → 两
+    - not-after(<digit>/第/初/高/大/之) [二] (年 没/不/了/多/半/前/以前/以后/后/的时间 | not-after(^ 二) 次 $ | 位 老师/朋友/同学/客人 | 家 <site> | 块钱) → 两
   mends:
     我有二个哥哥。: 我有两个哥哥。
     我学了二年汉语。: 我学了两年汉语。
@@ -641,7 +660,7 @@ year-and-day:
     zh: “年”“天”“岁”“分钟”本身就是量词，前面不加“个”。
     en: 年, 天, 岁 and 分钟 are measure words themselves, so they take no 个.
   patterns:
-    - not-after(过/拜/同/第 了? | 第 <digit>) <number>/每 [个] 年/天/岁/分钟 <break> not-before(过/大/然/使/才/生/真/赋/轻/纪/龄/级/代/头/份/度/气/空) →
+    - not-after(过/拜/同/第 了? | 第 <digit>) <number>/每 [个] 年/天/岁/分钟 <break> not-before(不满/过/大/然/使/才/生/真/赋/轻/纪/龄/级/代/头/份/度/气/空) →
   mends:
     我学了三个年汉语。: 我学了三年汉语。
     我每个天都跑步。: 我每天都跑步。
@@ -657,7 +676,7 @@ measure-word:
     en: A measure word stands between a number and a noun, and many nouns have one of their own.
   patterns:
     - <count> [not-before(本/部/篇) <measure-slot>] <modifier>? <ben> <noun-end> → 本
-    - <count> [not-before(张/片/块) <measure-slot>] <modifier>? <zhang> <noun-end> → 张
+    - <count> [not-before(个 卡 | 张/片/块) <measure-slot>] <modifier>? <zhang> <noun-end> → 张
     - <count> [not-before(条/块/片/碗/只 鱼/毛巾/围巾 | 条/封/台) <measure-slot>] <modifier>? not-before(路/街/街道/短信) <tiao> <noun-end> → 条
     - <count> [个/张/件/只/本/座] <modifier>? 路/街 <noun-end> → 条
     - <count> [not-before(件 | 个 <modifier>? 事/事情/行李) <measure-slot>] <modifier>? <jian> <noun-end> → 件
@@ -670,16 +689,16 @@ measure-word:
     - <count> [not-before(双/只/支/把) <measure-slot>] <modifier>? <shuang> <noun-end> → 双
     - <number> [not-before(杯/瓶/碗/片/头/家/间/把/块/支) <measure-slot>] <modifier>? <bei> <noun-end> → 杯
     - <count> [not-before(棵/片) <measure-slot>] <modifier>? <ke> <noun-end> → 棵
-    - <number> [not-before(座/片/间/家/条 <modifier>? 桥/大桥 | 座/片/间) <measure-slot>] <modifier>? <zuo> <noun-end> → 座
+    - <number> [not-before(个 <modifier>? 大楼/高楼 | 座/片/间/家/条 <modifier>? 桥/大桥 | 座/片/间) <measure-slot>] <modifier>? <zuo> <noun-end> → 座
     - <number> [not-before(封/条/个 <modifier>? 邮件/电子邮件 | 封) <measure-slot>] <modifier>? <feng> <noun-end> → 封
-    - <count> [not-before(首/支/篇/部/本) <measure-slot>] <modifier>? <shou> <noun-end> → 首
+    - <count> [not-before(个 <modifier>? 歌曲 | 首/支/篇/部/本) <measure-slot>] <modifier>? <shou> <noun-end> → 首
     - <count> [not-before(篇/本/部) <measure-slot>] <modifier>? <pian> <noun-end> → 篇
     - <count> [not-before(部/个/家) <measure-slot>] <modifier>? <bu> <noun-end> → 部
     - <count> [个/条/头/张/辆/件] <modifier>? <pi> <noun-end> → 匹
     - <number> [个/张/件/匹] not-before(小) <modifier>? <tou> <noun-end> → 头
     - <count> [件/条/张/双/把] <modifier>? <ding> <noun-end> → 顶
     - <number> [个/件/条/本] <modifier>? <duo> <noun-end> → 朵
-    - <count> [本/张/条/辆/双/棵/匹] <modifier>? <listed-place>? <ge>/<role> <noun-end> → 个
+    - <count> [本/张/条/辆/双/棵/匹] not-before(父母/兄弟/姐妹/哥哥) <modifier>? <listed-place>? <ge>/<role> <noun-end> → 个
     - <count> [只/件] <modifier>? <role>/问题 <noun-end> → 个
     - <count> [只/件/条/张/本/把] <modifier>? 饭馆/商店/公司/银行/医院/超市/书店/饭店/餐厅/咖啡馆 <noun-end> → 家
     - <count> [只/件/条/张/本/把] <modifier>? 学校/大学/中学/小学 <noun-end> → 所
@@ -737,6 +756,7 @@ measure-word:
     她有一个大眼睛。: 她有一双大眼睛。
     他送我一条手表。: 他送我一块手表。
   leaves:
+    - 我们住在一个大楼里。
     - 我买了一个书包。
     - 这是一个猫的故事。
     - 我只有一只鞋。
@@ -888,11 +908,13 @@ separable-inside:
     - not-after(的) before(<separable>) [<hanzi>] [<hanzi>] [完] (了/以后/后/之后/就/再 | $) → 1 3 2
     - before(散步散步/聊天聊天/跑步跑步/游泳游泳/帮忙帮忙/见面见面/唱歌唱歌/跳舞跳舞/洗澡洗澡/逛街逛街) [<hanzi>] [<hanzi>] <hanzi> <hanzi> → 1
     - before(<separable>) not-before(说话/做饭/走路/看书/结婚/生气/打球/开车/吃饭) [<hanzi>] [<hanzi>] [起] 来 了? $ → 1 3 2
+    - 从来 没 有? 见 [] 面 $ → 过
   mends:
     我们见面过。: 我们见过面。
     我洗澡完以后就睡觉。: 我洗完澡以后就睡觉。
     我们去散步散步吧。: 我们去散散步吧。
     突然下雨起来了。: 突然下起雨来了。
+    我们从来没见面。: 我们从来没见过面。
   leaves:
     - 我们见面过程很顺利。
 
@@ -973,12 +995,12 @@ verb-copying:
     zh: “得”要紧跟动词。动词带宾语时，要重复动词：说汉语说得很好。
     en: 得 directly follows the verb. If the verb has an object, say the verb again, as in 说汉语说得很好.
   patterns:
-    - not-after(<action>) before(<separable> | 起床) not-before(说话/帮忙) [<hanzi>] [<hanzi>] [得] <degree>/不/不太/比较 <adjective>/不错 $ → 1 2 1 3
+    - not-after(<action>) before(<separable> | 起床) not-before(说话/帮忙/生病/生气) [<hanzi>] [<hanzi>] [得] <degree>/不/不太/比较 <adjective>/不错 $ → 1 2 1 3
     - "[<doing>] [<thing>/<listed-noun>] not-after(<doing>) [得] (<degree>/不/不太/比较 <adjective> | 不错) $ → 1 2 1 3"
     - <opening> [说] [<language>] [的?] <degree>/不/不太 好/快/慢 $ → 1 2 1 得
     - <opening> before(唱歌/跳舞/游泳/跑步/做饭/画画/开车/打球) [<hanzi>] [<hanzi>] [的?] <degree>/不/不太 好/不错/棒 $ → 1 2 1 得
     - <opening> [写/打/踢/弹/做] [汉字/字/篮球/足球/网球/乒乓球/钢琴/吉他/中国菜/菜] <degree>/不/不太 好/不错/棒/漂亮 $ → 1 2 1 得
-    - "[照顾/帮助/教] [<pronoun>] [得] <degree>/那么/这么 <adjective> $ → 1 2 1 3"
+    - "[照顾/教] [<pronoun>] [得] <degree>/那么/这么 <adjective> $ → 1 2 1 3"
   mends:
     他说汉语得很好。: 他说汉语说得很好。
     她唱歌得很好听。: 她唱歌唱得很好听。
@@ -996,14 +1018,16 @@ state-complement:
     zh: 说动作做得怎么样或到了什么程度，“得”紧跟动词或形容词，“不”“很”放在“得”的后面。
     en: To say how something is done, or to what degree, 得 directly follows the verb or adjective. 不 and 很 come after it.
   patterns:
-    - <break> 跑/走/睡/长/过/玩/玩儿/起/来/考/游/跳/飞/笑/哭/变/生活/休息/进步 [的/地] <degree>/不/不太/比较/越来越/更/那么/这么 <result-quality> 了/啊/吗? $ → 得
+    - <break> 跑/走/睡/长/过/玩/玩儿/起/来/考/游/跳/飞/笑/哭/变/生活/休息 [的/地] <degree>/不/不太/比较/越来越/更/那么/这么 <result-quality> 了/啊/吗? $ → 得
     - 说/写/唱/做/学/吃/画/打/踢/开/讲/读/弹/洗/打扫/准备 [的/地] <degree>/不/不太/比较/越来越 快/慢/流利/好/清楚/认真/不错/棒/干净/标准/开心 了? $ → 得
     - <person>/都/也/<time> <break> 跑/睡/长/过/玩/玩儿/起/考/游/写/唱/学 [] <degree>/不太 <result-quality> not-after(多/少) $ → 得
     - <person> <time>? [不] [跑/走/说/写/唱/睡/起/游/做/学/考 得] <result-quality> 。 → 2 1
-    - 累/急/忙/饿/气/疼/冷/热/高兴/激动/感动/紧张/吓/难过/兴奋 [的/地] 差点儿/不得了/要命/要死/不行/说不出/睡不着/连/直/跳了起来/满头 → 得
+    - 累/急/忙/饿/气/疼/冷/热/高兴/激动/感动/紧张/吓/难过/兴奋 [的/地] 差点儿/不得了/要命/要死/不行/说不出/睡不着/连/直/满头 → 得
     - <language>/字/歌/菜/舞/球 说/写/唱/学/做/跳/打/踢 [] 很/非常/不太/真/特别 好/快/慢/流利/清楚/漂亮/不错 $ → 得
     - <opening> [跑/走/说/写/唱/睡/起/游/做/学/考] [<degree>/不 <result-quality>] [得] $ → 1 3 2
     - "[下] [雨/雪] [<degree> 大] $ → 2 下得 3"
+    - <break> 变 [的?] 很/非常/越来越/更加/十分 <adjective> → 得
+    - <adjective> [的/地] 不得了 $ → 得
   mends:
     他跑的很快。: 他跑得很快。
     她写的很认真。: 她写得很认真。
@@ -1013,7 +1037,10 @@ state-complement:
     他汉语说很流利。: 他汉语说得很流利。
     我跑不快得。: 我跑得不快。
     昨天下雪很大。: 昨天雪下得很大。
+    天气变很冷了。: 天气变得很冷了。
+    孩子们开心的不得了。: 孩子们开心得不得了。
   leaves:
+    - 孩子们高兴地跳了起来。
     - 他说的很对。
     - 我买的很便宜。
 
@@ -1025,9 +1052,11 @@ adverbial-de:
     en: A word that says in what manner something is done takes 地 before the verb.
   patterns:
     - <opening>/又/并 <degree>? <manner> not-before(得 想/要/哭/笑/叫/跳/流/大/说不/睡不/吃不 | … 让/使/令) [的/得] not-before(<listed-noun> not-after(学习/工作/生活) | … 是/的) <action>/<intransitive>/<verb>/对/跟/给/向/把/笑/哭/讲/喊/叫/点/放 not-before(态度/精神/方法/时间/不/起来/了起来) → 地
+    - not-after(是/在 | 有/个 …) 逐渐/大大/盲目/好好儿 [的] not-before(<listed-noun> not-after(<listed-verb>/学习) | … 是/的/中/下) <action>/<listed-verb>/变/被/把/向 → 地
   mends:
     她高兴的说：“谢谢！”: 她高兴地说：“谢谢！”
     我们要认真得学习。: 我们要认真地学习。
+    城市逐渐的扩大。: 城市逐渐地扩大。
   leaves:
     - 他们热情的欢迎让我很感动。
     - 他认真的学习态度让人佩服。
@@ -1037,18 +1066,54 @@ attribute-de:
   category: de
   name: {zh: 定语后的“的”, en: 的 after an attribute}
   explanation:
-    zh: “很”“最”加形容词修饰名词时，中间一般要用“的”。
-    en: An adjective with 很 or 最 usually needs 的 before the noun that it describes.
+    zh: “很”“最”加形容词，或者“这样”“那样”修饰名词时，中间一般要用“的”。
+    en: An adjective with 很 or 最 usually needs 的 before the noun that it describes, and so do 这样 and 那样.
   patterns:
     - <count> <classifier>/所 很/非常/特别/十分 not-before(多/少) <quality> [得/地?] <thing>/<role>/<site>/人 $ → 的
     - 是 <nominal>? 最/很/非常 not-before(多/少/好/大/小/高/新/低) <quality> [] <thing>/<role>/<site>/节日/人/事情/季节/运动/经历 $ → 的
     - 是 最 好/大/美 [] 季节/朋友/老师/地方/城市/礼物/办法/节日/问题 $ not-after(最大 城市/问题 | 最好 办法 | 最美 <noun>) → 的
+    - <pronoun>/的 最好 [] 朋友 → 的
+    - 这样/那样/什么样/怎么样 [] 情况/问题/事情/想法/人/看法/方法/环境/社会 not-before(就/才/会/们/家/类/也/都/可以/能) after(<action>/<listed-verb>/在/有/是/对 这样/那样/什么样 <hanzi>+) → 的
+    - 很/非常/不 好/坏 [] 影响/印象 $ → 的
   mends:
     她是一个很漂亮女孩。: 她是一个很漂亮的女孩。
     春节是中国最重要节日。: 春节是中国最重要的节日。
     秋天是最好季节。: 秋天是最好的季节。
+    我最好朋友是小王。: 我最好的朋友是小王。
+    我没遇到这样情况。: 我没遇到这样的情况。
+    运动对我有很好影响。: 运动对我有很好的影响。
   leaves:
+    - 这样问题就解决了。
     - 我有很多朋友。
+
+extra-de:
+  category: de
+  name: {zh: 多余的“的”, en: "A 的 too many"}
+  explanation:
+    zh: “这种”“那种”直接修饰名词，中间不用“的”。
+    en: 这种 and 那种 go straight before the noun, without 的.
+  patterns:
+    - not-after(像/是/有) 这种/那种 [的] not-before(时候/话) <noun>/<listed-verb>/人 →
+  mends:
+    这种的水果很甜。: 这种水果很甜。
+  leaves:
+    - 我喜欢这种的。
+
+de-shihou:
+  category: de
+  name: {zh: ……的时候, en: "的时候 and 时 (when)"}
+  explanation:
+    zh: 说某件事发生的时间，用“……的时候”或者“……时”，不能只用“时候”或“的时”。
+    en: “When” is 的时候 or 时 at the end of the clause, never 时候 alone or 的时.
+  patterns:
+    - (<intransitive> | 很小/中学/高中/大学/小学) [] 时候 not-after(从 …) → 的
+    - 的 [时] ， → 时候
+  mends:
+    我上课时候不看手机。: 我上课的时候不看手机。
+    我到家的时，天已经黑了。: 我到家的时候，天已经黑了。
+  leaves:
+    - 我上课时不看手机。
+    - 我小时候住在南方。
 
 potential:
   category: complement
@@ -1074,7 +1139,7 @@ result-order:
     zh: 结果补语和“过”要紧跟动词，中间不能插入宾语或“了”：做完了作业，吃过烤鸭。
     en: A result such as 完, and 过, directly follow the verb, with no object or 了 in between.
   patterns:
-    - <doing> [<thing>/<listed-noun>] [完] (了/以后/后/之后 | $) → 2 1
+    - not-before(用) <doing> not-before(<listed-verb> 完) [<thing>/<listed-noun>] [完] (了/以后/后/之后 | $) → 2 1
     - <doing> [了] [完/懂] (<object> | $) → 2 1
     - <opening> <doing>/去 not-before(<intransitive>) [<object>/<place>] not-after(<separable>) [过] (吗 | <times> | 没有)? $ → 2 1
     - <opening> [洗/打扫/擦/收拾/做/准备] [<object>] [干净] 了? $ → 把 2 1 3
@@ -1084,24 +1149,29 @@ result-order:
     你吃烤鸭过吗？: 你吃过烤鸭吗？
     我洗衣服干净了。: 我把衣服洗干净了。
   leaves:
+    - 在电脑上设置完，再关机。
     - 他看了完整的电影。
 
 direction:
   category: complement
   name: {zh: 趋向补语和处所宾语, en: A place before 来 or 去}
   explanation:
-    zh: 宾语是处所时，要放在“来”“去”的前面：回宿舍去，进教室来；或者改用“到”。
-    en: A place goes before the 来 or 去 of a direction, as in 回宿舍去, or else after 到.
+    zh: 处所不能放在“回去”“进来”的后面。要放在“来”“去”的前面（回宿舍去），或者不用“来”“去”（进教室），或者改用“到”。
+    en: A place cannot follow 回去 or 进来. Put it before the 来 or 去, as in 回宿舍去, or drop the 来 or 去, or use 到.
   patterns:
-    - 走/跑? 回/进 [来/去] [了?] [not-before(这/那/哪) <place> | 国] (了/吧/吗/以后/的时候 | $) → 3 1 2
+    - 走/跑? 回/进 [来/去] [not-before(这/那/哪/<intransitive>) <place> | 国] 了 $ → 2 1
     - <person>/跑/走/爬 上/下 [来/去] [了?] [楼/山] (了/吧 | $) → 3 1 2
     - 走/跑 [过来/过去] [<pronoun> 的? 面前/身边/旁边] $ → 到 2
+    - 走/跑? 回/进 [来/去] 了? (not-before(这/那/哪/路上/歇/<intransitive>) <place> | 国) (吧/吗/以后/的时候 | $) →
   mends:
     他回去宿舍了。: 他回宿舍去了。
-    老师走进来教室。: 老师走进教室来。
+    老师走进来教室。: 老师走进教室。
     她跑上去楼了。: 她跑上楼去了。
     他走过来我的面前。: 他走到我的面前。
+    放假以后我要回去上海。: 放假以后我要回上海。
   leaves:
+    - 请进来歇歇脚。
+    - 周末我想回去爬山。
     - 他回去学校就放假了。
 
 # Word order
@@ -1113,12 +1183,12 @@ place-first:
     zh: 表示动作在哪儿发生的“在……”和表示起点的“从……”放在动词前面。
     en: 在 with the place where something is done, and 从 with the starting point, come before the verb.
   patterns:
-    - <opening> not-before(写/画/发/寄/包/开/照/种/<placing> | 结束/开始/生活/离开 | not-before(等/认识/遇到/见) <verb> 了/过? <person> 在) [<activity> | 等/认识/遇到/见/见到 了? <person> | <intransitive>/住/学 了 <duration>] not-after(不/没 认识 <person>) [在 <place>] <end> → 2 1
+    - <opening> not-before(说 <place> | 写/画/发/寄/包/开/照/种/<placing> | 结束/开始/生活/离开 | not-before(等/认识/遇到/见) <verb> 了/过? <person> 在) [<activity> | 等/认识/遇到/见/见到 了? <person> | <intransitive>/住/学 了 <duration>] not-after(不/没 认识 <person>) [在 <place>] <end> → 2 1
     - <opening> [写 了? 作业/汉字/信/日记 | 画画 | 开会 | 开车 | 包 了? 饺子 | 照相 | 照 了 <object>] [在 <place>] not-after(上) 吗/吧/呢? $ → 2 1
     - <opening> [来/出发/回来 了?] [从 <place>] $ → 2 1
     - <opening> not-after(<modal>) [住/工作/生活/学习] [在 <place>] [了?] [<duration>] 了 $ → 2 1 了 4
     - <opening> [住/工作/生活/学习/待] [在 <place>] [了?] [<duration>] $ → 2 1 3 4
-    - <opening> not-before(… <person> 在 | 写/画/发/寄/照/种/生活/离开/用/花 | <not-doing> | … 把/被/是/有/<not-doing>/<placing> … 在) [<doing> <break> … not-after(<listed-verb>/<action>/就/都/也/还/不/应/该/会/能/要/正/现/实/存/所/站/躺 not-after(<intransitive>))] [在 not-before(这/那/哪) <place>] 。 → 2 1
+    - <opening> not-before(… <person> 在 | 说/讲/找/像/写/画/发/寄/照/种/生活/离开/用/花 | <not-doing> | … 把/被/是/有/<not-doing>/<placing> … 在) [<doing> <break> … not-after(<listed-verb>/<action>/就/都/也/还/不/应/该/会/能/要/正/现/实/存/所/站/躺 not-after(<intransitive>))] [在 not-before(这/那/哪) <place>] 。 → 2 1
   mends:
     我学习汉语在北京。: 我在北京学习汉语。
     他写作业在教室里。: 他在教室里写作业。
@@ -1127,6 +1197,7 @@ place-first:
     我想住在你家三天。: 我想在你家住三天。
     我们吃了很多好吃的在夜市。: 我们在夜市吃了很多好吃的。
   leaves:
+    - 他说银行在学校的对面。
     - 我住在北京。
     - 我看见他在教室。
 
@@ -1186,13 +1257,13 @@ phrase-first:
     zh: “跟……”“对……”“离……”“为……”和表示方式的词语（坐车、用筷子、热情地）放在动词或形容词前面。
     en: Phrases with 跟, 对, 离 or 为, and words for the means or the manner, come before the verb or adjective.
   patterns:
-    - <opening> not-before(<verb> 了/过? <person> | 找/等/见/接/教/认识/遇到/见到/看望/吸引/包括/需要/离开) [<predicate>/去/玩/玩儿 not-after(<person>)] [跟/和 <people> 一起?] <end> → 2 1
+    - <opening> not-before(<verb> 了/过? <person> | 打电话/写信/找/等/见/接/教/认识/遇到/见到/看望/吸引/包括/需要/离开) [<predicate>/去/玩/玩儿 not-after(<person>)] not-before(跟着) [跟/和 <people> 一起?] <end> → 2 1
     - <opening> [<going>/<predicate> | 上班/上学/回家/回国] not-before(坐 <vehicle> after(电梯)) [坐/骑/开 <vehicle> | 走路/打车] after(去/来/回/到/上班/上学/回家/回国/出去/旅行/旅游 …) not-after(站/场 坐/骑/开 <vehicle> | 站/场 打车 | 公园/操场/广场 …) $ → 2 1
     - <opening> [吃饭/写字 | 吃/写/说 <thing>] [用 筷子/毛笔/铅笔/刀叉/<language>] 。 → 2 1
     - "[<degree>/不/不太 远/近] not-after(不远) [离 <place>] $ → 2 1"
     - <noun>/<pronoun>/<intransitive>/都/也/们 [<degree>/不 好/热情/友好/严格/满意/重要/有用/有帮助/有好处/感兴趣/关心/照顾/客气/了解 | 有好处/有帮助/有坏处/没有好处] [对 <nominal>] $ → 2 1
     - <opening> [一起] [跟/和 <person>] <predicate> $ → 2 1
-    - <opening> [<predicate>] [一起] 吧/吗? $ → 2 1
+    - <opening> not-before(请/陪/带) not-before(跟着) [<predicate>] [一起] 吧/吗? $ → 2 1
     - <opening> [<doing> 了? <object>/<thing>] [为 <person>] $ → 2 1
     - <opening> [<mutual>/说话] [了?] [跟/和 <person>] (<times>/<duration> | <end>) → 3 1 2
     - <place> [不远] [离 <place>] $ → 2 1
@@ -1210,6 +1281,7 @@ phrase-first:
     我家不远离学校。: 我家离学校不远。
     他们欢迎我很热情。: 他们很热情地欢迎我。
   leaves:
+    - 我们跟着音乐一起“跳舞”。
     - 他们接近自然，但不远离城市。
     - 他去车站坐火车。
     - 我找老师和同学。
@@ -1239,6 +1311,8 @@ adverb-order:
     - 应该/要/必须 [说/听/读/写/看/练] [多] 、/，/。 → 2 1
     - <quality>/得/我/他/她 [不 好/高兴/方便/舒服 | <quality> | 有兴趣/有意思] [很/非常] $ not-after(得 很/非常 | 比 …) → 2 1
     - <opening> [<verb> <object>/<person> | <intransitive>] [很? <manner> 地] $ → 2 1
+    - <person>/<time> [会/要] [一定] not-before(的/程度/数量/时间/会/要 | … 的) <action>/<listed-verb>/很 → 2 1
+    - <person> [也] [以前/当然/现在] <adverb>/<modal>/<action>/<degree>/是/有 → 2 1
   mends:
     都我们是留学生。: 我们都是留学生。
     最我喜欢的菜是饺子。: 我最喜欢的菜是饺子。
@@ -1258,6 +1332,8 @@ adverb-order:
     我们应该说多。: 我们应该多说。
     我考得不好很。: 我考得很不好。
     他回答问题认真地。: 他认真地回答问题。
+    我会一定参加。: 我一定会参加。
+    我也以前学过法语。: 我以前也学过法语。
   leaves:
     - 你不也喜欢喝酒吗？
     - 就我们两个人去。
@@ -1285,12 +1361,14 @@ two-objects:
     - <opening> 送/借/寄/还 了? <quantity> <modifier>? <noun> [] <pronoun> $ → 给
     - <opening> 给/教 了? [<quantity> <modifier>? <noun> | <language>] [<pronoun>] $ → 2 1
     - 告诉/问 [对/向/跟] <pronoun> not-before(的 | … 的) $ →
-    - <opening> [对/给/向/跟] [<person>] [告诉 了?] → 3 2
+    - <opening> [给/向] [<person>] [告诉 了?] → 3 2
+    - <opening> 对/跟 <person> [告诉] → 说
   mends:
     他送了一本书我。: 他送了一本书给我。
     王老师教汉语我们。: 王老师教我们汉语。
     他告诉对我，明天有考试。: 他告诉我，明天有考试。
-    他对我告诉了这件事。: 他告诉了我这件事。
+    他对我告诉了这件事。: 他对我说了这件事。
+    我给老师告诉了这件事。: 我告诉了老师这件事。
   leaves:
     - 他送了一本书给我。
 
@@ -1315,12 +1393,12 @@ preposition-choice:
   category: preposition
   name: {zh: 介词的搭配, en: The verb's own preposition}
   explanation:
-    zh: 有些词语有固定的介词结构：对……感兴趣，给……打电话，跟……见面，向……学习，对……来说，在……的帮助下。
-    en: Some expressions have a fixed preposition, as in 对…感兴趣, 给…打电话, 跟…见面, 向…学习, 对…来说 and 在…的帮助下.
+    zh: 有些词语有固定的介词结构：对……感兴趣，给……打电话，给……带来，跟……见面，向……学习，对……来说，在……的帮助下。
+    en: Some expressions have a fixed preposition, as in 对…感兴趣, 给…打电话, 给…带来, 跟…见面, 向…学习, 对…来说 and 在…的帮助下.
   patterns:
     - <opening> not-after(<verb> <pronoun>) [<degree>? 感兴趣/有兴趣] [对?] [not-before(<listed-verb>) <object>] $ → 对 3 1
     - <opening> [跟/给/在/向/关于] not-before(<place> <degree>) <object> <degree>/不? 感兴趣/有兴趣 $ → 对
-    - <opening> [对/向] <person> 打电话/写信/发短信/买 → 给
+    - <opening> [对/向] <person> 打电话/写信/发短信 → 给
     - <opening> [对/给/向] <person> 见面/结婚/聊天/吵架 <break> → 跟
     - <noun>/<intransitive> [给/跟/为] 身体/健康/眼睛/环境 (<degree>/不 好 | 很? 有好处/有害) $ → 对
     - <person> [给/跟] <pronoun> <degree> 好/热情/友好/严格 。 → 对
@@ -1332,6 +1410,8 @@ preposition-choice:
     - <opening> [对] <person> 借 了? <object> $ → 向
     - 在 <person> 的 帮助/鼓励/影响/指导/支持 [上/中/里?] ， → 下
     - <start> 对 <pronoun> [] 说 ， → 来
+    - "[给] <pronoun> 联系/联络 (吧/了? $) → 跟"
+    - not-after(针/面/反/相/绝/应) [对] <nominal> 带来 not-before(的) → 给
   mends:
     我很感兴趣中国文化。: 我对中国文化很感兴趣。
     他跟历史很感兴趣。: 他对历史很感兴趣。
@@ -1347,7 +1427,10 @@ preposition-choice:
     我对同学借了一本书。: 我向同学借了一本书。
     在老师的帮助，我进步了。: 在老师的帮助下，我进步了。
     对我说，汉字最难。: 对我来说，汉字最难。
+    有事请给我联系。: 有事请跟我联系。
+    手机对我们带来了方便。: 手机给我们带来了方便。
   leaves:
+    - 我对他带来的礼物很满意。
     - 我有兴趣学习书法。
 
 locative:
@@ -1357,7 +1440,7 @@ locative:
     zh: 普通名词表示处所时，后面要加“上”“里”等方位词；国名、地名后面不加“里”。动作的地点用“在”引出。
     en: An ordinary noun needs a position word like 上 or 里 after it to be a place, and a place's name takes no 里. 在 brings in where something is done.
   patterns:
-    - not-after(病/瘫痪/卧) 在 not-before(地) <furniture> [] (有/睡觉/看书 | 。) → 上
+    - not-after(病/瘫痪/卧/倒) 在 not-before(地) <furniture> [] (有/睡觉/看书 | 。) → 上
     - 在 <container> [] (有 | 。) → 里
     - 在 中国/北京/上海/美国/日本/韩国/英国/法国/德国/泰国/西安/台湾/香港 [里/里面/里边] <break> →
     - 在 [上/上面/上边/下面/下边/里/里面/里边/旁边/前面/前边/后面/后边/对面] [<furniture>/<container>/学校/图书馆/银行/教室] 。 → 2 1
@@ -1384,12 +1467,13 @@ ba-order:
     zh: “不”“没”“想”“应该”等放在“把”“被”的前面。
     en: Words like 不, 没, 想 and 应该 come before 把 or 被.
   patterns:
-    - not-after(<digit>/这/那/不/没/<modal>) [把 (<object> | <person>/它)] [不? 想/应该/能/可以/会/愿意/要 | 还? 没有/没 | 别/不要/必须/已经/不] not-after(化学能/电能/热能/动能/太阳能/功能/技能/可能/思想/理想/梦想/需要/机会/社会) <action>/<listed-verb>/<placing>/关/弄/还/交/搬 not-before(… 的/当/看作/视为/作为) → 2 1
+    - not-after(<digit>/这/那/不/没/<modal>) [把 (<object> | <person>/它)] [不? 想/应该/能/可以/会/愿意/要 | 还? 没有/没 | 别/不要/必须/已经/不] not-after(化学能/电能/热能/动能/太阳能/功能/技能/可能/思想/理想/梦想/需要/机会/社会) not-before(起/到/出) <action>/<listed-verb>/<placing>/关/弄/还/交/搬 not-before(… 的/当/看作/视为/作为) → 2 1
     - "[被 <person>/<thing>] [没/没有/已经] <action>/<listed-verb>/偷/弄/骗/骂 not-before(… 的) → 2 1"
   mends:
     我把作业没做完。: 我没把作业做完。
     自行车被他没骑走。: 自行车没被他骑走。
   leaves:
+    - 我终于把他的名字想起来了。
     - 他把没做完的作业带回家了。
 
 ba-verb:
@@ -1402,7 +1486,7 @@ ba-verb:
     - not-after(<digit>/这/那) 把 <object> 做/写/看/读 [] 了? not-after(了) 。 → 完
     - 请/帮我 <pronoun>? 把 门/窗户/灯/空调/电视/手机/电脑 关 [] $ → 上
     - not-after(<digit>/这/那/严) 把 <object> 吃/喝/洗/卖/关/丢/忘/扔 [] ($ | 以后) → 了
-    - <noun>/<pronoun> 被 <person>/人? 偷/吃/喝/骗/批评/骂/打/表扬/偷走/拿走/借走/骑走/打破/弄坏/弄丢/淋湿/吃完 [] 。 → 了
+    - not-after(怕/担心/免得/小心 ……) <noun>/<pronoun> 被 <person>/人? 偷/吃/喝/骗/批评/骂/打/表扬/偷走/拿走/借走/骑走/打破/弄坏/弄丢/淋湿/吃完 [] 。 → 了
     - 把 <object>/它 放/挂/贴/摆/写/停 [了?] (<furniture>/<container> <locative> | 门口) $ → 在
     - 把 <object>/它 送/交/借/寄/递/卖/还 [] <person> 了/吧? $ not-after(还/借 <pronoun>) → 给
     - 把 <person> 介绍 [] <person> 了/吧? $ → 给
@@ -1410,7 +1494,7 @@ ba-verb:
     - 把 <object> 打扫/收拾 [] $ → 干净
     - 把 <person>/<object> (送/带/搬/拿/寄 before(了) | 接/送/搬 not-before(回/进/出/上/下/家/人)) [] 了? <place>/城里 $ → 到
     - <start> <time>/<linker>? <nominal> 被 <person>/人 批评/骂/骗/偷/偷走/拿走/借走/弄坏 [] ， → 了
-    - 把 <object> 打碎/打破/弄坏/弄丢/弄脏/摔坏/丢失 [] $ not-after(想/要/会/能/怕/别/容易/以免/可以 ……) → 了
+    - 把 <object> 打碎/打破/弄坏/弄丢/弄脏/摔坏/丢失 [] $ not-after(不但/不仅/想/要/会/能/怕/别/容易/以免/可以 ……) → 了
   mends:
     我把作业做。: 我把作业做完。
     请把门关。: 请把门关上。
@@ -1425,6 +1509,7 @@ ba-verb:
     昨天我被老师批评，心里很难过。: 昨天我被老师批评了，心里很难过。
     他把杯子打碎。: 他把杯子打碎了。
   leaves:
+    - 他怕回家被爸爸骂。
     - 他把咖啡喝完了。
 
 ba-needed:
@@ -1437,15 +1522,14 @@ ba-needed:
     - (<opening> | 请/帮 <pronoun>?) not-before(搬家/停车/存钱/留学/放假/放学/挂号) [<placing>/搬] [not-before(<quantity> not-after(这/那 <measure>)) <object>] 在/到 not-before(哪) <place> 了? $ → 把 2 1
     - <opening> [把] [<object>/<person>] [喜欢/知道/认识/看见/听见/听懂/爱/有/记得/觉得/希望] 了? $ → 3 2
     - (<opening> | 请 <pronoun>?) [翻译/换] [了?] [<object>] 成 <language>/人民币/美元 了? $ → 把 3 1
-    - <opening> [介绍] [<person>] 给 <person> $ → 把 2 1
     - (<opening> | 帮 <pronoun>) [<placing>/搬] [了] not-before(家) [not-before(<quantity> not-after(这/那 <measure>)) <object>] [在/到] not-before(哪) <place> $ → 把 3 1 4 2
   mends:
     我放书在桌子上。: 我把书放在桌子上。
     我把这件事知道了。: 我知道这件事了。
     请翻译这个句子成英语。: 请把这个句子翻译成英语。
-    我想介绍他给你们。: 我想把他介绍给你们。
     我忘了雨伞在车上。: 我把雨伞忘在了车上。
   leaves:
+    - 我想介绍她给你。
     - 我们搬家到上海了。
     - 我放了一本书在桌子上。
 
@@ -1470,10 +1554,10 @@ le-place:
 
 habit-le:
   category: aspect
-  name: {zh: 经常的、正在进行的动作不用“了”, en: No 了 for habits or ongoing actions}
+  name: {zh: 习惯、打算和状态不用“了”, en: "No 了 for habits, plans or states"}
   explanation:
-    zh: 经常发生、正在进行或还只是打算的动作，动词后不用“了”。“觉得”“希望”等表示想法的动词后也不用。
-    en: A habit, an action in progress and a mere plan take no 了 after the verb. Nor do verbs of thinking, such as 觉得 and 希望.
+    zh: 经常发生、正在进行或还只是打算的动作，动词后不用“了”。“觉得”“希望”“决定”后面接要做的事或想法时不用，“很高兴”这样的状态后面也不用。
+    en: A habit, an action in progress and a mere plan take no 了 after the verb. Nor do 觉得, 希望 and 决定 before a thought or a plan, nor a state such as 很高兴.
   patterns:
     - <person>/以前/小时候 (常常/经常/总是 | 每天/每年/每周 <part-of-day>? 都) (在 <place> | 跟/和 <person> 一起?)? <doing>/去 [了] <object>/<place> $ →
     - <person>/以前/小时候 常常/经常 (在 <place> | 跟/和 <person> 一起?)? <predicate>/迟到 [了] 。 →
@@ -1481,6 +1565,8 @@ habit-le:
     - 正在 <predicate> [了] 。 →
     - <person> <time>? 很? 想/打算/希望 <doing>/去 [了] <object>/<place> 。 →
     - <person> 觉得/认为/以为/希望/打算 [了] not-before(解/不起) <hanzi> →
+    - 决定 [了] not-before(… 的/以后/之后/后/就/命运) (去/来/到 <place> | 要/不/去/学/学习/参加/买 <break>) →
+    - <person>/觉得/感到/都/也/真/真的 <break> 很/非常 高兴/开心/感动/吃惊/难过/兴奋/紧张 [了] 。 not-after(已经/就/会/变/都/够 ……) →
   mends:
     我常常看了电影。: 我常常看电影。
     他以前经常迟到了。: 他以前经常迟到。
@@ -1488,7 +1574,10 @@ habit-le:
     他正在睡觉了。: 他正在睡觉。
     我打算去了上海。: 我打算去上海。
     我觉得了很累。: 我觉得很累。
+    我决定了去南京读书。: 我决定去南京读书。
+    收到礼物，我很高兴了。: 收到礼物，我很高兴。
   leaves:
+    - 你能来，我就很高兴了。
     - 我常常吃了晚饭就去散步。
 
 zhe-guo:
@@ -1501,7 +1590,7 @@ zhe-guo:
     - 住/坐/站/躺/放/挂/发生/出生 [了/着] 在 not-before(<action>/<listed-verb> not-after(<place>)) … $ not-after(的 …) →
     - ^ <place> after(<locative>) 挂/放/贴/摆/写/坐/站/躺/停 [在] <quantity> → 着
     - 从来 没 有? <doing>/去/见/来 [了] → 过
-    - 从来 没 有? 去/吃/见/坐/来/学/喝 [] not-before(过 | … 过) <object>/<place> $ → 过
+    - 从来 没 有? 去/吃/见/坐/来/学/喝 [] not-before(过/面 | … 过) <object>/<place> $ → 过
     - <doing>/去/见/来 过 [了] <object> not-before(的) $ after(以前/曾经/小时候/年轻的时候 …) →
     - <action> [了] 过 <object>/<place> not-after(过 <hanzi>+ after(过程/过去/过年/过期/过道/过生日)) not-before(的) after(去/吃/看/学/见/来 了 过 …) →
   mends:
@@ -1529,16 +1618,18 @@ cai-le:
 
 shi-de:
   category: aspect
-  name: {zh: 是……的, en: "是…的 (when, where and how)"}
+  name: {zh: 是……的, en: "The pattern 是…的"}
   explanation:
-    zh: 强调已经发生的事的时间、地点或方式，用“是……的”，句末不用“了”。
-    en: To stress when, where or how something happened, use 是…的, with 的 and not 了 at the end.
+    zh: 强调已经发生的事的时间、地点或方式，用“是……的”，句末不用“了”。表示判断的“是很重要的”，句末也要有“的”。
+    en: To stress when, where or how something happened, use 是…的, with 的 and not 了 at the end. A judgement such as 是很重要的 needs its 的 too.
   patterns:
     - <person> 不? 是 (<time> | 什么时候/怎么 | 坐/骑 <vehicle> | 从/在 <place> | 跟/和 <person> 一起?)+ (来/去/到/回 <place>? | 回来/买/认识/出生/毕业/学) [了] 吗? $ → 的
     - <person> 是 (<past-day> | 什么时候/怎么 | 从 <place>) 来 <place>? [] 。/？ → 的
+    - <break> 是 <break> 很/非常/十分/特别 <verdict> [] $ not-before(…… <contrast>/就是 | ？) → 的
   mends:
     我是坐飞机来了。: 我是坐飞机来的。
     他是去年来中国。: 他是去年来中国的。
+    每天复习是很重要。: 每天复习是很重要的。
   leaves:
     - 我是明天来。
 
@@ -1610,8 +1701,10 @@ experience:
     en: 经历 is something that happened to you. 经验 is the knowledge or skill that you gained.
   patterns:
     - (难忘/愉快/有趣/特别 的 | 通过 这次) [经验] $ → 经历
+    - not-after(的/有/没有 | <adjective>) [经验] 过 not-before(于/程/少/多) → 经历
   mends:
     这是一次难忘的经验。: 这是一次难忘的经历。
+    我没经验过地震。: 我没经历过地震。
   leaves:
     - 他有丰富的经验。
 
@@ -1656,6 +1749,25 @@ verb-object:
   leaves:
     - 他做了错误的决定。
 
+reversed-word:
+  category: word_order
+  name: {zh: 字序颠倒, en: "Characters in the wrong order"}
+  explanation:
+    zh: 词里两个字的顺序是固定的，有时和日语、韩语相反：解决，限制，继续，介绍。
+    en: The two characters of a word have a fixed order, which can be the reverse of Japanese or Korean, as in 解决, 限制, 继续 and 介绍.
+  patterns:
+    - not-after(解/坚/表/判/否/裁/对) [决解] → 解决
+    - not-after(控/限/体/机/管/强/编/抑/抵/法/复/节/压/定/专/遏/研) [制限] not-before(制/度/额/期) → 限制
+    - not-after(继/连/持/陆/手/延/后/断/续) [续继] not-before(续/承) → 继续
+    - not-after(介) [绍介] → 介绍
+  mends:
+    这个问题很难决解。: 这个问题很难解决。
+    学校制限上网的时间。: 学校限制上网的时间。
+    我想续继学习。: 我想继续学习。
+    我来绍介一下。: 我来介绍一下。
+  leaves:
+    - 我们要坚决解决问题。
+
 look-alikes:
   category: similar_shape
   name: {zh: 形近字, en: "Characters that look alike"}
@@ -1669,6 +1781,12 @@ look-alikes:
     - 周 [未] not-after(<digit> 周 未) → 末
     - 事/心/热/感/爱 [请] ($ | 很/非常/地/的/都/也) → 情
     - <surname>/的/位/个 老 [帅] not-before(了/哥) → 师
+    - 什/怎/那/这/多/要 [幺] not-before(妹/蛾/儿) → 么
+    - "身体/的/很/不/对/更/和/影响 [建] 康 not-before(城/府/路) → 健"
+    - 影 [向] not-after(只影/电影/身影/背影/阴影/摄影/投影/黑影/人影 向) → 响
+    - 考 [虚] not-before(拟/词) → 虑
+    - "[间] 题 not-after(时间/中间/之间/空间 题) → 问"
+    - 打/个/踢/看 [蓝] 球 → 篮
   mends:
     我小时侯住在农村。: 我小时候住在农村。
     我自已做饭。: 我自己做饭。
@@ -1676,10 +1794,46 @@ look-alikes:
     今天是周未。: 今天是周末。
     这件事请很难。: 这件事情很难。
     他是我的老帅。: 他是我的老师。
+    你叫什幺名字？: 你叫什么名字？
+    祝你身体建康。: 祝你身体健康。
+    噪音影向学习。: 噪音影响学习。
+    我再考虚一下。: 我再考虑一下。
+    我有一个间题。: 我有一个问题。
+    他喜欢打蓝球。: 他喜欢打篮球。
   leaves:
     - 他激动得不能自已。
     - 他一周未归。
     - 有事请给我打电话。
+
+sound-alikes:
+  category: same_sound
+  name: {zh: 音近字, en: "Characters that sound alike"}
+  explanation:
+    zh: 有些常用词容易写成读音相近的别字：因为，应该，或者，觉得，印象。
+    en: Some common words are often written with another character of like sound, such as 因为, 应该, 或者, 觉得 and 印象.
+  patterns:
+    - (^ | 是) [应] 为 not-before(… 而/提供/创造/服务/负责/着想) … ， → 因
+    - not-after(原/起/病/基/死) [因] 该 <modal>/<action>/<intransitive>/是/有/多/怎么 <break> → 应
+    - 或 [着] not-before(急/手/重/力/火/凉/陆/迷/色/装/眼/想) → 者
+    - <pronoun> <adverb>? 觉/记 [的] not-before(是/笔记/日记/单词/生词/东西) → 得
+    - 印 [像] not-after(打印/复印/冲印 像) → 象
+    - 总 [得/地] 来说/来看 → 的
+    - "[渡] 过 了? (<count> 个/段? | <pronoun> 的)? <modifier>? 假期/暑假/寒假/周末/时光/童年/时间/生活/一天 → 度"
+    - 各 [各] not-before(不/都) <noun> → 个
+  mends:
+    应为下雨，我没出门。: 因为下雨，我没出门。
+    你因该休息。: 你应该休息。
+    我喝茶或着咖啡。: 我喝茶或者咖啡。
+    我觉的很冷。: 我觉得很冷。
+    他给我的印像很好。: 他给我的印象很好。
+    总得来说，我很满意。: 总的来说，我很满意。
+    我渡过了一个愉快的周末。: 我度过了一个愉快的周末。
+    各各国家的习惯不一样。: 各个国家的习惯不一样。
+  leaves:
+    - 应为学生提供机会，让他们多练习。
+    - 我记的笔记不见了。
+    - 他因该问题受到批评。
+    - 我们一起渡过了难关。
 
 zai-zuo:
   category: same_sound
