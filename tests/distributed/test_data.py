@@ -204,3 +204,16 @@ def test_words_are_rated_alike_on_every_engine(shared_ray, zhupi, rated):
     local, *others = ([(row["words"], row["variety"], row["error"]) for row in found] for found in results)
     assert others == [local, local] and [len(words) for words, _, _ in local] == [0, 3, 1, 5, 0, 0]
     assert scores[1:] == [pytest.approx(scores[0], abs=1e-3)] * 2
+
+
+def test_the_notice_of_a_dead_worker_stays_out_of_the_results(shared_ray, capsys):
+    import ray
+
+    with pytest.raises(ray.exceptions.WorkerCrashedError):
+        ray.get(ray.remote(lambda: os._exit(1)).options(max_retries=0).remote())
+    out, err, deadline = "", "", time.monotonic() + 30
+    while "(raylet)" not in out + err and time.monotonic() < deadline:
+        time.sleep(0.1)
+        seen = capsys.readouterr()
+        out, err = out + seen.out, err + seen.err
+    assert not out and "(raylet)" in err

@@ -18,7 +18,7 @@ import psutil
 
 from zhupi.distributed.gpus import usable_gpus
 from zhupi.distributed.process import environment, muted, uninterrupted
-from zhupi.distributed.ray_internals import network_settings_read_again
+from zhupi.distributed.ray_internals import network_settings_read_again, notices_on_stderr
 from zhupi.errors import ZhupiError, first_line
 
 log = logging.getLogger(__name__)
@@ -77,14 +77,15 @@ def _joined(address: str) -> Iterator[None]:
     with environment({name: os.environ.get(name, value) for name, value in patience.items()}):
         import ray
 
-    try:
-        _init(address)
-    except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
-        raise ZhupiError(f"{address}: cannot join this Ray cluster ({first_line(error)[:500]})") from None
-    try:
-        yield
-    finally:
-        ray.shutdown()
+    with notices_on_stderr():
+        try:
+            _init(address)
+        except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
+            raise ZhupiError(f"{address}: cannot join this Ray cluster ({first_line(error)[:500]})") from None
+        try:
+            yield
+        finally:
+            ray.shutdown()
 
 
 @contextmanager
@@ -95,6 +96,7 @@ def _embedded() -> Iterator[None]:
         stack.enter_context(environment(LOOPBACK_ONLY | token))
 
         stack.enter_context(network_settings_read_again())
+        stack.enter_context(notices_on_stderr())
         short = len(tempfile.gettempdir()) <= _MAX_TEMP_PATH or not os.access("/tmp", os.W_OK)
         folder = Path(tempfile.mkdtemp(prefix="zp", dir=None if short else "/tmp"))
         stack.callback(shutil.rmtree, folder, ignore_errors=True)

@@ -32,6 +32,22 @@ def network_settings_read_again() -> Iterator[None]:
         AuthenticationTokenLoader.instance().reset_cache()
 
 
+@contextmanager
+def notices_on_stderr() -> Iterator[None]:
+    """Send Ray's notices, such as that a worker died, to standard error within the block.
+
+    Ray prints them to standard output, among the results, and no setting changes that.
+    """
+    from ray._private import worker
+
+    original = worker.print_to_stdstream
+    worker.print_to_stdstream = lambda data, ignore_prefix: original(data | {"is_err": True}, ignore_prefix)
+    try:
+        yield
+    finally:
+        worker.print_to_stdstream = original
+
+
 def autoscaler_config(port: str) -> dict[str, Any] | None:
     """The config of the autoscaler whose cluster listens on `port`. Call it on the head.
 
