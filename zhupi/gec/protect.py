@@ -126,7 +126,9 @@ def parse_replacements(lines: Iterable[str], origin: str) -> dict[str, str]:
         parts = list(map(_unquoted, next((each for each in splits if len(each) > 1), [])))
         while len(parts) > 2 and not parts[-1]:
             parts.pop()
-        if not entries and _HEADER.fullmatch("\t".join(parts)):
+        if len(entries) < 2 and not any(entries.values()) and _HEADER.fullmatch("\t".join(parts)):
+            # A lone cell above the header is the table's title.
+            entries.clear()
             continue
         if len(parts) != 2 or not parts[0]:
             raise InputError(f"{origin}, line {number}: write the wrong wording, a tab, and the right one")
