@@ -7,7 +7,7 @@ from huggingface_hub import hf_hub_download
 from transformers import AutoModel, AutoTokenizer, XLMRobertaConfig, XLMRobertaModel
 
 from zhupi.complexity.encoder import Encoder
-from zhupi.complexity.text import Place
+from zhupi.complexity.text import WordContext
 from zhupi.errors import InputError
 
 
@@ -22,7 +22,7 @@ def reference(folder, sentence, layer):
 
 
 def test_a_vector_is_the_mean_of_the_words_pieces_whatever_its_neighbours(workshop):
-    places = [Place("我不知道他的名字。" * 5, 2, 4), Place("妈妈打了电话。", 4, 6)]
+    places = [WordContext("我不知道他的名字。" * 5, 2, 4), WordContext("妈妈打了电话。", 4, 6)]
     vectors = Encoder(workshop.encoder, [1], "cpu")(places)
     states, _ = reference(workshop.encoder, places[1].sentence, 1)
     assert vectors[1, 0] == pytest.approx(states[5:7].mean(0), abs=1e-5)
@@ -32,7 +32,7 @@ def test_a_sentence_is_read_once_for_all_its_words(workshop):
     encoder, rows = Encoder(workshop.encoder, [-1], "cpu"), []
     encoder._model.embeddings.register_forward_hook(lambda module, given, made: rows.append(len(made)))
     encoder(
-        [Place(sentence, start, start + 1) for sentence in ("春天来了", "她比我高") for start in range(4)]
+        [WordContext(sentence, start, start + 1) for sentence in ("春天来了", "她比我高") for start in range(4)]
     )
     assert rows == [2]
 
@@ -41,10 +41,10 @@ def test_a_word_beyond_the_window_is_read_with_context_on_both_sides(workshop):
     encoder = Encoder(workshop.encoder, [0, -1], "cpu")
     for position in (0, 507, 509, 1500, 1998):
         sentence = "他" * position + "电话" + "他" * (1998 - position)
-        word, plain = encoder([Place(text, position, position + 2) for text in (sentence, "他" * 2000)])
+        word, plain = encoder([WordContext(text, position, position + 2) for text in (sentence, "他" * 2000)])
         assert np.abs(word - plain).max() > 0.1
     around = ["他" * 500 + "电话" + "他" * 40 + last + "他" * 500 for last in "她我"]
-    first, second = encoder([Place(sentence, 500, 502) for sentence in around])[:, 1]
+    first, second = encoder([WordContext(sentence, 500, 502) for sentence in around])[:, 1]
     assert (first != second).any()
 
 
@@ -62,7 +62,7 @@ def test_cinos_kind_of_tokenizer(tmp_path):
     sentence, encoder = "😀 今天我们去图书馆看书。", Encoder(str(tmp_path), [-1], "cpu")
     states, spans = reference(tmp_path, sentence, -1)
     whole, part, far = encoder(
-        [Place(sentence, 7, 10), Place(sentence, 7, 9), Place(sentence * 200, 2400, 2402)]
+        [WordContext(sentence, 7, 10), WordContext(sentence, 7, 9), WordContext(sentence * 200, 2400, 2402)]
     )
     assert whole[0] == pytest.approx(states[spans.index((7, 10))], abs=1e-5)
     assert (part == whole).all() and far.any()

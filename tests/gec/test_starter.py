@@ -62,6 +62,7 @@ def test_a_training_run_goes_on_over_the_starter_that_it_began_with(workshop, tm
         settings = {
             "output": str(tmp_path),
             "model": {"encoder": "starter"},
+            "batch_size": 2,
             "data": [{"path": workshop.data}],
         }
         step = TrainTagger(

@@ -1,5 +1,6 @@
 """Checksums that show damage to what zhupi stored. They are quick, and no defence against forgery."""
 
+import mmap
 import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -20,6 +21,14 @@ def checksum_of(file: Path) -> str:
     buffer = memoryview(bytearray(_BLOCK_BYTES))
     with file.open("rb", buffering=0) as stream:
         return checksum(buffer[:size] for size in iter(lambda: stream.readinto(buffer), 0))
+
+
+def mapped_checksum_of(file: Path) -> str:
+    """Returns the checksum of a local file, in one call that lets other threads run."""
+    if not file.stat().st_size:
+        return checksum([])
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        return checksum([memoryview(content)])
 
 
 def checksums_in(folder: Path, pattern: str = "*") -> dict[str, str]:

@@ -30,6 +30,16 @@ def approximately(value):
     [
         ("correct", {}, []),
         ("correct", {"rounds": 1, "min_confidence": 0.5}, ["--rounds", 1, "--min-confidence", 0.5]),
+        (
+            "correct",
+            {"spelling_only": True, "any_language": True, "replace": {"很快": "飞快"}},
+            ["--spelling-only", "--any-language", "--replace", "replace.tsv"],
+        ),
+        (
+            "correct",
+            {"textbook_rules": True, "keep_half_width": True},
+            ["--textbook-rules", "--keep-half-width"],
+        ),
         ("complexity", {"variety": "cantonese"}, ["--variety", "cantonese"]),
         ("explain", {}, []),
         (
@@ -54,6 +64,7 @@ def test_results_equal_the_commands(server, zhupi, tiny_model, rated, cogen, tas
         "choose": (stories, ["--model", cogen.chooser]),
     }[task]
     Path("in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    Path("replace.tsv").write_text("很快\t飞快\n", encoding="utf-8")
     outcome = zhupi(task, "in.jsonl", *model, *flags, "--output-format", "jsonl", "--engine", "local")
     expected = [json.loads(line) for line in outcome.out.splitlines()]
     assert outcome.code == 3 and server.results(task, *records, **options) == approximately(expected)

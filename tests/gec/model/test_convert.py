@@ -90,4 +90,4 @@ def test_the_released_labels_vocabulary_and_config_are_understood(data, zhupi, t
         "-o",
         "converted",
     )
-    assert zhupi("correct", "--model", "converted", "--rounds", 1, "--text", "马").out == "上马上\n"
+    assert zhupi("correct", "--model", "converted", "--rounds", 1, "--text", "马。").out == "上马上。上\n"

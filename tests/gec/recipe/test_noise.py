@@ -23,7 +23,7 @@ def confusions():
 
 
 def noise(confusions, kind=None):
-    weights = ErrorWeights(**{name: name == kind for name in ErrorWeights.model_fields} if kind else {})
+    weights = ErrorWeights(**{name: int(name == kind) for name in ErrorWeights.model_fields} if kind else {})
     return Noise(confusions, weights, Random(0))
 
 

@@ -1,6 +1,7 @@
 """From a request's rows to their results: in portions, through each stage's deployment in turn."""
 
 import asyncio
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
@@ -45,8 +46,7 @@ class Service:
         A bad row's result has `error` set. Raises `InputError` for an option that cannot be used, and
         `Unavailable` if a model does not answer.
         """
-        chosen = tuple((name, tuple(v) if isinstance(v, list) else v) for name, v in options.items())
-        chain, admitted = await asyncio.to_thread(self._admit, spec, rows, chosen)
+        chain, admitted = await asyncio.to_thread(self._admit, spec, rows, options)
         results = {i: item.result for i, item in enumerate(admitted) if isinstance(item, Rejection)}
         sound = [index for index in range(len(rows)) if index not in results]
         portions = _cut(sound, rows, self._settings.portion_characters)
@@ -72,13 +72,14 @@ class Service:
         return {spec.name: spec.name not in waiting for spec in self._settings.served()}
 
     def _admit(
-        self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Any
+        self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
     ) -> tuple[Chain, list[Any]]:
-        chain = self._chain(spec, options)
+        # As JSON, options that hold a list or a mapping can be the cache's key.
+        chain = self._chain(spec, json.dumps(options))
         return chain, [chain.admit(values) for values in rows]
 
-    def _make_chain(self, spec: TaskSpec[Any], options: Any) -> Chain:
-        return self._settings.chain(spec, **dict(options))
+    def _make_chain(self, spec: TaskSpec[Any], options: str) -> Chain:
+        return self._settings.chain(spec, **json.loads(options))
 
     async def _through(self, task: str, chain: Chain, items: dict[int, Any]) -> dict[int, Any]:
         """Run `items` through each stage, and return the results by index, without those that failed."""

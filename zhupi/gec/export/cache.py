@@ -5,6 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +17,7 @@ from zhupi.gec.model.description import locate
 from zhupi.models.adapter import base_of, is_adapter
 from zhupi.storage.atomic import remove, replacing
 from zhupi.storage.cache import cache_folder
-from zhupi.storage.checksums import checksums_in, damaged_files
+from zhupi.storage.checksums import checksums_in, damaged_files, mapped_checksum_of
 from zhupi.storage.versioned import read_json, write_json
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ FORMAT_VERSION = 3
 _KEPT = 4
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _OURS = re.compile(r"[0-9a-f]{24}|\.[0-9a-f]{24}\.\d+\.(partial|old)")
-_CHECKSUMS = "checksums.json"
+_CHECKSUMS, _WEIGHTS = "checksums.json", "tagger.weights"
 _DECLINED = "declined"
 """Marks a model whose export failed its check, so that it is not tried at every start."""
 
@@ -81,8 +82,15 @@ def _opened(folder: Path) -> OnnxNetwork | None:
     with suppress(OSError):
         os.utime(folder)
     try:
-        # Damaged weights would open, and make wrong edits.
-        return None if damaged_files(folder, read_json(folder / _CHECKSUMS)) else OnnxNetwork(folder)
+        recorded = read_json(folder / _CHECKSUMS)
+        weights = recorded.pop(_WEIGHTS)
+        if damaged_files(folder, recorded):
+            return None
+        # Damaged weights would open, and make wrong edits. They are large, so they are checked meanwhile.
+        with ThreadPoolExecutor(1) as pool:
+            found = pool.submit(mapped_checksum_of, folder / _WEIGHTS)
+            network = OnnxNetwork(folder)
+            return network if found.result() == weights else None
     except Exception as error:  # Neither ONNX Runtime's errors nor the tokenizer's have a narrower base.
         log.debug("%s: cannot be opened (%s)", folder, first_line(error))
         return None
