@@ -27,12 +27,12 @@ class Words(NamedTuple):
 
 def frequency(word: str) -> int:
     """Returns the count of a word in simplified script among 60 million words, or 0."""
-    return starting_with(word[0]).counts.get(word, 0)
+    return starting_with(word[:1]).counts.get(word, 0)
 
 
 def tag(word: str) -> str | None:
     """Returns a word's part of speech, or None if the dictionary lacks the word."""
-    return starting_with(word[0]).tags.get(word)
+    return starting_with(word[:1]).tags.get(word)
 
 
 @cache
