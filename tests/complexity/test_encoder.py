@@ -32,7 +32,11 @@ def test_a_sentence_is_read_once_for_all_its_words(workshop):
     encoder, rows = Encoder(workshop.encoder, [-1], "cpu"), []
     encoder._model.embeddings.register_forward_hook(lambda module, given, made: rows.append(len(made)))
     encoder(
-        [WordContext(sentence, start, start + 1) for sentence in ("春天来了", "她比我高") for start in range(4)]
+        [
+            WordContext(sentence, start, start + 1)
+            for sentence in ("春天来了", "她比我高")
+            for start in range(4)
+        ]
     )
     assert rows == [2]
 
