@@ -9,28 +9,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from zhupi.dictionary import cedict, hsk, lexicon
+from zhupi.dictionary.name_characters import (
+    DOUBLE_SURNAMES,
+    FOREIGN,
+    NOT_IN_NAMES,
+    SURNAMES,
+    WORDLIKE_SURNAMES,
+)
 
-SURNAMES = frozenset(
-    "王李张刘陈杨赵吴徐孙胡朱郭何罗郑梁谢宋唐许韩冯邓曹彭肖萧董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾"
-    "韦邹孟熊秦邱尹薛闫阎雷侯陶贺顾郝龚邵覃戴莫孔汤林黄柯詹欧岳樊殷倪聂乔翟俞鲁葛伍庞邢裴霍虞卞阮祁滕邬佟岑"
-)
-WORDLIKE_SURNAMES = frozenset(
-    "周马高曾田于任金石夏付傅方白江段龙史黎毛万钱严武常温康施文牛洪安易颜庄章兰齐申尚柳梅盛凌纪舒童毕单季宁游包左关"
-    "谷辛管祝焦甘景柴华喻成花路蓝赖简连古"
-)
-"""These are everyday characters too, so they start a name only where a name is likely."""
-DOUBLE_SURNAMES = frozenset(
-    ["欧阳", "司马", "诸葛", "上官", "司徒", "慕容", "皇甫", "东方", "夏侯", "令狐", "公孙"]
-)
-NOT_IN_NAMES = frozenset(
-    "的地得了着过是在有和与跟给对把被让说也都就还又很不没我你他她它们这那个吗呢吧啊去来到要会能从为等及或已将并而"
-)
-FOREIGN = frozenset(
-    "阿埃艾爱安奥巴拜班邦保鲍贝本比彼波伯勃博布茨达戴丹道德登迪蒂顿多厄恩尔法凡菲费芬夫弗福盖甘戈哥格根古哈海罕汉翰赫亨华"
-    "霍基吉加贾杰捷金卡凯坎康考柯科克肯库昆拉莱赖兰朗劳勒雷蕾黎里丽利莉林琳隆卢鲁路伦罗洛马玛迈麦曼梅蒙米密缪摩莫姆穆"
-    "纳娜奈内尼妮宁纽努诺欧帕潘佩彭皮珀普齐奇乔切琼丘萨塞赛桑瑟森沙莎什施史舒丝斯松苏索塔泰坦汤特提图托瓦万威韦维温文沃"
-    "乌伍西希锡谢辛休逊雅亚扬耶伊因尤约泽扎詹朱兹佐"
-)
 _GIVEN = frozenset(
     "明华丽红军伟芳娜敏静强磊洋勇艳杰娟涛超霞刚平辉玲桂英兰梅萍燕鹏飞宇浩凯健俊帆晨欣怡婷雪琳颖倩慧莹洁佳嘉思雨子梓轩涵"
     "文志建国海晓小春秋冬金玉秀美云龙凤林松峰山东亮光永德忠义天家新成立振世学大朋月星阳宁安乐雅诗梦彤瑶琪萱睿博泽豪毅丹芬"

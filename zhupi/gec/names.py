@@ -7,20 +7,15 @@ word, a run of the characters that spell foreign names, or a stem before a word 
 import re
 
 from zhupi.dictionary import lexicon
+from zhupi.dictionary.name_characters import (
+    DOUBLE_SURNAMES,
+    FOREIGN,
+    NOT_IN_NAMES,
+    SURNAMES,
+    WORDLIKE_SURNAMES,
+)
 from zhupi.gec.tokens import HANZI, is_hanzi
 
-_SURNAMES = frozenset(
-    "王李张刘陈杨赵吴徐孙胡朱郭何罗郑梁谢宋唐许韩冯邓曹彭肖萧董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范廖贾"
-    "韦邹孟熊秦邱尹薛闫阎雷侯陶贺顾郝龚邵覃戴莫孔汤林黄柯詹欧岳樊殷倪聂乔翟俞鲁葛伍庞邢裴霍虞卞阮祁滕邬佟岑"
-)
-_WORDLIKE_SURNAMES = frozenset(
-    "周马高曾田于任金石夏付傅方白江段龙史黎毛万钱严武常温康施文牛洪安易颜庄章兰齐申尚柳梅盛凌纪舒童毕单季宁游包左关"
-    "谷辛管祝焦甘景柴华喻成花路蓝赖简连古"
-)
-"""These are everyday characters too, so they start a name only where a name is likely."""
-_DOUBLE_SURNAMES = frozenset(
-    ["欧阳", "司马", "诸葛", "上官", "司徒", "慕容", "皇甫", "东方", "夏侯", "令狐", "公孙"]
-)
 _BEFORE_A_NAME = (
     "叫",
     "姓",
@@ -39,18 +34,9 @@ _BEFORE_A_NAME = (
     "长",
     "员",
 )
-_NOT_IN_NAMES = frozenset(
-    "的地得了着过是在有和与跟给对把被让说也都就还又很不没我你他她它们这那个吗呢吧啊去来到要会能从为等及或已将并而"
-)
-_FOREIGN = frozenset(
-    "阿埃艾爱安奥巴拜班邦保鲍贝本比彼波伯勃博布茨达戴丹道德登迪蒂顿多厄恩尔法凡菲费芬夫弗福盖甘戈哥格根古哈海罕汉翰赫亨华"
-    "霍基吉加贾杰捷金卡凯坎康考柯科克肯库昆拉莱赖兰朗劳勒雷蕾黎里丽利莉林琳隆卢鲁路伦罗洛马玛迈麦曼梅蒙米密缪摩莫姆穆"
-    "纳娜奈内尼妮宁纽努诺欧帕潘佩彭皮珀普齐奇乔切琼丘萨塞赛桑瑟森沙莎什施史舒丝斯松苏索塔泰坦汤特提图托瓦万威韦维温文沃"
-    "乌伍西希锡谢辛休逊雅亚扬耶伊因尤约泽扎詹朱兹佐"
-)
 _PLACE_ENDS = frozenset("省市县镇乡村区州路街巷山河湖江岛峰岭湾溪寨屯庄桥寺")
 _PLACE_WORDS = frozenset(["山脉", "大道", "街道", "社区", "盆地", "水库", "胡同", "古镇"])
-_FIRST_OF_NAMES = _SURNAMES | _WORDLIKE_SURNAMES | {name[0] for name in _DOUBLE_SURNAMES}
+_FIRST_OF_NAMES = SURNAMES | WORDLIKE_SURNAMES | {name[0] for name in DOUBLE_SURNAMES}
 _LAST_OF_NAMES = _PLACE_ENDS | {word[-1] for word in _PLACE_WORDS}
 _NAME_TAGS = ("ns", "nrt", "nr", "nrfg")
 _GIVEN_NAME = re.compile(f"[{HANZI}]{{1,2}}")
@@ -61,16 +47,16 @@ _CONTEXT = 6
 
 def is_transliteration(text: str) -> bool:
     """Whether every character is one of those that spell foreign names."""
-    return _FOREIGN.issuperset(text)
+    return FOREIGN.issuperset(text)
 
 
 def name_spans(text: str, start: int, end: int) -> list[tuple[int, int]]:
     """Returns the spans of the likely names around `text[start:end]`, a text in simplified script."""
     spans = _spans_by_words(text, start, end) if _may_have_name(text, start, end) else []
     left = right = start
-    while left and (text[left - 1] in _FOREIGN or text[left - 1] == "·"):
+    while left and (text[left - 1] in FOREIGN or text[left - 1] == "·"):
         left -= 1
-    while right < len(text) and (text[right] in _FOREIGN or text[right] == "·"):
+    while right < len(text) and (text[right] in FOREIGN or text[right] == "·"):
         right += 1
     if right - left >= 3 and not _is_ordinary(text[left:right]):
         spans.append((left, right))
@@ -120,13 +106,13 @@ def _is_known_name(word: str) -> bool:
 
 def _given_name(before: str, surname: str, following: list[str]) -> int:
     """The length of the given name that follows a word, or 0 if the word is no surname here."""
-    is_plain = surname in _SURNAMES or surname in _DOUBLE_SURNAMES
+    is_plain = surname in SURNAMES or surname in DOUBLE_SURNAMES
     if not is_plain:
         is_expected = not is_hanzi(before[-1:]) or before.endswith(_BEFORE_A_NAME)
         # The dictionary may know the first two characters of a longer name.
-        if len(surname) == 2 and surname[0] in _SURNAMES and _is_known_name(surname):
+        if len(surname) == 2 and surname[0] in SURNAMES and _is_known_name(surname):
             return int(bool(following) and _is_loose(following[0]))
-        if surname not in _WORDLIKE_SURNAMES or not is_expected:
+        if surname not in WORDLIKE_SURNAMES or not is_expected:
             return 0
     if before.endswith(("叫", "名字是")) and (given := _GIVEN_NAME.match("".join(following))):
         return len(given[0])
@@ -144,7 +130,7 @@ def _stem(before: list[str]) -> int:
 
 def _is_loose(word: str) -> bool:
     """A character that is part of no word here, and is no word of grammar."""
-    return is_hanzi(word) and word not in _NOT_IN_NAMES
+    return is_hanzi(word) and word not in NOT_IN_NAMES
 
 
 def _is_ordinary(run: str) -> bool:
