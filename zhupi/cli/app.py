@@ -11,6 +11,7 @@ from zhupi.cli import (
     complexity,
     convert,
     correct,
+    download,
     gloss,
     handback,
     review,
@@ -40,6 +41,7 @@ app.command()(score.m2)
 app.command()(run.run)
 app.command()(serve.serve)
 app.command()(convert.convert)
+app.command()(download.download)
 
 
 @app.callback(invoke_without_command=True)

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from zhupi.complexity.folder import RaterDescription
 from zhupi.complexity.rater import RaterSettings
 from zhupi.complexity.records import Rating, VarietyChoice
 from zhupi.complexity.target import TEXT_COLUMNS, values_of
 from zhupi.formats.read import Reader
+from zhupi.models.description import DESCRIPTION
 from zhupi.progress import counted
 from zhupi.steps.base import Step
 from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
@@ -91,6 +94,10 @@ class _Complexity(TaskSpec[RateFiles]):
     def reader(self, settings: RateFiles) -> Reader:
         column, *aliases = self.columns(settings)
         return Reader(column, settings.encoding, settings.max_json_depth, aliases)
+
+    def bases(self, folder: Path) -> Sequence[str]:
+        """Return the encoder of the rater in `folder`. An encoder's own folder needs nothing more."""
+        return [RaterDescription.read(folder).encoder] if (folder / DESCRIPTION).exists() else []
 
 
 COMPLEXITY = _Complexity()

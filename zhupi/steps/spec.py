@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -14,6 +15,7 @@ from zhupi.formats.read import FORMATS, MAX_JSON_DEPTH, Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.write import Writer, choose_format
 from zhupi.inference.stage import Chain, PoolSettings
+from zhupi.models.adapter import base_of, is_adapter
 from zhupi.progress import counted
 from zhupi.settings import Settings, suggest
 from zhupi.steps.base import Step
@@ -165,6 +167,10 @@ class TaskSpec(Generic[Files]):
     def other_inputs(self, settings: Files) -> Sequence[str]:
         """Files apart from the rows and the models that decide the results."""
         return []
+
+    def bases(self, folder: Path) -> Sequence[str]:
+        """The models, by hub name or folder, that the model in `folder` needs beside its own files."""
+        return [base_of(folder)] if is_adapter(folder) else []
 
     def misfit(self, row: Row, writer: Writer, settings: Files) -> InputError | None:
         """The refusal of a row whose result the output's format could not hold."""

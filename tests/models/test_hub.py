@@ -1,0 +1,146 @@
+import hashlib
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from huggingface_hub import constants
+
+from tests.compatibility.surroundings import STORED
+from zhupi.models import hub
+
+BERT, MAIN = "google-bert/bert-base-chinese", "f" * 40
+STAND_IN = {"config.json": b"{}", "tokenizer.json": b"{ }", "model.safetensors": b"weights"}
+
+
+class Mirror(BaseHTTPRequestHandler):
+    """A model hub. `tiny/NAME` is a real tiny model, and any other name has three files of a few bytes."""
+
+    def do_GET(self):
+        path = self.path.partition("?")[0]
+        name, route, revision, file = re.fullmatch(
+            r"(?:/api/models)?/([^/]+/[^/]+)(?:/(\w+)/(\w+))?/?(.*)", path
+        ).groups()
+        files = self.server.files.get(name, STAND_IN)
+        if name.startswith("tiny/"):
+            files = {f.name: f.read_bytes() for f in (STORED / "models" / name[5:]).iterdir()}
+        status, revision = 200, MAIN if revision in (None, "main") else revision
+        if revision in self.server.refused:
+            status, body = 404, b""
+        elif route == "resolve":
+            self.server.asked.add((name, revision))
+            status, body = (403, b"") if file in self.server.refused else (200, files[file])
+        elif route == "tree":
+            listed = [{"type": "file", "path": k, "size": len(v), "oid": digest(v)} for k, v in files.items()]
+            body = json.dumps(listed).encode()
+        else:
+            body = json.dumps({"id": name, "sha": revision}).encode()
+        self.send_response(status)
+        for header in {"ETag": digest(body), "X-Repo-Commit": revision, "Content-Length": len(body)}.items():
+            self.send_header(*header)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    do_HEAD = do_GET
+
+    def log_message(self, *arguments):
+        pass
+
+
+def digest(content):
+    return hashlib.sha1(content).hexdigest()
+
+
+@pytest.fixture
+def mirror(monkeypatch, tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        server.files, server.asked, server.refused = {}, set(), set()
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", endpoint)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def test_every_default_model_is_downloaded_at_its_pinned_commit(mirror, zhupi):
+    code, out, _ = zhupi("download")
+    assert code == 0 and mirror.asked <= set(hub.REVISIONS.items())
+    assert sorted(line.split()[0] for line in out.splitlines()) == sorted(dict(mirror.asked))
+    assert {BERT, "cross-encoder/nli-deberta-v3-base"} < dict(mirror.asked).keys()
+
+
+@pytest.mark.parametrize("task", ["correct", "complexity", "review", "gloss"])
+def test_a_task_gets_only_its_own_models(mirror, zhupi, task):
+    assert zhupi("download", task).code == 0
+    assert mirror.asked == {(BERT, hub.REVISIONS[BERT])}
+
+
+@pytest.mark.parametrize(
+    ("task", "model", "base"),
+    [("correct", "second-adapter/best", "tiny/tagger"), ("complexity", "rater", "tiny/encoder")],
+)
+def test_a_task_works_offline_once_it_is_downloaded(mirror, zhupi, refused, monkeypatch, task, model, base):
+    model = ["--model", STORED / "finished" / model]
+    command = [task, *model, "--text", "他跑的很快。"]
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert "HF_HUB_OFFLINE forbids a download; run `zhupi download`" in refused(*command, code=1)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    assert zhupi("download", task, *model).out.split()[0] == base
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    code, out, _ = zhupi(*command)
+    assert code == 0 and "跑" in out
+
+
+def test_a_main_branch_that_0_1_0_cached_serves_until_the_pinned_commit_is_asked_for(
+    mirror, zhupi, monkeypatch, caplog
+):
+    with monkeypatch.context() as before:
+        before.setattr(hub, "REVISIONS", {})
+        assert hub.fetch(BERT).name == MAIN
+    mirror.asked.clear()
+    with caplog.at_level("INFO", "zhupi"):
+        assert hub.is_here(BERT) and hub.fetch(BERT).name == MAIN and not mirror.asked
+    assert f"`zhupi download {BERT}`" in caplog.text
+    assert zhupi("download", BERT).code == 0
+    assert hub.fetch(BERT).name == hub.REVISIONS[BERT]
+
+
+def test_a_mirror_that_keeps_only_the_main_branch_serves_with_a_warning(mirror, zhupi):
+    mirror.refused = {hub.REVISIONS[BERT]}
+    code, out, err = zhupi("download", "correct")
+    assert (code, out.strip()[-40:]) == (0, MAIN) and "lacks revision 8f23c25" in err
+    assert hub.is_here(BERT)
+
+
+def test_a_failed_download_names_the_mirror_setting_and_goes_on_later(mirror, zhupi, refused):
+    index = {"weight_map": {"a": "model-1.safetensors", "b": "model-2.safetensors"}}
+    mirror.files["some/large"] = {
+        "config.json": b"{}",
+        "tokenizer.json": b"{ }",
+        "model.safetensors.index.json": json.dumps(index).encode(),
+        "model-1.safetensors": b"one",
+        "model-2.safetensors": b"two",
+    }
+    mirror.refused = {"model-2.safetensors"}
+    assert "HF_ENDPOINT" in refused("download", "some/large", "--quiet", code=1)
+    assert not hub.is_here("some/large")
+    mirror.refused = set()
+    assert (hub.fetch("some/large") / "model-2.safetensors").read_bytes() == b"two"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["correct", "corect"], "did you mean 'correct'"),
+        (["--model", "my/model"], "the one task"),
+        (["review", "--model", "my/model"], "the one task"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_download(mirror, refused, arguments, said):
+    assert said in refused("download", *arguments) and not mirror.asked
