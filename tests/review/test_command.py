@@ -97,7 +97,10 @@ def test_bad_files_are_listed_and_the_rest_are_done(review):
     sound, *failed = table("out/summary.csv")
     assert (outcome.code, sound["edits"], [row["file"] for row in failed]) == (3, "3", list(bad))
     for row in failed:
-        assert bad[row["file"]][1] in row["error"] and row["error"] in page("out/summary.html").text_content()
+        assert bad[row["file"]][1] in row["error"] and row["file"] in outcome.err
+    reasons = page("out/summary.html").xpath("//table[1]//td[2]/text()")
+    signs = ["已经损坏", "没有找到中文", "有密码", "太长", "不支持这种文件", "UTF-8"]
+    assert all(sign in reason and "--" not in reason for sign, reason in zip(signs, reasons, strict=True))
     assert review({}, "in/empty.txt", "-o", "none").code == 3
 
 

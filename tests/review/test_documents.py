@@ -112,10 +112,10 @@ def test_hanzi_in_an_equation_field_are_read_and_not_edited(tmp_path, inside, lo
         (picture(8, 6) + "<w:r><w:t>医院</w:t></w:r>", None),
     ],
 )
-def test_text_is_either_read_or_named(tmp_path, caplog, inside, named):
-    text = read_essay("a", saved(tmp_path / "a.docx", inside), None, 100).text
-    assert ("医院" in text, bool(caplog.text)) == (not named, bool(named))
-    assert (named or "") in caplog.text
+def test_text_is_either_read_or_named(tmp_path, inside, named):
+    essay = read_essay("a", saved(tmp_path / "a.docx", inside), None, 100)
+    assert ("医院" in essay.text, bool(essay.unread)) == (not named, bool(named))
+    assert (named or "") in (essay.unread or "")
 
 
 def test_text_in_other_parts_is_named(tmp_path, caplog):
@@ -125,7 +125,7 @@ def test_text_in_other_parts_is_named(tmp_path, caplog):
     document.save(tmp_path / "a.docx")
     with zipfile.ZipFile(tmp_path / "a.docx", "a") as archive:
         archive.writestr("word/diagrams/data1.xml", "<t>医院</t>")
-    read_essay("a", tmp_path / "a.docx", None, 100)
+    read_essay("a", tmp_path / "a.docx", None, 100).warn()
     assert "the text in its headers and SmartArt is not reviewed" in caplog.text
 
 

@@ -53,6 +53,7 @@ def review(
     """
     from zhupi.pipeline.engines import Engine
     from zhupi.review import run
+    from zhupi.review.results import SUMMARY_PAGE
     from zhupi.review.settings import ReviewSettings
 
     settings = ReviewSettings.parse({"inputs": paths, "output": output}, "").updated(
@@ -77,5 +78,5 @@ def review(
         edits = sum(len(done.notes) for done in feedbacks)
         counts = f"{counted(len(feedbacks), 'essay')}, {counted(edits, 'suggestion')}"
         failed = f", {counted(len(failures), 'file')} not reviewed" if failures else ""
-        log.info("%s%s. Open %s", counts, failed, Path(output, run.SUMMARY_PAGE))
+        log.info("%s%s. Open %s", counts, failed, Path(output, SUMMARY_PAGE))
     return options.SOME_ROWS_REJECTED if failures else 0

@@ -1,14 +1,14 @@
 """From passages to the bytes of a handout. It reads and writes no file."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from zhupi.complexity.rater import ComplexityRater
-from zhupi.complexity.records import VarietyChoice
+from zhupi.complexity.records import Rating, VarietyChoice
 from zhupi.complexity.text import HANZI_RUN, fold
 from zhupi.complexity.words import detect
 from zhupi.dictionary import hsk
@@ -47,10 +47,13 @@ class GlossSettings(Settings):
 
 
 class Glosser:
-    """Prepares passages for the class that `settings` describe. Only a Cantonese passage loads a model."""
+    """Prepares passages for the class that `settings` describe.
 
-    def __init__(self, settings: GlossSettings) -> None:
-        self._settings, self._known = settings, known_words(settings.known)
+    Only a Cantonese passage needs a model. `rate` rates its words; by default the settings' rater is loaded.
+    """
+
+    def __init__(self, settings: GlossSettings, rate: Callable[[str], Rating] | None = None) -> None:
+        self._settings, self._known, self._rate = settings, known_words(settings.known), rate
 
     def prepare(self, passage: Passage) -> Handout:
         """Return the handout of a `passage`.
@@ -69,7 +72,7 @@ class Glosser:
         common = passage, min(settings.level, hsk.ADVANCED), settings.standard, self._known
         if (detect(fold(text)) if settings.variety == "auto" else settings.variety) == "mandarin":
             return mandarin_handout(*common)
-        return cantonese_handout(*common, self._rater.rate)
+        return cantonese_handout(*common, self._rate or self._rater.rate)
 
     @cached_property
     def _rater(self) -> ComplexityRater:

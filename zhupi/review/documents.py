@@ -1,21 +1,20 @@
 """An essay from its file."""
 
-import logging
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from zhupi.errors import InputError
 from zhupi.formats.text import encoding_remedy, is_encodable, open_bytes, read_lines
 from zhupi.gec import markdown
 from zhupi.gec.tokens import has_hanzi
-from zhupi.review.essay import Essay
+from zhupi.review.essay import Essay, Failure
 from zhupi.review.word_file import WordFile
 from zhupi.review.word_text import WordText
 from zhupi.review.word_unread import unread_text
 
-log = logging.getLogger(__name__)
-
 EXTENSIONS = (".txt", ".md", ".markdown", ".docx")
+_INDENTED = "lines indented by four spaces are code in Markdown, and are not reviewed"
 _LINE_END = re.compile("\r\n|[\r\v\f]")
 _NOT_XML = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
 
@@ -25,8 +24,19 @@ def extension(path: Path) -> str:
     return path.suffix.strip().lower()
 
 
+def read_essays(
+    files: Mapping[str, Path], encoding: str | None, max_characters: int
+) -> Iterator[Essay | Failure]:
+    """Yields the essay in each of the named `files`, or why it cannot be read. Nothing is logged."""
+    for name, path in files.items():
+        try:
+            yield read_essay(name, path, encoding, max_characters)
+        except InputError as error:
+            yield Failure.of(name, path, error)
+
+
 def read_essay(name: str, path: Path, encoding: str | None, max_characters: int) -> Essay:
-    """Reads an essay, and warns of any text in it that is not read.
+    """Reads an essay. Its `unread` names any text in the file that is not read.
 
     Args:
         name: What the essay is called in its class.
@@ -45,18 +55,15 @@ def read_essay(name: str, path: Path, encoding: str | None, max_characters: int)
             parts = WordFile(stream, str(path), max_characters).parts.values()
             content, unread = WordText(parts, max_characters), unread_text(stream, parts)
         _check_length(len(content.text), path, max_characters)
-        essay = Essay(name, path, content.text, content.prose, content.editable)
-        if unread and essay.characters:
-            log.warning("%s: %s", path, unread)
+        essay = Essay(name, path, content.text, content.prose, content.editable, unread)
         where = f" that zhupi can read; {unread or 'text in pictures is not read'}"
     elif extension(path) == ".txt":
         text = _plain_text(path, encoding, max_characters)
         essay = Essay(name, path, text, text, b"\1" * len(text))
     else:
         masked = markdown.mask(text := _plain_text(path, encoding, max_characters))
-        if masked.hides_indented_chinese:
-            log.warning("%s: lines indented by four spaces are code in Markdown, and are not reviewed", path)
-        essay = Essay(name, path, text, masked.prose, masked.editable)
+        unread = _INDENTED if masked.hides_indented_chinese else None
+        essay = Essay(name, path, text, masked.prose, masked.editable, unread)
         where = " outside its code, links and indented lines" if has_hanzi(text) else ""
     if not essay.characters:
         raise InputError(f"{path}: holds no Chinese text{where}")

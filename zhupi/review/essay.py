@@ -32,6 +32,13 @@ class Essay:
     """What the models read: `text`, character for character, with its markup masked."""
     editable: bytes
     """1 for each character that an edit may remove or stand beside."""
+    unread: str | None = None
+    """A sentence on the file's text that was not read, if there is any."""
+
+    def warn(self) -> None:
+        """Logs a warning if some of the file's text was not read."""
+        if self.unread:
+            log.warning("%s: %s", self.path, self.unread)
 
     @property
     def characters(self) -> int:
@@ -54,10 +61,16 @@ class Failure:
     reason: str
 
     @classmethod
-    def logged(cls, name: str, path: Path, error: InputError) -> Self:
-        """Warns of an error whose message begins with the path, and returns it as a failure."""
-        log.warning("%s", error)
+    def of(cls, name: str, path: Path, error: InputError) -> Self:
+        """Returns an error as a failure, without the path that its message may begin with."""
         return cls(name, path, str(error).removeprefix(str(path)).lstrip(":, "))
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}"
+
+    def warn(self) -> None:
+        """Logs the failure as a warning."""
+        log.warning("%s", self)
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,8 @@ class Feedback:
     words: list[RatedWord]
     """The medium and hard ones, at their places in the essay."""
     is_unvalidated: bool
+    skipped_as: str | None = None
+    """`Cantonese` or `Japanese`, if the essay was left uncorrected as such."""
 
     @classmethod
     def of(cls, essay: Essay, notes: list[Note], rating: Rating, protected: Iterable[str] = ()) -> Self:
@@ -93,6 +108,11 @@ class Feedback:
         hard = [word for word in rating.words if word.band != "easy" and word.hsk not in _ELEMENTARY]
         words = vocabulary(hard, apply_edits(essay.prose, edits), protected)
         return cls(essay, notes, list(_untouched(words, edits)), bool(rating.caveat))
+
+    @property
+    def caveats(self) -> list[str]:
+        """Why the review may cover less than the teacher expects, as messages that `reason_for` takes."""
+        return list(filter(None, [self.essay.unread, self.skipped_as]))
 
     @property
     def edits(self) -> list[Edit]:

@@ -31,7 +31,7 @@ def find_essays(paths: Sequence[str]) -> dict[str, Path]:
         found := _distinct(file for path in paths for file in _files(path, (*EXTENSIONS, *_OTHER_DOCUMENTS)))
     ):
         raise InputError(f"{', '.join(paths)}: holds no essay; give .txt, .md or .docx files")
-    return _named(found)
+    return named(found)
 
 
 def find_marked(paths: Sequence[str]) -> dict[str, Path]:
@@ -39,7 +39,7 @@ def find_marked(paths: Sequence[str]) -> dict[str, Path]:
     kinds = (".docx", *_OTHER_DOCUMENTS)
     if not (found := _distinct(file for path in paths for file in _files(path, kinds, _BESIDE_MARKED))):
         raise InputError(f"{', '.join(paths)}: holds no DOCX; give the files that `zhupi review` wrote")
-    return _named(found)
+    return named(found)
 
 
 def _distinct(files: Iterable[Path]) -> list[Path]:
@@ -81,29 +81,29 @@ def _warn_unlisted(error: OSError) -> None:
     log.warning("%s: cannot be listed (%s)", error.filename, error.strerror)
 
 
-def _named(files: Sequence[Path]) -> dict[str, Path]:
-    """The file's stem. Where that is shared, its folder or else its extension tells them apart."""
-    names = [_fit(file.stem) for file in files]
+def named(files: Sequence[Path]) -> dict[str, Path]:
+    """Returns files by their stems. Where one is shared, the folder or else the extension is added."""
+    names = [fit_name(file.stem) for file in files]
     for tell_apart in (lambda file: file.absolute().parent.name, lambda file: extension(file)[1:]):
         marks = Counter(
             name for name, _ in {(_key(n), tell_apart(f)) for n, f in zip(names, files, strict=True)}
         )
         names = [
-            _fit(f"{name} ({tell_apart(file)})") if marks[_key(name)] > 1 else name
+            fit_name(f"{name} ({tell_apart(file)})") if marks[_key(name)] > 1 else name
             for name, file in zip(names, files, strict=True)
         ]
-    named: dict[str, Path] = {}
+    by_name: dict[str, Path] = {}
     taken: set[str] = set()
     for name, file in zip(names, files, strict=True):
         tried = (f"{name} ({number})" if number > 1 else name for number in count(1))
         free = next(candidate for candidate in tried if _key(candidate) not in taken)
-        named[free] = file
+        by_name[free] = file
         taken.add(_key(free))
-    return named
+    return by_name
 
 
-def _fit(name: str) -> str:
-    """Fit for any file system, since the results get copied about."""
+def fit_name(name: str) -> str:
+    """Returns a name that is fit for any file system, since the results get copied about."""
     fit = _UNFIT.sub("_", without_bad_bytes(name)).encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
     return fit.strip(" .") or "essay"
 

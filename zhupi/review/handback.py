@@ -62,7 +62,8 @@ def handback(settings: HandbackSettings) -> Outcome:
         except InputError as error:
             if len(files) == 1:
                 raise
-            failures.append(Failure.logged(name, path, error))
+            failures.append(Failure.of(name, path, error))
+            failures[-1].warn()
     return Outcome(len(counts), sum(counts), failures)
 
 
@@ -110,7 +111,9 @@ def _read(path: Path, settings: HandbackSettings) -> tuple[Record, Settled, dict
         comments = read_comments(file, limit)
     suggested = record.edits if record else None
     if settings.original:
-        record = Record(read_essay("", Path(settings.original), None, limit).text)
+        original = read_essay("", Path(settings.original), None, limit)
+        original.warn()
+        record = Record(original.text)
         comments = {id: comment for id, comment in comments.items() if comment.author != AUTHOR}
     if record is None:
         raise InputError(

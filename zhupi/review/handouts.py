@@ -1,7 +1,7 @@
 """`zhupi gloss` from start to finish: passages from their files, and a handout into one."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
@@ -12,10 +12,22 @@ from zhupi.gloss.handout import Handout
 from zhupi.gloss.make import Format, Glosser, GlossSettings, known_words, render
 from zhupi.gloss.passage import Passage, from_markdown, from_text
 from zhupi.review.documents import extension, read_essay
+from zhupi.review.essay import Failure
 from zhupi.review.finding import find_essays
 from zhupi.steps.overwriting import mark_result, real_path, refuse_replacing, without_earlier_result
 
 log = logging.getLogger(__name__)
+
+_MARKUP_FACTOR = 10
+"""A Markdown file may be this many times as long as its passage may be."""
+
+
+class PassageFile(NamedTuple):
+    """A passage with its file, and a sentence on any text there that was not read."""
+
+    path: Path
+    passage: Passage
+    unread: str | None = None
 
 
 class Outcome(NamedTuple):
@@ -56,32 +68,64 @@ def write_handout(
         found = {name: path for name, path in found.items() if real_path(str(path)) != real_path(known)}
     files = set(without_earlier_result(list(map(str, found.values())), output))
     check_destination(output, overwrite)
-    glosser = Glosser(settings.updated("", known=_read_known(known, encoding, settings) if known else None))
-    handouts, errors = [], []
-    for name, path in found.items():
-        try:
-            if str(path) in files:
-                handouts.append(glosser.prepare(_read_passage(name, path, encoding, settings.max_characters)))
-        except InputError as error:
-            errors.append(str(error) if str(error).startswith(str(path)) else f"{path}: {error}")
-    for message in errors[not handouts :]:
-        log.warning("%s", message)
+    glosser = Glosser(settings.updated("", known=read_known(known, encoding, settings) if known else None))
+    found = {name: path for name, path in found.items() if str(path) in files}
+    handouts, failures = [], []
+    for read in read_passages(found, encoding, settings.max_characters):
+        if isinstance(made := prepared(read, glosser), Handout):
+            handouts.append(made)
+        else:
+            failures.append(made)
+        if isinstance(read, PassageFile) and read.unread:
+            log.warning("%s: %s", read.path, read.unread)
+    for failure in failures[not handouts :]:
+        failure.warn()
     if not handouts:
-        raise InputError(errors[0] if errors else f"{', '.join(paths)}: holds no passage")
+        raise InputError(str(failures[0]) if failures else f"{', '.join(paths)}: holds no passage")
     with open_destination(output) as stream:
         stream.write(render(handouts, cast(Format, format)))
     if format == "docx":
         mark_result(output, paths)
-    return Outcome(handouts, len(errors))
+    return Outcome(handouts, len(failures))
 
 
-def _read_passage(name: str, path: Path, encoding: str | None, max_characters: int) -> Passage:
-    if extension(path) in (".md", ".markdown"):
-        return from_markdown("\n".join(read_clean_lines(path, encoding)), name)
-    return from_text(read_essay(name, path, encoding, max_characters).text, name)
+def read_passages(
+    files: Mapping[str, Path], encoding: str | None, max_characters: int
+) -> Iterator[PassageFile | Failure]:
+    """Yield the passage in each of the named `files`, or why it cannot be read. Nothing is logged."""
+    for name, path in files.items():
+        try:
+            if extension(path) in (".md", ".markdown"):
+                yield PassageFile(path, from_markdown(_markdown(path, encoding, max_characters), name))
+            else:
+                essay = read_essay(name, path, encoding, max_characters)
+                yield PassageFile(path, from_text(essay.text, name), essay.unread)
+        except InputError as error:
+            yield Failure.of(name, path, error)
 
 
-def _read_known(file: str, encoding: str | None, settings: GlossSettings) -> list[str]:
+def prepared(read: PassageFile | Failure, glosser: Glosser) -> Handout | Failure:
+    """Return the handout of what `read_passages` gave, or why there is none."""
+    if isinstance(read, Failure):
+        return read
+    try:
+        return glosser.prepare(read.passage)
+    except InputError as error:
+        return Failure.of(read.passage.name, read.path, error)
+
+
+def _markdown(path: Path, encoding: str | None, max_characters: int) -> str:
+    lines, length = [], 0
+    for line in read_clean_lines(path, encoding):
+        lines.append(line)
+        length += len(line) + 1
+        if length > _MARKUP_FACTOR * max_characters:
+            raise InputError(f"{path}: is over the limit of {max_characters:,} characters; split it")
+    return "\n".join(lines)
+
+
+def read_known(file: str, encoding: str | None, settings: GlossSettings) -> list[str]:
+    """Return the lines of a class's word list. Raises `InputError` if it cannot be read."""
     if extension(path := Path(file)) == ".docx":
         return read_essay(file, path, None, settings.max_characters).text.splitlines()
     if extension(path) in (".xlsx", ".xls"):

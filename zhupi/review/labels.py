@@ -65,6 +65,7 @@ _LABELS = {
     "examples": ("例句", "Examples"),
     "more": ("完整列表见 {}。", "{} has the whole list."),
     "failures": ("未批改的文件", "Files not reviewed"),
+    "caveats": ("未完整批改的文件", "Files not reviewed in full"),
     "caution": (
         "红字是模型的建议，可能有误，请由老师确认。",
         "Red marks are a model's suggestions. Some are wrong, so a teacher should confirm them.",

@@ -16,6 +16,7 @@ from zhupi.gec.records import EditType
 from zhupi.review import summary
 from zhupi.review.essay import Failure, Feedback, Remark
 from zhupi.review.labels import labels
+from zhupi.review.reasons import reason_for
 from zhupi.script import is_traditional
 
 _CLOSING = re.compile("[，。、；：？！”’」』）》】…,.;:?!)]{0,4}")
@@ -65,6 +66,7 @@ class Pages:
             label=labels(self._language),
             feedbacks=feedbacks,
             failures=failures,
+            why=lambda message: reason_for(message).text(self._language),
             characters=sum(feedback.essay.characters for feedback in feedbacks),
             type_names=get_args(EditType),
             types=sum((feedback.types for feedback in feedbacks), Counter[str]()),

@@ -15,24 +15,34 @@ MIN_CONFIDENCE = 0.5
 """A wrong mark costs a learner more than a missed one. From here, the starter is right two times in three."""
 
 
-class ReviewSettings(Settings):
+class ReviewOptions(Settings):
+    """What decides the results of a review, wherever it runs."""
+
+    language: Language = "zh"
+    model: str = STARTER
+    min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
+    variety: VarietyChoice = "auto"
+    precision: Precision = "auto"
+    encoding: str | None = None
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+    any_language: bool = False
+    textbook_rules: bool = True
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether the starter's precision and recall hold for these settings."""
+        return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE) and self.precision != "int8"
+
+
+class ReviewSettings(ReviewOptions):
     """The options of `zhupi review`, named like its flags."""
 
     inputs: tuple[str, ...]
     output: str = Field(min_length=1)
-    language: Language = "zh"
-    model: str = STARTER
     rater: str = STARTER
     protect: str | None = None
-    min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
-    variety: VarietyChoice = "auto"
     device: str = "auto"
-    precision: Precision = "auto"
-    encoding: str | None = None
-    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
     overwrite: bool = False
-    any_language: bool = False
-    textbook_rules: bool = True
 
     @property
     def corrector_settings(self) -> CorrectorSettings:
@@ -51,11 +61,6 @@ class ReviewSettings(Settings):
     def rater_settings(self) -> RaterSettings:
         """The settings of the model that rates words."""
         return RaterSettings(model=self.rater, device=self.device)
-
-    @property
-    def is_measured(self) -> bool:
-        """Whether the starter's precision and recall hold for these settings."""
-        return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE) and self.precision != "int8"
 
 
 class HandbackSettings(Settings):
