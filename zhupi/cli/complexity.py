@@ -24,7 +24,9 @@ def complexity(
     device: options.Device = "auto",
     input_format: Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json, parquet or xlsx.")] = None,
     output_format: Annotated[str | None, Option(help="jsonl, csv, tsv or parquet.")] = None,
-    column: Annotated[str | None, Option(help="The text's column. Default: text or sentence.")] = None,
+    column: Annotated[
+        str | None, Option(help="The column that holds the text. Default: text or sentence.")
+    ] = None,
     encoding: options.Encoding = None,
     max_characters: options.MaxCharacters = None,
     max_json_depth: options.MaxJsonDepth = None,
@@ -33,7 +35,7 @@ def complexity(
 ) -> int:
     """Rate how hard each word is in its context, in Mandarin or Cantonese.
 
-    A row with a `word` has that word alone rated. The starter model's Cantonese scores are unvalidated.
+    If a row has a `word`, only that word is rated. The starter model's Cantonese scores are unvalidated.
     """
     arguments = dict(locals())
     if word is not None and text is None:
@@ -50,10 +52,17 @@ def complexity(
 def score(
     ref: Annotated[str, Option(metavar="FILE", help="Ratings: sentence, word, index and complexity.")],
     hyp: Annotated[
-        str, Option(metavar="FILE", help="zhupi's results, a `prediction` column, or one a line.")
+        str,
+        Option(
+            metavar="FILE", help="zhupi's results, a table with `prediction`, or one number on each line."
+        ),
     ],
-    split: Annotated[str | None, Option(help="Only the rows whose `set` is train, dev or test.")] = None,
-    ref_scale: Annotated[str | None, Option(help="zero-to-one or fifths, if --ref has no `scale`.")] = None,
+    split: Annotated[
+        str | None, Option(help="Score only the rows whose `set` is this: train, dev or test.")
+    ] = None,
+    ref_scale: Annotated[
+        str | None, Option(help="The scale of --ref, if it has no column `scale`: zero-to-one or fifths.")
+    ] = None,
     as_json: options.AsJson = False,
     encoding: options.Encoding = None,
 ) -> None:

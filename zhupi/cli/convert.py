@@ -11,9 +11,15 @@ from zhupi.cli import options
 def convert(
     checkpoint: Annotated[Path, Argument(help="The state dict, a .th file.")],
     output: Annotated[Path, Option("--output", "-o", help="The model folder to write.")],
-    labels: Annotated[Path | None, Option(help="Default: labels.txt beside the checkpoint.")] = None,
-    vocab: Annotated[Path | None, Option(help="The encoder's. Default: vocab.txt beside it.")] = None,
-    config: Annotated[Path | None, Option(help="The encoder's. Default: config.json beside it.")] = None,
+    labels: Annotated[
+        Path | None, Option(help="The list of tags. Default: labels.txt beside the checkpoint.")
+    ] = None,
+    vocab: Annotated[
+        Path | None, Option(help="The encoder's vocabulary. Default: vocab.txt beside the checkpoint.")
+    ] = None,
+    config: Annotated[
+        Path | None, Option(help="The encoder's configuration. Default: config.json beside the checkpoint.")
+    ] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Convert MuCGEC's seq2edit checkpoint into a zhupi model."""

@@ -22,20 +22,24 @@ def gloss(
     standard: Annotated[
         str, Option(help="The HSK list: 2025 (the exam syllabus), 2021 (the grading standard) or 2.0.")
     ] = "2025",
-    known: Annotated[str | None, Option(metavar="FILE", help="More words that it knows, one a line.")] = None,
+    known: Annotated[
+        str | None, Option(metavar="FILE", help="More words that the class knows, one on each line.")
+    ] = None,
     variety: options.Variety = options.VarietyName.auto,
     rater: Annotated[
         str | None, Option("--rater", "--model", help="The model that rates Cantonese. Default: the starter.")
     ] = None,
     device: options.Device = "auto",
     encoding: options.Encoding = None,
-    max_characters: Annotated[int | None, Option(min=1, help="The longest text. Default: 200,000.")] = None,
+    max_characters: Annotated[
+        int | None, Option(min=1, help="Reject a passage that is longer. Default: 200,000.")
+    ] = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:
     """Prepare a reading passage for a class: readings over the words above its level, and a glossary.
 
-    Cantonese gets Jyutping, and goes by a model's bands instead of HSK levels.
+    Cantonese gets Jyutping. It has no HSK levels, so a model decides which of its words are hard.
     """
     from zhupi.gloss import wording
     from zhupi.gloss.make import GlossSettings

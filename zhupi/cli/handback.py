@@ -26,8 +26,12 @@ def handback(
     original: Annotated[
         str | None, Option(metavar="FILE", help="The student's own file, for a DOCX that holds no review.")
     ] = None,
-    language: Annotated[LanguageName | None, Option(help="Of the notes. Default: the review's.")] = None,
-    max_characters: Annotated[int | None, Option(min=1, help="The longest essay. Default: 200,000.")] = None,
+    language: Annotated[
+        LanguageName | None, Option(help="The language of the notes. Default: the review's.")
+    ] = None,
+    max_characters: Annotated[
+        int | None, Option(min=1, help="Reject an essay that is longer. Default: 200,000.")
+    ] = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:

@@ -25,27 +25,33 @@ class VarietyName(StrEnum):
 
 
 Inputs = Annotated[
-    list[str] | None, Argument(metavar="INPUT", help="Files, folders, globs, URIs, or - for a pipe.")
+    list[str] | None,
+    Argument(metavar="INPUT", help="Files, folders, globs or URIs. Use - for standard input."),
 ]
 Output = Annotated[
     str | None,
-    Option("--output", "-o", help="A file, whose extension picks the format, or FOLDER/ for Parquet."),
+    Option(
+        "--output", "-o", help="The file to write, whose extension picks the format, or FOLDER/ for Parquet."
+    ),
 ]
-Model = Annotated[str | None, Option(help="A folder or hub name. Default: the starter model.")]
-Variety = Annotated[VarietyName, Option(help="auto detects it for each text.")]
-Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
+Model = Annotated[str | None, Option(help="A model's folder or hub name. Default: the starter model.")]
+Variety = Annotated[VarietyName, Option(help="The variety of Chinese. auto detects it for each text.")]
+Device = Annotated[str, Option(help="What runs the model: auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[
-    str | None, Option(help="auto (bf16 on a GPU, else fp32), fp32, bf16 or int8 (faster, inexact).")
+    str | None,
+    Option(help="auto (bf16 on a GPU, else fp32), fp32, bf16, or int8, which is faster but less exact."),
 ]
-MaxCharacters = Annotated[int | None, Option(min=1, help="The longest row. Default: 200,000.")]
+MaxCharacters = Annotated[int | None, Option(min=1, help="Reject a row that is longer. Default: 200,000.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-MaxJsonDepth = Annotated[int | None, Option(min=1, help="The deepest JSON nesting. Default: 64.")]
-Engine = Annotated[EngineName, Option(help="auto uses Ray for large input, or when an address is given.")]
-Address = Annotated[str | None, Option(help="A Ray cluster to join. Default: RAY_ADDRESS.")]
+MaxJsonDepth = Annotated[int | None, Option(min=1, help="Reject JSON that is nested deeper. Default: 64.")]
+Engine = Annotated[
+    EngineName, Option(help="Where the work runs. auto uses Ray for large input, or if an address is given.")
+]
+Address = Annotated[str | None, Option(help="The address of a Ray cluster to use. Default: RAY_ADDRESS.")]
 Encoding = Annotated[str | None, Option(help="The encoding of every text file given. Default: detected.")]
 JoinLines = Annotated[
     bool,
-    Option("--join-lines", help="In a hard-wrapped text file, read sentences on across the line breaks."),
+    Option("--join-lines", help="In a hard-wrapped text file, let sentences run across the line breaks."),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress or summary.")]

@@ -25,14 +25,23 @@ def review(
         list[str], Argument(metavar="PATH", help=".txt, .md and .docx files, or folders of them.")
     ],
     output: Annotated[str, Option("--output", "-o", metavar="FOLDER", help="A new folder for the results.")],
-    language: Annotated[LanguageName, Option(help="Of the notes and the summary.")] = LanguageName.zh,
-    protect: Annotated[str | None, Option(metavar="FILE", help="Names never to edit, one a line.")] = None,
+    language: Annotated[
+        LanguageName, Option(help="The language of the notes and the summary.")
+    ] = LanguageName.zh,
+    protect: Annotated[
+        str | None, Option(metavar="FILE", help="Names and terms never to edit, one on each line.")
+    ] = None,
     min_confidence: Annotated[
-        float | None, Option(min=0, max=1, help="Lower gives more marks, and more wrong ones. Default: 0.5.")
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            help="Mark only edits this certain. Lower gives more marks, and more wrong ones. Default: 0.5.",
+        ),
     ] = None,
     any_language: Annotated[bool, Option("--any-language", help="Mark Cantonese and Japanese too.")] = False,
     textbook_rules: Annotated[
-        bool, Option(help="Also mark the errors that textbooks list, by rules.")
+        bool, Option(help="Also use rules to mark the errors that textbooks list.")
     ] = True,
     variety: options.Variety = options.VarietyName.auto,
     model: options.Model = None,
@@ -41,15 +50,17 @@ def review(
     address: options.Address = None,
     device: options.Device = "auto",
     precision: options.Precision = None,
-    encoding: Annotated[str | None, Option(help="For text files whose encoding cannot be detected.")] = None,
-    max_characters: Annotated[int | None, Option(min=1, help="The longest essay. Default: 200,000.")] = None,
+    encoding: Annotated[str | None, Option(help="The encoding of the text files. Default: detected.")] = None,
+    max_characters: Annotated[
+        int | None, Option(min=1, help="Reject an essay that is longer. Default: 200,000.")
+    ] = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:
     """Mark up essays: a DOCX with tracked changes and comments, a page to print, and a class summary.
 
-    The marks are suggestions. Many errors are missed, and some marks are wrong. Decide them in the DOCX, and
-    `zhupi handback` makes the student's page.
+    The marks are suggestions. Many errors are missed, and some marks are wrong. Accept or reject them in the
+    DOCX, then use `zhupi handback` to make the student's page.
     """
     from zhupi.pipeline.engines import Engine
     from zhupi.review import run

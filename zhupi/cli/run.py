@@ -8,14 +8,16 @@ from zhupi.cli import display, options
 
 
 def run(
-    pipeline: Annotated[str, Argument(metavar="PIPELINE.yaml")],
+    pipeline: Annotated[str, Argument(metavar="PIPELINE.yaml", help="The pipeline file.")],
     overrides: Annotated[
         list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Override a setting: vars.run=runs/second."),
+        Option(
+            "--set", metavar="KEY=VALUE", help="Override a value, as in vars.run=runs/second. Repeatable."
+        ),
     ] = None,
     only: Annotated[list[str] | None, Option(metavar="STEP", help="Run this step alone. Repeatable.")] = None,
     check: Annotated[
-        bool, Option("--check", help="Check every step and its inputs, and list the steps.")
+        bool, Option("--check", help="Only check the steps and their inputs, and list the steps.")
     ] = False,
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
@@ -24,7 +26,7 @@ def run(
 ) -> int:
     """Run a pipeline: prepare, train, tune, correct, score.
 
-    Steps that are up to date are passed over, so the same command resumes a run.
+    Steps that are up to date are skipped, so the same command resumes a run.
     """
     from zhupi.pipeline.engines import Engine
     from zhupi.pipeline.load import load_pipeline

@@ -45,7 +45,14 @@ def given_address(address: str | None) -> str | None:
 
 @contextmanager
 def connect(address: str | None = None) -> Iterator[None]:
-    """Use the program's own Ray, else the cluster at `address` or RAY_ADDRESS, else start a private one."""
+    """Connect to Ray for the length of a `with` block.
+
+    If the program has already started Ray, that is used. Otherwise zhupi joins the cluster at the address.
+    Without an address, it starts a private Ray on this machine, and stops it when the block ends.
+
+    Args:
+        address: A cluster's address. The default is the variable `RAY_ADDRESS`.
+    """
     address = given_address(address)
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield

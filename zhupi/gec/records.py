@@ -38,7 +38,19 @@ class Text:
 
 @dataclass(frozen=True)
 class Edit:
-    """`text[start:end]`, which is `original`, becomes `replacement`. Offsets count code points."""
+    """One change to a text: `text[start:end]`, which is `original`, becomes `replacement`.
+
+    Attributes:
+        start: Where the change begins, in code points from 0.
+        end: Where it ends. For an insertion, this equals `start`.
+        original: The text that is replaced. It is empty for an insertion.
+        replacement: The new text. It is empty for a deletion.
+        type: `missing`, `redundant`, `substitution` or `word_order`.
+        confidence: The probability of the least certain tag in the edit. It is 1 for an edit that a rule or
+            one of your own replacements made.
+        category: What the error is about, such as `measure_word`.
+        rule: The id of the textbook rule that made the edit, or None.
+    """
 
     start: int
     end: int
@@ -48,18 +60,21 @@ class Edit:
     confidence: float
     category: Category = "other"
     rule: str | None = None
-    """The id of the textbook rule that made the edit, if one did."""
 
 
 @dataclass(frozen=True)
 class Correction:
-    """The corrected text, and the edits that make it from the original."""
+    """The result of correcting one text.
+
+    Attributes:
+        corrected: The text with all the edits applied.
+        edits: The edits, in the order of the text. They never overlap.
+        error: Why the text was rejected and left as it was, or None.
+    """
 
     corrected: str
     edits: list[Edit]
-    """Sorted, and never overlapping."""
     error: str | None = None
-    """Why the row was rejected and left as it was."""
 
 
 @dataclass(frozen=True)

@@ -24,11 +24,22 @@ def apply(
     *,
     column: str | Sequence[str] | None = None,
 ) -> "Dataset":
-    """The dataset with the model's results as new columns, in the same order. Like any Dataset, it is lazy.
+    """Run a model over a Ray Dataset.
 
-    `column` names the inputs, unless they are called `text`, or `obs1`, `obs2`, `hyp1` and `hyp2`.
-    A rater also takes `sentence` for `text`, and uses `word`, `start` and `index` where they exist.
-    Each worker loads the model for itself, so a model folder must be in object storage, or on every node.
+    Each worker loads the model for itself, so a model's folder must be in object storage or on every node.
+
+    Args:
+        model: A loaded `Corrector`, `ComplexityRater`, `Explainer` or `Chooser`.
+        dataset: The rows. A rater also uses their columns `word`, `start` and `index`, where they exist.
+        column: The input column, or a list of them for an explainer or a chooser. By default it is `text`
+            (for a rater also `sentence`), or `obs1`, `obs2`, `hyp1` and `hyp2`.
+
+    Returns:
+        A lazy Dataset with the same rows in the same order, and the result's fields as new columns. It has no
+        column `row`, because numbering a Dataset would run it.
+
+    Raises:
+        ZhupiError: `model` is not one of the four classes, or `column` names too many or too few columns.
     """
     chain = getattr(model, "_chain", None)
     if chain is None:
