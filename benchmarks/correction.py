@@ -1,5 +1,6 @@
 """Times correction with the starter model, on the CPU.
 
+python benchmarks/correction.py all MuCGEC_dev.txt          # the three below, overhead.py and serving.py
 python benchmarks/correction.py throughput MuCGEC_dev.txt   # also against pycorrector, if it is installed
 python benchmarks/correction.py encoder MuCGEC_dev.txt
 python benchmarks/correction.py start
@@ -33,7 +34,7 @@ from zhupi.models.hub import STARTER, fetch
 
 _ENCODER = "google-bert/bert-base-chinese"
 _WARM_UP = ["这只是热身。", "它不算在时间里面，结果也不会被记下来。"]
-_USUAL_BATCH, _RUNS = 128, 7
+_USUAL_BATCH, _PORTION, _FEW_ROWS, _RUNS = 128, 256, 128, 7
 
 
 class PlainNetwork:
@@ -63,29 +64,32 @@ def usual_loop() -> Callable[[Sequence[str]], list[Correction]]:
     return lambda texts: correct_texts(texts, predict, decoding)
 
 
-def throughput(corpus: Path, tables: str | None) -> None:
+def throughput(corpus: Path, tables: str | None, rows: int | None) -> None:
+    """F0.5 is given only for the whole corpus."""
     sides: dict[str, Any] = {
         "zhupi": Corrector.load(device="cpu").correct_batch,
-        "zhupi, one round": Corrector.load(device="cpu", rounds=1).correct_batch,
-        "zhupi, int8": Corrector.load(precision="int8").correct_batch,
+        "zhupi, `--rounds 1`": Corrector.load(device="cpu", rounds=1).correct_batch,
+        "zhupi, `--precision int8`": Corrector.load(precision="int8").correct_batch,
+        "zhupi, `--textbook-rules`": Corrector.load(device="cpu", textbook_rules=True).correct_batch,
         "The usual loop": usual_loop(),
     }
     if find_spec("pycorrector"):
         from pycorrector import MacBertCorrector
 
-        sides["pycorrector"] = MacBertCorrector(_ENCODER).correct_batch
+        sides["pycorrector"] = MacBertCorrector(str(fetch(_ENCODER))).correct_batch
     dev = DevSet(DevSettings(path=str(corpus), format="mucgec", tables=tables))
-    timings = in_turns(sides, [_WARM_UP, *batched(dev.sources, 256)])
+    timings = in_turns(sides, [_WARM_UP, *batched(dev.sources[:rows], _PORTION)])
     others = [name for name in sides if not name.startswith("zhupi")]
-    print(f"| | Rows a second | F0.5 | {' | '.join(f'Against {name.lower()}' for name in others)} |")
+    print(f"| | Rows a second | {' | '.join(f'Against {name.lower()}' for name in others)} |")
+    print("|---" * (2 + len(others)) + "|")
     for name, side in timings.items():
-        f05 = (
-            ""
-            if name == "pycorrector"
-            else f"{100 * dev.score([r.corrected for r in side.results])['f05']:.2f}"
+        ratios = (
+            "" if name in others else f"{timings[other].seconds / side.seconds:.2f}" for other in others
         )
-        ratios = " | ".join(f"{timings[other].seconds / side.seconds:.2f}" for other in others)
-        print(f"| {name} | {len(side.results) / side.seconds:.1f} | {f05} | {ratios} |")
+        print(f"| {name} | {len(side.results) / side.seconds:.1f} | {' | '.join(ratios)} |")
+    for name, side in timings.items():
+        if name != "pycorrector" and len(side.results) == len(dev.sources):
+            print(f"{name}: F0.5 {100 * dev.score([each.corrected for each in side.results])['f05']:.2f}")
     pairs = zip(timings["zhupi"].results, timings["The usual loop"].results, strict=True)
     if differing := sum(not _same(*pair) for pair in pairs):
         sys.exit(f"The edits of {differing} rows differ from the usual loop's.")
@@ -98,7 +102,7 @@ def _same(one: Correction, other: Correction) -> bool:
     return spans[0] == spans[1] and max(gaps, default=0) <= 0.001
 
 
-def encoder(corpus: Path) -> None:
+def encoder(corpus: Path, limit: int | None) -> None:
     """The whole tagger's time, against that of its encoder's matrix products alone, on as many tokens."""
     network, layers = (
         load_network(STARTER, "cpu", "fp32"),
@@ -109,7 +113,7 @@ def encoder(corpus: Path) -> None:
     freeze(layers, torch.device("cpu"))
     sentences = [
         draft.state
-        for text in sources_of(corpus)
+        for text in sources_of(corpus)[:limit]
         for sentence in Reading(text, ProtectedTerms(())).sentences()
         for draft in sentence.drafts()
     ]
@@ -137,26 +141,43 @@ def start() -> None:
         "t.AutoTokenizer.from_pretrained(sys.argv[1]); t.AutoModel.from_pretrained(sys.argv[1])"
     )
     commands = {
-        "zhupi --help": ["-m", "zhupi", "--help"],
-        "zhupi correct --text": ["-m", "zhupi", "correct", "--text", "他跑的很快。"],
+        "`zhupi --help`": ["-m", "zhupi", "--help"],
+        "`zhupi correct --text`": ["-m", "zhupi", "correct", "--text", "他跑的很快。"],
         "Importing transformers and loading the encoder": ["-c", loading, str(fetch(_ENCODER))],
     }
     runs = [[timed(sys.executable, *command)[0] for command in commands.values()] for _ in range(_RUNS + 1)]
     seconds = [median(column) for column in zip(*runs[1:], strict=True)]
-    print(*(f"{name}: {taken:.2f} s" for name, taken in zip(commands, seconds, strict=True)), sep="\n")
-    print(f"Correcting takes {seconds[1] / seconds[2]:.0%} of that.")
+    print("| Command | Seconds |\n|---|---|")
+    print(*(f"| {name} | {taken:.2f} |" for name, taken in zip(commands, seconds, strict=True)), sep="\n")
+
+
+def everything(corpus: Path, tables: str | None, rows: int) -> None:
+    """Each part has its own process, so that none inherits another's threads or memory."""
+    options = ["--rows", rows, *(["--tables", tables] if tables else [])]
+    for script, *arguments in (
+        ["correction.py", "throughput", corpus, *options],
+        ["correction.py", "encoder", corpus, *options],
+        ["correction.py", "start"],
+        ["overhead.py", "--sentences", corpus],
+        ["serving.py", corpus, "--sentences", rows],
+    ):
+        seconds, printed = timed(sys.executable, Path(__file__).with_name(str(script)), *arguments)
+        print(f"{printed}({script} took {seconds:.0f} s.)\n", flush=True)
 
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("part", choices=["throughput", "encoder", "start"])
+    parser.add_argument("part", choices=["all", "throughput", "encoder", "start"])
     parser.add_argument("corpus", type=Path, nargs="?", default="MuCGEC_dev.txt")
     parser.add_argument("--tables", help="The folder of the scorer's tables.")
+    parser.add_argument("--rows", type=int, help=f"Use only the first rows. Default for `all`: {_FEW_ROWS}.")
     options = parser.parse_args()
-    if options.part == "throughput":
-        throughput(options.corpus, options.tables)
+    if options.part == "all":
+        everything(options.corpus, options.tables, options.rows or _FEW_ROWS)
+    elif options.part == "throughput":
+        throughput(options.corpus, options.tables, options.rows)
     elif options.part == "encoder":
-        encoder(options.corpus)
+        encoder(options.corpus, options.rows)
     else:
         start()
 
