@@ -149,8 +149,9 @@ def test_words_of_the_corrected_text_are_placed_in_the_original():
 
 
 def test_the_pages_state_the_figures_of_the_manual():
-    manual = (ROOT / "docs/reviewing.md").read_text("utf-8")
-    figures = re.findall(r"\| (\d+\.\d) \| (\d+\.\d) \|", manual)
+    manual = " ".join((ROOT / "docs/reviewing.md").read_text("utf-8").split())
+    rules = (ROOT / "docs/rules.md").read_text("utf-8")
+    figures = re.findall(r"\| `review`'s \| Off \| ([\d.]+) \| ([\d.]+) \|", rules)
     assert f"confidence of {settings.MIN_CONFIDENCE} or more" in manual and len(figures) == 2
     assert all(abs(float(precision) - 200 / 3) < 3 and float(recall) < 20 for precision, recall in figures)
 
