@@ -7,6 +7,11 @@ http_options:
   port: 8000
 logging_config:
   enable_access_log: false
+# Without this, Serve's proxy loses the requests of editors that are written in Java, such as LTeX+.
+controller_options:
+  runtime_env:
+    env_vars:
+      RAY_SERVE_HTTP_PROXY_CALLBACK_IMPORT_PATH: zhupi.distributed.ray_internals.parse_http_with_h11
 applications:
   - name: zhupi
     route_prefix: /

@@ -9,6 +9,11 @@ spec:
     proxy_location: EveryNode
     http_options: {host: 0.0.0.0, port: 8000}
     logging_config: {enable_access_log: false}
+    # Without this, Serve's proxy loses the requests of editors that are written in Java, such as LTeX+.
+    controller_options:
+      runtime_env:
+        env_vars:
+          RAY_SERVE_HTTP_PROXY_CALLBACK_IMPORT_PATH: zhupi.distributed.ray_internals.parse_http_with_h11
     applications:
       - name: zhupi
         route_prefix: /

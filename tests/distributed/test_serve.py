@@ -1,6 +1,5 @@
 """Starting the service, and the Serve configs. tests/distributed/serving has a running server's tests."""
 
-import logging
 import shutil
 import socket
 from pathlib import Path
@@ -9,7 +8,10 @@ import pytest
 import yaml
 
 from tests.tiny import ROOT
+from zhupi.distributed.ray_internals import PROXY_ON_H11
 from zhupi.distributed.serving.settings import ServerSettings
+
+SECRET = "private"
 
 
 def free_port():
@@ -34,6 +36,7 @@ def test_every_config_is_valid(shared_ray, path, cogen):
         *((d, DeploymentSchema) for d in listed),
     ]:
         assert part.keys() <= schema.model_fields.keys()
+    assert config["controller_options"]["runtime_env"]["env_vars"] == PROXY_ON_H11
     models = {"explain": {"model": cogen.generator, **cogen.options}, "choose": {"model": cogen.chooser}}
     settings = ServerSettings.for_tasks().parse(application["args"] | models, path.name)
     names = {
@@ -83,15 +86,25 @@ def test_an_open_address_without_a_key_gets_a_warning(zhupi, monkeypatch, host, 
     assert ("ZHUPI_API_KEY" in outcome.err) == warns
 
 
-def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared_ray, monkeypatch):
+def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared_ray):
     from zhupi.distributed.serving import replica
 
     class Dividing:
         def over(self, model):
             return lambda items: [model / int(item) for item in items]
 
-    logged, stage = [], Dividing()
-    monkeypatch.setattr(logging.getLogger("ray.serve"), "error", lambda *parts: logged.append(repr(parts)))
-    portions = [replica.Portion(stage, items) for items in (["1", "2"], ["private", "4"], ["8"])]
-    assert [outputs.items for outputs in replica.run_portions(8, portions)] == [[8, 4], [None, 2], [1]]
-    assert len(logged) == 1 and "ValueError" in logged[0] and "private" not in logged[0]
+    class Unusable:
+        def over(self, model):
+            raise KeyError(SECRET)
+
+    stage, lists = Dividing(), (["1", "2"], [SECRET, "4"], ["8"])
+    portions = [*(replica.Portion(stage, items) for items in lists), replica.Portion(Unusable(), ["1"])]
+    outputs = replica.run_portions(8, portions)
+    assert [each.items for each in outputs] == [[8, 4], [None, 2], [1], [None]]
+    assert [each.fault and each.fault.split()[0] for each in outputs] == [
+        None,
+        "ValueError",
+        None,
+        "KeyError",
+    ]
+    assert SECRET not in repr(outputs)

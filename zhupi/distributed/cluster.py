@@ -117,6 +117,11 @@ def _embedded() -> Iterator[None]:
         try:
             with environment(_home_at(folder) | {"PYTHONUSERBASE": site.getuserbase()}):
                 _init("local", _temp_dir=str(folder), **options)
+        except Exception as error:
+            # Ray waits 30 seconds for its own processes, and then raises a bare Exception.
+            if "timed out during startup" not in str(error):
+                raise
+            raise ZhupiError("Ray did not start in time; close other busy programs, and try again") from error
         finally:
             started.update(set(psutil.Process().children()) - earlier)
         yield

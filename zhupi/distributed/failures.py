@@ -84,8 +84,22 @@ def worker_failure(error: Exception) -> ZhupiError:
     return ZhupiError(f"a Ray worker failed ({reason[:300]}); set ZHUPI_DEBUG=1 for its log")
 
 
+def describe_without_text(error: BaseException) -> str:
+    """Return the type and the traceback of `error` and its causes. A message may quote a user's text."""
+    parts, seen = [], set()
+    cause: BaseException | None = error
+    while cause and id(cause) not in seen:
+        seen.add(id(cause))
+        parts.append(f"{type(cause).__name__}\n{''.join(traceback.format_tb(cause.__traceback__))}")
+        cause = cause.__cause__ or cause.__context__
+    return "caused by ".join(parts).rstrip()
+
+
+def log_fault(description: str) -> None:
+    """Log what `describe_without_text` returned. It goes to standard error, or in a replica to Ray's log."""
+    logging.getLogger(__name__).error("a request failed with %s", description)
+
+
 def log_without_text(error: BaseException) -> None:
-    """An exception's message may quote a user's text."""
-    logging.getLogger("ray.serve").error(
-        "%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-    )
+    """Log that a request failed with `error`, and where, but none of its messages."""
+    log_fault(describe_without_text(error))

@@ -11,6 +11,8 @@ import yaml
 
 HEAD_RESOURCE = "node:__internal_head__"
 """Ray has no public way to tell the head from other nodes, or to run a task on it."""
+PROXY_ON_H11 = {"RAY_SERVE_HTTP_PROXY_CALLBACK_IMPORT_PATH": f"{__name__}.parse_http_with_h11"}
+"""The variable that makes Serve's proxies call that function as they start."""
 
 
 @contextmanager
@@ -113,3 +115,21 @@ def keep_replica_on_loopback() -> None:
     ):
         host = f"[{address}]" if ":" in address else address
         replica.add_port_to_grpc_server = lambda server, wanted: add(server, wanted.replace("[::]", host))
+
+
+def parse_http_with_h11() -> None:
+    """Make the Serve proxy in this process parse HTTP with h11. Serve configs name this function.
+
+    Serve leaves the choice to uvicorn, which takes httptools. That drops the body of a request with
+    `Upgrade: h2c`, which Java's client sends.
+    """
+    from uvicorn.config import HTTP_PROTOCOLS
+
+    HTTP_PROTOCOLS["auto"] = HTTP_PROTOCOLS["h11"]
+
+
+def proxy_host() -> str:
+    """Return the address on which Serve's proxies listen. No public call gives it to a replica."""
+    from ray.serve.context import _get_global_client
+
+    return _get_global_client().http_config.host or ""

@@ -20,6 +20,7 @@ LANGUAGES = [
     {"name": "Chinese", "code": "zh", "longCode": "zh-CN"},
     {"name": "Chinese (Traditional)", "code": "zh", "longCode": "zh-TW"},
 ]
+_MODES = ("all", "allButTextLevelOnly", "textLevelOnly")
 _CATEGORY, _TEXTBOOK, _CONTEXT = "GRAMMAR", "ZHUPI_TEXTBOOK", 40
 
 
@@ -36,6 +37,8 @@ class Check:
             raise InputError("language: give zh-CN, zh-TW or auto")
         self._language = LANGUAGES[code.startswith(("zh-tw", "zh-hk", "zh-hant"))]
         self._speaks: Language = "zh" if form.get("motherTongue", "zh").startswith("zh") else "en"
+        if form.get("mode", "all") not in _MODES:
+            raise InputError(f"mode: give one of {', '.join(_MODES)}")
         if ("text" in form) == ("data" in form):
             raise InputError("text, data: give exactly one of them")
         pieces: list[str] = []
@@ -50,6 +53,14 @@ class Check:
                 position += _units(char)
         # An editor that cuts a document into pieces can cut an emoji in half.
         self.text = without_bad_bytes("".join(pieces))
+
+    @property
+    def wants_sentence_rules(self) -> bool:
+        """Whether the editor asks for errors within sentences, which are the only ones that zhupi finds.
+
+        The browser add-on asks for those and for errors across sentences apart, and shows both answers.
+        """
+        return self._form.get("mode") != "textLevelOnly"
 
     @property
     def wants_textbook_rules(self) -> bool:

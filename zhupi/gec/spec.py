@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePath
-from typing import Any, cast, get_args
+from typing import Annotated, Any, cast, get_args
 
 from pydantic import Field
 
@@ -81,7 +81,8 @@ class CorrectOptions(RequestOptions):
     min_error_probability: Share | None = None
     min_confidence: Share | None = None
     protect: list[str] | None = Field(default=None, max_length=10_000, description="Terms never to edit.")
-    replace: dict[str, str] | None = Field(
+    # A long right wording, put in at every match, would fill the memory of a server that others use too.
+    replace: dict[str, Annotated[str, Field(max_length=100)]] | None = Field(
         default=None, max_length=10_000, description="Wrong wordings with the right ones. These always apply."
     )
     spelling_only: bool | None = Field(

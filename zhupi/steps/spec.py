@@ -14,7 +14,7 @@ from zhupi.formats.listing import format_of
 from zhupi.formats.read import FORMATS, MAX_JSON_DEPTH, Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.write import Writer, choose_format
-from zhupi.inference.stage import Chain, PoolSettings
+from zhupi.inference.stage import Chain, PoolSettings, Stages
 from zhupi.models.adapter import base_of, is_adapter
 from zhupi.progress import counted
 from zhupi.settings import Settings, suggest
@@ -179,6 +179,13 @@ class TaskSpec(Generic[Files]):
     def warnings(self, summary: Any, settings: Files, is_shown: bool) -> list[str]:
         """What to warn of once, at the end of a run with these settings."""
         return summary.warnings(is_shown)
+
+    def spare_stages(self, served: Any) -> Stages:
+        """Stages that the `served` chain lacks, but that a request's options may switch on.
+
+        The server loads each on its first use. This downloads nothing.
+        """
+        return ()
 
     def request_settings(self, served: Any, options: Mapping[str, Any]) -> Any:
         """The server's settings with a request's options. Raises `InputError` for one that cannot be used."""

@@ -1,12 +1,13 @@
 """One real `zhupi serve`, with all four tasks on tiny models and an API key."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -16,17 +17,38 @@ KEY = "open sesame"
 ORIGIN = "https://school.example"
 
 
+def until(condition):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@contextmanager
+def frozen(process):
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
+
+
+def short(server):
+    return server.post("/v1/correct", json={"inputs": [{"text": "他跑的很快。"}]})
+
+
 class Server:
-    def __init__(self, folder, *arguments, key=None):
+    def __init__(self, folder, *arguments, key=None, **variables):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url, self._log = f"http://127.0.0.1:{self.port}", folder / "server.log"
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
-        environment = {name: v for name, v in os.environ.items() if not name.startswith(("RAY_", "GLOO_"))}
+        # Another test's Ray leaves its variables here. The workers' priority is the developer's own choice.
+        environment = {n: v for n, v in os.environ.items() if not re.match("RAY_(?!worker_nice)|GLOO_", n)}
         with self._log.open("wb") as log:
             self.process = psutil.Popen(
                 [sys.executable, "-m", "zhupi", "serve", "--port", str(self.port), *map(str, arguments)],
-                env=environment | {"ZHUPI_API_KEY": key or ""},
+                env=environment | {"ZHUPI_API_KEY": key or ""} | variables,
                 stdout=log,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
@@ -36,10 +58,13 @@ class Server:
     def log(self):
         return self._log.read_text(encoding="utf-8")
 
-    def wait_until_ready(self):
-        while "Ready at" not in self.log:
+    def wait_for(self, line):
+        while line not in self.log:
             assert self.process.poll() is None, self.log
             time.sleep(0.2)
+
+    def wait_until_ready(self):
+        self.wait_for("Ready at")
 
     def get(self, route, **options):
         return requests.get(self.url + route, **{"headers": self.headers, "timeout": 200} | options)
@@ -59,7 +84,7 @@ class Server:
     def replica(self, deployment):
         def is_it(child):
             with suppress(psutil.Error):
-                return f"ServeReplica:zhupi:{deployment}" in " ".join(child.cmdline())
+                return re.search(rf"ServeReplica:[\w-]+:{deployment}\b", " ".join(child.cmdline()))
 
         return next(filter(is_it, self.process.children(recursive=True)))
 

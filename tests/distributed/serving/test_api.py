@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from tests.distributed.serving.conftest import KEY, ORIGIN
+from tests.distributed.serving.conftest import KEY
 from tests.tiny import CASES, PAIRS
 from tests.tiny_cogen import STORIES
 
@@ -140,11 +140,47 @@ def test_the_key_guards_the_work_and_not_the_page(server):
         assert server.get(route, headers={}).status_code == 200
 
 
-def test_only_a_configured_origin_gets_cors(server):
-    replies = [
-        server.get("/healthz", headers={"Origin": origin}) for origin in (ORIGIN, "https://other.example")
+@pytest.mark.parametrize(
+    ("route", "body", "status", "expected"),
+    [
+        ("/v1/correct", "{", 422, {"code": "invalid_json", "field": "body"}),
+        ("/v1/correct", "[" * 100_000, 422, {"code": "too_deep", "field": "body", "limit": 64}),
+        ("/v1/correct", '{"inputs": [{}]}', 422, {"code": "invalid_field", "field": "inputs.0.text"}),
+        ("/v1/correct", json.dumps({"inputs": [0] * 257}), 413, {"code": "too_many_inputs", "limit": 256}),
+        ("/v1/correct", " " * (2**21 + 1), 413, {"code": "body_too_large", "limit": 2**21}),
+        ("/v2/check", "language=de&text=a", 400, {"code": "invalid_form"}),
+        (
+            "/v2/check",
+            "language=zh&text=" + "a" * 200_001,
+            413,
+            {"code": "text_too_long", "field": "text", "limit": 200_000},
+        ),
+        ("/v1/translate", "", 404, {"code": "not_found"}),
+        ("/healthz", "", 405, {"code": "wrong_method"}),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_refusal_has_a_code_and_its_limit(server, route, body, status, expected):
+    reply = server.post(route, data=body)
+    fields = reply.json()
+    assert fields.pop("detail") and (reply.status_code, fields) == (status, expected)
+
+
+def test_a_rejected_row_has_a_code(server):
+    def rejections(task, inputs):
+        return server.post(f"/v1/{task}", json={"inputs": inputs}).json().get("rejections")
+
+    stories = [{"obs1": "Tom slipped.", "obs2": obs2} for obs2 in ("a" * 1001, " ", "他笑了。", "Hi \ud83d")]
+    assert rejections("explain", stories) == [
+        {"row": 0, "code": "text_too_long", "field": "obs2", "limit": 1000},
+        {"row": 1, "code": "empty", "field": "obs2"},
+        {"row": 2, "code": "not_english", "field": "obs2"},
+        {"row": 3, "code": "invalid_unicode"},
     ]
-    assert [reply.headers.get("access-control-allow-origin") for reply in replies] == [ORIGIN, None]
+    assert rejections("complexity", [{"text": "好"}, {"text": "好", "word": "坏"}]) == [
+        {"row": 1, "code": "rejected"}
+    ]
+    assert rejections("correct", [{"text": "好"}]) is None
 
 
 def test_languagetools_own_client(server):

@@ -2,37 +2,17 @@
 
 import ipaddress
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.distributed.serving.conftest import frozen, short, until
 from tests.distributed.test_cluster import is_alive, is_loopback
 
 SECRET = "绝密的日记 CONFIDENTIAL"
-
-
-def until(condition):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-@contextmanager
-def frozen(process):
-    process.suspend()
-    try:
-        yield
-    finally:
-        process.resume()
-
-
-def short(server):
-    return server.post("/v1/correct", json={"inputs": [{"text": "他跑的很快。"}]})
 
 
 @pytest.mark.parametrize("rows", [1, 250])
@@ -54,6 +34,7 @@ def test_overload_is_refused_and_passes(server):
             until(lambda: server.metric("zhupi_pending_requests") == 20)
             refused = short(server)
             assert (refused.status_code, refused.headers["Retry-After"]) == (503, "2")
+            assert (refused.json()["code"], refused.json()["limit"]) == ("overloaded", 20)
             assert server.get("/healthz").status_code == 200
         assert [future.result().status_code for future in waiting] == [200] * 20
 
@@ -98,8 +79,11 @@ def test_sigterm_finishes_the_requests_in_flight_and_leaves_no_process(server):
             waiting = [clients.submit(short, server) for _ in range(5)]
             until(lambda: server.metric("zhupi_pending_requests") == 5)
             server.process.send_signal(signal.SIGTERM)
-            until(lambda: server.post("/v1/choose", json={"inputs": []}).status_code == 503)
+            until(
+                lambda: server.post("/v1/choose", json={"inputs": []}).json().get("code") == "shutting_down"
+            )
         assert [future.result().status_code for future in waiting] == [200] * 5
     assert server.process.wait(100) == 0
     assert not list(filter(is_alive, started))
-    assert len([line for line in server.log.splitlines() if "A worker died" not in line]) == 4, server.log
+    lines = [line.split()[0] for line in server.log.splitlines() if "A worker died" not in line]
+    assert lines == ["The", "Starting", *["Loading"] * 4, "Ready", "Finishing"], server.log

@@ -1,25 +1,25 @@
-"""The checks that a request passes before it reaches a route: its API key, the load, and its body's size."""
+"""The checks that a request passes before it reaches a route: its origin, its key, its size and the load."""
 
 import asyncio
 import hashlib
 import hmac
 import os
+import re
 import time
-from collections.abc import Mapping
-from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_plus
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zhupi.distributed.failures import log_without_text
+from zhupi.distributed.serving.bodies import BodyLimit, BodyReader
 from zhupi.distributed.serving.metrics import Metrics
+from zhupi.distributed.serving.origins import OriginCheck, is_loopback
+from zhupi.distributed.serving.refusals import refusal
 from zhupi.distributed.serving.settings import ServerSettings
 
 CHECK = "/v2/check"
-_BODY_SECONDS = 60
+_KEYS_IN_FORM = [re.compile(rb"&%s=([^&]{1,4096})" % name) for name in (b"apiKey", b"password")]
 _SAFETY_HEADERS = [
     (b"content-security-policy", b"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"),
     (b"x-content-type-options", b"nosniff"),
@@ -33,29 +33,37 @@ def configured_key() -> bytes | None:
     return _digest(key) if key else None
 
 
-def refusal(status: int, detail: str, **more: Any) -> Response:
-    """Return a JSON error response with this `status`, whose body has `detail` and the fields in `more`."""
-    headers: Mapping[int, dict[str, str]] = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
-    safe = detail.encode(errors="replace").decode()
-    return JSONResponse({"detail": safe, **more}, status, headers.get(status))
-
-
-def read_form(body: bytes) -> dict[str, str]:
-    """Return the fields of a URL-encoded `body`."""
-    return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
-
-
 class Admission:
-    """Middleware that checks the API key, limits pending requests and body size, and counts the answers.
+    """Middleware that decides which requests reach the models, and counts the answers.
 
-    `key` comes from `configured_key`. Once `is_closing` is set, new work is refused with 503.
+    `key` comes from `configured_key`, and `host` is the address that the server listens on. A request takes
+    one of the `max_pending_requests` places only once its whole body and the right key have arrived.
     """
 
-    def __init__(self, settings: ServerSettings, key: bytes | None, metrics: Metrics) -> None:
-        self._settings, self._key, self._metrics = settings, key, metrics
-        self._work_routes = {CHECK, *(f"/v1/{spec.name}" for spec in settings.specs)}
+    def __init__(self, settings: ServerSettings, key: bytes | None, metrics: Metrics, host: str) -> None:
+        self._settings, self._key, self._metrics, self._host = settings, key, metrics, host
+        self._bodies = BodyReader(settings.max_pending_requests * settings.max_body_bytes)
+        self._limits: dict[str, BodyLimit] = {}
         self.pending, self.is_closing = 0, False
         metrics.pending.set_function(lambda: self.pending)
+        for route in (CHECK, *(f"/v1/{spec.name}" for spec in settings.specs)):
+            self.guard(route, settings.max_body_bytes, "max_body_bytes")
+
+    def guard(self, route: str, max_bytes: int, setting: str) -> None:
+        """Make `route` need the key and a place, and limit its body to `max_bytes`, which `setting` raises.
+
+        The route finds the body in `request.scope["zhupi.body"]`, and is cancelled if its client leaves.
+        """
+        self._limits[route] = BodyLimit(max_bytes, setting)
+        # Room for a few of the largest bodies, so that they do not push one another out.
+        self._bodies.max_bytes = max(self._bodies.max_bytes, 4 * max_bytes)
+
+    async def drain(self) -> int:
+        """Refuse new requests, wait up to `drain_seconds` for pending ones, and return how many are left."""
+        self.is_closing, deadline = True, time.monotonic() + self._settings.drain_seconds
+        while self.pending and time.monotonic() < deadline:
+            await asyncio.sleep(0.05)
+        return self.pending
 
     def around(self, app: ASGIApp) -> ASGIApp:
         """Return `app` wrapped in these checks. An unexpected error in it is logged and answered with 500."""
@@ -73,62 +81,92 @@ class Admission:
                 await send(message)
 
             try:
-                await self._serve(app, route, Request(scope, receive), observed)
+                refused = await self._serve(app, route, Request(scope, receive), observed)
             except Exception as error:
                 log_without_text(error)
-                if not status:
-                    await refusal(500, "the server failed; its log says where")(scope, receive, observed)
-            label = route if route in self._work_routes else "other"
-            return self._metrics.count_request(label, status, time.monotonic() - started)
+                refused = refusal(500, "internal_error", "the server failed; its log says where")
+            if refused and not status:
+                await refused(scope, receive, observed)
+            label = route if route in self._limits else "other"
+            # 499 is nginx's status for a client that left before its answer.
+            return self._metrics.count_request(label, status or 499, time.monotonic() - started)
 
-        return guarded
+        return OriginCheck(guarded, self._settings, checks_host=self._key is None and is_loopback(self._host))
 
-    async def _serve(self, app: ASGIApp, route: str, request: Request, send: Send) -> None:
-        scope, is_work = request.scope, route in self._work_routes
+    async def _serve(self, app: ASGIApp, route: str, request: Request, send: Send) -> Response | None:
+        """Let `app` answer the request, or else return the response that refuses it."""
+        limit = self._limits.get(route)
         has_key = self._accepts(request.headers.get("x-api-key", ""), _bearer(request))
         # LanguageTool's clients send their key in the form.
-        if not has_key and (is_work or route == "/metrics") and route != CHECK:
-            return await _ask_for_key(scope, request.receive, send)
-        if not is_work:
-            return await app(scope, request.receive, send)
-        if self.is_closing or self.pending >= self._settings.max_pending_requests:
-            reason = "is shutting down" if self.is_closing else "has too many pending requests"
-            return await refusal(503, f"the server {reason}; try again")(scope, request.receive, send)
+        if not has_key and (limit or route == "/metrics") and route != CHECK:
+            return _ask_for_key("as `Authorization: Bearer KEY`")
+        if not limit:
+            await app(request.scope, request.receive, send)
+            return None
+        body = self._no_room() or await self._bodies.read(request, limit)
+        if isinstance(body, Response):
+            return body
+        if not (has_key or self._accepts(*_keys_in_form(body))):
+            return _ask_for_key("as `apiKey`; most editors send it only if a user name is filled in too")
+        if refused := self._no_room():
+            return refused
         self.pending += 1
         try:
-            return await (await self._admitted(app, request, has_key))(scope, request.receive, send)
+            await _run_while_connected(app, request, body, send)
         finally:
             self.pending -= 1
+        return None
 
-    async def _admitted(self, app: ASGIApp, request: Request, has_key: bool) -> ASGIApp:
-        """Read the body into the request's scope, and return `app`, or else a response that refuses it."""
-        limit, body = self._settings.max_body_bytes, bytearray()
-        too_large = refusal(413, f"the body is over the limit of {limit:,} bytes (max_body_bytes); send less")
-        if int(request.headers.get("content-length", 0)) > limit:
-            return too_large
-        try:
-            async with asyncio.timeout(_BODY_SECONDS):
-                async for chunk in request.stream():
-                    body += chunk
-                    if len(body) > limit:
-                        return too_large
-        except (TimeoutError, ClientDisconnect):
-            return refusal(408, f"the body did not arrive within {_BODY_SECONDS} seconds")
-        request.scope["zhupi.body"] = bytes(body)
-        form = {} if has_key else read_form(bytes(body))
-        return (
-            app
-            if has_key or self._accepts(form.get("apiKey", ""), form.get("password", ""))
-            else _ask_for_key
-        )
+    def _no_room(self) -> Response | None:
+        if self.is_closing:
+            return refusal(503, "shutting_down", "the server is shutting down; try again")
+        if self.pending >= (limit := self._settings.max_pending_requests):
+            return refusal(
+                503, "overloaded", "the server has too many pending requests; try again", limit=limit
+            )
+        return None
 
     def _accepts(self, *offered: str) -> bool:
         """Return whether any key `offered` is right. Comparing digests hides the key's length from timing."""
         return self._key is None or any(hmac.compare_digest(_digest(key), self._key) for key in offered)
 
 
-async def _ask_for_key(scope: Scope, receive: Receive, send: Send) -> None:
-    await refusal(401, "give the API key, as `Authorization: Bearer KEY`")(scope, receive, send)
+async def _run_while_connected(app: ASGIApp, request: Request, body: bytes, send: Send) -> None:
+    """Run `app` on a request whose `body` has been read, and cancel it if the client leaves unanswered."""
+    unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
+    is_answered = False
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await asyncio.shield(leaving)
+
+    async def answer(message: Message) -> None:
+        nonlocal is_answered
+        is_answered = message["type"] == "http.response.body" and not message.get("more_body")
+        await send(message)
+
+    request.scope["zhupi.body"] = body
+    # After the body, the only message that can come is the disconnect.
+    leaving = asyncio.ensure_future(request.receive())
+    working = asyncio.ensure_future(app(request.scope, replay, answer))
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if is_answered or working.done():
+            await working
+    finally:
+        leaving.cancel()
+        working.cancel()
+
+
+def _ask_for_key(how: str) -> Response:
+    return refusal(401, "key_required", f"give the API key, {how}")
+
+
+def _keys_in_form(body: bytes) -> list[str]:
+    """Find the key without parsing the whole form, on which a client without one could waste seconds."""
+    found = (pattern.search(b"&" + body) for pattern in _KEYS_IN_FORM)
+    written = [match[1].decode(errors="replace") for match in found if match]
+    # LibreOffice 7.4 does not escape a key's `+`.
+    return [*map(unquote_plus, written), *written]
 
 
 def _bearer(request: Request) -> str:

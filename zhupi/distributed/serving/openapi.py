@@ -19,6 +19,7 @@ from zhupi.steps.spec import InputRecord, TaskSpec
 
 _REFERENCE = "#/components/schemas/{model}"
 _FORM = ("language", "text", "data", "motherTongue", "disabledRules", "enabledRules", "enabledOnly", "apiKey")
+_FORM += ("mode", "disabledCategories", "enabledCategories", "username", "password")
 
 
 class ModelInfo(BaseModel):
@@ -34,6 +35,18 @@ class Problem(BaseModel):
 
     detail: str
     field: str | None = Field(default=None, description="With 422: the field at fault, as in inputs.0.text.")
+    code: str = Field(description="A stable name for the reason, such as body_too_large or task_loading.")
+    limit: int | None = Field(default=None, description="The value of the limit that was passed.")
+    task: str | None = Field(default=None, description="The task that is absent, loading or failed.")
+
+
+class RejectedRow(BaseModel):
+    """Why a row has an `error`, for programs."""
+
+    row: int
+    code: str = Field(description="A stable name for the reason, such as text_too_long.")
+    field: str | None = None
+    limit: int | None = None
 
 
 class Readiness(BaseModel):
@@ -41,6 +54,7 @@ class Readiness(BaseModel):
 
     ready: bool
     tasks: dict[str, bool]
+    failed: list[str] = Field(description="The tasks whose models could not be loaded.")
 
 
 def request_model(spec: TaskSpec[Any]) -> Any:
@@ -63,11 +77,22 @@ def reply_model(spec: TaskSpec[Any]) -> Any:
             Field(default=None, description="If the request asks for them."),
         )
     result = create_model(f"{spec.name.title()}Result", __base__=InputRecord, row=(int, ...), **fields)
-    return create_model(f"{spec.name.title()}Reply", results=(list[result], ...), model=(ModelInfo, ...))  # type: ignore[valid-type]
+    return create_model(
+        f"{spec.name.title()}Reply",
+        results=(list[result], ...),  # type: ignore[valid-type]
+        model=(ModelInfo, ...),
+        rejections=(list[RejectedRow], Field(default=[], description="Present if any row has an `error`.")),
+    )
 
 
 def _route(summary: str, invalid: int, media_type: str, body: dict[str, Any]) -> dict[str, Any]:
-    reasons = {401: "No valid API key", 413: "Over a limit", invalid: "Invalid input", 503: "See Retry-After"}
+    reasons = {
+        401: "No valid API key",
+        403: "From another site's page",
+        413: "Over a limit",
+        invalid: "Invalid input",
+        503: "Loading, overloaded or stopping; see Retry-After",
+    }
     return {
         "summary": summary,
         "responses": {status: {"model": Problem, "description": why} for status, why in reasons.items()},

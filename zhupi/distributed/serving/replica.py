@@ -2,16 +2,18 @@
 
 import asyncio
 import os
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, NamedTuple
 
 import psutil
 import ray
 from ray import serve
 
-from zhupi.distributed.failures import log_without_text
+from zhupi.distributed.failures import describe_without_text
 from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.ray_internals import keep_replica_on_loopback
 
@@ -33,21 +35,34 @@ class Outputs(NamedTuple):
     """None for an item on which the model failed."""
     batch_rows: int
     """The size of the batch that the portion was part of."""
+    fault: str | None = None
+    """Where the model failed on one of the items, without any of their text."""
+
+
+class _Failed(NamedTuple):
+    fault: str
 
 
 class StageReplica:
-    """One replica of a stage. It loads the model, and runs `example` once if one is given."""
+    """One replica of a stage. It loads the model, and runs `example` once if one is given.
 
-    def __init__(self, stage: Any, max_batch: int, wait_seconds: float, example: Any | None) -> None:
+    With `is_spare`, the first request loads the model. If that fails, the next request tries again.
+    """
+
+    def __init__(
+        self, stage: Any, max_batch: int, wait_seconds: float, example: Any | None, is_spare: bool = False
+    ) -> None:
         keep_replica_on_loopback()
         claim_gpu()
         reserved = int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0))
         # A replica that reserves less than a core shares them all: on a laptop, its neighbours mostly idle.
         threads = reserved or min(int(_node_cpus()), psutil.cpu_count(logical=False) or 1, _MAX_THREADS)
         os.environ["OMP_NUM_THREADS"] = str(max(threads, 1))
-        self._model = stage.load_model()
+        self._load, self._loading = cache(stage.load_model), threading.Lock()
+        if not is_spare:
+            self._load()
         if example is not None:
-            stage.over(self._model)([example])
+            stage.over(self._load())([example])
         self._batches, self._long_texts = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self.batched.set_max_batch_size(max_batch)
         self.batched.set_batch_wait_timeout_s(wait_seconds)
@@ -59,11 +74,16 @@ class StageReplica:
     @serve.batch
     async def batched(self, portions: list[Portion]) -> list[Outputs]:
         """Run the `portions` that Serve has gathered as one batch, and return the outputs of each."""
-        return await asyncio.wrap_future(self._batches.submit(run_portions, self._model, portions))
+        return await asyncio.wrap_future(self._batches.submit(self._run, portions))
 
     async def alone(self, portion: Portion) -> Outputs:
         """Run a `portion` with a very long text on a thread of its own, so that no batch waits for it."""
-        return (await asyncio.wrap_future(self._long_texts.submit(run_portions, self._model, [portion])))[0]
+        return (await asyncio.wrap_future(self._long_texts.submit(self._run, [portion])))[0]
+
+    def _run(self, portions: list[Portion]) -> list[Outputs]:
+        with self._loading:
+            model = self._load()
+        return run_portions(model, portions)
 
 
 def run_portions(model: Any, portions: Sequence[Portion]) -> list[Outputs]:
@@ -71,19 +91,32 @@ def run_portions(model: Any, portions: Sequence[Portion]) -> list[Outputs]:
     groups = defaultdict[Any, list[Any]](list)
     for portion in portions:
         groups[portion.stage] += portion.items
-    done = {stage: iter(_isolating(stage.over(model), items)) for stage, items in groups.items()}
+    done = {stage: iter(_run_group(stage, model, items)) for stage, items in groups.items()}
     rows = sum(map(len, groups.values()))
-    return [Outputs([next(done[portion.stage]) for _ in portion.items], rows) for portion in portions]
+    return [_outputs([next(done[portion.stage]) for _ in portion.items], rows) for portion in portions]
+
+
+def _outputs(results: list[Any], batch_rows: int) -> Outputs:
+    fault = next((result.fault for result in results if isinstance(result, _Failed)), None)
+    return Outputs([None if isinstance(result, _Failed) else result for result in results], batch_rows, fault)
+
+
+def _run_group(stage: Any, model: Any, items: list[Any]) -> list[Any]:
+    """Run the `items` that share a `stage`. Options that cannot be applied fail these items alone."""
+    try:
+        work = stage.over(model)
+    except Exception as error:
+        return [_Failed(describe_without_text(error))] * len(items)
+    return _isolating(work, items)
 
 
 def _isolating(work: Any, items: list[Any]) -> list[Any]:
-    """Run `work` on `items`. If it fails, halve them until the one at fault is alone, and give it None."""
+    """Run `work` on `items`. If it fails, halve them until the one at fault is alone."""
     try:
         return work(items)
     except Exception as error:
         if len(items) == 1:
-            log_without_text(error)
-            return [None]
+            return [_Failed(describe_without_text(error))]
     middle = len(items) // 2
     return _isolating(work, items[:middle]) + _isolating(work, items[middle:])
 

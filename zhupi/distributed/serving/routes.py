@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import ValidationError
+from starlette.exceptions import HTTPException
 
 import zhupi
 from zhupi.distributed.serving import openapi
+from zhupi.distributed.serving.editors import add_languagetool
 from zhupi.distributed.serving.metrics import Metrics
-from zhupi.distributed.serving.middleware import CHECK, Admission, read_form, refusal
+from zhupi.distributed.serving.middleware import CHECK, Admission
 from zhupi.distributed.serving.openapi import Readiness, reply_model, request_model
-from zhupi.distributed.serving.service import Service, Unavailable
+from zhupi.distributed.serving.refusals import Unavailable, classify_row_error, refusal
+from zhupi.distributed.serving.service import Service
 from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import to_dict
 from zhupi.formats.read import is_deeper
 from zhupi.formats.rows import result_record
 from zhupi.formats.values import to_json, without_bad_bytes
-from zhupi.gec import languagetool
 from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.spec import CORRECT
@@ -39,14 +39,9 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
     # Swagger's and ReDoc's pages would load their scripts from outside.
     app = FastAPI(title="zhupi", version=zhupi.__version__, docs_url=None, redoc_url=None)
     app.add_middleware(admission.around)
-    if settings.cors_origins:
-        allowed = {
-            "allow_methods": ["GET", "POST"],
-            "allow_headers": ["*"],
-            "expose_headers": ["Retry-After"],
-        }
-        app.add_middleware(CORSMiddleware, allow_origins=settings.cors_origins, **allowed)  # type: ignore[arg-type]
-    app.add_exception_handler(Unavailable, lambda request, error: refusal(503, str(error)))
+    app.add_exception_handler(Unavailable, lambda request, error: error.response)  # type: ignore[attr-defined]
+    for status in (404, 405):
+        app.add_exception_handler(status, _no_such_route)  # type: ignore[arg-type]
     served = settings.served()
     for spec in settings.specs:
         if spec in served:
@@ -54,7 +49,7 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
         else:
             _add_absent(app, f"/v1/{spec.name}", spec.name)
     if CORRECT.name in (spec.name for spec in served):
-        _add_languagetool(app, settings, service)
+        add_languagetool(app, settings, service)
     else:
         _add_absent(app, CHECK, "correct")
     _add_status(app, service, admission, metrics)
@@ -62,6 +57,14 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
         _add_file(app, file)
     openapi.complete(app, served)
     return app
+
+
+def _no_such_route(request: Request, error: HTTPException) -> Response:
+    response = refusal(
+        error.status_code, "not_found" if error.status_code == 404 else "wrong_method", error.detail
+    )
+    response.headers.update(error.headers or {})
+    return response
 
 
 def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, service: Service) -> None:
@@ -82,7 +85,7 @@ def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, servi
         try:
             results = await service.results(spec, rows, options)
         except InputError as error:
-            return refusal(422, str(error), field=str(error).partition(":")[0])
+            return _unusable_option(error, options)
         return await asyncio.to_thread(_reply, records, results, model, body.get("notes"))
 
     app.post(f"/v1/{spec.name}", response_model=reply_model(spec), **openapi.of_task(spec, settings))(apply)
@@ -90,26 +93,38 @@ def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, servi
 
 def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
     """Return the request's JSON, or a response that refuses it. The Content-Type is ignored."""
-    too_deep = f"body: nested deeper than the limit of {settings.max_json_depth} (max_json_depth)"
     try:
         body = json.loads(raw)
     except RecursionError:
-        return refusal(422, too_deep, field="body")
+        return _too_deep(settings.max_json_depth)
     except ValueError as error:
-        return refusal(422, f"body: not valid JSON ({first_line(error)})", field="body")
+        return refusal(422, "invalid_json", f"body: not valid JSON ({first_line(error)})", field="body")
     inputs = body.get("inputs") if isinstance(body, dict) else None
-    if isinstance(inputs, list) and len(inputs) > settings.max_inputs:
-        return refusal(413, f"inputs: over the limit of {settings.max_inputs} (max_inputs); send fewer")
+    if isinstance(inputs, list) and len(inputs) > (limit := settings.max_inputs):
+        detail = f"inputs: over the limit of {limit} (max_inputs); send fewer"
+        return refusal(413, "too_many_inputs", detail, limit=limit)
     # The limit applies to each record, as in files, and the records are two levels down.
     if is_deeper(body, settings.max_json_depth + 2):
-        return refusal(422, too_deep, field="body")
+        return _too_deep(settings.max_json_depth)
     try:
         shape.model_validate(body)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
         field = without_bad_bytes(".".join(map(str, problem["loc"][:3]))) or "body"
-        return refusal(422, f"{field}: {problem['msg'].removeprefix('Value error, ')}", field=field)
+        code = "invalid_option" if field.startswith("options.") else "invalid_field"
+        return refusal(422, code, f"{field}: {problem['msg'].removeprefix('Value error, ')}", field=field)
     return body
+
+
+def _too_deep(limit: int) -> Response:
+    detail = f"body: nested deeper than the limit of {limit} (max_json_depth)"
+    return refusal(422, "too_deep", detail, field="body", limit=limit)
+
+
+def _unusable_option(error: InputError, options: dict[str, Any]) -> Response:
+    """The error's message begins with the option's name, with or without `options.` before it."""
+    name = str(error).partition(":")[0]
+    return refusal(422, "invalid_option", str(error), field=f"options.{name}" if name in options else name)
 
 
 def _reply(
@@ -127,32 +142,18 @@ def _reply(
                 for language in dict.fromkeys(languages)
             }
         rows.append(result_record(number, record, fields))
-    return Response(to_json({"results": rows, "model": model}), media_type="application/json")
+    reply: dict[str, Any] = {"results": rows, "model": model}
+    if errors := {number: result.error for number, result in enumerate(results) if result.error}:
+        reply["rejections"] = [
+            {"row": number, **classify_row_error(error)} for number, error in errors.items()
+        ]
+    return Response(to_json(reply), media_type="application/json")
 
 
 def _add_absent(app: FastAPI, route: str, task: str) -> None:
     @app.post(route, include_in_schema=False)
     async def absent() -> Response:
-        return refusal(404, f"this server was started without the task `{task}`")
-
-
-def _add_languagetool(app: FastAPI, settings: ServerSettings, service: Service) -> None:
-    @app.post(CHECK, **openapi.OF_CHECK)
-    async def check(request: Request) -> Response:
-        form = dict(request.query_params) | read_form(request.scope["zhupi.body"])
-        try:
-            document = await asyncio.to_thread(languagetool.Check, form)
-        except InputError as error:
-            return refusal(400, str(error))
-        options = {"textbook_rules": settings.editors_textbook_rules and document.wants_textbook_rules}
-        (result,) = await service.results(CORRECT, [[document.text]], options)
-        if result.error:
-            return refusal(413, result.error)
-        return JSONResponse(await asyncio.to_thread(document.reply, result.edits))
-
-    @app.get("/v2/languages", summary="The languages, in LanguageTool's protocol")
-    async def languages() -> list[dict[str, str]]:
-        return languagetool.LANGUAGES
+        return refusal(404, "task_absent", f"this server was started without the task `{task}`", task=task)
 
 
 def _add_status(app: FastAPI, service: Service, admission: Admission, metrics: Metrics) -> None:
@@ -165,7 +166,7 @@ def _add_status(app: FastAPI, service: Service, admission: Admission, metrics: M
         tasks = await service.readiness()
         ready = all(tasks.values()) and not admission.is_closing
         response.status_code = 200 if ready else 503
-        return Readiness(ready=ready, tasks=tasks)
+        return Readiness(ready=ready, tasks=tasks, failed=list(service.failures))
 
     @app.get("/metrics", include_in_schema=False)
     async def prometheus() -> Response:

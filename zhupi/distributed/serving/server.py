@@ -1,18 +1,23 @@
 """Starting the server, and stopping it gracefully."""
 
-import ipaddress
+import asyncio
 import logging
 import os
-import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 
 from zhupi.distributed.cluster import connect, given_address
-from zhupi.distributed.failures import worker_failure
 from zhupi.distributed.process import muted
+from zhupi.distributed.ray_internals import PROXY_ON_H11
+from zhupi.distributed.serving.listener import listening, open_port
+from zhupi.distributed.serving.loading import check_models, deployment_failure, load_tasks
+from zhupi.distributed.serving.metrics import Metrics
+from zhupi.distributed.serving.middleware import Admission, configured_key
+from zhupi.distributed.serving.origins import is_loopback
+from zhupi.distributed.serving.routes import make_app
+from zhupi.distributed.serving.service import Service
 from zhupi.distributed.serving.settings import ServerSettings
-from zhupi.errors import InputError, first_line
 from zhupi.progress import counted
 
 log = logging.getLogger(__name__)
@@ -23,67 +28,105 @@ _FLUSH_SECONDS = 1
 
 
 @contextmanager
-def serving(settings: ServerSettings, host: str, port: int, address: str | None = None) -> Iterator[str]:
-    """Serve on `host` and `port` for the block, and yield the URL once every model is loaded.
+def serving(
+    settings: ServerSettings,
+    host: str,
+    port: int,
+    address: str | None = None,
+    on_page: Callable[[str], object] | None = None,
+) -> Iterator[str]:
+    """Serve on `host` and `port` for the block, and yield the URL once loading is over.
 
-    `address` is a Ray cluster to join. When the block ends, pending requests are finished. Raises
-    `ZhupiError` if the port is taken or a model cannot be loaded.
+    `address` is a Ray cluster to join. `on_page` is called with the URL as soon as the page can be opened.
+    When the block ends, pending requests are finished. Raises `ZhupiError` if the port is taken or the first
+    model cannot be loaded, and on a cluster if any cannot.
     """
-    is_private = given_address(address) in (None, "local")
-    host = _usable_address(host, port) if is_private else host
-    if not _is_loopback(host) and not os.environ.get("ZHUPI_API_KEY", "").strip():
-        log.warning("%s is open to other machines, with no key; set ZHUPI_API_KEY", host)
-    for spec in settings.served():
-        settings.chain(spec)
+    start = _on_this_machine if given_address(address) in (None, "local") else _on_cluster
+    with start(settings, host, port, address, on_page or (lambda url: None)) as url:
+        yield url
+
+
+@contextmanager
+def _on_this_machine(
+    settings: ServerSettings, host: str, port: int, address: str | None, on_page: Callable[[str], object]
+) -> Iterator[str]:
+    """This process answers HTTP, and the models run in Serve deployments."""
+    with ExitStack() as stack:
+        opened = stack.enter_context(open_port(host, port))
+        _check(settings, host := opened.getsockname()[0])
+        url, metrics = _url(host, port), Metrics()
+        service, admission = Service(settings, metrics), Admission(settings, configured_key(), metrics, host)
+        stop = stack.enter_context(listening(make_app(settings, service, admission, metrics), opened))
+        log.info("The page is at %s. Each task works as soon as its models are loaded", url)
+        on_page(url)
+        stack.enter_context(connect(address))
+        # A request that called Serve after Ray's end would start another Ray, with Ray's defaults.
+        stack.callback(stop)
+        stack.callback(lambda: _warn_of_unfinished(asyncio.run(admission.drain())))
+        _start_serve_without_proxy()
+        load_tasks(settings, service)
+        yield url
+
+
+@contextmanager
+def _on_cluster(
+    settings: ServerSettings, host: str, port: int, address: str | None, on_page: Callable[[str], object]
+) -> Iterator[str]:
+    """The cluster's head answers HTTP, with the application that a Serve config would deploy."""
+    _check(settings, host)
     with connect(address):
         import ray
         from ray import serve
 
         from zhupi.distributed.serving.graph import LOGGING, application
 
-        log.info("Loading the models for %s", ", ".join(spec.name for spec in settings.served()))
+        log.info("Loading %s", ", ".join(spec.name for spec in settings.served()))
         graph = application(settings, ray.cluster_resources().get("GPU", 0))
         try:
             with nullcontext() if os.environ.get("ZHUPI_DEBUG") else muted():
-                serve.start("HeadOnly", {"host": host, "port": port}, logging_config=LOGGING)
+                serve.start(
+                    "HeadOnly",
+                    {"host": host, "port": port},
+                    logging_config=LOGGING,
+                    controller_options={"runtime_env": {"env_vars": PROXY_ON_H11}},
+                )
                 ingress = serve.run(graph, name=_NAME)
         except (RuntimeError, ray.exceptions.RayError) as error:
-            # The error only names the deployments that failed. Their status says why.
-            status = serve.status().applications.get(_NAME)
-            states = status.deployments.values() if status else ()
-            reason = next((state.message for state in states if state.status == "DEPLOY_FAILED"), None)
-            if not is_private:
-                serve.delete(_NAME)
-            raise worker_failure(RuntimeError(reason) if reason else error) from error
+            failure = deployment_failure(error, [_NAME])
+            serve.delete(_NAME)
+            raise failure from error
         try:
-            yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+            on_page(url := _url(host, port))
+            yield url
         finally:
             logging.getLogger("ray.serve").setLevel(logging.WARNING)
-            if unfinished := ingress.drain.remote().result():
-                log.warning("stopping cut off %s; raise drain_seconds", counted(unfinished, "request"))
+            _warn_of_unfinished(ingress.drain.remote().result())
             time.sleep(_FLUSH_SECONDS)
-            if not is_private:
-                serve.delete(_NAME)
+            serve.delete(_NAME)
 
 
-def _usable_address(host: str, port: int) -> str:
-    """Return the IP address of `host`, or raise `InputError` if `port` cannot be opened on it.
-
-    Serve would find a taken port only after all its start-up, and might then share it.
-    """
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        with socket.create_server((host, port), family=family) as probe:
-            return probe.getsockname()[0]
-    except (OSError, UnicodeError, TypeError) as error:
-        reason = first_line(error).partition(" (while")[0]
-        raise InputError(
-            f"cannot listen on {host}:{port} ({reason}); choose another --host or --port"
-        ) from None
+def _check(settings: ServerSettings, host: str) -> None:
+    if not is_loopback(host) and configured_key() is None:
+        log.warning("%s is open to other machines, with no key; set ZHUPI_API_KEY", host)
+    check_models(settings)
 
 
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def _start_serve_without_proxy() -> None:
+    from ray import serve
+
+    from zhupi.distributed.serving.graph import LOGGING
+
+    if not os.environ.get("ZHUPI_DEBUG"):
+        logging.getLogger("ray.serve").setLevel(logging.ERROR)
+    serve.start("Disabled", logging_config=LOGGING)
+
+
+def _warn_of_unfinished(requests: int) -> None:
+    if requests:
+        log.warning("stopping cut off %s; raise drain_seconds", counted(requests, "request"))
+
+
+def _url(host: str, port: int) -> str:
+    """A browser cannot open the address that stands for every interface."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

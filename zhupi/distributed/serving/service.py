@@ -4,26 +4,20 @@ import asyncio
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ray.exceptions import RayActorError
-from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
-
+from zhupi.distributed.failures import log_fault
 from zhupi.distributed.serving.metrics import Metrics
-from zhupi.distributed.serving.replica import Outputs, Portion
+from zhupi.distributed.serving.refusals import MODEL_FAILED, Unavailable
 from zhupi.distributed.serving.settings import ServerSettings
-from zhupi.errors import ZhupiError
 from zhupi.inference.stage import Chain, Rejection
 from zhupi.steps.spec import TaskSpec
 
-_ATTEMPTS = 3
+# The page is served before Ray is imported.
+if TYPE_CHECKING:
+    from zhupi.distributed.serving.handles import TaskHandles
+
 _LONG_FROM_PORTIONS = 5
-_READY_SECONDS = 3
-_FAILED = "the model failed on this input; the server's log says where"
-
-
-class Unavailable(ZhupiError):
-    """A model is overloaded or restarting, so the request is worth repeating soon."""
 
 
 def deployment_name(task: str, stage: Any) -> str:
@@ -32,11 +26,26 @@ def deployment_name(task: str, stage: Any) -> str:
 
 
 class Service:
-    """Runs requests' rows through the stages' deployments, whose `handles` it holds by name."""
+    """Runs requests' rows through the stages' deployments.
 
-    def __init__(self, settings: ServerSettings, handles: Mapping[str, Any], metrics: Metrics) -> None:
-        self._settings, self._handles, self._metrics = settings, handles, metrics
+    Attributes:
+        deployed: The handles of each task that has been deployed, by the task's name.
+        failures: Why a task could not be loaded, by the task's name.
+    """
+
+    def __init__(self, settings: ServerSettings, metrics: Metrics) -> None:
+        self._settings, self._metrics = settings, metrics
         self._chain = lru_cache(maxsize=64)(self._make_chain)
+        self.deployed: dict[str, TaskHandles] = {}
+        self.failures: dict[str, str] = {}
+
+    async def require(self, spec: TaskSpec[Any]) -> None:
+        """Raise `Unavailable` if the task's models are still loading, or could not be loaded."""
+        task = spec.name
+        if cause := self.failures.get(task):
+            raise Unavailable("task_failed", f"the task `{task}` could not be loaded: {cause}", task=task)
+        if task not in self.deployed or await self.deployed[task].is_loading():
+            raise Unavailable("task_loading", f"the task `{task}` is still loading; try again", task=task)
 
     async def results(
         self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
@@ -44,8 +53,9 @@ class Service:
         """Return a result for each of `rows`, using the task's chain with the request's `options`.
 
         A bad row's result has `error` set. Raises `InputError` for an option that cannot be used, and
-        `Unavailable` if a model does not answer.
+        `Unavailable` if a model is not loaded or does not answer.
         """
+        await self.require(spec)
         chain, admitted = await asyncio.to_thread(self._admit, spec, rows, options)
         results = {i: item.result for i, item in enumerate(admitted) if isinstance(item, Rejection)}
         sound = [index for index in range(len(rows)) if index not in results]
@@ -54,7 +64,7 @@ class Service:
         async def work() -> None:
             for indices in portions:
                 done = await self._through(spec.name, chain, {index: admitted[index] for index in indices})
-                results.update({i: done.get(i) or chain.rejected(rows[i], _FAILED) for i in indices})
+                results.update({i: done.get(i) or chain.rejected(rows[i], MODEL_FAILED) for i in indices})
 
         workers = [asyncio.create_task(work()) for _ in range(self._settings.portions_at_once)]
         try:
@@ -67,9 +77,11 @@ class Service:
 
     async def readiness(self) -> dict[str, bool]:
         """Return, for each task, whether every stage has a replica that has loaded its model."""
-        answers = await asyncio.gather(*map(_answers, self._handles.values()))
-        waiting = {name.partition("-")[0] for name, up in zip(self._handles, answers, strict=True) if not up}
-        return {spec.name: spec.name not in waiting for spec in self._settings.served()}
+        deployed = dict(self.deployed)
+        answers = await asyncio.gather(*(handles.is_ready() for handles in deployed.values()))
+        return {spec.name: False for spec in self._settings.served()} | dict(
+            zip(deployed, answers, strict=True)
+        )
 
     def _admit(
         self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
@@ -87,10 +99,10 @@ class Service:
         is_long = longest > _LONG_FROM_PORTIONS * self._settings.portion_characters
         for stage in chain.stages:
             if items:
-                name = deployment_name(task, stage)
-                method = self._handles[name].alone if is_long else self._handles[name].batched
-                outputs = await _call(method, Portion(stage, list(items.values())))
-                self._metrics.count_batch(name, outputs.batch_rows)
+                outputs = await self.deployed[task].run(stage, list(items.values()), is_long)
+                self._metrics.count_batch(deployment_name(task, stage), outputs.batch_rows)
+                if outputs.fault:
+                    log_fault(outputs.fault)
                 items = {i: item for i, item in zip(items, outputs.items, strict=True) if item is not None}
         return items
 
@@ -107,22 +119,3 @@ def _cut(indices: Sequence[int], rows: Sequence[Sequence[Any]], characters: int)
         size += length
     if portion:
         yield portion
-
-
-async def _call(method: Any, portion: Portion) -> Outputs:
-    """Send `portion` to a replica. A stage keeps no state, so if the replica dies, another is tried."""
-    for _ in range(_ATTEMPTS):
-        try:
-            return await method.remote(portion)
-        except RayActorError:
-            continue
-        except (BackPressureError, DeploymentUnavailableError):
-            break
-    raise Unavailable("the model is overloaded or restarting; try again")
-
-
-async def _answers(handle: Any) -> bool:
-    try:
-        return await asyncio.wait_for(handle.is_ready.remote(), _READY_SECONDS)
-    except (TimeoutError, RayActorError, BackPressureError, DeploymentUnavailableError):
-        return False

@@ -27,6 +27,9 @@ class ServerSettings(Settings):
     editors_textbook_rules: bool = True
     """Whether LanguageTool's clients get the textbook rules."""
     cors_origins: tuple[str, ...] = ()
+    """Other sites whose pages may call the server, such as `https://school.example`."""
+    allowed_hosts: tuple[str, ...] = ()
+    """Further names under which a server on loopback, without a key, may be reached."""
     max_body_bytes: int = Field(default=2 << 20, ge=1)
     max_inputs: int = Field(default=256, ge=1)
     max_json_depth: int = Field(default=MAX_JSON_DEPTH, ge=1, le=500)

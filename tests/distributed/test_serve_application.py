@@ -1,0 +1,100 @@
+"""The application that Serve configs and `--address` deploy, with its ingress behind Serve's own proxy."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pytest
+import requests
+
+from tests.distributed.serving.conftest import until
+from tests.distributed.serving.test_clients import begin_request
+from tests.distributed.test_serve import free_port
+from tests.distributed.test_toy_task import Echo, EchoOptions, EchoSettings, EchoSpec
+from zhupi.distributed.serving.server import serving
+from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.errors import ModelError
+from zhupi.inference.stage import ModelStage
+
+
+@dataclass(frozen=True)
+class SuffixStage(ModelStage):
+    """A spare stage, whose model is a file."""
+
+    name, input_type, output_type, batch_size, cost, device = "suffix", Echo, Echo, 8, 1, "cpu"
+    file: str
+
+    def load_model(self):
+        if not Path(self.file).exists():
+            raise ModelError("the suffix is missing")
+        return Path(self.file).read_text()
+
+    def over(self, suffix):
+        return lambda rows: [Echo(row.echo + suffix) for row in rows]
+
+
+class SuffixSettings(EchoSettings):
+    file: str = ""
+    suffix: bool = False
+
+    def chain(self):
+        chain = super().chain()
+        return replace(chain, stages=(*chain.stages, SuffixStage(self.file))) if self.suffix else chain
+
+
+class SuffixOptions(EchoOptions):
+    suffix: bool | None = None
+
+
+class SuffixSpec(EchoSpec):
+    server_settings, request_options = SuffixSettings, SuffixOptions
+
+    def spare_stages(self, served):
+        return [SuffixStage(served.file)]
+
+
+@pytest.fixture(scope="module")
+def deployed(shared_ray, tmp_path_factory):
+    from ray import serve
+
+    file, port = tmp_path_factory.mktemp("spare") / "suffix.txt", free_port()
+    settings = ServerSettings.for_tasks((SuffixSpec(),))(echo={"file": str(file)}, max_pending_requests=4)
+    try:
+        with serving(settings, "127.0.0.1", port, address="auto"):
+            until(lambda: requests.get(f"http://127.0.0.1:{port}/readyz", timeout=60).ok)
+            yield port, file
+    finally:
+        serve.shutdown()
+
+
+def echo(port, headers=None, **options):
+    body = {"inputs": [{"word": "好"}], "options": options}
+    return requests.post(f"http://127.0.0.1:{port}/v1/echo", json=body, headers=headers, timeout=200).json()
+
+
+def test_the_proxy_keeps_the_body_of_a_request_for_an_upgrade(deployed):
+    upgrade = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}
+    assert echo(deployed[0], upgrade)["results"][0]["echo"] == "好好"
+
+
+def test_a_foreign_host_or_origin_is_refused(deployed):
+    assert echo(deployed[0], {"Host": "other.example"})["code"] == "foreign_host"
+    assert echo(deployed[0], {"Origin": "https://other.example"})["code"] == "foreign_origin"
+
+
+def test_stalled_requests_hold_no_place(deployed):
+    with ExitStack() as stack:
+        for _ in range(128):
+            stack.enter_context(begin_request(deployed[0], "/v1/echo", 100, b"{"))
+        assert "results" in echo(deployed[0])
+
+
+def test_a_spare_stage_is_loaded_on_first_use_and_again_after_a_failure(deployed):
+    port, file = deployed
+    refused = echo(port, suffix=True)
+    assert refused == {
+        "code": "task_failed",
+        "detail": "the step `suffix` could not be loaded: the suffix is missing",
+    }
+    file.write_text("!")
+    assert echo(port, suffix=True)["results"][0]["echo"] == "好好!"
