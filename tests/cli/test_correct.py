@@ -58,6 +58,14 @@ def test_a_terminal_shows_the_edits(correct, monkeypatch):
     assert "\x1b[1;31m得" in out and "的 → 得  (substitution" in out and "\x1b]" not in out
 
 
+def test_marked_shows_the_edits_in_a_pipe(correct, refuse):
+    code, out, _ = correct(write("in.txt", f"{WRONG}\n\n{FINE}\n"), "--marked")
+    marked, listed, *rest = out.splitlines()
+    assert (code, marked, rest) == (0, "他跑[的→得]很快。", ["", FINE])
+    assert listed.startswith("     2  的 → 得  (substitution")
+    assert "--marked" in refuse("in.txt", "--marked", "-o", "out.txt")
+
+
 @pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.tsv", "out.parquet", "out/", "out.jsonl.gz"])
 def test_every_table_format_keeps_other_columns_and_reads_back(correct, name):
     rows = [

@@ -23,7 +23,7 @@ def check_source(inputs: Sequence[str] | None, text: str | None, verb: str) -> N
         raise InputError(f"nothing to {verb}; give a file or --text")
 
 
-def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show") -> int:
+def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show", always_shows: bool = False) -> int:
     """Run a task's command, and return its exit code.
 
     Args:
@@ -31,6 +31,7 @@ def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show") -> in
         arguments: The command's arguments. Apart from `engine`, `address` and `quiet`, each is named like a
             setting, or like a field of the task's input record. The latter stand in for the files.
         view: Shows a result on a terminal.
+        always_shows: Whether `view` is used for a pipe too.
     """
     from zhupi.formats.rows import Row
     from zhupi.pipeline.engines import Engine
@@ -46,7 +47,7 @@ def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show") -> in
     row = Row(given, "--text" if "text" in fields else "the story") if given else None
 
     to_terminal = settings.output is None and sys.stdout.isatty()
-    show = view if to_terminal and settings.output_format is None else None
+    show = view if always_shows or (to_terminal and settings.output_format is None) else None
     with display.messages(quiet):
         with display.progress(hidden=quiet or to_terminal) as progress:
             summary = predict(spec, settings, Context(engine, progress), row, show)

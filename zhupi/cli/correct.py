@@ -5,12 +5,16 @@ from typing import Annotated
 from typer import Option
 
 from zhupi.cli import applying, options
+from zhupi.errors import InputError
 
 
 def correct(
     inputs: options.Inputs = None,
     output: options.Output = None,
     text: Annotated[str | None, Option(help="Correct this text instead of files.")] = None,
+    marked: Annotated[
+        bool, Option("--marked", help="Print the text with its edits marked and listed, even into a pipe.")
+    ] = False,
     model: options.Model = None,
     protect: Annotated[str | None, Option(metavar="FILE", help="Terms never to edit, one a line.")] = None,
     replace: Annotated[
@@ -59,7 +63,9 @@ def correct(
     """
     arguments = dict(locals())
     applying.check_source(inputs, text, "correct")
+    if arguments.pop("marked") and (output or output_format):
+        raise InputError("--marked prints for a reader, so it takes no -o or --output-format; save it with >")
     from zhupi.cli.views import show_correction
     from zhupi.gec.spec import CORRECT
 
-    return applying.run(CORRECT, arguments, show_correction)
+    return applying.run(CORRECT, arguments, show_correction, always_shows=marked)

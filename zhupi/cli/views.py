@@ -21,18 +21,25 @@ def show_correction(record: Mapping[str, Any], columns: Sequence[str]) -> None:
     for edit in record["edits"]:
         line.append(printable(text[position : edit["start"]]))
         if not console.no_color and console.color_system:
-            line.append(edit["original"], "dim strike")
-        line.append(edit["replacement"], "bold red")
+            line.append(printable(edit["original"]), "dim strike")
+            line.append(printable(edit["replacement"]), "bold red")
+        else:
+            line.append(f"[{_change(edit['original'], edit['replacement'], space='')}]")
         position = edit["end"]
     console.print(line.append(printable(text[position:])))
     for edit, _, _ in by_word(text, [Edit(**edit) for edit in record["edits"]]):
-        change = f"{edit.original} → {edit.replacement}"
-        if not (edit.original and edit.replacement):
-            change = f"- {edit.original}" if edit.original else f"+ {edit.replacement}"
         kinds = [edit.type.replace("_", " "), explanation(edit.category, "en").name.lower()]
         source = f"rule {edit.rule}" if edit.rule else f"{edit.confidence:.0%}"
         about = ", ".join(dict.fromkeys([*kinds[: 1 + (edit.category != "other")], source]))
-        console.print(Text(f"  {edit.start:>4}  {printable(change)}  ({about})", "dim"))
+        console.print(
+            Text(f"  {edit.start:>4}  {_change(edit.original, edit.replacement)}  ({about})", "dim")
+        )
+
+
+def _change(original: str, replacement: str, space: str = " ") -> str:
+    if original and replacement:
+        return printable(space.join([original, "→", replacement]))
+    return printable(space.join(["-", original] if original else ["+", replacement]))
 
 
 _STYLES = {"easy": "green", "medium": "bold yellow", "hard": "bold red"}
