@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -40,13 +41,19 @@ def gec(
     no_punctuation: NoPunctuation = False,
     bootstrap: Annotated[bool, Option("--bootstrap", help="Add a 95% interval of F.")] = False,
     compare: Annotated[str | None, Option(metavar="FILE", help="Another system, for a paired test.")] = None,
-    resamples: Annotated[int, Option(min=100)] = 1000,
-    seed: Annotated[int, Option(min=0)] = 0,
+    resamples: Annotated[
+        int, Option(min=100, help="How many times the bootstrap resamples the rows.")
+    ] = 1000,
+    seed: Annotated[int, Option(min=0, help="The seed of the bootstrap.")] = 0,
     per_sentence: Annotated[
         str | None, Option(metavar="FILE", help="Write each row's result (JSON Lines).")
     ] = None,
     plot: Annotated[
         str | None, Option(metavar="FILE", help="Draw the error types (.png, .svg, .pdf).")
+    ] = None,
+    report: Annotated[
+        str | None,
+        Option(metavar="FILE.html", help="Write a page that shows the right, wrong and missed edits."),
     ] = None,
     tables: Tables = None,
     encoding: options.Encoding = None,
@@ -57,24 +64,34 @@ def gec(
     beta = mode.usual_beta if beta is None else beta
     if not 0 < beta < 1e6:
         raise InputError("--beta must be a number above 0")
-    for output in (per_sentence, plot):
+    given = {"--plot": plot, "--per-sentence": per_sentence, "--report": report}
+    outputs = {flag: output for flag, output in given.items() if output}
+    for output in outputs.values():
         _refuse_replacing(output, tables, ref, hyp, compare)
-    if per_sentence and plot and lies_in(per_sentence, plot):
-        raise InputError(f"{plot}: is given for both --plot and --per-sentence; name two files")
-    check_destination(per_sentence, overwrite)
+    for one, other in combinations(outputs, 2):
+        if lies_in(outputs[other], outputs[one]):
+            raise InputError(f"{outputs[one]}: is given for both {one} and {other}; name two files")
     if plot:
         refuse_uri(plot)
         check_plot_name(Path(plot))
-        check_destination(plot, overwrite)
+    if report and not report.lower().endswith((".html", ".htm")):
+        raise InputError(f"{report}: a report's name ends in .html")
+    for output in outputs.values():
+        check_destination(output, overwrite)
     annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
     scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding)
-    report = scored.report(resamples if bootstrap or compare else None, seed)
+    summary = scored.report(resamples if bootstrap or compare else None, seed)
     if per_sentence:
         with open_destination(per_sentence) as stream:
             stream.writelines(line.encode() for line in scored.sentence_lines())
     if plot:
         plot_types({"References": scored.references, "Predictions": scored.hypotheses}, Path(plot))
-    print(json.dumps(report, indent=2) if as_json else _table(report))
+    if report:
+        from zhupi.gec.scoring.page import Files, render_page
+
+        with open_destination(report) as stream:
+            stream.write(render_page(scored, summary, mode, Files(ref, hyp, compare)).encode())
+    print(json.dumps(summary, indent=2) if as_json else _table(summary))
 
 
 def m2(

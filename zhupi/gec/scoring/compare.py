@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from zhupi.gec.scoring.m2 import NOOP, M2Edit, Sentence
 
@@ -52,7 +52,10 @@ class Counts(NamedTuple):
         return (1 + beta**2) * p * r / (beta**2 * p + r) if p + r else 0.0
 
 
-_TP, _FP, _FN = Counts(tp=1), Counts(fp=1), Counts(fn=1)
+Outcome = Literal["tp", "fp", "fn"]
+_ONE: dict[Outcome, Counts] = {"tp": Counts(tp=1), "fp": Counts(fp=1), "fn": Counts(fn=1)}
+Key = tuple[int | str, ...]
+"""What must be equal for two edits to match."""
 
 
 @dataclass
@@ -63,12 +66,14 @@ class RowScore:
     by_type: dict[str, Counts] = field(default_factory=dict)
     reference: int | None = None
     """The reference that the row was scored against; None for a skipped row."""
+    prediction: int = 0
+    """The prediction that was scored, as a file may give several for a row."""
 
-    def add(self, types: Iterable[str], outcome: Counts) -> None:
-        """Count `outcome` once for each of `types`."""
-        for kind in types:
+    def add(self, edits: Iterable[M2Edit], outcome: Counts) -> None:
+        """Count `outcome` once for each of `edits`."""
+        for edit in edits:
             self.counts = self.counts.plus(outcome)
-            self.by_type[kind] = self.by_type.get(kind, Counts()).plus(outcome)
+            self.by_type[edit.type] = self.by_type.get(edit.type, Counts()).plus(outcome)
 
 
 def compare(
@@ -91,13 +96,25 @@ def compare(
             rows.append(_whole_sentence(hypothesis, reference))
         else:
             proposed, wanted = _keyed(hypothesis, mode), _keyed(reference, mode)
-            pairs = (_count(ours, theirs, n) for ours in proposed.values() for n, theirs in wanted.items())
+            pairs = (_count(proposed[p], wanted[r], p, r) for p in proposed for r in wanted)
             rows.append(max(pairs, key=merit))
         total = total.plus(rows[-1].counts)
     return rows
 
 
-_Keyed = dict[tuple[int | str, ...], list[str]]
+def counted_edits(
+    hypothesis: Sentence, reference: Sentence, row: RowScore, mode: Mode
+) -> Iterator[tuple[Outcome, Key, list[M2Edit]]]:
+    """Yield the edits behind a `row`'s counts, with their outcome and what they were matched by.
+
+    An edit is listed as often as it counts. The mode `sentence` counts no edits, and matches them as
+    `correction` does.
+    """
+    if row.reference is not None:
+        yield from _matches(_keyed(hypothesis, mode)[row.prediction], _keyed(reference, mode)[row.reference])
+
+
+_Keyed = dict[Key, list[M2Edit]]
 
 
 def _edits(sentence: Sentence) -> dict[int, list[M2Edit]]:
@@ -110,12 +127,13 @@ def _keyed(sentence: Sentence, mode: Mode) -> dict[int, _Keyed]:
     for annotator, edits in _edits(sentence).items():
         keyed[annotator] = defaultdict(list)
         for edit in edits:
-            for key in _keys(edit, mode):
-                keyed[annotator][key].append(edit.type)
+            for key in keys_of(edit, mode):
+                keyed[annotator][key].append(edit)
     return keyed
 
 
-def _keys(edit: M2Edit, mode: Mode) -> Iterator[tuple[int | str, ...]]:
+def keys_of(edit: M2Edit, mode: Mode) -> Iterator[Key]:
+    """Yield what `edit` is matched by: one key, or in `token-detection` one for each token."""
     if mode is Mode.TOKEN_DETECTION:
         # An insertion marks the token on its right.
         yield from ((token,) for token in range(edit.start, max(edit.end, edit.start + 1)))
@@ -125,24 +143,30 @@ def _keys(edit: M2Edit, mode: Mode) -> Iterator[tuple[int | str, ...]]:
         yield edit.start, edit.end, edit.replacement.replace(" ", "")
 
 
-def _count(proposed: _Keyed, wanted: _Keyed, reference: int) -> RowScore:
-    row = RowScore(reference=reference)
-    for key, types in proposed.items():
-        if types[0] != NOOP.type:
-            row.add(wanted.get(key, types), _TP if key in wanted else _FP)
-    for key, types in wanted.items():
-        if types[0] != NOOP.type and key not in proposed:
-            row.add(types, _FN)
+def _matches(proposed: _Keyed, wanted: _Keyed) -> Iterator[tuple[Outcome, Key, list[M2Edit]]]:
+    for key, edits in proposed.items():
+        if edits[0].type != NOOP.type:
+            yield ("tp", key, wanted[key]) if key in wanted else ("fp", key, edits)
+    for key, edits in wanted.items():
+        if edits[0].type != NOOP.type and key not in proposed:
+            yield "fn", key, edits
+
+
+def _count(proposed: _Keyed, wanted: _Keyed, prediction: int, reference: int) -> RowScore:
+    row = RowScore(reference=reference, prediction=prediction)
+    for outcome, _, edits in _matches(proposed, wanted):
+        row.add(edits, _ONE[outcome])
     return row
 
 
 def _whole_sentence(hypothesis: Sentence, reference: Sentence) -> RowScore:
     """Score a row as spelling sets do: a changed sentence is right only if all of it is."""
-    proposed = next(iter(_keyed(hypothesis, Mode.CORRECTION).values())).keys()
-    unchanged = set(_keys(NOOP, Mode.CORRECTION))
+    prediction, predicted = next(iter(_keyed(hypothesis, Mode.CORRECTION).items()))
+    proposed, unchanged = predicted.keys(), set(keys_of(NOOP, Mode.CORRECTION))
     wanted = {n: keyed.keys() for n, keyed in _keyed(reference, Mode.CORRECTION).items()}
     for number, edits in wanted.items():
         if edits == proposed:
-            return RowScore(Counts(tp=int(proposed != unchanged)), reference=number)
+            return RowScore(Counts(tp=int(proposed != unchanged)), reference=number, prediction=prediction)
     has_error = unchanged not in wanted.values()
-    return RowScore(Counts(fp=int(proposed != unchanged), fn=int(has_error)), reference=next(iter(wanted)))
+    counts = Counts(fp=int(proposed != unchanged), fn=int(has_error))
+    return RowScore(counts, reference=next(iter(wanted)), prediction=prediction)

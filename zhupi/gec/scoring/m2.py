@@ -103,11 +103,15 @@ def parse_m2(lines: Iterable[str], name: str) -> Iterator[Sentence]:
                 yield sentence
             sentence, targets = Sentence(rest.split()), {}
         elif sentence and tag.startswith("T"):
-            targets[tag[1:].partition("-")[0]] = rest.split()
+            label = tag[1:].partition("-")[0]
+            targets[label] = rest.split()
+            # Each further T line of an annotator begins another alignment.
+            if label.isdecimal() and int(label) in sentence.annotations:
+                sentence.annotations[int(label)].alignments.append([])
         elif sentence and tag == "A" and (parsed := _parse_edit(rest, len(sentence.source))):
             annotator, edit = parsed
             target = targets.get(str(annotator)) if edit.start >= 0 else None
-            sentence.annotations.setdefault(annotator, Annotation(target, [[]])).alignments[0].append(edit)
+            sentence.annotations.setdefault(annotator, Annotation(target, [[]])).alignments[-1].append(edit)
         elif line.strip():
             raise InputError(
                 f"{name}, line {number}: not an S, T or A line that fits its sentence; mend the M2"

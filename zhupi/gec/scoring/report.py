@@ -27,6 +27,7 @@ class Scored:
     references: Sequence[Sentence]
     hypotheses: Sequence[Sentence]
     rival: Score | None
+    rival_hypotheses: Sequence[Sentence] = ()
 
     def report(self, resamples: int | None, seed: int = 0) -> dict[str, Any]:
         """Return the summary. With `resamples`, it also has the interval of F and any paired test."""
@@ -50,7 +51,7 @@ class Scored:
         for number, row in enumerate(self.score.rows):
             reference, hypothesis = self.references[number], self.hypotheses[number]
             chosen = None if row.reference is None else reference.annotations.get(row.reference)
-            proposed = next(iter(hypothesis.annotations.values()), None)
+            proposed = hypothesis.annotations.get(row.prediction)
             record = {
                 "row": number,
                 "source": reference.text,
@@ -80,9 +81,10 @@ def score_files(
     references = read_pairs(ref, annotator, encoding)
     hypotheses = read_hypotheses(hyp, references, annotator, encoding)
     warn_of_traditional(references, str(ref))
-    others = read_hypotheses(rival, references, annotator, encoding) if rival else None
+    others = read_hypotheses(rival, references, annotator, encoding) if rival else []
     other_score = score(others, references, annotator, mode, beta) if others else None
-    return Scored(score(hypotheses, references, annotator, mode, beta), references, hypotheses, other_score)
+    own_score = score(hypotheses, references, annotator, mode, beta)
+    return Scored(own_score, references, hypotheses, other_score, others)
 
 
 def count_types(sentences: Sequence[Sentence]) -> dict[str, int]:
