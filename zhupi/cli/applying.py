@@ -3,6 +3,8 @@
 import logging
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from zhupi.cli import display, options
@@ -49,8 +51,18 @@ def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show", alway
     to_terminal = settings.output is None and sys.stdout.isatty()
     show = view if always_shows or (to_terminal and settings.output_format is None) else None
     with display.messages(quiet):
-        with display.progress(hidden=quiet or to_terminal) as progress:
+        with ExitStack() as waiting:
+            is_hidden = quiet or (to_terminal and bool(row or not show))
+            progress = waiting.enter_context(display.progress(is_hidden))
+            if show and to_terminal:
+                show = partial(_show_after, waiting, view)
             summary = predict(spec, settings, Context(engine, progress), row, show)
         if not row:
             log.info("%s", summary)
     return options.SOME_ROWS_REJECTED if summary.rejected else 0
+
+
+def _show_after(waiting: ExitStack, view: "Show", record: dict[str, Any], columns: Sequence[str]) -> None:
+    """On a terminal, the progress bar covers the wait for the model, and makes way for the first result."""
+    waiting.close()
+    view(record, columns)

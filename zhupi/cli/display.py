@@ -85,7 +85,7 @@ class _Paced:
         now = time.monotonic()
         if label != self._label or done < self._done:
             self._label, self._since = label, None
-        elif self._since is None:
+        elif self._since is None and done > self._done:
             self._since = now, done
         self._done = done
         if now - self._shown_at < self._seconds_between:
