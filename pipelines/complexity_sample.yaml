@@ -13,3 +13,4 @@ steps:
     band_edges: [2, 3, 4, 5]
     words_per_band: 50
     sentences_per_word: 3
+    name_sources: true

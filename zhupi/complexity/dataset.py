@@ -57,12 +57,12 @@ def samples_file(location: str) -> str:
     return str(copy / SAMPLES)
 
 
-def read_table(location: str, encoding: str | None) -> list[Row]:
-    """Return the rows of a table that has a column `text` or `sentence`.
+def read_table(location: str, encoding: str | None, columns: Sequence[str] = TEXT_COLUMNS) -> list[Row]:
+    """Return the rows of a table that has one of `columns`, by default `text` or `sentence`.
 
     Raises `InputError` if it is empty or any row is broken, as the data is for training or scoring.
     """
-    reader = Reader(TEXT_COLUMNS[0], encoding, aliases=TEXT_COLUMNS[1:])
+    reader = Reader(columns[0], encoding, aliases=columns[1:])
     format = format_of(location)
     rows = list(reader.read(location, "tsv" if format in (None, "txt", "para") else format))
     if broken := next((row for row in rows if row.error), None):
@@ -110,22 +110,30 @@ def scale_of(row: Row) -> Scale | None:
     return cast(Scale, scale)
 
 
+def source_of(row: Row) -> str:
+    """Return the corpus or genre that `row` names in its column `source`, or an empty string."""
+    return "" if is_blank(source := value_in(row.fields, "source")) else str(source).strip()
+
+
+def sample_in(row: Row, variety: Variety | None = None) -> Sample:
+    """Return the sample in one row of a dataset. Raises `InputError` if the row is bad."""
+    score = number_in(row, "complexity", "score")
+    if not 0 <= score <= 1:
+        raise InputError(
+            f"{row.place}: a complexity of {score:g} is not from 0 to 1; "
+            "turn raw ratings into a dataset with pipelines/complexity_ratings.yaml"
+        )
+    split = str(value_in(row.fields, "set", "split") or "").strip().lower()
+    if split and split not in _SPLITS:
+        raise InputError(f"{row.place}: its set is {split!r}; write train, dev or test")
+    id = value_in(row.fields, "id")
+    id = "" if id is None else str(id).strip()
+    return Sample(passage_of(row, variety), score, scale_of(row), _SPLITS.get(split), id)
+
+
 def read_samples(location: str, variety: Variety | None = None, encoding: str | None = None) -> list[Sample]:
     """Return the samples of the dataset at `location`. Raises `InputError` if any row is bad."""
-    samples = []
-    for row in read_table(samples_file(location), encoding):
-        score = number_in(row, "complexity", "score")
-        if not 0 <= score <= 1:
-            raise InputError(
-                f"{row.place}: a complexity of {score:g} is not from 0 to 1; "
-                "turn raw ratings into a dataset with pipelines/complexity_ratings.yaml"
-            )
-        split = str(value_in(row.fields, "set", "split") or "").strip().lower()
-        if split and split not in _SPLITS:
-            raise InputError(f"{row.place}: its set is {split!r}; write train, dev or test")
-        id = value_in(row.fields, "id")
-        id = "" if id is None else str(id).strip()
-        samples.append(Sample(passage_of(row, variety), score, scale_of(row), _SPLITS.get(split), id))
+    samples = [sample_in(row, variety) for row in read_table(samples_file(location), encoding)]
     if 0 < sum(sample.split is None for sample in samples) < len(samples):
         raise InputError(f"{location}: only some rows name their set; fill the column, or remove it")
     return samples

@@ -1,5 +1,6 @@
 """Turning raters' answers, from 1 to 5, into a dataset, as the paper does."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,17 +9,21 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from zhupi.complexity.dataset import FORMAT_VERSION, REPORT, SAMPLES, number_in, passage_of, read_table
+from zhupi.complexity.dataset import FORMAT_VERSION, REPORT, SAMPLES, number_in, read_table
+from zhupi.complexity.questionnaires import QUESTION, Question, question_in, read_key
 from zhupi.complexity.records import Passage, Scale, rescale
-from zhupi.complexity.target import is_blank
+from zhupi.complexity.target import TEXT_COLUMNS, is_blank
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination
 from zhupi.formats.listing import list_files
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.write import write_plain_table
+from zhupi.progress import counted
 from zhupi.settings import Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
+
+log = logging.getLogger(__name__)
 
 _WORDS = "words.tsv"
 _MIDPOINT = 3
@@ -28,8 +33,11 @@ class RatingsSettings(Settings):
     """The settings of `complexity.ratings`."""
 
     ratings: tuple[str, ...] = Field(min_length=1)
-    """Tables with a row for each answer: rater, sentence, word, start or index, rating, and gold."""
+    """Filled-in questionnaires, or tables with a row for each answer: rater, sentence, word, start or index,
+    rating, and gold."""
     output: str
+    questionnaires: str | None = None
+    """The folder that `complexity.questionnaires` wrote, whose key says what each question was."""
     min_raters: int = Field(default=5, ge=1)
     scale: Scale = "zero-to-one"
     encoding: str | None = None
@@ -38,8 +46,9 @@ class RatingsSettings(Settings):
 class _Answer(NamedTuple):
     rater: str
     passage: Passage
-    rating: int
     gold: str
+    source: str
+    rating: int
 
     @property
     def fails(self) -> bool:
@@ -56,8 +65,9 @@ def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
     if others := sorted({file.name for file in output.glob("*")} - {SAMPLES, _WORDS, REPORT}):
         raise InputError(f"{output}: holds {others[0]}, which is no part of a dataset; choose another output")
     files = list_files(settings.ratings, settings.output)
-    rows = [row for file in files for row in read_table(file, settings.encoding)]
-    answers = [_answer(row) for row in rows if not is_blank(value_in(row.fields, "rating"))]
+    key = read_key(settings.questionnaires) if settings.questionnaires else None
+    rows = [row for file in files for row in read_table(file, settings.encoding, (*TEXT_COLUMNS, QUESTION))]
+    answers = [_answer(row, key) for row in rows if not is_blank(value_in(row.fields, "rating"))]
     failed = sorted({answer.rater for answer in answers if answer.fails})
     by_sample, dropped = _collect(answers, set(failed))
     kept = {passage: given for passage, given in by_sample.items() if len(given) >= settings.min_raters}
@@ -78,6 +88,10 @@ def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
         "samples_with_too_few_raters": len(by_sample) - len(kept),
     }
     samples = [_sample(n, *pair, settings.scale) for n, pair in enumerate(kept.items(), 1)]
+    if sources := {answer.passage: answer.source for answer in answers if answer.source}:
+        samples = [sample | {"source": sources.get(p, "")} for sample, p in zip(samples, kept, strict=True)]
+    if key:
+        _warn_of_gaps(report)
     with replacing(output) as scratch:
         scratch.mkdir()
         write_plain_table(samples, str(scratch / SAMPLES))
@@ -86,16 +100,43 @@ def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
     return report
 
 
-def _answer(row: Row) -> _Answer:
+def _warn_of_gaps(report: Mapping[str, Any]) -> None:
+    if again := report["answers_dropped"]["answered again"]:
+        log.warning(
+            "%s repeated a rater's earlier ones. If several people filled in copies of one questionnaire, "
+            "give each their own name in the column `rater`",
+            counted(again, "answer"),
+        )
+    if unchecked := report["raters_without_gold"]:
+        log.warning(
+            "%s answered no validation question, and could not be checked; the first is %s",
+            *(counted(len(unchecked), "rater"), unchecked[0]),
+        )
+
+
+def _answer(row: Row, key: Mapping[str, Question] | None) -> _Answer:
     rater, rating = value_in(row.fields, "rater"), number_in(row, "rating")
-    gold = str(value_in(row.fields, "gold") or "").strip().lower().replace("difficult", "hard")
     if is_blank(rater):
         raise InputError(f"{row.place}: has no `rater`; name who gave the rating")
     if rating not in (1, 2, 3, 4, 5):
         raise InputError(f"{row.place}: the rating is {rating:g}; give a whole number from 1 to 5")
-    if gold not in ("", "easy", "hard"):
-        raise InputError(f"{row.place}: gold is {gold!r}; write easy or hard, or leave it empty")
-    return _Answer(str(rater).strip(), passage_of(row), int(rating), gold)
+    return _Answer(str(rater).strip(), *_question(row, key), int(rating))
+
+
+def _question(row: Row, key: Mapping[str, Question] | None) -> Question:
+    """A questionnaire's row goes by its id, so it does not matter what a spreadsheet did to the sentence."""
+    if value_in(row.fields, *TEXT_COLUMNS) is not None or value_in(row.fields, QUESTION) is None:
+        return question_in(row)
+    if key is None:
+        raise InputError(
+            f"{row.place}: is from a questionnaire; set `questionnaires` to the folder of its key"
+        )
+    if (id := str(value_in(row.fields, "id") or "").strip()) not in key:
+        raise InputError(
+            f"{row.place}: the key has no question with the id {id[:20]!r}; "
+            "restore the column `id`, or give the `questionnaires` that this file came from"
+        )
+    return key[id]
 
 
 def _collect(

@@ -6,10 +6,12 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import PurePath
 from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from zhupi.complexity.dataset import source_of
 from zhupi.complexity.records import Passage, VarietyChoice
 from zhupi.complexity.target import TEXT_COLUMNS
 from zhupi.complexity.text import fold, sentence_spans
@@ -40,6 +42,8 @@ class SampleSettings(Settings):
     sentences_per_word: int = Field(default=3, ge=1)
     min_characters: int = Field(default=8, ge=1)
     max_characters: int = Field(default=100, ge=1)
+    name_sources: bool = False
+    """Adds a column `source`, from the corpus's column of that name, or else from its file's name."""
     seed: int = 0
     encoding: str | None = None
 
@@ -58,6 +62,7 @@ class _Use(NamedTuple):
     end: int
     variety: str
     frequency: float
+    source: str
 
 
 def sample_targets(settings: SampleSettings, progress: Progress = silent) -> list[dict[str, Any]]:
@@ -67,48 +72,53 @@ def sample_targets(settings: SampleSettings, progress: Progress = silent) -> lis
     sentence has a suitable length.
     """
     uses = defaultdict[str, list[_Use]](list)
-    for sentence, variety, word in _occurrences(settings, progress):
+    for sentence, variety, source, word in _occurrences(settings, progress):
         kept = uses[fold(word.text)]
         if word.features.frequency <= settings.max_frequency and all(u.sentence != sentence for u in kept):
             rank = _rank(settings.seed, sentence + word.text)
-            insort(kept, _Use(rank, sentence, word.start, word.end, variety, word.features.frequency))
+            insort(kept, _Use(rank, sentence, word.start, word.end, variety, word.features.frequency, source))
             del kept[settings.sentences_per_word :]
     bands = defaultdict[int, list[str]](list)
     for word_text in sorted(filter(uses.get, uses), key=lambda word: _rank(settings.seed, word)):
         bands[bisect_right(settings.band_edges, uses[word_text][0].frequency)].append(word_text)
-    edges, samples = [0, *settings.band_edges, settings.max_frequency], list[dict[str, Any]]()
+    edges, chosen = [0, *settings.band_edges, settings.max_frequency], list[tuple[_Use, str]]()
     for number, (low, high) in enumerate(pairwise(edges)):
         name, drawn = f"{low:g} to {high:g}", bands[number][: settings.words_per_band]
         if len(drawn) < settings.words_per_band:
             log.warning("the corpus has only %d words of frequency %s", len(drawn), name)
-        samples += [_sample(use, name) for word_text in drawn for use in uses[word_text]]
-    if not samples:
+        chosen += [(use, name) for word_text in drawn for use in uses[word_text]]
+    if not chosen:
         raise InputError(
             f"{settings.corpora[0]}: has no Chinese sentence of {settings.min_characters} to "
             f"{settings.max_characters} characters; check the file, or widen the range"
         )
     # Raters should not meet the words in order of frequency.
-    samples.sort(key=lambda sample: _rank(settings.seed, repr(sample)))
-    samples = [{"id": number, **sample} for number, sample in enumerate(samples, 1)]
+    chosen.sort(key=lambda pair: _rank(settings.seed, repr(_sample(*pair))))
+    samples = [
+        {"id": number, **_sample(use, band), **({"source": use.source} if settings.name_sources else {})}
+        for number, (use, band) in enumerate(chosen, 1)
+    ]
     write_plain_table(samples, settings.output)
     return samples
 
 
-def _occurrences(settings: SampleSettings, progress: Progress) -> Iterator[tuple[str, str, Word]]:
+def _occurrences(settings: SampleSettings, progress: Progress) -> Iterator[tuple[str, str, str, Word]]:
     names = TEXT_COLUMNS if settings.column == TEXT_COLUMNS[0] else (settings.column,)
     reader, stated = Reader(names[0], settings.encoding, aliases=names[1:]), settings.variety
     files = list_files(settings.corpora, settings.output)
-    rows = (row for file in files for row in reader.read(file, format_of(file) or "txt"))
-    for done, row in enumerate(rows):
+    rows = ((file, row) for file in files for row in reader.read(file, format_of(file) or "txt"))
+    for done, (file, row) in enumerate(rows):
         progress("Reading the corpus", done, None)
         text = value_in(row.fields, *names)
         if fault := row.error or text_fault(text, "the text", 1 << 62, ""):
             raise InputError(f"{row.place}: {fault}")
         variety = detect(fold(text)) if stated == "auto" else stated
+        source = source_of(row) or PurePath(file.removesuffix(".gz")).stem
         for start, end in sentence_spans(text):
             sentence = text[start:end].rstrip()
             if settings.min_characters <= len(sentence) <= settings.max_characters:
-                yield from ((sentence, variety, w) for w in find_words(Passage(sentence, variety=variety))[1])
+                for word in find_words(Passage(sentence, variety=variety))[1]:
+                    yield sentence, variety, source, word
 
 
 def _rank(seed: int, text: str) -> bytes:

@@ -8,12 +8,16 @@ from zhupi.complexity.dataset import samples_file
 from zhupi.complexity.extraction import FeatureSettings, extract
 from zhupi.complexity.fitting import FitSettings, train
 from zhupi.complexity.metrics import as_cells
+from zhupi.complexity.questionnaires import QuestionnaireSettings, key_file, make_questionnaires
 from zhupi.complexity.ratings import RatingsSettings, make_dataset
 from zhupi.complexity.sampling import SampleSettings, sample_targets
 from zhupi.complexity.scoring import RatingScoring, score_ratings
+from zhupi.complexity.statistics import StatisticsSettings, describe_dataset
 from zhupi.formats.destination import check_destination
 from zhupi.formats.listing import list_files
+from zhupi.formats.write import write_plain_table
 from zhupi.models.description import check_model_destination
+from zhupi.progress import counted
 from zhupi.steps.base import Context, Outcome, Step
 from zhupi.storage.versioned import write_json
 from zhupi.training.steps import PrepareStep
@@ -38,14 +42,35 @@ class SampleWords(Step[SampleSettings]):
         return Outcome(f"{len(samples):,} samples of {len({sample['word'] for sample in samples}):,} words")
 
 
+class DealQuestionnaires(Step[QuestionnaireSettings]):
+    """`complexity.questionnaires`: from samples to a questionnaire for each rater."""
+
+    settings_type = QuestionnaireSettings
+
+    def inputs(self) -> Sequence[str]:
+        """Return the files of samples and of validation questions."""
+        return [self.settings.samples, self.settings.gold]
+
+    def run(self, context: Context) -> Outcome:
+        """Write the questionnaires and their key. Raises `ZhupiError` for a bad row or an existing output."""
+        with self.on_disk() as settings:
+            sheets = make_questionnaires(settings, context.overwrite)
+        samples = {question for sheet in sheets for question in sheet if not question.gold}
+        return Outcome(
+            f"{counted(len(sheets), 'questionnaire')} of up to {max(map(len, sheets)):,} questions, "
+            f"for {counted(len(samples), 'sample')}"
+        )
+
+
 class CollectRatings(Step[RatingsSettings]):
     """`complexity.ratings`: from raters' answers to a dataset."""
 
     settings_type = RatingsSettings
 
     def inputs(self) -> Sequence[str]:
-        """Return the files of the raters' answers."""
-        return list_files(self.settings.ratings, self.output)
+        """Return the files of the raters' answers, and the key of their questionnaires."""
+        key = [key_file(self.settings.questionnaires)] if self.settings.questionnaires else []
+        return [*list_files(self.settings.ratings, self.output), *key]
 
     def run(self, context: Context) -> Outcome:
         """Write the dataset and its report. Raises `ZhupiError` for a bad answer or an existing output."""
@@ -55,6 +80,25 @@ class CollectRatings(Step[RatingsSettings]):
             f"{report['samples']:,} samples from {report['answers']:,} answers; dropped: "
             f"{len(report['raters_dropped'])} of {report['raters']} raters, who failed a gold question, and "
             f"{report['samples_with_too_few_raters']:,} samples with too few raters"
+        )
+
+
+class DescribeDataset(Step[StatisticsSettings]):
+    """`complexity.statistics`: from a dataset to its counts and mean scores, by source."""
+
+    settings_type = StatisticsSettings
+
+    def inputs(self) -> Sequence[str]:
+        """Return the dataset's table of samples."""
+        return [samples_file(self.settings.path)]
+
+    def run(self, context: Context) -> Outcome:
+        """Write the statistics as a table. Raises `ZhupiError` for a bad row or an existing output."""
+        with self.on_disk() as settings:
+            check_destination(settings.output, context.overwrite)
+            write_plain_table(table := describe_dataset(settings), settings.output)
+        return Outcome(
+            "{samples:,} samples of {words:,} words; mean complexity {complexity}".format(**table[-1])
         )
 
 
@@ -112,7 +156,9 @@ class ScoreRatings(Step[ScoreSettings]):
 
 STEPS: dict[str, type[Step[Any]]] = {
     "complexity.sample": SampleWords,
+    "complexity.questionnaires": DealQuestionnaires,
     "complexity.ratings": CollectRatings,
+    "complexity.statistics": DescribeDataset,
     "complexity.features": ExtractFeatures,
     "complexity.train": FitRater,
     "complexity.score": ScoreRatings,

@@ -30,7 +30,8 @@ log = logging.getLogger(__name__)
 LISTED = {"inputs", "corpora", "exclude", "ratings"}
 """Keys whose values are files, folders of files or globs."""
 PATHS = {"path", "targets", "ref", "hyp", "lines_of", "predictions", "protect", "replace", "shapes"}
-FOLDERS = {"tables", "collection", "features", "facts", "bleurt"}
+PATHS |= {"samples", "gold"}
+FOLDERS = {"tables", "collection", "features", "facts", "bleurt", "questionnaires"}
 OWN_MODELS = {"model", "teacher", "picker"}
 MODELS = {*OWN_MODELS, "encoder", "base", "comet", "selector", "nli", "bertscore_model"}
 READ = LISTED | PATHS | FOLDERS | MODELS
