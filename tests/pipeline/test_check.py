@@ -152,5 +152,6 @@ def text_keys(hint, key=None):
 def test_every_key_that_could_name_a_file_is_known_to_the_check():
     names = {"sets", "mistakes_from", "typos_from", "pools", "column", "relations", "prompt", "comet_prompt"}
     others = {"output", "device", "encoding", "input_format", "output_format", *names}
+    others |= {"sources", "instructions"}
     keys = set().union(*(text_keys(step.settings_type) for step in step_kinds().values()))
     assert keys - others == READ

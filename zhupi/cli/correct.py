@@ -16,7 +16,10 @@ def correct(
         bool, Option("--marked", help="Print the text with its edits marked and listed, even into a pipe.")
     ] = False,
     model: options.Model = None,
-    protect: Annotated[str | None, Option(metavar="FILE", help="Terms never to edit, one a line.")] = None,
+    protect: Annotated[
+        str | None,
+        Option(metavar="FILE", help="A file of terms that must never be edited, one on each line."),
+    ] = None,
     replace: Annotated[
         str | None, Option(metavar="FILE", help="Your own corrections, which always apply: wrong<TAB>right.")
     ] = None,
@@ -32,12 +35,28 @@ def correct(
     any_language: Annotated[
         bool, Option("--any-language", help="Correct Cantonese and Japanese rows too.")
     ] = False,
-    min_confidence: Annotated[float | None, Option(min=0, max=1, help="Withdraw edits under this.")] = None,
-    keep_bias: Annotated[float | None, Option(min=-1, max=1, help="β: higher makes fewer edits.")] = None,
-    min_error_probability: Annotated[
-        float | None, Option(min=0, max=1, help="δ: skip a sentence whose likeliest error is under this.")
+    min_confidence: Annotated[
+        float | None, Option(min=0, max=1, help="Drop any edit whose confidence is below this.")
     ] = None,
-    rounds: Annotated[int | None, Option(min=1, max=5, help="Rounds of refinement.")] = None,
+    keep_bias: Annotated[
+        float | None,
+        Option(
+            min=-1,
+            max=1,
+            help="The paper's β, a bias towards keeping the text. A higher one makes fewer edits.",
+        ),
+    ] = None,
+    min_error_probability: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            help="The paper's δ. A sentence stays as it is unless some error in it is at least this likely.",
+        ),
+    ] = None,
+    rounds: Annotated[
+        int | None, Option(min=1, max=5, help="How many times at most the model goes over a sentence.")
+    ] = None,
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
     device: options.Device = "auto",
@@ -59,7 +78,7 @@ def correct(
 ) -> int:
     """Correct Chinese grammar and spelling.
 
-    The four decoding settings default to the model's own.
+    --min-confidence, --keep-bias, --min-error-probability and --rounds default to the model's own values.
     """
     arguments = dict(locals())
     applying.check_source(inputs, text, "correct")

@@ -23,10 +23,11 @@ from zhupi.steps.overwriting import lies_in, refuse_replacing
 app = Typer(help="Score predictions against references.", rich_markup_mode=None)
 
 Tables = Annotated[
-    str | None, Option(metavar="DIR", help="ChERRANT's two tables. Default: cache or download.")
+    str | None,
+    Option(metavar="DIR", help="A folder with ChERRANT's two tables. By default, they are downloaded once."),
 ]
 NoPunctuation = Annotated[bool, Option("--no-punctuation", help="Remove punctuation first, as FCGEC does.")]
-MaxCharacters = Annotated[int, Option(min=1, help="The longest side of a pair.")]
+MaxCharacters = Annotated[int, Option(min=1, help="The most characters on either side of a pair.")]
 
 
 @app.command()
@@ -40,7 +41,10 @@ def gec(
     beta: Annotated[float | None, Option(help="The β of F. Default: 0.5, and 1 for `sentence`.")] = None,
     no_punctuation: NoPunctuation = False,
     bootstrap: Annotated[bool, Option("--bootstrap", help="Add a 95% interval of F.")] = False,
-    compare: Annotated[str | None, Option(metavar="FILE", help="Another system, for a paired test.")] = None,
+    compare: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Another system's predictions, to test the difference against."),
+    ] = None,
     resamples: Annotated[
         int, Option(min=100, help="How many times the bootstrap resamples the rows.")
     ] = 1000,
