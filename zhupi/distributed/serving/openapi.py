@@ -18,8 +18,10 @@ from zhupi.gec.records import Correction
 from zhupi.steps.spec import InputRecord, TaskSpec
 
 _REFERENCE = "#/components/schemas/{model}"
-_FORM = ("language", "text", "data", "motherTongue", "disabledRules", "enabledRules", "enabledOnly", "apiKey")
-_FORM += ("mode", "disabledCategories", "enabledCategories", "username", "password")
+_FORM = (
+    *("language", "text", "data", "motherTongue", "mode", "username", "apiKey", "password"),
+    *("disabledRules", "enabledRules", "disabledCategories", "enabledCategories", "enabledOnly"),
+)
 
 
 class ModelInfo(BaseModel):

@@ -39,7 +39,7 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
     # Swagger's and ReDoc's pages would load their scripts from outside.
     app = FastAPI(title="zhupi", version=zhupi.__version__, docs_url=None, redoc_url=None)
     app.add_middleware(admission.around)
-    app.add_exception_handler(Unavailable, lambda request, error: error.response)  # type: ignore[attr-defined]
+    app.add_exception_handler(Unavailable, lambda request, error: error.response)
     for status in (404, 405):
         app.add_exception_handler(status, _no_such_route)  # type: ignore[arg-type]
     served = settings.served()
