@@ -1,6 +1,7 @@
 """Loading the tasks of `zhupi serve` one after another, so that each is usable as early as it can be."""
 
 import logging
+from pathlib import Path
 from typing import Any
 
 from zhupi.distributed.failures import worker_failure
@@ -8,7 +9,7 @@ from zhupi.distributed.serving.service import Service
 from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import ZhupiError
 from zhupi.inference.stage import Chain
-from zhupi.models.hub import MODEL_OPTIONS, STARTER, fetch, is_here, is_hub_name
+from zhupi.models.hub import MODEL_OPTIONS, fetch, is_hub_name
 from zhupi.steps.spec import TaskSpec
 from zhupi.storage.location import Location
 
@@ -16,13 +17,13 @@ log = logging.getLogger(__name__)
 
 
 def check_models(settings: ServerSettings) -> None:
-    """Raise `ZhupiError` for each mistake in the models' settings that shows without a download."""
+    """Raise `ZhupiError` if a model's path or folder is wrong. This downloads nothing."""
     for spec in settings.served():
         models = _models(settings, spec)
         for model in models:
             if not (is_hub_name(model) or Location(model).is_uri):
                 fetch(model)
-        if STARTER not in models and all(map(is_here, models)):
+        if all(Path(model).is_dir() for model in models):
             settings.chain(spec)
 
 

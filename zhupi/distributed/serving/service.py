@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,8 @@ class Service:
     def __init__(self, settings: ServerSettings, metrics: Metrics) -> None:
         self._settings, self._metrics = settings, metrics
         self._chain = lru_cache(maxsize=64)(self._make_chain)
+        # An option can start a download, which must not take the threads of another task.
+        self._admitters = {spec.name: ThreadPoolExecutor(4) for spec in settings.served()}
         self.deployed: dict[str, TaskHandles] = {}
         self.failures: dict[str, str] = {}
 
@@ -56,7 +59,8 @@ class Service:
         `Unavailable` if a model is not loaded or does not answer.
         """
         await self.require(spec)
-        chain, admitted = await asyncio.to_thread(self._admit, spec, rows, options)
+        admitting = self._admitters[spec.name].submit(self._admit, spec, rows, options)
+        chain, admitted = await asyncio.wrap_future(admitting)
         results = {i: item.result for i, item in enumerate(admitted) if isinstance(item, Rejection)}
         sound = [index for index in range(len(rows)) if index not in results]
         portions = _cut(sound, rows, self._settings.portion_characters)
