@@ -1,6 +1,6 @@
 """Matrix products through oneDNN, for frozen fp32 layers on x86 processors."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import torch
@@ -71,9 +71,21 @@ def pack_for_inference(model: nn.Module) -> None:
         layer.__class__, layer.weight = _PackedLinear, nn.Parameter(packed, requires_grad=False)
 
 
-def _suited_to_onednn(model: nn.Module) -> list[nn.Linear]:
+def linear(rows: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:
+    """Return the product of fp32 `rows` and the transposed `weight` on a CPU, by oneDNN if it is there."""
+    return _product(rows, weight, None) if _has_onednn() else nn.functional.linear(rows, weight)
+
+
+@cache
+def _has_onednn() -> bool:
     is_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    if not (is_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise")):
+    return is_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+
+
+def _suited_to_onednn(model: nn.Module) -> list[nn.Linear]:
+    if not _has_onednn():
         return []
-    layers = (module for module in model.modules() if type(module) is nn.Linear)
+    has_bf16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    dtypes = (torch.float32, torch.bfloat16) if has_bf16 else (torch.float32,)
+    layers = (m for m in model.modules() if type(m) is nn.Linear and m.weight.dtype in dtypes)
     return [layer for layer in layers if not any(p.requires_grad for p in layer.parameters())]
