@@ -1,4 +1,4 @@
-"""Times `Explainer` against a loop over the same models that takes one story and one relation at a time.
+"""Times the paper's chain against a loop over the same models, one story and one relation at a time.
 
 python benchmarks/explaining.py dev_cleanup.json
 """
@@ -19,9 +19,10 @@ from zhupi.abduction.explainer import ExplainerSettings
 from zhupi.abduction.model import comet, generator
 from zhupi.abduction.model.description import CometDescription, GeneratorDescription, find_label
 from zhupi.abduction.model.folder import Loaded, load
+from zhupi.abduction.prompts import generator_prompt
 from zhupi.abduction.records import Story
 from zhupi.formats.rows import batched
-from zhupi.models.hub import fetch
+from zhupi.models.hub import STARTER, fetch
 
 
 @torch.inference_mode()
@@ -72,10 +73,11 @@ class PlainLoop:
             results += conclude(generate([Story(*observations, facts=kept)]))
         return results
 
-    def fits(self, prompt: str) -> bool:
+    def fits(self, story: Story) -> bool:
         return True
 
-    def __call__(self, prompts: Sequence[str], beams: int) -> list[list[Candidate]]:
+    def __call__(self, stories: Sequence[Story], beams: int) -> list[list[Candidate]]:
+        prompts = map(generator_prompt, stories)
         return [search(self._generator, p, beams, max_new_tokens=generator.MAX_NEW_TOKENS) for p in prompts]
 
     def _facts(self, queries: Sequence[tuple[str, str]]) -> list[list[str]]:
@@ -116,8 +118,8 @@ def main() -> None:
     options = parser.parse_args()
     stories = [(story.obs1, story.obs2) for story in islice(read_stories(options.corpus), options.stories)]
     sides = {
-        "zhupi": Explainer.load(device="cpu").explain_batch,
-        "The loop": PlainLoop(ExplainerSettings()).explain,
+        "zhupi": Explainer.load(STARTER, device="cpu", paper=True).explain_batch,
+        "The loop": PlainLoop(ExplainerSettings(model=STARTER, paper=True)).explain,
     }
     own, loop = in_turns(sides, [[("It rained.", "We stayed dry.")], *batched(stories, 16)]).values()
     print(

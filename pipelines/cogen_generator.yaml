@@ -58,6 +58,7 @@ steps:
     kind: explain.predict
     model: ${steps.train.output}/best
     comet: ${vars.size.comet}
+    paper: true
     inputs: ["${vars.test}"]
     first: ${vars.size.first}
     output: ${vars.run}/generator/${vars.name}/${vars.variant}.jsonl

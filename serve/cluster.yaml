@@ -33,15 +33,12 @@ applications:
       - name: complexity
         ray_actor_options: {num_cpus: 1, num_gpus: 0.25}
         autoscaling_config: {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 64}
-      - name: explain-facts
-        ray_actor_options: {num_cpus: 1, num_gpus: 0.25}
-        autoscaling_config: {min_replicas: 1, max_replicas: 8, target_ongoing_requests: 16}
-      - name: explain-select
-        ray_actor_options: {num_cpus: 1, num_gpus: 0.125}
-        autoscaling_config: {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 32}
       - name: explain-generate
         ray_actor_options: {num_cpus: 1, num_gpus: 0.5}
         autoscaling_config: {min_replicas: 1, max_replicas: 8, target_ongoing_requests: 16}
+      - name: explain-rank
+        ray_actor_options: {num_cpus: 1, num_gpus: 0.25}
+        autoscaling_config: {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 32}
       - name: explain-filter
         ray_actor_options: {num_cpus: 1, num_gpus: 0.125}
         autoscaling_config: {min_replicas: 1, max_replicas: 2, target_ongoing_requests: 32}

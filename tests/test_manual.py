@@ -14,6 +14,7 @@ import yaml
 from tests.manual import blocks, run_python
 from tests.tiny import ROOT
 from zhupi import __version__
+from zhupi.abduction.explainer import DEFAULT_GENERATOR
 from zhupi.cli.app import app
 from zhupi.models.hub import is_here
 
@@ -24,7 +25,6 @@ WITH_EXAMPLES = [
     *ROOT.glob("docs/guide-*.md"),
     *(ROOT / f"docs/{name}.md" for name in ("correcting", "rules", "complexity", "gloss")),
 ]
-GENERATOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 def by_page(pages):
@@ -57,7 +57,7 @@ def test_the_examples_print_what_the_page_shows(zhupi, page):
 
 def test_the_readme_shows_what_the_default_generator_says(zhupi):
     (block,) = (block for _, block in blocks(ROOT / "README.md", "console") if "zhupi explain" in block)
-    if not is_here(GENERATOR):
+    if not is_here(DEFAULT_GENERATOR):
         pytest.skip("needs the default generator, which is large: run `zhupi download explain`")
     run_commands(zhupi, block)
 

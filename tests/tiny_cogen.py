@@ -42,6 +42,7 @@ class Workshop:
         Path(self.tuples).write_text("".join(tuples))
         _save_bases(folder)
         self.selector, self.nli = str(folder / "selector"), str(folder / "nli")
+        self.prompted = str(folder / "chat")
         self.comet, self.generator, self.chooser = (
             str(folder / name / "best") for name in ("comet", "explain", "choose")
         )
@@ -119,7 +120,7 @@ def _rows(path):
     return pq.ParquetFile(path).read().to_pylist()
 
 
-def _tokenizer(ends_text):
+def _tokenizer(ends_text, begins_text=False):
     from tokenizers import ByteLevelBPETokenizer, processors
     from transformers import PreTrainedTokenizerFast
 
@@ -138,6 +139,11 @@ def _tokenizer(ends_text):
             "$A </s>", "$A </s> $B </s>", special_tokens=[("</s>", 1)]
         )
     padding = {"pad_token": "<pad>"} if ends_text else {}
+    if begins_text:
+        pieces.add_special_tokens(["<s>"])
+        markers = [("<s>", pieces.token_to_id("<s>")), ("</s>", 1)]
+        pieces.post_processor = processors.TemplateProcessing("<s> $A </s>", special_tokens=markers)
+        padding["bos_token"] = "<s>"
     return PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, eos_token="</s>", **padding)
 
 
@@ -172,3 +178,32 @@ def _save_bases(folder):
     for name, model in models.items():
         model.save_pretrained(folder / name)
         _tokenizer(ends_text=name != "gpt2").save_pretrained(folder / name)
+    _save_instructed(folder)
+
+
+def _save_instructed(folder):
+    """Generators that zhupi did not train: a chat model in bf16, one with a sliding window, and a BART."""
+    import torch
+    import transformers as hf
+
+    tokenizer = _tokenizer(ends_text=False)
+    sizes = _SIZES | {"vocab_size": len(tokenizer), "eos_token_id": 1, "initializer_range": 0.2}
+    causal = sizes | {"num_key_value_heads": 1, "tie_word_embeddings": True}
+    hf.MistralForCausalLM(hf.MistralConfig(**causal, sliding_window=64)).save_pretrained(folder / "windowed")
+    tokenizer.save_pretrained(folder / "windowed")
+    hf.LlamaForCausalLM(hf.LlamaConfig(**causal)).to(torch.bfloat16).save_pretrained(folder / "chat")
+    tokenizer.chat_template = (
+        "{% for m in messages %}{{ m.role }}: {{ m.content }}</s>{% endfor %}"
+        "{% if add_generation_prompt %}assistant:{% endif %}"
+    )
+    tokenizer.save_pretrained(folder / "chat")
+    tokenizer = _tokenizer(ends_text=True, begins_text=True)
+    halves = {
+        f"{half}_{name}": size
+        for half in ("encoder", "decoder")
+        for name, size in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 64))
+    }
+    markers = {"pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 1, "forced_eos_token_id": 1}
+    bart = hf.BartConfig(vocab_size=len(tokenizer), d_model=32, init_std=0.3, **halves, **markers)
+    hf.BartForConditionalGeneration(bart).save_pretrained(folder / "bart")
+    tokenizer.save_pretrained(folder / "bart")

@@ -14,6 +14,7 @@ from zhupi.abduction.model.comet import useful_tails
 from zhupi.abduction.model.description import CometDescription, GeneratorDescription
 from zhupi.abduction.model.folder import load, load_for_inference
 from zhupi.abduction.model.generator import Generator
+from zhupi.abduction.prompts import generator_prompt
 from zhupi.abduction.records import Story
 from zhupi.cli import views
 from zhupi.formats.arrow import to_dict
@@ -51,9 +52,9 @@ def test_a_story_gets_the_same_answer_alone_and_beside_a_long_one(cogen, explain
 
 def test_reading_the_prompt_once_equals_plain_beam_search(cogen):
     model, tokenizer = loaded = load_for_inference(cogen.generator, GeneratorDescription, "cpu")
-    prompts = ["Ending: Sam was proud.\nStory: Sam studied hard.", "Story: Tom slipped."]
-    for prompt, found in zip(prompts, Generator(loaded)(prompts, 3), strict=True):
-        ids = tokenizer(prompt, return_tensors="pt").input_ids
+    stories = [Story(*STORIES[3][:2]), Story(*STORIES[0][:2])]
+    for story, found in zip(stories, Generator(loaded)(stories, 3), strict=True):
+        ids = tokenizer(generator_prompt(story), return_tensors="pt").input_ids
         options = {"num_beams": 3, "num_return_sequences": 3, "max_new_tokens": 32}
         plain = model.generate(ids, attention_mask=torch.ones_like(ids), pad_token_id=1, **options)
         assert [c.text for c in found] == tokenizer.batch_decode(
@@ -126,11 +127,11 @@ class Scripted:
     def __init__(self, by_beams):
         self.by_beams = by_beams
 
-    def fits(self, prompt):
+    def fits(self, story):
         return True
 
-    def __call__(self, prompts, beams):
-        return [[Candidate(text, -1.0) for text in self.by_beams[beams]] for _ in prompts]
+    def __call__(self, stories, beams):
+        return [[Candidate(text, -1.0) for text in self.by_beams[beams]] for _ in stories]
 
 
 def test_candidates_are_distinct_single_sentences():

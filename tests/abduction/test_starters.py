@@ -33,7 +33,9 @@ def test_comet_scores_as_its_card_says(data):
 
 def test_the_generator_scores_as_its_card_says(data):
     stories = read_stories(str(data / "art/anlg/test_cleanup_ref.json"))[:16]
-    results = Explainer.load().explain_batch([(story.obs1, story.obs2) for story in stories])
+    results = Explainer.load("starter", paper=True).explain_batch(
+        [(story.obs1, story.obs2) for story in stories]
+    )
     assert all(len(result.facts) >= 9 and result.hypothesis.endswith((".", "!")) for result in results)
     assert {candidate.kept for result in results for candidate in result.candidates} == {True, False}
     (scores,) = rouge_scores([r.hypothesis for r in results], [s.references for s in stories], ["rougeL"])

@@ -8,8 +8,10 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from zhupi.abduction.spec import EXPLAIN, ExplainFiles
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Correction
+from zhupi.steps.manifest import describe
 
 COMMAND = "correct", "in.txt", "-o", "out.jsonl"
 
@@ -44,6 +46,12 @@ def test_it_goes_on_after_a_second_stop(zhupi, stored, monkeypatch, flags):
         zhupi(*COMMAND)
     assert f"Going on after {len(stored)} finished rows" in zhupi(*COMMAND, *flags).err
     assert corrected() == stored + ["starter-1"] * (6 - len(stored))
+
+
+def test_a_run_of_the_first_default_explainer_is_looked_for_under_its_own_stages():
+    stages = describe(EXPLAIN.as_first_released(ExplainFiles()).chain().stages)
+    assert [set(stage) - {"model"} for stage in stages[1:]] == [{"stage"}, {"stage", "beams"}, {"stage"}]
+    assert stages[2]["beams"] == 5 and stages[2]["model"].startswith("sha256:")
 
 
 def test_the_new_starter_mixes_in_none_of_its_rows(zhupi, stored):

@@ -98,9 +98,17 @@ def mark_scores(value):
 @pytest.mark.parametrize("model", RECORDED["models"])
 def test_a_model_gives_what_it_gave(model):
     use = RECORDED["models"][model]
-    apply = getattr(getattr(package, use["class"]).load(**use["options"], device="cpu"), use["method"])
+    # Today's default also drops candidates that restate an observation.
+    options = use["options"] | ({"paper": True} if use["class"] == "Explainer" else {})
+    apply = getattr(getattr(package, use["class"]).load(**options, device="cpu"), use["method"])
     for call in use["calls"]:
         assert_holds(asdict(apply(*call["arguments"])), call["result"])
+
+
+def test_a_generator_still_gives_the_same_hypothesis_by_default():
+    use = RECORDED["models"]["models/generator"]
+    results = package.Explainer.load(**use["options"]).explain_batch(c["arguments"] for c in use["calls"])
+    assert [result.hypothesis for result in results] == [c["result"]["hypothesis"] for c in use["calls"]]
 
 
 @pytest.mark.parametrize("name", FINISHED)

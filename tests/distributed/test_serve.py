@@ -37,14 +37,14 @@ def test_every_config_is_valid(shared_ray, path, cogen):
     ]:
         assert part.keys() <= schema.model_fields.keys()
     assert config["controller_options"]["runtime_env"]["env_vars"] == PROXY_ON_H11
-    models = {"explain": {"model": cogen.generator, **cogen.options}, "choose": {"model": cogen.chooser}}
+    models = {"explain": {"model": cogen.prompted}, "choose": {"model": cogen.chooser}}
     settings = ServerSettings.for_tasks().parse(application["args"] | models, path.name)
     names = {
         deployment_name(spec.name, stage)
         for spec in settings.served()
         for stage in settings.chain(spec).stages
     }
-    assert len(names) == 7 and {d["name"] for d in listed} in (set(), names | {"ingress"})
+    assert len(names) == 6 and {d["name"] for d in listed} in (set(), names | {"ingress"})
 
 
 def test_broken_weights_stop_the_start_with_one_line(shared_ray, refused, rated):

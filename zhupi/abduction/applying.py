@@ -9,11 +9,11 @@ from pydantic import Field
 from zhupi.abduction.facts import FactSettings
 from zhupi.abduction.model.description import StoryModelDescription
 from zhupi.abduction.records import Story
-from zhupi.abduction.sentences import MAX_CHARACTERS, story_fault
+from zhupi.abduction.sentences import FIELDS, MAX_CHARACTERS, story_fault, without_spare_hypotheses
 from zhupi.errors import InputError, RowError
 from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, Stage, load_all
-from zhupi.models.hub import STARTER, locate
+from zhupi.models.hub import STARTER
 
 
 class StoryModelSettings(FactSettings):
@@ -26,14 +26,18 @@ class StoryModelSettings(FactSettings):
 
     def accept(self, *values: Any) -> Story:
         """Return the `Story` for one row's `values`, or raise `RowError` if the models cannot take them."""
+        values = without_spare_hypotheses(values)
         if fault := story_fault(self.max_characters, *values):
             raise RowError(fault)
-        return Story(*values)
+        return Story(**dict(zip(FIELDS, values, strict=False)), more=list(values[len(FIELDS) :]))
 
-    def stages_before(self, kind: type[StoryModelDescription]) -> list[Stage[Any, Any]]:
-        """Return the stages that add facts before a model of this `kind`, or none if facts are off."""
-        trained_with = kind.read(locate(self.model, kind.model_fields["task"].default)).relations
-        return self.fact_stages(trained_with) if (trained_with if self.facts is None else self.facts) else []
+    def stages_before(self, described: StoryModelDescription) -> list[Stage[Any, Any]]:
+        """Return the stages that add facts before the `described` model, or none if facts are off."""
+        has_facts = self._has_facts_by_default(described) if self.facts is None else self.facts
+        return self.fact_stages(described.relations) if has_facts else []
+
+    def _has_facts_by_default(self, described: StoryModelDescription) -> bool:
+        return bool(described.relations)
 
 
 def as_names(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -61,9 +65,10 @@ class LoadedChain(PicklesBySettings):
         return self._chain.results(map(self._values, stories), self._work)
 
     def _values(self, story: Any) -> Sequence[Any]:
-        fields = self._chain.fields
+        fields, optional = self._chain.fields, self._chain.optional
         if isinstance(story, Mapping):
-            return [story.get(field) for field in fields]
-        if isinstance(story, str) or not hasattr(story, "__len__") or len(story) != len(fields):
+            return [story.get(field) for field in (*fields, *optional)]
+        size = len(story) if hasattr(story, "__len__") and not isinstance(story, str) else 0
+        if size < len(fields) or (size > len(fields) and not optional):
             raise InputError(f"a batch is a list of stories, each a tuple or a dict of {', '.join(fields)}")
         return list(story)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -12,9 +12,9 @@ from zhupi.abduction.facts import StoryStage
 from zhupi.abduction.model.description import ChooserDescription
 from zhupi.abduction.prompts import chooser_pair
 from zhupi.abduction.records import Choice, Story
-from zhupi.abduction.sentences import FIELDS
+from zhupi.abduction.sentences import FIELDS, MORE_FIELDS
 from zhupi.inference.stage import Chain
-from zhupi.models.hub import portable_name
+from zhupi.models.hub import locate, portable_name
 
 if TYPE_CHECKING:
     from zhupi.abduction.model.folder import Loaded
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ChooseStage(StoryStage):
-    """The stage that scores a story's two hypotheses and picks the likelier."""
+    """The stage that scores a story's hypotheses and ranks them."""
 
     name: ClassVar[str] = "choose"
     output_type: ClassVar[type] = Choice
@@ -39,34 +39,46 @@ class ChooseStage(StoryStage):
         """Return the function that chooses for a batch of stories with a loaded model."""
         return partial(choose, loaded)
 
+    def completed(self, item: Story, result: Choice) -> Choice:
+        """Return a stored choice between two hypotheses with the ranking that follows from it."""
+        if result.choice is None or result.probability is None:
+            return result
+        both = [result.probability, 1 - result.probability][:: 1 if result.choice == 1 else -1]
+        return replace(result, ranking=[result.choice, 3 - result.choice], probabilities=both)
+
 
 def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:
     """Return a `Choice` for each story. One that is too long for the model has `error` set."""
     from zhupi.abduction.model.plausibility import plausibilities
     from zhupi.models.pretrained import max_tokens
 
-    pairs = [
-        [chooser_pair(story, hypothesis) for hypothesis in (story.hyp1, story.hyp2)] for story in stories
-    ]
+    pairs = [[chooser_pair(story, hypothesis) for hypothesis in _hypotheses(story)] for story in stories]
     limit = max_tokens(loaded.tokenizer, loaded.model.config)
     fit = [
-        all(len(loaded.tokenizer(*pair, verbose=False).input_ids) <= limit for pair in both) for both in pairs
+        all(len(loaded.tokenizer(*pair, verbose=False).input_ids) <= limit for pair in own) for own in pairs
     ]
     scores = iter(
-        plausibilities(loaded, [p for both, fits in zip(pairs, fit, strict=True) if fits for p in both])
+        plausibilities(loaded, [p for own, fits in zip(pairs, fit, strict=True) if fits for p in own])
     )
     return [
-        _likelier(story, next(scores), next(scores))
+        _ranked([(next(scores), hypothesis) for hypothesis in _hypotheses(story)])
         if fits
         else _rejected((), "the story is longer than the model can read; shorten it")
         for story, fits in zip(stories, fit, strict=True)
     ]
 
 
-def _likelier(story: Story, first: float, second: float) -> Choice:
-    """Pick the higher score. A tie is decided by the text, so that the hypotheses' order has no effect."""
-    choice = 1 if (first, story.hyp1) >= (second, story.hyp2) else 2
-    return Choice(choice, 1 / (1 + math.exp(-abs(first - second))))
+def _hypotheses(story: Story) -> list[str]:
+    return [story.hyp1, story.hyp2, *story.more]
+
+
+def _ranked(scored: Sequence[tuple[float, str]]) -> Choice:
+    """Order the hypotheses by score. A tie is decided by the text, so that their order has no effect."""
+    order = sorted(range(len(scored)), key=scored.__getitem__, reverse=True)
+    weights = [math.exp(score - scored[order[0]][0]) for score, _ in scored]
+    probabilities = [weight / math.fsum(weights) for weight in weights]
+    ranking = [index + 1 for index in order]
+    return Choice(ranking[0], probabilities[order[0]], ranking=ranking, probabilities=probabilities)
 
 
 def _rejected(values: Sequence[Any], reason: str) -> Choice:
@@ -82,14 +94,14 @@ class ChooserSettings(StoryModelSettings):
         Raises `ZhupiError` if a model cannot be found or is for another task.
         """
         stages = (
-            *self.stages_before(ChooserDescription),
+            *self.stages_before(ChooserDescription.read(locate(self.model, "choose"))),
             ChooseStage(portable_name(self.model), self.device),
         )
-        return Chain(stages, FIELDS, self.accept, _rejected)
+        return Chain(stages, FIELDS, self.accept, _rejected, optional=MORE_FIELDS)
 
 
 class Chooser(LoadedChain):
-    """Picks the likelier of two hypotheses. Make one with `Chooser.load()`."""
+    """Picks the likeliest of two or more hypotheses. Make one with `Chooser.load()`."""
 
     @classmethod
     def load(cls, model: str | Path | None = None, **options: Any) -> Self:
@@ -110,33 +122,35 @@ class Chooser(LoadedChain):
         chain = settings.chain()
         return cls(chain)._loaded_from(settings, chain.stages)
 
-    def choose(self, obs1: str, obs2: str, hyp1: str, hyp2: str) -> Choice:
-        """Pick the hypothesis that better explains two observations.
+    def choose(self, obs1: str, obs2: str, hyp1: str, hyp2: str, *more: str) -> Choice:
+        """Pick the hypothesis that best explains two observations.
 
         Args:
             obs1: What was observed first, in English.
             obs2: What was observed later.
             hyp1: One account of what happened in between.
             hyp2: Another account.
+            *more: Further accounts, up to 50 in all.
 
         Returns:
-            The number of the likelier hypothesis, and its probability.
+            The number of the likeliest hypothesis and its probability, and the ranking of them all.
 
         Raises:
             ZhupiError: A text is empty, too long or not English.
         """
-        return self._one(obs1, obs2, hyp1, hyp2)
+        return self._one(obs1, obs2, hyp1, hyp2, *more)
 
     def choose_batch(self, stories: Iterable[Sequence[str] | Mapping[str, Any]]) -> list[Choice]:
         """Choose for many stories at once, which is faster than one at a time.
 
         Args:
-            stories: Tuples `(obs1, obs2, hyp1, hyp2)`, or dicts with those keys.
+            stories: Tuples `(obs1, obs2, hyp1, hyp2)`, or dicts with those keys. Either may go on
+                with `hyp3`, `hyp4` and so on.
 
         Returns:
             One result for each story, in order. A rejected story's has `error` set.
 
         Raises:
-            ZhupiError: `stories` is a table, or an item is neither a dict nor a sequence of four values.
+            ZhupiError: `stories` is a table, or an item is neither a dict nor four or more values.
         """
         return self._many("choose_batch", stories)

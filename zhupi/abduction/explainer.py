@@ -7,32 +7,77 @@ from typing import Any, Self
 from pydantic import Field
 
 from zhupi.abduction.applying import LoadedChain, StoryModelSettings, as_names
-from zhupi.abduction.hypotheses import FilterStage, GenerateStage
-from zhupi.abduction.model.description import GeneratorDescription
+from zhupi.abduction.facts import FactSettings
+from zhupi.abduction.hypotheses import FilterStage, GenerateStage, Precision, RankStage
+from zhupi.abduction.model.description import ChooserDescription, GeneratorDescription
 from zhupi.abduction.records import Explanation
 from zhupi.abduction.sentences import FIELDS
 from zhupi.inference.stage import Chain
-from zhupi.models.hub import fetch, portable_name
+from zhupi.models.hub import STARTER, fetch, locate, portable_name
+
+DEFAULT_GENERATOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
+DEFAULT_NLI_THRESHOLD = 0.972
+"""With it, `DEFAULT_NLI` rejects under 10% of plausible hypotheses. benchmarks/filter.py finds it."""
 
 
 class ExplainerSettings(StoryModelSettings):
     """The settings that decide which models explain, and how."""
 
-    beams: int = Field(default=5, ge=2, le=50)
-    filter: bool = True
-    nli: str = "cross-encoder/nli-MiniLM2-L6-H768"
+    model: str = DEFAULT_GENERATOR
+    """The generator: a causal or sequence-to-sequence model, or `starter` for COGEN's GPT-2."""
+    beams: int | None = Field(default=None, ge=2, le=50)
+    """How many candidates to write. The default is 3, or 5 for a COGEN generator."""
+    precision: Precision = "mixed"
+    """The generator's. `mixed` computes in fp32, and leaves weights in 16 bits if they are stored so."""
+    rank: bool | None = None
+    """Whether the chooser helps to order the candidates. The default is yes, except for a COGEN generator."""
+    chooser: str = STARTER
+    filter: bool | None = None
+    """Whether to reject contradictions. By default only for a COGEN generator, or with a setting for it."""
+    nli: str = DEFAULT_NLI
+    filter_threshold: float | None = Field(default=None, gt=0, le=1)
+    """The probability of a contradiction that rejects a candidate. Only the default `nli` has a default."""
+    paper: bool = False
+    """Whether to keep restatements, not rank, and filter without a threshold, as the paper does."""
 
     def chain(self) -> Chain:
         """Return the chain of stages, with its models found but not loaded.
 
         Raises `ZhupiError` if a model cannot be found or is for another task.
         """
-        stages = self.stages_before(GeneratorDescription)
-        if self.filter:
-            fetch(self.nli)
-        stages.append(GenerateStage(portable_name(self.model), self.device, self.beams))
-        stages.append(FilterStage(portable_name(self.nli) if self.filter else None, self.device))
-        return Chain(tuple(stages), FIELDS[:2], self.accept, _rejected)
+        described = GeneratorDescription.of(locate(self.model, "explain"))
+        is_cogen, stages = described.prompt == "cogen", self.stages_before(described)
+        beams = self.beams or (5 if is_cogen else 3)
+        stages.append(
+            GenerateStage(
+                portable_name(self.model),
+                self.device,
+                beams,
+                described.prompt,
+                not self.paper,
+                self.precision,
+            )
+        )
+        if not (is_cogen or self.paper) if self.rank is None else self.rank:
+            ChooserDescription.read(locate(self.chooser, "choose"))
+            stages.append(RankStage(portable_name(self.chooser), self.device))
+        return Chain((*stages, self._filter_stage(is_cogen)), FIELDS[:2], self.accept, _rejected)
+
+    def _has_facts_by_default(self, described: Any) -> bool:
+        """A generator that zhupi did not train gets facts if one of their settings is given."""
+        changed = self.model_dump(exclude_defaults=True).keys() & FactSettings.model_fields.keys() - {
+            "device"
+        }
+        return bool(changed if described.prompt == "examples" else described.relations)
+
+    def _filter_stage(self, is_cogen: bool) -> FilterStage:
+        is_usual = is_cogen or self.paper or self.filter_threshold or self.nli != DEFAULT_NLI
+        if not (is_usual if self.filter is None else self.filter):
+            return FilterStage(None, self.device)
+        fetch(self.nli)
+        usual = DEFAULT_NLI_THRESHOLD if self.nli == DEFAULT_NLI and not self.paper else None
+        return FilterStage(portable_name(self.nli), self.device, self.filter_threshold or usual)
 
 
 def _rejected(values: Sequence[Any], reason: str) -> Explanation:
@@ -47,10 +92,11 @@ class Explainer(LoadedChain):
         """Load a generator and the other models of its chain, downloading them on first use.
 
         Args:
-            model: The generator's folder or hub name. The default is the starter model.
-            **options: The flags of `zhupi explain`: `device`, `facts`, `selection`, `filter`, `comet`,
-                `comet_prompt`, `selector`, `nli`, `relations`, `facts_per_relation`, `beams` and
-                `max_characters`.
+            model: The generator's folder or hub name, or `starter` for COGEN's small GPT-2. The default is
+                SmolLM2-1.7B-Instruct, a download of 3.4 GB.
+            **options: The flags of `zhupi explain`: `device`, `precision`, `beams`, `rank`, `chooser`,
+                `filter`, `filter_threshold`, `nli`, `facts`, `selection`, `comet`, `comet_prompt`,
+                `selector`, `relations`, `facts_per_relation`, `paper` and `max_characters`.
 
         Returns:
             An explainer that is ready to use.

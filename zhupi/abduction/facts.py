@@ -50,6 +50,12 @@ class FactSettings(CometSettings):
         `trained_with` is the preset of the model that will read the facts. Raises `ZhupiError` if a model
         cannot be found.
         """
+        if self.selection:
+            fetch(self.selector)
+        return self.unfetched_fact_stages(trained_with)
+
+    def unfetched_fact_stages(self, trained_with: Preset | None = None) -> list[Stage[Any, Any]]:
+        """Return the same stages as `fact_stages`, without looking for the selector."""
         generating = FactStage(
             portable_name(self.comet),
             self.device,
@@ -60,7 +66,6 @@ class FactSettings(CometSettings):
         )
         if not self.selection:
             return [generating]
-        fetch(self.selector)
         return [generating, SelectStage(portable_name(self.selector), self.device)]
 
 

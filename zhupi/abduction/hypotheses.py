@@ -1,48 +1,71 @@
-"""COGEN's steps 3 and 4: generating hypotheses, and rejecting those that contradict an observation."""
+"""Generating hypotheses, ranking them, and rejecting those that contradict an observation."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from functools import cache, partial
+from typing import Any, ClassVar, Literal
 
 from zhupi.abduction.facts import StoryStage, Work
-from zhupi.abduction.model.description import GeneratorDescription
-from zhupi.abduction.prompts import generator_prompt
+from zhupi.abduction.model.description import ChooserDescription, GeneratorDescription
+from zhupi.abduction.prompts import PromptStyle, chooser_pair
 from zhupi.abduction.records import Candidate, Explanation, Story
-from zhupi.abduction.sentences import bare, first_sentence, is_near_duplicate, tidy
+from zhupi.abduction.restating import is_copy, is_rewording, restates
+from zhupi.abduction.sentences import bare, first_sentence, tidy
 from zhupi.inference.stage import ModelStage
 
-Judge = Callable[[Sequence[tuple[str, str]]], list[tuple[bool, float]]]
+Precision = Literal["mixed", "fp32", "bf16"]
+Pairs = Sequence[tuple[str, str]]
+Judge = Callable[[Pairs], list[tuple[bool, float]]]
 _WIDER = 4
-"""How much wider the second search is, for a story whose first gave only copies of its observations."""
+"""How much wider the second search is, for a story whose first gave only restatements."""
+_PLAUSIBILITY_WEIGHT = 0.05
+"""It makes the chooser's scores for a story's candidates vary about as much as the generator's."""
 
 
 @dataclass(frozen=True)
 class GenerateStage(StoryStage):
-    """The stage that gives each story up to `beams` different candidate hypotheses."""
+    """The stage that gives each story up to `beams` different candidate hypotheses.
+
+    The defaults are the paper's method, under which runs of version 0.1 are filed.
+    """
 
     name: ClassVar[str] = "generate"
-    cost: ClassVar[int] = 2
 
     beams: int
+    prompt: PromptStyle = "cogen"
+    drops_restatements: bool = False
+    """If false, only near copies of an observation are dropped."""
+    precision: Precision = "mixed"
+
+    @property
+    def cost(self) -> int:
+        """A model that follows instructions is some ten times as large as COGEN's."""
+        return 2 if self.prompt == "cogen" else 20
+
+    @property
+    def least_batch(self) -> int:
+        """A large model spends most of a lone story's time on reading its weights."""
+        return 1 if self.prompt == "cogen" else self.batch_size
 
     def load_model(self) -> Any:
         """Return the loaded generator. Raises `ZhupiError` if it cannot be loaded."""
         from zhupi.abduction.model.folder import load_for_inference
         from zhupi.abduction.model.generator import Generator
 
-        return Generator(load_for_inference(self.model, GeneratorDescription, self.device))
+        loaded = load_for_inference(self.model, GeneratorDescription, self.device, self.precision)
+        return Generator(loaded, self.prompt)
 
     def over(self, generator: Any) -> Work:
         """Return a function that gives each story of a batch its candidates from `generator`, or an error."""
 
         def generate(stories: Sequence[Story]) -> list[Story]:
-            prompts = [generator_prompt(story) for story in stories]
-            fitting = [index for index, prompt in enumerate(prompts) if generator.fits(prompt)]
+            fitting = [index for index, story in enumerate(stories) if generator.fits(story)]
             found: dict[int, list[Candidate]] = {}
             for beams in (self.beams, _WIDER * self.beams):
                 waiting = [index for index in fitting if not found.get(index)]
-                for index, raw in zip(waiting, generator([prompts[i] for i in waiting], beams), strict=True):
-                    found[index] = distinct_sentences(raw, stories[index])[: self.beams]
+                for index, raw in zip(waiting, generator([stories[i] for i in waiting], beams), strict=True):
+                    distinct = distinct_sentences(raw, stories[index], self.drops_restatements)
+                    found[index] = distinct[: self.beams]
             return [_with_candidates(story, found.get(index)) for index, story in enumerate(stories)]
 
         return generate
@@ -60,21 +83,60 @@ def _with_candidates(story: Story, candidates: list[Candidate] | None) -> Story:
     return replace(story, candidates=candidates)
 
 
-def distinct_sentences(candidates: Iterable[Candidate], story: Story) -> list[Candidate]:
+def distinct_sentences(
+    candidates: Iterable[Candidate], story: Story, drops_restatements: bool = False
+) -> list[Candidate]:
     """Cut each candidate to its first sentence, and drop those that repeat another or an observation."""
-    taken = [text for whole in (story.obs1, story.obs2) for text in (whole, first_sentence(whole))]
-    distinct = []
+    observed = story.obs1, story.obs2
+    distinct: list[Candidate] = []
     for candidate in candidates:
-        text = first_sentence(candidate.text)
-        if bare(text) and not any(is_near_duplicate(text, other) for other in taken):
-            taken.append(text)
+        text, earlier = first_sentence(candidate.text), [other.text for other in distinct]
+        if drops_restatements:
+            repeats = restates(text, *observed) or any(is_rewording(text, e, *observed) for e in earlier)
+        else:
+            repeats = is_copy(text, *observed, *earlier)
+        if bare(text) and not repeats:
             distinct.append(replace(candidate, text=text))
     return distinct
 
 
 @dataclass(frozen=True)
+class RankStage(StoryStage):
+    """The stage that orders the candidates, counting how well the chooser finds that they lead to obs2."""
+
+    name: ClassVar[str] = "rank"
+    cost: ClassVar[int] = 1
+
+    def load_model(self) -> Callable[[Pairs], list[float]]:
+        """Return the chooser's scoring function. Raises `ZhupiError` if it cannot be loaded."""
+        from zhupi.abduction.model.folder import load_for_inference
+        from zhupi.abduction.model.plausibility import plausibilities
+
+        return partial(plausibilities, load_for_inference(self.model, ChooserDescription, self.device))
+
+    def over(self, chooser: Callable[[Pairs], list[float]]) -> Work:
+        """Return a function that ranks the candidates of a batch of stories with `chooser`."""
+
+        def rank(stories: Sequence[Story]) -> list[Story]:
+            pairs = [chooser_pair(Story(s.obs1, s.obs2), c.text) for s in stories for c in s.candidates]
+            scores = iter(chooser(pairs))
+            scored = [[_scored(c, next(scores)) for c in story.candidates] for story in stories]
+            return [
+                replace(story, candidates=sorted(own, key=lambda candidate: -candidate.score))
+                for story, own in zip(stories, scored, strict=True)
+            ]
+
+        return rank
+
+
+def _scored(candidate: Candidate, plausibility: float) -> Candidate:
+    score = candidate.score + _PLAUSIBILITY_WEIGHT * plausibility
+    return replace(candidate, score=score, plausibility=plausibility)
+
+
+@dataclass(frozen=True)
 class FilterStage(ModelStage):
-    """The stage that rejects contradictory candidates, and answers with the likeliest that is left.
+    """The stage that rejects contradictory candidates, and answers with the best that is left.
 
     Without a model it rejects none. If it rejects all, it answers with the least contradictory.
     """
@@ -87,19 +149,21 @@ class FilterStage(ModelStage):
 
     model: str | None
     device: str
+    threshold: float | None = None
+    """The probability of a contradiction from which it rejects. With None, it must be the top label."""
 
     def load_model(self) -> Judge | None:
         """Return the entailment model, or None without one. Raises `ZhupiError` if it cannot be loaded."""
-        if self.model is None:
-            return None
-        from zhupi.abduction.model.cross_encoder import Entailment
-
-        return Entailment(self.model, self.device)
+        return None if self.model is None else _load_entailment(self.model, self.device)
 
     def over(self, judge: Judge | None) -> Callable[[Sequence[Story]], list[Explanation]]:
-        """Return a function from a batch of stories to their explanations, filtered by `judge` if given."""
-        if self.model is None or judge is None:
+        """Return a function from a batch of stories to their explanations, filtered by `judge`.
+
+        A server that was started without the filter has no `judge`, and loads one when a request first asks.
+        """
+        if self.model is None:
             return lambda stories: [_conclude(story, story.candidates) for story in stories]
+        judge = judge or _load_on_request(self.model, self.device)
 
         def filter(stories: Sequence[Story]) -> list[Explanation]:
             pairs = [
@@ -108,13 +172,25 @@ class FilterStage(ModelStage):
                 for candidate in story.candidates
                 for pair in ((tidy(story.obs1), candidate.text), (candidate.text, tidy(story.obs2)))
             ]
-            verdicts = iter(judge(pairs))
+            verdicts = (
+                (is_likeliest if self.threshold is None else probability >= self.threshold, probability)
+                for is_likeliest, probability in judge(pairs)
+            )
             return [
                 _conclude(story, [_judged(c, next(verdicts), next(verdicts)) for c in story.candidates])
                 for story in stories
             ]
 
         return filter
+
+
+def _load_entailment(model: str, device: str) -> Judge:
+    from zhupi.abduction.model.cross_encoder import Entailment
+
+    return Entailment(model, device)
+
+
+_load_on_request = cache(_load_entailment)
 
 
 def _judged(candidate: Candidate, first: tuple[bool, float], second: tuple[bool, float]) -> Candidate:

@@ -1,4 +1,4 @@
-"""ATOMIC's relations, which observation is asked which, and the prompts that the facts go into."""
+"""ATOMIC's relations, which observation is asked which, and the prompts of the generator and the chooser."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -7,6 +7,41 @@ from zhupi.abduction.records import Fact, Observation, Story
 from zhupi.abduction.sentences import tidy
 
 Preset = Literal["gap", "paper", "code"]
+PromptStyle = Literal["cogen", "instruction", "examples"]
+"""The story alone, as in COGEN; the story after an instruction; or after an instruction and examples."""
+
+INSTRUCTION = (
+    "You are given the beginning and the ending of a short story. "
+    "Say in one short sentence what happened in between and caused the ending."
+)
+EXAMPLES = (
+    Story(
+        "Ella went camping with a cheap air mattress.",
+        "She woke up lying on the hard ground.",
+        "The air leaked out of the mattress during the night.",
+    ),
+    Story(
+        "I sent my aunt a vase for her birthday.",
+        "The post office gave me a refund.",
+        "The vase broke in the mail.",
+    ),
+    Story(
+        "Marco's old dog had been missing for a week.",
+        "Marco cried with happiness.",
+        "A neighbor found the dog and brought it home.",
+    ),
+    Story(
+        "The band was booked to play on Saturday.",
+        "Everyone got their money back.",
+        "The singer fell ill and the show was cancelled.",
+    ),
+    Story(
+        "Judy wanted to see the sunrise from the hill.",
+        "She decided to try again the next day.",
+        "She slept through her alarm and missed it.",
+    ),
+)
+"""What a causal model that zhupi did not train is shown first. `hyp1` is the answer."""
 
 
 class Relation(NamedTuple):
@@ -54,6 +89,12 @@ def generator_prompt(story: Story) -> str:
     With obs1 last, the hypothesis is the story's next sentence, as in pretraining.
     """
     return f"{_facts(story.facts)}Ending: {tidy(story.obs2)}\nStory: {tidy(story.obs1)}"
+
+
+def story_question(story: Story) -> str:
+    """Return `story` as it is put to a generator that follows an instruction, with any facts before it."""
+    hints = f"Hints, which may be wrong:\n{_facts(story.facts)}" if story.facts else ""
+    return f"{hints}Beginning: {tidy(story.obs1)}\nEnding: {tidy(story.obs2)}"
 
 
 def generator_target(hypothesis: str) -> str:

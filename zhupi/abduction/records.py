@@ -23,15 +23,17 @@ class Fact:
 
 @dataclass(frozen=True)
 class Candidate:
-    """One hypothesis that the generator wrote, with the entailment filter's verdict on it.
+    """One hypothesis that the generator wrote, with its score and the entailment filter's verdict.
 
     Attributes:
         text: The hypothesis, one sentence long.
-        score: The generator's mean log probability for a token.
+        score: What the candidates are ordered by, highest first. It is the generator's mean log probability
+            for a token. With ranking, a twentieth of `plausibility` is added.
         contradicts_obs1: Whether it contradicts the first observation; None without the filter.
         contradicts_obs2: Whether the second observation contradicts it; None without the filter.
         kept: Whether it passed the filter.
         contradiction: The higher of the two probabilities of a contradiction; None without the filter.
+        plausibility: The chooser's score for how well it leads to obs2; None without ranking.
     """
 
     text: str
@@ -40,6 +42,7 @@ class Candidate:
     contradicts_obs2: bool | None = None
     kept: bool = True
     contradiction: float | None = None
+    plausibility: float | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Story:
     facts: list[Fact] = field(default_factory=list)
     candidates: list[Candidate] = field(default_factory=list)
     error: str | None = None
+    more: list[str] = field(default_factory=list)
+    """The hypotheses to choose from after `hyp1` and `hyp2`."""
 
 
 @dataclass(frozen=True)
@@ -60,10 +65,10 @@ class Explanation:
     """The result of explaining two observations.
 
     Attributes:
-        hypothesis: The likeliest candidate that passed the filter; empty for a rejected row.
+        hypothesis: The best candidate that passed the filter; empty for a rejected row.
         all_rejected: Whether no candidate passed. `hypothesis` is then the least contradictory one.
         facts: The facts that the generator was given.
-        candidates: All the candidates, the likeliest first.
+        candidates: All the candidates, the best first.
         error: Why the row was rejected, or None.
     """
 
@@ -76,14 +81,18 @@ class Explanation:
 
 @dataclass(frozen=True)
 class Choice:
-    """The result of choosing between two hypotheses.
+    """The result of choosing among two or more hypotheses.
 
     Attributes:
-        choice: The likelier hypothesis, 1 or 2; None for a rejected row.
-        probability: The model's probability for that choice, from 0.5 to 1; None for a rejected row.
+        choice: The number of the likeliest hypothesis, from 1; None for a rejected row.
+        probability: The model's probability for that choice; None for a rejected row.
+        ranking: The numbers of all the hypotheses, the likeliest first.
+        probabilities: Each hypothesis's probability, in the order in which they were given.
         error: Why the row was rejected, or None.
     """
 
     choice: int | None
     probability: float | None
+    ranking: list[int] = field(default_factory=list, kw_only=True)
+    probabilities: list[float] = field(default_factory=list, kw_only=True)
     error: str | None = None

@@ -15,7 +15,10 @@ _END = re.compile(r"""[.!?]+["'”’)]*(?=\s|$)""")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|vs|(?:[A-Za-z]\.)+[A-Za-z])$")
 _NEARLY_THE_SAME = 0.9
 MAX_CHARACTERS = 1000
+MAX_HYPOTHESES = 50
 FIELDS = ("obs1", "obs2", "hyp1", "hyp2")
+MORE_FIELDS = tuple(f"hyp{number}" for number in range(3, MAX_HYPOTHESES + 2))
+"""The further hypotheses that a row may have, and one more, so that too many are noticed."""
 _OTHER_LANGUAGES = ("de", "es", "fr", "id", "it", "nl", "pl", "pt", "sv", "tr", "vi")
 _WORD = re.compile(r"[^\W\d_]+")
 _OPENER = re.compile("Das|Der|Ein|Er|Es|Ich|Sie|Wir|Ils?|Je|Nous|Une?|Hij|Het|Ik")
@@ -34,6 +37,14 @@ def first_sentence(text: str) -> str:
     text = tidy(next(iter(text.strip().splitlines()), ""))
     ends = (end for end in _END.finditer(text) if not _ABBREVIATION.search(text[: end.start()]))
     return next((text[: end.end()] for end in ends), text)
+
+
+def has_ended(text: str) -> bool:
+    """Return whether the text that a model is writing holds a whole sentence, or has begun another line."""
+    text = text.lstrip()
+    # After a digit, a full stop may be a decimal point. An open quotation has yet to be closed.
+    is_open = bool(re.search(r"\d\.$", text)) or text.count('"') % 2 == 1
+    return "\n" in text or (not is_open and first_sentence(f"{text} x") != tidy(f"{text} x"))
 
 
 def words(text: str) -> list[str]:
@@ -56,12 +67,28 @@ def is_near_duplicate(one: str, other: str) -> bool:
     return negations[0] == negations[1] and Indel.normalized_similarity(first, second) >= _NEARLY_THE_SAME
 
 
+def without_spare_hypotheses(values: Sequence[Any]) -> tuple[Any, ...]:
+    """Return a row's values without the empty ones after hyp2, as in a table whose rows differ in length."""
+    size = len(values)
+    while size > len(FIELDS) and _is_empty(values[size - 1]):
+        size -= 1
+    return tuple(values[:size])
+
+
+def _is_empty(value: Any) -> bool:
+    # pandas has NaN for an empty cell.
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or (isinstance(value, str) and not value.strip())
+
+
 def story_fault(limit: int, *values: Any) -> str | None:
     """Return why the models cannot take these `values` of obs1, obs2 and so on, or None if they can.
 
     Each must be English text of at most `limit` characters.
     """
-    for name, value in zip(FIELDS, values, strict=False):
+    if len(values) > 2 + MAX_HYPOTHESES:
+        return f"the story has more than {MAX_HYPOTHESES} hypotheses; divide them among several rows"
+    for name, value in zip((*FIELDS, *MORE_FIELDS), values, strict=False):
         if fault := text_fault(value, name, limit, "an observation or hypothesis; shorten it"):
             return fault
         if not value.strip():

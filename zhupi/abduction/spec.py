@@ -7,15 +7,17 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from zhupi.abduction.chooser import ChooserSettings
-from zhupi.abduction.explainer import ExplainerSettings
+from zhupi.abduction.explainer import DEFAULT_GENERATOR, ExplainerSettings
 from zhupi.abduction.prompts import Preset
 from zhupi.abduction.records import Choice, Explanation
-from zhupi.abduction.sentences import story_fault
+from zhupi.abduction.sentences import MORE_FIELDS, story_fault
 from zhupi.abduction.story_files import FORMATS, choose_story_format, read_rows
 from zhupi.errors import InputError
 from zhupi.formats.read import Reader
-from zhupi.formats.rows import Row, choose_columns
+from zhupi.formats.rows import Row, choose_columns, find_column
 from zhupi.formats.write import Writer
+from zhupi.inference.stage import Stages
+from zhupi.models.hub import STARTER
 from zhupi.steps.base import Step
 from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
 
@@ -52,7 +54,7 @@ class ExplainInput(InputRecord):
 
 
 class ChooseInput(ExplainInput):
-    """Two observations and two hypotheses. Other fields come back untouched."""
+    """Two observations and two hypotheses, or more from `hyp3` on. Other fields come back untouched."""
 
     hyp1: str
     hyp2: str
@@ -69,7 +71,9 @@ class ChooseOptions(RequestOptions):
 class ExplainOptions(ChooseOptions):
     """The settings that one request to explain may change."""
 
+    rank: bool | None = None
     filter: bool | None = None
+    filter_threshold: float | None = Field(default=None, gt=0, le=1)
     beams: int | None = Field(default=None, ge=2, le=10)
 
 
@@ -113,11 +117,16 @@ class _StoryTask(TaskSpec[Any]):
         return None
 
     def request_settings(self, served: Any, options: Mapping[str, Any]) -> Any:
-        """Apply a request's options. They may switch a step off, but not switch on one that is not loaded."""
-        for name in ("selection", "filter", "facts"):
-            if options.get(name) and not (_has_facts(served) if name == "facts" else getattr(served, name)):
+        """Apply a request's options. They may switch a step off, but not switch on one that is not served."""
+        for name in filter(options.get, ("selection", "filter", "facts", "rank")):
+            if not self._can_run(served, name):
                 raise InputError(f"options.{name}: this server was started without that step")
         return super().request_settings(served, options)
+
+    def _can_run(self, served: Any, name: str) -> bool:
+        if name in ("selection", "filter"):
+            return getattr(served, name) is not False
+        return any(stage.name == name for stage in (*served.chain().stages, *self.spare_stages(served)))
 
 
 class _Explain(_StoryTask):
@@ -128,18 +137,38 @@ class _Explain(_StoryTask):
     input_record, request_options = ExplainInput, ExplainOptions
     result_type, result_field, example = Explanation, "hypothesis", _STORY[:2]
 
+    def as_first_released(self, settings: ExplainFiles) -> ExplainFiles:
+        return settings.updated(
+            "", paper=True, model=STARTER if settings.model == DEFAULT_GENERATOR else None
+        )
+
+    def spare_stages(self, served: ExplainerSettings) -> Stages:
+        """A request may ask for facts, as it could when they were on by default."""
+        is_spare = served.facts is None and served.chain().stages[0].name != "facts"
+        return served.unfetched_fact_stages() if is_spare else ()
+
 
 class _Choose(_StoryTask):
     name, label = "choose", "Choosing"
-    description = "Pick the likelier of two hypotheses"
+    description = "Pick the likeliest of two or more hypotheses"
     ray_from_characters = 500_000
     file_settings, server_settings = ChooseFiles, ChooserSettings
     input_record, request_options = ChooseInput, ChooseOptions
     result_type, result_field, example = Choice, "choice", _STORY
 
+    def columns(self, settings: _StoryFiles | None = None) -> Sequence[str]:
+        fields, chosen = super().columns(), settings.column if settings else ()
+        return choose_columns([*fields, *MORE_FIELDS[: max(len(chosen) - len(fields), 0)]], chosen)
+
+    def further_columns(self, fields: Mapping[str, Any], columns: Sequence[str]) -> Sequence[str]:
+        """Return hyp3 and so on, up to the last that the record has, unless the user named other columns."""
+        if columns[-1] != "hyp2" or not any(
+            str(name).strip()[-1:].isdigit() for name in fields.keys() - columns
+        ):
+            return ()
+        found = [find_column(fields, name) for name in MORE_FIELDS]
+        count = max((number for number, name in enumerate(found, 1) if name), default=0)
+        return [name or usual for name, usual in zip(found[:count], MORE_FIELDS, strict=False)]
+
 
 EXPLAIN, CHOOSE = _Explain(), _Choose()
-
-
-def _has_facts(served: ExplainerSettings | ChooserSettings) -> bool:
-    return served.chain().stages[0].name == "facts"

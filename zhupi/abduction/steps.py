@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from zhupi.abduction.art import labels_beside
-from zhupi.abduction.model.description import BaseSettings, CometBaseSettings
+from zhupi.abduction.model.description import BaseSettings, CometBaseSettings, GeneratorBaseSettings
 from zhupi.abduction.prepare.stories import ChooserData, ExampleSettings, GeneratorData, prepare_stories
 from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.scoring.choices import ChoiceScoring, score_choices
@@ -79,8 +79,14 @@ class CometTraining(TrainingSettings):
     model: CometBaseSettings
 
 
+class GeneratorTraining(TrainingSettings):
+    """The settings of `explain.train`."""
+
+    model: GeneratorBaseSettings
+
+
 class StoryModelTraining(TrainingSettings):
-    """The settings of `explain.train` and `choose.train`."""
+    """The settings of `choose.train`."""
 
     model: BaseSettings
 
@@ -97,10 +103,10 @@ class TrainComet(TrainStep[CometTraining]):
         return CometTask(self.settings.model, self.settings.training())
 
 
-class TrainGenerator(TrainStep[StoryModelTraining]):
+class TrainGenerator(TrainStep[GeneratorTraining]):
     """`explain.train`: a model that writes hypotheses."""
 
-    settings_type, starter = StoryModelTraining, "explain"
+    settings_type, starter = GeneratorTraining, "explain"
 
     def make_task(self) -> "Task":
         """Return the generator's side of the training loop."""

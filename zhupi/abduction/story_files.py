@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
+from zhupi.abduction.sentences import MORE_FIELDS
 from zhupi.errors import InputError, first_line
 from zhupi.formats.listing import format_of
 from zhupi.formats.read import Reader
@@ -68,8 +69,9 @@ def sniff(location: str, encoding: str | None) -> str:
 
 def _split(row: Row, columns: Sequence[str]) -> Row:
     cells = row.fields[columns[0]].split("\t")
-    if len(cells) == len(columns):
-        return Row(dict(zip(columns, cells, strict=True)), row.place)
+    names = [*columns, *(MORE_FIELDS if columns[-1] == "hyp2" else ())]
+    if len(columns) <= len(cells) <= len(names):
+        return Row(dict(zip(names, cells, strict=False)), row.place)
     return replace(
         row, error=f"{len(cells)} field(s); a line holds {', '.join(columns)}, with tabs between them"
     )

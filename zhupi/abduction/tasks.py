@@ -1,6 +1,7 @@
 """The training tasks of COMET, the generator and the chooser."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,17 +17,19 @@ from zhupi.abduction.model.description import (
     ChooserDescription,
     CometBaseSettings,
     CometDescription,
+    GeneratorBaseSettings,
     GeneratorDescription,
 )
 from zhupi.abduction.model.generator import HypothesisLoss
 from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs
-from zhupi.abduction.prompts import chooser_pair, generator_prompt, generator_target
+from zhupi.abduction.model.prompting import Prompter, context_of
+from zhupi.abduction.prompts import PromptStyle, chooser_pair
 from zhupi.abduction.records import Fact, Story
 from zhupi.errors import InputError
 from zhupi.formats.rows import batched
 from zhupi.models.description import ModelDescription
 from zhupi.models.devices import freeze
-from zhupi.models.hub import portable_name
+from zhupi.models.hub import locate, portable_name
 from zhupi.models.lora import add_lora, merge_in_place
 from zhupi.models.pretrained import quietly, set_dropout
 from zhupi.models.weights import weight_sums
@@ -119,7 +122,7 @@ class _Task:
         return {"relations": next(filter(None, (r["relations"] for r in reversed(self._reports))), None)}
 
 
-class _TailLoss(nn.Module):
+class _Seq2SeqLoss(nn.Module):
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
@@ -146,7 +149,7 @@ class CometTask(_Task):
         return {"input_ids": asked.input_ids, "attention_mask": asked.attention_mask, "labels": labels}
 
     def _with_loss(self, model: Any) -> nn.Module:
-        return _TailLoss(model)
+        return _Seq2SeqLoss(model)
 
     def _described(self) -> dict[str, Any]:
         return {"prompt": self._model.prompt}
@@ -156,20 +159,25 @@ class GeneratorTask(_Task):
     """Trains the generator to write a story's hypothesis from its observations and facts."""
 
     kind, title, use = GeneratorDescription, "generator of explanations", "explain --model"
+    _model: GeneratorBaseSettings
+
+    def identity(self) -> dict[str, Any]:
+        """Return the model's settings. Runs of version 0.1 were stored without `prompt`."""
+        return self._model.model_dump(mode="json", exclude=None if self._model.prompt else {"prompt"})
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
-        """Return `rows` as a left-padded batch, whose labels cover the hypothesis and the end token."""
-        tokenizer, inputs, labels = self._tokenizer, [], []
+        """Return `rows` as a batch whose labels cover the hypothesis and the end token."""
+        tokenizer, is_seq2seq, inputs, labels = self._tokenizer, self._config.is_encoder_decoder, [], []
+        prompter, context = Prompter(tokenizer, self._config, self._style), context_of(self._config)
         for row in rows:
-            target = tokenizer.encode(generator_target(row["hyp1"]), add_special_tokens=False, verbose=False)
-            target = [*target[:_MAX_TARGET_TOKENS], tokenizer.eos_token_id]
-            prompt = tokenizer.encode(generator_prompt(_story(row)), verbose=False)
-            prompt = prompt[len(target) - self._config.max_position_embeddings :]
-            inputs.append(torch.tensor(prompt + target[:-1]))
-            labels.append(torch.tensor([IGNORED] * (len(prompt) - 1) + target))
+            target = [*prompter.target(row["hyp1"])[:_MAX_TARGET_TOKENS], tokenizer.eos_token_id]
+            prompt = prompter.prompt(_story(row))[len(target) - context :]
+            inputs.append(torch.tensor(prompt if is_seq2seq else prompt + target[:-1]))
+            labels.append(torch.tensor(target if is_seq2seq else [IGNORED] * (len(prompt) - 1) + target))
 
         def padded(tensors: list[Tensor], value: int) -> Tensor:
-            return pad_sequence(tensors, batch_first=True, padding_value=value, padding_side="left")
+            side = "right" if is_seq2seq else "left"
+            return pad_sequence(tensors, batch_first=True, padding_value=value, padding_side=side)
 
         return {
             "input_ids": padded(inputs, tokenizer.pad_token_id),
@@ -177,8 +185,16 @@ class GeneratorTask(_Task):
             "labels": padded(labels, IGNORED),
         }
 
+    @cached_property
+    def _style(self) -> PromptStyle:
+        is_instructed = GeneratorDescription.of(locate(self.base, "explain")).prompt == "instruction"
+        return self._model.prompt or ("instruction" if is_instructed else "cogen")
+
     def _with_loss(self, model: Any) -> nn.Module:
-        return HypothesisLoss(model)
+        return _Seq2SeqLoss(model) if model.config.is_encoder_decoder else HypothesisLoss(model)
+
+    def _described(self) -> dict[str, Any]:
+        return super()._described() | {"prompt": self._style}
 
 
 class ChooserTask(_Task):

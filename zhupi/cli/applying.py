@@ -25,7 +25,13 @@ def check_source(inputs: Sequence[str] | None, text: str | None, verb: str) -> N
         raise InputError(f"nothing to {verb}; give a file or --text")
 
 
-def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show", always_shows: bool = False) -> int:
+def run(
+    spec: "TaskSpec[Any]",
+    arguments: Mapping[str, Any],
+    view: "Show",
+    always_shows: bool = False,
+    more_fields: Mapping[str, Any] | None = None,
+) -> int:
     """Run a task's command, and return its exit code.
 
     Args:
@@ -34,6 +40,7 @@ def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show", alway
             setting, or like a field of the task's input record. The latter stand in for the files.
         view: Shows a result on a terminal.
         always_shows: Whether `view` is used for a pipe too.
+        more_fields: Further fields of the record that stands in for the files.
     """
     from zhupi.formats.rows import Row
     from zhupi.pipeline.engines import Engine
@@ -46,6 +53,7 @@ def run(spec: "TaskSpec[Any]", arguments: Mapping[str, Any], view: "Show", alway
     settings = spec.file_settings().updated("", **flags)
     columns = dict(zip(spec.columns(), spec.columns(settings), strict=False))
     given = {columns.get(name, name): value for name, value in fields.items() if value is not None}
+    given |= more_fields or {}
     row = Row(given, "--text" if "text" in fields else "the story") if given else None
 
     to_terminal = settings.output is None and sys.stdout.isatty()

@@ -11,7 +11,14 @@ from zhupi.cli import options
 
 Stories = Annotated[str, Option(metavar="FILE", help="Stories with references: αNLG, ART or a table.")]
 Hypotheses = Annotated[str, Option(metavar="FILE", help="Rows with a `hypothesis`, or one a line.")]
-_TITLES = {"rouge_1": "ROUGE-1", "rouge_2": "ROUGE-2", "rouge_l": "ROUGE-L", "bertscore": "BERTScore"}
+_SHARES = {"restating": "Restate an observation", "verbatim": "Equal to a reference"}
+_TITLES = {
+    "plausibility": "Plausibility",
+    "rouge_1": "ROUGE-1",
+    "rouge_2": "ROUGE-2",
+    "rouge_l": "ROUGE-L",
+    "bertscore": "BERTScore",
+}
 compare_app = Typer(help="Compare two systems' explanations with blind raters.", rich_markup_mode=None)
 
 
@@ -20,16 +27,23 @@ def explain(
     hyp: Hypotheses,
     as_json: options.AsJson = False,
     metrics: Annotated[
-        str | None, Option(help="Some of bleu,ter,meteor,rouge,bertscore,bleurt. Default: all.")
+        str | None, Option(help="Some of bleu,ter,meteor,rouge,bertscore,bleurt,plausibility. Default: all.")
     ] = None,
-    first: Annotated[int | None, Option(help="Only the first so many stories of --ref.")] = None,
-    first_sentence: Annotated[bool, Option("--first-sentence", help="Cut each prediction to one.")] = False,
+    first: Annotated[int | None, Option(help="Score only this many stories of --ref.")] = None,
+    first_sentence: Annotated[
+        bool, Option("--first-sentence", help="Score only each prediction's first sentence.")
+    ] = False,
     lines_of: Annotated[
         str | None, Option(metavar="FILE", help="The stories that a plain --hyp follows. Default: --ref.")
     ] = None,
-    bertscore_model: Annotated[str | None, Option(help="Default: roberta-large, 1.4 GB.")] = None,
-    bertscore_layer: Annotated[int | None, Option(help="Default: the one tuned for the model.")] = None,
+    bertscore_model: Annotated[str | None, Option(help="BERTScore's model. Default: roberta-large.")] = None,
+    bertscore_layer: Annotated[
+        int | None, Option(help="BERTScore's layer. Default: the one tuned for the model.")
+    ] = None,
     bleurt: Annotated[str | None, Option(metavar="DIR", help="A BLEURT checkpoint.")] = None,
+    judge: Annotated[
+        str | None, Option(help="The model that judges plausibility. Default: google/flan-t5-large.")
+    ] = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Score explanations (αNLG), beside the baseline that copies obs1."""
@@ -44,6 +58,7 @@ def explain(
         bertscore_model=bertscore_model,
         bertscore_layer=bertscore_layer,
         bleurt=bleurt,
+        judge=judge,
         encoding=encoding,
     )
     report = score_explanations(settings)
@@ -54,7 +69,7 @@ def choose(
     ref: Annotated[str, Option(metavar="FILE", help="Labels, one a line, or ART's rows with their labels.")],
     hyp: Annotated[str, Option(metavar="FILE", help="Rows with a `choice`, or one a line.")],
     as_json: options.AsJson = False,
-    first: Annotated[int | None, Option(min=1, help="Only the first so many rows.")] = None,
+    first: Annotated[int | None, Option(min=1, help="Score only this many rows.")] = None,
     encoding: options.Encoding = None,
 ) -> None:
     """Score choices (αNLI): accuracy, with a 95% interval."""
@@ -71,9 +86,9 @@ def choose(
 
 def _table(report: Mapping[str, Any]) -> str:
     baseline, lines = report["copy_obs1"], [f"{'':<22}{'System':>9}{'Copy obs1':>11}"]
-    for name in (name for name in baseline if name != "verbatim"):
+    for name in (name for name in baseline if name not in _SHARES):
         lines.append(f"{_TITLES.get(name, name.upper()):<22}{report[name]:>9.2f}{baseline[name]:>11.2f}")
-    lines.append(f"{'Equal to a reference':<22}{report['verbatim']:>9.1%}{baseline['verbatim']:>11.1%}")
+    lines += [f"{title:<22}{report[name]:>9.1%}{baseline[name]:>11.1%}" for name, title in _SHARES.items()]
     absent = [f"{_TITLES.get(n, n.upper())} not computed: {why}" for n, why in report["not_computed"].items()]
     return "\n".join([*lines, "", *absent, report["signature"]])
 
@@ -86,8 +101,8 @@ def export(
     against: Annotated[
         str | None, Option(metavar="FILE", help="Another system. Default: the first references.")
     ] = None,
-    items: Annotated[int, Option(min=1, help="Stories to draw.")] = 100,
-    seed: Annotated[int, Option(min=0)] = 0,
+    items: Annotated[int, Option(min=1, help="How many stories to draw.")] = 100,
+    seed: Annotated[int, Option(min=0, help="The seed of the draw and of the order.")] = 0,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a shuffled sheet for raters, and its key."""

@@ -11,23 +11,66 @@ from zhupi.errors import InputError
 
 Obs1 = Annotated[str | None, Option("--obs1", help="The earlier observation, instead of files.")]
 Obs2 = Annotated[str | None, Option("--obs2", help="The later observation.")]
+Generator = Annotated[
+    str | None,
+    Option(
+        help="The generator: a causal or sequence-to-sequence model's folder or hub name, or `starter` for "
+        "COGEN's small GPT-2. Default: HuggingFaceTB/SmolLM2-1.7B-Instruct."
+    ),
+]
+Beams = Annotated[
+    int | None, Option(help="How many candidates to write. Default: 3, or 5 for a COGEN generator.")
+]
+Rank = Annotated[
+    bool | None,
+    Option(
+        "--rank/--no-rank", help="Let the chooser rank the candidates. Default: not for a COGEN generator."
+    ),
+]
+Filter = Annotated[
+    bool | None,
+    Option(
+        "--filter/--no-filter", help="Reject contradictory candidates. Default: only for a COGEN generator."
+    ),
+]
+FilterThreshold = Annotated[
+    float | None, Option(help="Reject a candidate when a contradiction is at least this probable.")
+]
+Paper = Annotated[
+    bool,
+    Option(
+        "--paper", help="As in the paper, keep restatements, do not rank, and filter without a threshold."
+    ),
+]
+Precision = Annotated[
+    str | None,
+    Option(
+        help="The generator's numbers: mixed (16-bit weights, fp32 arithmetic; the default), fp32 or bf16."
+    ),
+]
 Facts = Annotated[
     bool | None, Option("--facts/--no-facts", help="Use COMET's facts. Default: as the model was trained.")
 ]
 Selection = Annotated[
-    bool, Option("--selection/--no-selection", help="Keep the closest fact, not COMET's likeliest.")
+    bool, Option("--selection/--no-selection", help="Keep the fact closest to the other observation.")
 ]
-Comet = Annotated[str | None, Option(help="The model of facts. Default: the starter model.")]
-CometPrompt = Annotated[str | None, Option(help="Default: COMET's own, else '{head} {relation} [GEN]'.")]
-Selector = Annotated[str | None, Option(help="A cross-encoder of similarity.")]
+Comet = Annotated[str | None, Option(help="The model that writes facts. Default: the starter COMET.")]
+CometPrompt = Annotated[
+    str | None, Option(help="COMET's prompt. Default: its own, or else '{head} {relation} [GEN]'.")
+]
+Selector = Annotated[
+    str | None, Option(help="The cross-encoder that scores similarity, for selecting facts.")
+]
 Relations = Annotated[str | None, Option(help="Which observation is asked what: gap, paper or code.")]
-FactsPerRelation = Annotated[int | None, Option(help="COMET's beams. Default: 5.")]
+FactsPerRelation = Annotated[
+    int | None, Option(help="How many facts COMET writes for each relation. Default: 5.")
+]
 InputFormat = Annotated[str | None, Option(help="txt, tsv, csv, jsonl, json, parquet, xlsx, art or anlg.")]
 OutputFormat = Annotated[str | None, Option(help="txt, jsonl, csv, tsv or parquet.")]
 Columns = Annotated[
     list[str] | None, Option(help="The input columns in order, if named otherwise: --column before,after.")
 ]
-First = Annotated[int | None, Option(help="Only this many rows.")]
+First = Annotated[int | None, Option(help="Stop after this many rows.")]
 MaxCharacters = Annotated[int | None, Option(help="The longest observation or hypothesis. Default: 1,000.")]
 
 
@@ -36,17 +79,22 @@ def explain(
     output: options.Output = None,
     obs1: Obs1 = None,
     obs2: Obs2 = None,
-    model: options.Model = None,
+    model: Generator = None,
     facts: Facts = None,
     selection: Selection = True,
-    filter: Annotated[bool, Option("--filter/--no-filter", help="Reject contradictory hypotheses.")] = True,
+    filter: Filter = None,
     comet: Comet = None,
     comet_prompt: CometPrompt = None,
     selector: Selector = None,
-    nli: Annotated[str | None, Option(help="A cross-encoder with a `contradiction` label.")] = None,
+    nli: Annotated[str | None, Option(help="The filter's model, which has a `contradiction` label.")] = None,
     relations: Relations = None,
     facts_per_relation: FactsPerRelation = None,
-    beams: Annotated[int | None, Option(help="Hypotheses to generate. Default: 5.")] = None,
+    beams: Beams = None,
+    rank: Rank = None,
+    chooser: Annotated[str | None, Option(help="The model that ranks. Default: the starter chooser.")] = None,
+    filter_threshold: FilterThreshold = None,
+    paper: Paper = False,
+    precision: Precision = None,
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,
     device: options.Device = "auto",
@@ -62,7 +110,7 @@ def explain(
 ) -> int:
     """Say what may have happened between two observations, in English.
 
-    --model is the generator. A text file has obs1<TAB>obs2 on each line.
+    A text file has obs1<TAB>obs2 on each line.
     """
     arguments = _checked(dict(locals()), ["obs1", "obs2"])
     from zhupi.abduction.spec import EXPLAIN
@@ -78,6 +126,9 @@ def choose(
     obs2: Obs2 = None,
     hyp1: Annotated[str | None, Option("--hyp1", help="The first hypothesis.")] = None,
     hyp2: Annotated[str | None, Option("--hyp2", help="The second hypothesis.")] = None,
+    hyp: Annotated[
+        list[str] | None, Option("--hyp", help="A further hypothesis. Give it as often as you like.")
+    ] = None,
     model: options.Model = None,
     facts: Facts = None,
     selection: Selection = True,
@@ -99,15 +150,21 @@ def choose(
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:
-    """Pick the likelier of two hypotheses about what happened between two observations.
+    """Pick the likeliest of two or more hypotheses about what happened between two observations.
 
-    A text file has obs1<TAB>obs2<TAB>hyp1<TAB>hyp2 on each line.
+    A text file has obs1<TAB>obs2<TAB>hyp1<TAB>hyp2 on each line, and then any further hypotheses.
     """
-    arguments = _checked(dict(locals()), ["obs1", "obs2", "hyp1", "hyp2"])
+    arguments = dict(locals())
+    further = list(arguments.pop("hyp") or ())
+    for name in ("hyp1", "hyp2"):
+        if arguments[name] is None and further:
+            arguments[name] = further.pop(0)
+    arguments = _checked(arguments, ["obs1", "obs2", "hyp1", "hyp2"])
     from zhupi.abduction.spec import CHOOSE
     from zhupi.cli.views import show_choice
 
-    return applying.run(CHOOSE, arguments, show_choice)
+    more = {f"hyp{number}": text for number, text in enumerate(further, 3)}
+    return applying.run(CHOOSE, arguments, show_choice, more_fields=more)
 
 
 def _checked(arguments: dict[str, Any], fields: Sequence[str]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Results as a terminal shows them. Every mark can also be read without colour."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from rich.cells import cell_len
@@ -92,14 +93,15 @@ def show_explanation(record: Mapping[str, Any], columns: Sequence[str]) -> None:
 
 
 def show_choice(record: Mapping[str, Any], columns: Sequence[str]) -> None:
-    """Print the record's two hypotheses between its observations, with the chosen one marked."""
+    """Print the record's hypotheses between its observations, with their probabilities and the choice."""
     obs1, obs2, *hypotheses = (record.get(column) for column in columns)
     _line("obs1", obs1)
-    for number, hypothesis in enumerate(hypotheses, 1):
+    for number, (hypothesis, probability) in enumerate(zip_longest(hypotheses, record["probabilities"]), 1):
+        text = hypothesis if probability is None else f"{hypothesis}  ({probability:.0%})"
         if number == record["choice"]:
-            _line(f"→ hyp{number}", f"{hypothesis}  ({record['probability']:.0%})", "bold red")
-        else:
-            _line(f"hyp{number}", hypothesis, "dim")
+            _line(f"→ hyp{number}", text, "bold red")
+        elif text or number <= 2:
+            _line(f"hyp{number}", text, "dim")
     _line("obs2", obs2)
     if record["error"]:
         _line("error", record["error"], "bold red")

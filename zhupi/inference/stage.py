@@ -18,7 +18,7 @@ from zhupi.settings import Settings
 In = TypeVar("In", contravariant=True)
 Out = TypeVar("Out")
 
-_STARTER_OF = {"facts": "comet", "generate": "explain"}
+_STARTER_OF = {"facts": "comet", "generate": "explain", "rank": "choose"}
 
 
 class Stage(Protocol[In, Out]):
@@ -28,8 +28,10 @@ class Stage(Protocol[In, Out]):
     input_type: ClassVar[type]
     output_type: ClassVar[type]
     batch_size: ClassVar[int]
-    cost: ClassVar[int]
-    """Its work for a row, relative to the other stages of its chain, with which it shares the cores."""
+
+    @property
+    def cost(self) -> int:
+        """Its work for a row, relative to the other stages of its chain, with which it shares the cores."""
 
     @property
     def device(self) -> str:
@@ -41,6 +43,11 @@ class Stage(Protocol[In, Out]):
 
 class ModelStage:
     """A stage whose variants, which differ in their options alone, can share one loaded model."""
+
+    @property
+    def least_batch(self) -> int:
+        """How many rows it is given at once however long they take, because fewer would waste its work."""
+        return 1
 
     def load_model(self) -> Any:
         """Loads and returns the model. Raises `ZhupiError` if it cannot be opened."""

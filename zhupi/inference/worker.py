@@ -16,7 +16,7 @@ from zhupi.inference.shards import Job, Shard, Sizing
 from zhupi.inference.stage import Rejection, load_all
 
 BATCH_SECONDS, SAVE_SECONDS = 10.0, 15.0
-"""A kill loses at most the two together, however slow the model."""
+"""A kill loses at most the two together, unless a stage's `least_batch` takes longer."""
 MAX_BATCH_CHARACTERS = 1 << 20
 _GROWTH = 4
 _ROW_WEIGHT = 8
@@ -131,12 +131,13 @@ class ShardWorker:
         return has_saved
 
     def _batches(self, indices: Sequence[int], values: Sequence[Any]) -> Iterator[tuple[list[int], int]]:
-        """The first batch has one row. Later ones go by the pace so far, within bounds on rows and text."""
+        """The first batch is small. Later ones go by the pace so far, within bounds on rows and text."""
         batch: list[int] = []
-        total, most_rows = 0, self._job.stages[self._first].batch_size
+        stages, total = self._job.stages[self._first : self._end], 0
+        most_rows, least_rows = stages[0].batch_size, max(getattr(s, "least_batch", 1) for s in stages)
         for index in indices:
             weight = _ROW_WEIGHT + characters_in(values[index])
-            if batch and (len(batch) == most_rows or total + weight > self._batch_weight):
+            if len(batch) == most_rows or (len(batch) >= least_rows and total + weight > self._batch_weight):
                 yield batch, total
                 batch, total = [], 0
             batch.append(index)

@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 
 _MARKERS = 2
 """The tokens that a model adds at a row's ends."""
-Text = TypeVar("Text", str, tuple[str, str])
+Text = TypeVar("Text", str, tuple[str, str], tuple[int, ...])
 
 
 @dataclass
@@ -63,14 +63,19 @@ def by_length(
     device: Any,
     cpu_batch: int,
 ) -> list[Result]:
-    """Run `work` on batches of texts of similar length, and return its results in the order of `items`.
+    """Run `work` on batches of texts or tokens of similar length, and return its results in their order.
 
     A batch has `cpu_batch` items on a CPU, and eight times as many on any other `device`. A repeated item is
     computed once, and the order of the items has no effect on any result.
     """
-    distinct = sorted(set(items), key=lambda item: (len("".join(item)), item))
+    distinct = sorted(set(items), key=lambda item: (_length(item), item))
     size = cpu_batch if device.type == "cpu" else 8 * cpu_batch
     results: dict[Text, Result] = {}
     for batch in batched(distinct, size):
         results.update(zip(batch, work(batch), strict=True))
     return [results[item] for item in items]
+
+
+def _length(item: Sequence[Any]) -> int:
+    """Return the characters of a text or a pair of texts, or the number of tokens."""
+    return sum(len(part) if isinstance(part, str) else 1 for part in item)

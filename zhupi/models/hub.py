@@ -19,15 +19,17 @@ _STARTERS = Path(__file__).parent.parent / "starters"
 FIRST_CORRECTOR = "starter-1"
 NUMBERED_CORRECTORS = {FIRST_CORRECTOR: "correct-1", "starter-2": "correct"}
 """The folders of the starter correctors, oldest first. Training goes on over the one that it began with."""
-MODEL_OPTIONS = ("model", "comet", "selector", "nli")
+MODEL_OPTIONS = ("model", "comet", "selector", "nli", "chooser")
 """The settings that name the models of a chain."""
 REVISIONS = {
     "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
     "cross-encoder/nli-MiniLM2-L6-H768": "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
     "cross-encoder/nli-deberta-v3-base": "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
     "cross-encoder/nli-deberta-v3-small": "fa2804872c3b4bd748f38c0185cc85775361e735",
     "cross-encoder/stsb-distilroberta-base": "6b71347df6e2b34246b53e06d6bce70ef67de368",
     "google-bert/bert-base-chinese": "8f23c25b06e129b6c986331a13d8d025a92cf0ea",
+    "google/flan-t5-large": "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a",
     "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
 }

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from zhupi.errors import ModelError
 from zhupi.inference.checkpoints import Checkpoints
 from zhupi.inference.journal import Journal
 from zhupi.inference.scan import Split, read_split
@@ -30,7 +31,7 @@ class EarlierRun:
         journal: The output's journal.
 
     Attributes:
-        settings: Those to go on with. A run that began with that release's default corrector ends with it,
+        settings: Those to go on with. A run that began with that release's default model ends with it,
             so that one output does not mix two models.
     """
 
@@ -53,6 +54,22 @@ class EarlierRun:
                     "To redo every row with today's, which is better, pass --model %s",
                     *(journal.output, list(NUMBERED_CORRECTORS)[-1]),
                 )
+        elif (released := work.source.spec.as_first_released(self.settings)) and not self._finished:
+            self._go_on_as(released, digest.hexdigest())
+
+    def _go_on_as(self, first: FileSettings, input_digest: str) -> None:
+        try:
+            finished = self._work_of(first.chain().stages, input_digest)
+        except ModelError:
+            # That run would have left its models in the cache, so the journal is another run's.
+            return
+        if finished:
+            self.settings, self._finished = first, finished
+            log.warning(
+                "%s: this run began under version 0.1, and goes on with that version's model and method. "
+                "To redo every row with today's, which are better, choose another output",
+                self._journal.output,
+            )
 
     def take_over(self, job: Job) -> None:
         """Refiles the finished rows under `job`, which then goes on after them."""

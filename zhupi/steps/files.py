@@ -77,7 +77,8 @@ class FileRows(Source):
                 raise misfit
             characters += sum([len(v) for v in spec.values(row.fields, self.columns) if isinstance(v, str)])
         added, ends = set(self.added.names), sum([row.frame.is_last for row in rows if row.frame])
-        worked_on = [kept_name(column, added, rows[0].fields) for column in self.columns]
+        further = max((spec.further_columns(row.fields, self.columns) for row in rows), key=len)
+        worked_on = [kept_name(column, added, rows[0].fields) for column in (*self.columns, *further)]
         if self.settings.format not in TABLES:
             return characters, _Columns(worked_on, {}, ends)
         records = [{kept_name(name, added, row.fields): v for name, v in row.fields.items()} for row in rows]
@@ -97,9 +98,8 @@ class FileRows(Source):
         """
         if self.settings.format in SUBTITLES and sum(found.subtitle_files for found in findings) > 1:
             raise InputError("a subtitle file is written from one input; run the command for each file")
-        worked_on = (
-            findings[0].worked_on if findings else [kept_name(c, self.added.names, ()) for c in self.columns]
-        )
+        without_rows = [kept_name(column, self.added.names, ()) for column in self.columns]
+        worked_on = max((found.worked_on for found in findings), key=len, default=without_rows)
         types = parquet.unify_types(found.types for found in findings) or dict.fromkeys(
             worked_on, pa.string()
         )

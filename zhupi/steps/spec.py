@@ -143,9 +143,13 @@ class TaskSpec(Generic[Files]):
         """The columns that hold its input. Without settings, their usual names."""
         return list(self.input_record.model_fields)
 
+    def further_columns(self, fields: Mapping[str, Any], columns: Sequence[str]) -> Sequence[str]:
+        """The columns after `columns` that this record has as input too."""
+        return ()
+
     def values(self, fields: Mapping[str, Any], columns: Sequence[str]) -> Sequence[Any]:
         """What the chain accepts, taken from a record."""
-        return [fields.get(column) for column in columns]
+        return [fields.get(column) for column in (*columns, *self.further_columns(fields, columns))]
 
     def reader(self, settings: Files) -> Reader:
         """The reader of general formats that looks for its columns."""
@@ -179,6 +183,10 @@ class TaskSpec(Generic[Files]):
     def warnings(self, summary: Any, settings: Files, is_shown: bool) -> list[str]:
         """What to warn of once, at the end of a run with these settings."""
         return summary.warnings(is_shown)
+
+    def as_first_released(self, settings: Files) -> Files | None:
+        """The settings that do what these did in version 0.1, if its defaults were different."""
+        return None
 
     def spare_stages(self, served: Any) -> Stages:
         """Stages that the `served` chain lacks, but that a request's options may switch on.

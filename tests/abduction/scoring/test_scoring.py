@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from tests.tiny_cogen import STORIES
+from zhupi.abduction.art import read_stories
 from zhupi.abduction.scoring.choices import wilson_interval
+from zhupi.abduction.scoring.judge import Judge
 
 
 def write_lines(name, lines):
@@ -41,16 +43,30 @@ def test_the_published_outputs(zhupi, data, monkeypatch, name, flags, bleu, roug
 
 
 def test_a_metric_that_cannot_be_had_is_reported_with_the_reason(zhupi, files, cogen):
-    scoring = ["score", "explain", "--ref", "ref.jsonl", "--hyp"]
+    scoring = ["score", "explain", "--judge", cogen.prompted, "--ref", "ref.jsonl", "--hyp"]
     shown = zhupi(*scoring, "right.txt", "--bertscore-model", "/no/such/model").out
     assert "BERTScore not computed: /no/such/model: no such model folder" in shown
     assert "BLEURT not computed: it needs a checkpoint" in shown and "Copy obs1" in shown
+    assert "Plausibility not computed" in shown and "not a sequence-to-sequence model" in shown
     write_lines("one-empty.txt", ["", *(story[2] for story in STORIES[1:])])
     model = ["--bertscore-model", cogen.folder / "encoder", "--bertscore-layer", 1]
     report = json.loads(zhupi(*scoring, "one-empty.txt", *model, "--json").out)
     assert [report["bertscore"], report["rouge_l"]] == pytest.approx([500 / 6] * 2, abs=0.01)
     assert report["ter"] == pytest.approx(100 * 5 / sum(len(story[2].split()) for story in STORIES))
     assert ("meteor" in report) != ("meteor" in report["not_computed"])
+
+
+def test_restatements_are_counted_and_the_judge_gives_them_nothing(zhupi, files, cogen):
+    texts = ["He slipped.", "The kitchen was full of smoke.", "", *(story[2] for story in STORIES[3:])]
+    write_lines("hyp.txt", texts)
+    judge = str(cogen.folder / "t5")
+    scoring = ["score", "explain", "--ref", "ref.jsonl", "--hyp", "hyp.txt", "--metrics", "plausibility"]
+    report = json.loads(zhupi(*scoring, "--judge", judge, "--json").out)
+    scores = Judge(judge)(read_stories("ref.jsonl"), texts)
+    assert scores[:3] == [0, 0, 0] and all(0 < score < 100 for score in scores[3:])
+    assert (report["restating"], report["plausibility"]) == pytest.approx((2 / 6, sum(scores) / 6))
+    assert (report["copy_obs1"]["restating"], report["copy_obs1"]["plausibility"]) == (1, 0)
+    assert "Restate an observation    33.3%     100.0%" in zhupi(*scoring, "--judge", judge).out
 
 
 def test_predictions_that_do_not_line_up_are_refused(refused, files):

@@ -1,10 +1,12 @@
-"""Decoding one token at a time during beam search. A prompt's beams share its keys and values."""
+"""Decoding one token at a time during a search. A prompt's beams share its keys and values."""
 
+from collections.abc import Sequence
+from os.path import commonprefix
 from typing import Any, Protocol
 
 import torch
 from torch import Tensor
-from transformers.cache_utils import DynamicLayer
+from transformers.cache_utils import DynamicCache, DynamicLayer
 
 
 class Decoder(Protocol):
@@ -80,6 +82,74 @@ class _Causal:
         return self.read(tokens[:, None])
 
 
+class SharedPrefix:
+    """The keys and values of the tokens with which all prompts begin, such as an instruction and examples.
+
+    A batch is decoded as one sequence, in which a mask lets each token see only what leads up to it. So the
+    prefix is computed once and stored once, however many rows continue it.
+    """
+
+    def __init__(self, model: Any, ids: Sequence[int]) -> None:
+        self._model, self._ids = model, list(ids)
+        inputs = torch.tensor([self._ids], device=model.device)
+        self._layers = model(input_ids=inputs, use_cache=True, logits_to_keep=1).cache.layers
+
+    @staticmethod
+    def suits(model: Any) -> bool:
+        """Return whether `model` is causal, takes any mask, and always attends to all earlier tokens."""
+        if model.config.is_encoder_decoder or not model.is_backend_compatible():
+            return False
+        return all(type(layer) is DynamicLayer for layer in DynamicCache(config=model.config).layers)
+
+    def tokens_after(self, prompts: Sequence[Sequence[int]]) -> int:
+        """Return how many tokens `prompts` have in all, apart from the prefix."""
+        return sum(len(prompt) - len(self._ids) for prompt in prompts)
+
+    def start_decoding(self, prompts: Sequence[Sequence[int]], new_tokens: int) -> tuple[Decoder, Tensor]:
+        """Read the rest of each prompt, and return a decoder and the logits of the first new tokens.
+
+        `new_tokens` is the most that all the rows together will add.
+        """
+        shared = len(commonprefix([self._ids, *(list(prompt[:-1]) for prompt in prompts)]))
+        rests = [prompt[shared:] for prompt in prompts]
+        cache, room = DynamicCache(), sum(map(len, rests)) + new_tokens
+        cache.layers = [
+            _GrowingInPlace(layer.keys[:, :, :shared], layer.values[:, :, :shared], room)
+            for layer in self._layers
+        ]
+        tree = _Tree(self._model, cache)
+        return tree, tree.read(shared, rests)
+
+
+class _Tree:
+    def __init__(self, model: Any, cache: DynamicCache) -> None:
+        self._model, self._cache, self._device = model, cache, model.device
+
+    def read(self, shared: int, rests: Sequence[Sequence[int]]) -> Tensor:
+        own = torch.block_diag(*(torch.ones(len(rest), len(rest)).tril() for rest in rests))
+        visible = torch.nn.functional.pad(own, (shared, 0), value=1).bool().to(self._device)
+        lasts = torch.tensor([len(rest) for rest in rests], device=self._device).cumsum(0) - 1
+        tokens = torch.tensor([token for rest in rests for token in rest], device=self._device)
+        return self._forward(tokens, visible, lasts)
+
+    def step(self, rows: Tensor, tokens: Tensor, is_reshaped: bool) -> Tensor:
+        itself = torch.eye(len(rows), dtype=torch.bool, device=self._device)
+        everyone = torch.arange(len(rows), device=self._device)
+        return self._forward(tokens, torch.cat([self._visible[rows], itself], 1), everyone)
+
+    def _forward(self, tokens: Tensor, visible: Tensor, lasts: Tensor) -> Tensor:
+        self._visible, dtype = visible[lasts], self._model.dtype
+        mask = torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, torch.finfo(dtype).min)
+        return self._model(
+            input_ids=tokens[None],
+            attention_mask=mask[None, None],
+            position_ids=visible.sum(1)[None] - 1,
+            cache=self._cache,
+            use_cache=True,
+            logits_to_keep=lasts,
+        ).logits[0]
+
+
 class _GrowingInPlace(DynamicLayer):
     """A preallocated cache layer. transformers' own copies the prompt's keys and values twice a step."""
 
@@ -87,7 +157,7 @@ class _GrowingInPlace(DynamicLayer):
         super().__init__()
         self.lazy_initialization(keys, values)
         self._prompt = self._length = keys.shape[2]
-        self._keep([torch.nn.functional.pad(states, (0, 0, 0, new_tokens)) for states in (keys, values)])
+        self._keep([_with_room(states, new_tokens) for states in (keys, values)])
 
     def update(self, keys: Tensor, values: Tensor, *arguments: Any, **options: Any) -> tuple[Tensor, Tensor]:
         start, self._length = self._length, self._length + keys.shape[2]
@@ -107,3 +177,11 @@ class _GrowingInPlace(DynamicLayer):
     def _keep(self, stores: list[Tensor]) -> None:
         self._stores = stores
         self.keys, self.values = (store[:, :, : self._length] for store in stores)
+
+
+def _with_room(states: Tensor, tokens: int) -> Tensor:
+    """Return a copy of `states` with room for more `tokens`, which takes no memory until it is written."""
+    rows, heads, length, width = states.shape
+    store = states.new_empty(rows, heads, length + tokens, width)
+    store[:, :, :length] = states
+    return store

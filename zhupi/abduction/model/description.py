@@ -1,12 +1,14 @@
 """The zhupi.json of COGEN's three models, and the settings that name the base to train one from."""
 
+from pathlib import Path
 from string import Formatter
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field
 
-from zhupi.abduction.prompts import Preset
-from zhupi.models.description import ModelDescription
+from zhupi.abduction.prompts import Preset, PromptStyle
+from zhupi.models.adapter import is_adapter
+from zhupi.models.description import DESCRIPTION, ModelDescription
 from zhupi.settings import Settings
 
 PUBLISHED_PROMPT = "{head} {relation} [GEN]"
@@ -43,6 +45,13 @@ class GeneratorDescription(StoryModelDescription):
     """A generator's zhupi.json."""
 
     task: Literal["explain"] = "explain"
+    prompt: PromptStyle = "cogen"
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        """Return the description in `folder`. A model that zhupi did not train is prompted with examples."""
+        is_foreign = (folder / "config.json").exists() and not (folder / DESCRIPTION).exists()
+        return cls(prompt="examples") if is_foreign and not is_adapter(folder) else cls.read(folder)
 
 
 class ChooserDescription(StoryModelDescription):
@@ -64,6 +73,13 @@ class BaseSettings(Settings):
     """A pretrained model's hub name or folder, or a zhupi model to train further."""
     dropout: float | None = Field(default=None, ge=0, lt=1)
     """The default is the model's own dropout."""
+
+
+class GeneratorBaseSettings(BaseSettings):
+    """The model that a generator's training starts from, and how it is prompted."""
+
+    prompt: Literal["cogen", "instruction"] | None = None
+    """`instruction` suits an instruction-tuned model. The default is a zhupi model's own, or else `cogen`."""
 
 
 class CometBaseSettings(BaseSettings):

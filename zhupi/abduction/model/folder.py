@@ -23,6 +23,7 @@ from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
 from zhupi.models.description import DESCRIPTION, ModelDescription
 from zhupi.models.devices import freeze, pick_device
 from zhupi.models.hub import locate
+from zhupi.models.narrow import compute_in_fp32
 from zhupi.models.pretrained import load_tokenizer, loading, refuse_missing, save_pretrained
 from zhupi.models.weights import weight_sums
 
@@ -40,17 +41,17 @@ class Loaded(NamedTuple):
     tokenizer: Any
 
 
-def load(name: str | Path, kind: type[ModelDescription]) -> Loaded:
+def load(name: str | Path, kind: type[ModelDescription], dtype: Any = torch.float32) -> Loaded:
     """Load a pretrained model, a whole zhupi model, or an adapter merged into its base.
 
-    `kind` says which task the model is for. Raises `ZhupiError` if it is missing, damaged or for another
-    task.
+    `kind` says which task the model is for. `dtype` applies to a whole model, as an adapter would be lost in
+    rounding. Raises `ZhupiError` if the model is missing, damaged or for another task.
     """
     task = kind.model_fields["task"].default
     folder = locate(name, task)
     description = kind.read(folder) if (folder / DESCRIPTION).exists() else None
     if not is_adapter(folder):
-        return _load_whole(folder, task, may_lack_head=task == "choose" and description is None)
+        return _load_whole(folder, task, dtype, may_lack_head=task == "choose" and description is None)
     base = base_of(folder)
     model, tokenizer = load(base, kind)
     use_linear_layers(model)
@@ -59,11 +60,20 @@ def load(name: str | Path, kind: type[ModelDescription]) -> Loaded:
     return Loaded(model, tokenizer)
 
 
-def load_for_inference(name: str, kind: type[ModelDescription], device: str) -> Loaded:
-    """Load a model as `load` does, and freeze it on `device`."""
+def load_for_inference(
+    name: str, kind: type[ModelDescription], device: str, precision: str = "fp32"
+) -> Loaded:
+    """Load a model as `load` does, and freeze it on `device`.
+
+    `precision` is `fp32`, `bf16`, or `mixed`, which computes in fp32 but leaves 16-bit weights as they are.
+    """
     chosen = pick_device(device)
-    loaded = load(name, kind)
+    loaded = load(name, kind, {"fp32": torch.float32, "bf16": torch.bfloat16, "mixed": "auto"}[precision])
     use_linear_layers(loaded.model)
+    if precision == "mixed":
+        compute_in_fp32(loaded.model)
+    elif precision == "bf16":
+        loaded.model.to(torch.bfloat16)
     freeze(loaded.model, chosen)
     return loaded
 
@@ -104,15 +114,16 @@ def heads(model: Any) -> list[str]:
     ]
 
 
-def _load_whole(folder: Path, task: str, may_lack_head: bool) -> Loaded:
+def _load_whole(folder: Path, task: str, dtype: Any, may_lack_head: bool) -> Loaded:
     with loading(folder, f"model for `{task}`"):
         config = AutoConfig.from_pretrained(folder)
         if may_lack_head and None in (find_label(config, "entail"), find_label(config, "contradict")):
             config.num_labels = 1
-        model, report = _CLASSES[task].from_pretrained(
+        is_seq2seq = task == "explain" and config.is_encoder_decoder
+        model, report = (AutoModelForSeq2SeqLM if is_seq2seq else _CLASSES[task]).from_pretrained(
             folder,
             config=config,
-            dtype=torch.float32,
+            dtype=dtype,
             output_loading_info=True,
             ignore_mismatched_sizes=may_lack_head,
         )

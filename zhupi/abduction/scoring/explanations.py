@@ -1,15 +1,19 @@
-"""Scoring explanations, with two checks: a baseline that copies obs1, and the share equal to a reference."""
+"""Scoring explanations, beside a baseline that copies obs1, with checks for restatements and for a leak."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from statistics import fmean
 from typing import Annotated, Any, get_args
 
 from pydantic import Field
 
 from zhupi import __version__
+from zhupi.abduction.art import LabelledStory
+from zhupi.abduction.restating import restates
 from zhupi.abduction.scoring.files import References
-from zhupi.abduction.scoring.metrics import BERTSCORE_MODEL, MetricModels, MetricName, load_metric
+from zhupi.abduction.scoring.judge import JUDGE, Judge
+from zhupi.abduction.scoring.metrics import BERTSCORE_MODEL, MetricModels, MetricName, Result, load_metric
 from zhupi.abduction.sentences import bare, first_sentence
 from zhupi.errors import InputError, ZhupiError
 from zhupi.settings import Settings
@@ -34,15 +38,17 @@ class ExplanationScoring(Settings):
     bertscore_model: str = BERTSCORE_MODEL
     bertscore_layer: int | None = Field(default=None, ge=1)
     bleurt: str | None = None
+    judge: str = JUDGE
+    """The instruction-tuned sequence-to-sequence model that judges plausibility."""
     encoding: str | None = None
 
 
-def line_up(settings: ExplanationScoring) -> tuple[list[str], list[Sequence[str]], list[str], int]:
+def line_up(settings: ExplanationScoring) -> tuple[list[str], list[LabelledStory], int]:
     """Match the predictions with their stories.
 
     Returns:
-        The predictions, references and first observations of the stories that both files have, and the number
-            of stories that should have been predicted.
+        The predictions and the stories that both files have, and the number of stories that should have been
+            predicted.
 
     Raises:
         InputError: There are no references, or the files have no story in common.
@@ -62,7 +68,7 @@ def line_up(settings: ExplanationScoring) -> tuple[list[str], list[Sequence[str]
         )
     texts = [predicted[story.key] for story in stories]
     texts = [*map(first_sentence, texts)] if settings.first_sentence else texts
-    return texts, [story.references for story in stories], [story.obs1 for story in stories], len(asked)
+    return texts, stories, len(asked)
 
 
 def score_explanations(settings: ExplanationScoring) -> dict[str, Any]:
@@ -70,19 +76,19 @@ def score_explanations(settings: ExplanationScoring) -> dict[str, Any]:
 
     A metric that cannot be loaded is listed under `not_computed`. Raises `InputError` as `line_up` does.
     """
-    texts, references, copies, asked = line_up(settings)
-    scores, baseline = ({"verbatim": _verbatim(system, references)} for system in (texts, copies))
-    models = MetricModels(settings.bertscore_model, settings.bertscore_layer, settings.bleurt)
+    texts, stories, asked = line_up(settings)
+    copies = [story.obs1 for story in stories]
+    scores, baseline = (_shares(system, stories) for system in (texts, copies))
     not_computed, signatures = {}, []
     for name in dict.fromkeys(settings.metrics):
         try:
-            metric = load_metric(name, models)
+            metric = _load_for(stories, name, settings)
         except ZhupiError as error:
             not_computed[name] = str(error)
             continue
-        values, signature = metric(texts, references)
+        values, signature = metric(texts)
         scores |= values
-        baseline |= metric(copies, references).values
+        baseline |= metric(copies).values
         signatures.append(f"{name}[{signature}]")
     leak = scores["verbatim"] >= LEAK_SHARE and round(scores["verbatim"] * len(texts)) >= _LEAK_STORIES
     if leak:
@@ -105,5 +111,19 @@ def score_explanations(settings: ExplanationScoring) -> dict[str, Any]:
     }
 
 
-def _verbatim(texts: Sequence[str], references: Sequence[Sequence[str]]) -> float:
-    return fmean(bare(text) in map(bare, known) for text, known in zip(texts, references, strict=True))
+def _load_for(
+    stories: Sequence[LabelledStory], name: str, settings: ExplanationScoring
+) -> Callable[[Sequence[str]], Result]:
+    if name == "plausibility":
+        return partial(Judge(settings.judge).mean, stories)
+    models = MetricModels(settings.bertscore_model, settings.bertscore_layer, settings.bleurt)
+    metric = load_metric(name, models)
+    return lambda texts: metric(texts, [story.references for story in stories])
+
+
+def _shares(texts: Sequence[str], stories: Sequence[LabelledStory]) -> dict[str, float]:
+    pairs = list(zip(texts, stories, strict=True))
+    return {
+        "restating": fmean(bool(bare(text)) and restates(text, s.obs1, s.obs2) for text, s in pairs),
+        "verbatim": fmean(bare(text) in map(bare, story.references) for text, story in pairs),
+    }

@@ -12,7 +12,7 @@ from zhupi.errors import ModelError, ZhupiError, first_line
 from zhupi.models.hub import fetch
 
 References = Sequence[Sequence[str]]
-MetricName = Literal["bleu", "ter", "meteor", "rouge", "bertscore", "bleurt"]
+MetricName = Literal["bleu", "ter", "meteor", "rouge", "bertscore", "bleurt", "plausibility"]
 BERTSCORE_MODEL = "FacebookAI/roberta-large"
 
 
