@@ -68,7 +68,10 @@ def write_handout(
         found = {name: path for name, path in found.items() if real_path(str(path)) != real_path(known)}
     files = set(without_earlier_result(list(map(str, found.values())), output))
     check_destination(output, overwrite)
-    glosser = Glosser(settings.updated("", known=read_known(known, encoding, settings) if known else None))
+    lines = read_word_list(known, encoding, settings.max_characters) if known else None
+    if known and not known_words(lines or ()):
+        log.warning("%s: holds no Chinese word", known)
+    glosser = Glosser(settings.updated("", known=lines))
     found = {name: path for name, path in found.items() if str(path) in files}
     handouts, failures = [], []
     for read in read_passages(found, encoding, settings.max_characters):
@@ -124,13 +127,10 @@ def _markdown(path: Path, encoding: str | None, max_characters: int) -> str:
     return "\n".join(lines)
 
 
-def read_known(file: str, encoding: str | None, settings: GlossSettings) -> list[str]:
+def read_word_list(file: str | Path, encoding: str | None, max_characters: int) -> list[str]:
     """Return the lines of a class's word list. Raises `InputError` if it cannot be read."""
     if extension(path := Path(file)) == ".docx":
-        return read_essay(file, path, None, settings.max_characters).text.splitlines()
+        return read_essay(path.name, path, None, max_characters).text.splitlines()
     if extension(path) in (".xlsx", ".xls"):
-        raise InputError(f"{file}: a workbook is not read as a word list; save it as .csv")
-    lines = list(read_clean_lines(file, encoding))
-    if not known_words(lines):
-        log.warning("%s: holds no Chinese word", file)
-    return lines
+        raise InputError(f"{path}: a workbook is not read as a word list; save it as .csv")
+    return list(read_clean_lines(file, encoding))

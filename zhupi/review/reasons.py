@@ -67,6 +67,11 @@ _BY_MESSAGE = {
         "读不出文字，请另存为 .docx 或 UTF-8 文本。",
         "Its text cannot be read. Save it as .docx, or as text in UTF-8.",
     ),
+    "needs the task": Reason(
+        "no_rater",
+        "粤语文章需要难词模型，本服务器没有启用。",
+        "A Cantonese passage needs the model that rates words, and this server was started without it.",
+    ),
     "Cantonese|Japanese": Reason(
         "language",
         "看起来是粤语或日语，不是普通话，所以没有处理。",

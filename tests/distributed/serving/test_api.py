@@ -216,7 +216,7 @@ def test_schemathesis_finds_no_server_error(server):
         found.ok()
         for found in schemathesis.openapi.from_url(server.url + "/openapi.json").get_all_operations()
     ]
-    assert len(operations) == 8
+    assert len(operations) == 10
     checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
     for operation in operations:
         for mode in modes if operation.method == "post" else modes[:1]:

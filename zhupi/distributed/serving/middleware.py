@@ -21,7 +21,11 @@ from zhupi.distributed.serving.settings import ServerSettings
 CHECK = "/v2/check"
 _KEYS_IN_FORM = [re.compile(rb"&%s=([^&]{1,4096})" % name) for name in (b"apiKey", b"password")]
 _SAFETY_HEADERS = [
-    (b"content-security-policy", b"default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"),
+    # The reviews and handouts that the page shows in a frame have their styles inline.
+    (
+        b"content-security-policy",
+        b"default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'",
+    ),
     (b"x-content-type-options", b"nosniff"),
     (b"cache-control", b"no-store"),
 ]

@@ -87,7 +87,8 @@ def reply_model(spec: TaskSpec[Any]) -> Any:
     )
 
 
-def _route(summary: str, invalid: int, media_type: str, body: dict[str, Any]) -> dict[str, Any]:
+def of_route(summary: str, invalid: int, media_type: str, body: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `app.post` that describe a route with this `body`, and its refusals."""
     reasons = {
         401: "No valid API key",
         403: "From another site's page",
@@ -105,7 +106,7 @@ def _route(summary: str, invalid: int, media_type: str, body: dict[str, Any]) ->
     }
 
 
-OF_CHECK = _route(
+OF_CHECK = of_route(
     "Check a text, in LanguageTool's protocol",
     400,
     "application/x-www-form-urlencoded",
@@ -122,7 +123,7 @@ def of_task(spec: TaskSpec[Any], settings: ServerSettings) -> dict[str, Any]:
     """The arguments of `app.post` that describe a task's route."""
     body = {"$ref": _REFERENCE.format(model=request_model(spec).__name__)}
     limits = f"At most {settings.max_inputs} inputs and {settings.max_body_bytes:,} bytes."
-    return _route(spec.description, 422, "application/json", body) | {
+    return of_route(spec.description, 422, "application/json", body) | {
         "operation_id": spec.name,
         "description": limits,
     }

@@ -20,6 +20,7 @@ from zhupi.distributed.serving.openapi import Readiness, reply_model, request_mo
 from zhupi.distributed.serving.refusals import Unavailable, classify_row_error, refusal
 from zhupi.distributed.serving.service import Service
 from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.distributed.serving.uploads import add_uploads
 from zhupi.errors import InputError, first_line
 from zhupi.formats.arrow import to_dict
 from zhupi.formats.read import is_deeper
@@ -52,6 +53,7 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
         add_languagetool(app, settings, service)
     else:
         _add_absent(app, CHECK, "correct")
+    add_uploads(app, settings, service, admission)
     _add_status(app, service, admission, metrics)
     for file in _PAGE.iterdir():
         _add_file(app, file)

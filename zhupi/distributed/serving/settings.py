@@ -34,6 +34,12 @@ class ServerSettings(Settings):
     max_inputs: int = Field(default=256, ge=1)
     max_json_depth: int = Field(default=MAX_JSON_DEPTH, ge=1, le=500)
     max_pending_requests: int = Field(default=128, ge=1)
+    max_upload_bytes: int = Field(default=50 << 20, ge=1)
+    max_upload_files: int = Field(default=200, ge=1)
+    max_upload_characters: int = Field(default=1_000_000, ge=1)
+    """These three limit one request to /v1/review or /v1/gloss."""
+    max_uploads: int = Field(default=4, ge=1)
+    """How many requests each of those two routes works on at once."""
     drain_seconds: float = Field(default=120, ge=0)
 
     max_batch: int = Field(default=64, ge=1)
