@@ -1,28 +1,77 @@
-import { element } from "./dom.js";
-import { label } from "./labels.js";
+// The tab that says what may have happened between two observations.
+import { askOne } from "./api.js";
+import { byId, element, fill } from "./dom.js";
+import { EXAMPLES, offerExamples } from "./examples.js";
+import { label, onLanguage } from "./language.js";
+import { Status } from "./status.js";
+import { load, save } from "./store.js";
 
-export const examples = [
-  { obs1: "Jack went fishing at the lake.", obs2: "He had fish for dinner." },
-  { obs1: "Tom planted tomato seeds in the spring.", obs2: "In summer he made a salad." },
-];
+const SIDES = ["obs1", "obs2"];
+const status = new Status(byId("explain-status"));
+let result = null;
+let aside = load("story", null);
 
-export function status(result) {
-  return label(result.all_rejected ? "allRejected" : "explained");
+export function startExplain() {
+  byId("explain-form").onsubmit = (event) => {
+    event.preventDefault();
+    explain();
+  };
+  // An example sets the user's own story aside, and a button brings it back.
+  offerExamples("explain", (example) => {
+    const own = story();
+    const isExample = EXAMPLES.explain.some((one) => SIDES.every((side) => one[side] === own[side]));
+    if (!isExample && (own.obs1 || own.obs2)) setAside(own);
+    write(example);
+    explain();
+  });
+  byId("own-story").onclick = () => {
+    write(aside);
+    setAside(null);
+    byId("obs1").focus();
+  };
+  byId("own-story").hidden = !aside;
+  onLanguage(draw);
 }
 
-export function draw({ obs1, obs2, hypothesis, candidates, facts }) {
-  const story = [element("li", {}, obs1), element("li.hypothesis", {}, hypothesis), element("li", {}, obs2)];
-  const sides = ["obs1", "obs2"].map((side) => about(side, facts.filter((fact) => fact.observation === side)));
-  return [
-    element("div.card", {}, element("ol.story", { lang: "en" }, story)),
-    element("div.card", {}, element("h2", {}, label("candidates")), element("ol.rows", {}, candidates.map(candidate))),
-    facts.length > 0 && element("div.card.columns", {}, sides),
-  ];
+function setAside(own) {
+  aside = own;
+  save("story", own);
+  byId("own-story").hidden = !own;
+}
+
+function story() {
+  return Object.fromEntries(SIDES.map((side) => [side, byId(side).value]));
+}
+
+function write(values) {
+  for (const side of SIDES) Object.assign(byId(side), { value: values[side] }).dispatchEvent(new Event("input"));
+}
+
+function explain() {
+  const missing = SIDES.find((side) => !byId(side).value.trim());
+  if (missing) return status.warn("emptyField", [`${missing}Prompt`]);
+  status.run(["thinking"], async (job) => {
+    const answer = await askOne("explain", story(), {}, job);
+    job.signal.throwIfAborted();
+    result = answer;
+    draw();
+    return [result.all_rejected ? "allRejected" : "explained"];
+  });
+}
+
+function draw() {
+  if (!result) return;
+  const { obs1, obs2, hypothesis, candidates, facts } = result;
+  const told = [element("li", {}, obs1), element("li.hypothesis", {}, hypothesis), element("li", {}, obs2)];
+  fill(byId("explain-result"),
+    element("div.box", {}, element("ol.story", { lang: "en" }, told)),
+    candidates.length > 1 && element("div.box", {}, element("h2", {}, label("candidates")), element("ol.rows", {}, candidates.map(candidate))),
+    facts.length > 0 && element("div.box.columns", {}, SIDES.map((side) => about(side, facts.filter((fact) => fact.observation === side)))));
 }
 
 function candidate({ text, kept, contradicts_obs1: first, contradicts_obs2: second }) {
-  const verdict = kept ? "kept" : first && second ? "againstBoth" : first ? "against1" : "against2";
-  return element("li", {}, element(kept ? "span.candidate" : "del.candidate", { lang: "en" }, text), element("span.verdict", {}, label(verdict)));
+  const verdict = kept ? "kept" : first && second ? "againstBoth" : first ? "against1" : second ? "against2" : "setAside";
+  return element("li", {}, element(kept ? "span.candidate" : "del.candidate", { lang: "en" }, text), element("span.faint", {}, label(verdict)));
 }
 
 function about(side, facts) {

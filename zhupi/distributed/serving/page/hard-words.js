@@ -1,29 +1,21 @@
-import { element, weave } from "./dom.js";
-import { label } from "./labels.js";
+// A text with its hard words shaded, as the model of `zhupi complexity` rates them.
+import { element, offsetsIn, weave } from "./dom.js";
+import { label } from "./language.js";
 
-export const examples = [
-  { text: "他本来踌躇满志，可是面对这些晦涩的文献，也只能一筹莫展，在图书馆里徘徊。" },
-  { text: "佢哋喺度食緊飯，傾起粵劇嘅唱腔同埋身段。" },
-];
-
-export function status({ variety, summary }) {
-  return label("wordCount", label(variety), summary.words);
-}
-
-export function draw({ text, words, summary, caveat }) {
-  if (!words.length) return [];
+export function hardWords({ text, words, summary, caveat }) {
+  if (!words.length) return null;
   const hardest = new Map();
   for (const word of words.filter(({ band }) => band !== "easy").sort((a, b) => b.score - a.score)) {
     if (!hardest.has(word.word)) hardest.set(word.word, word);
   }
+  const offset = offsetsIn(text);
+  const placed = words.map((word) => ({ ...word, start: offset(word.start), end: offset(word.end) }));
   const legend = ["easy", "medium", "hard"].map((band) => element(`span.${band}`, {}, `${label(band)} ${summary[band]}`));
-  return [
-    element("div.card", {},
-      caveat && element("p.caveat", {}, label("unvalidated")),
-      element("p.paper", { lang: "zh" }, weave(text, words, shaded)),
-      element("p.legend", {}, legend),
-      hardest.size ? table([...hardest.values()]) : element("p.note", {}, label("noHardWords"))),
-  ];
+  return element("div.box", {},
+    caveat && element("p.caveat", {}, label(caveat.includes("Japanese") ? "japanese" : "unvalidated")),
+    element("p.paper", { lang: "zh" }, weave(text, placed, shaded)),
+    element("p.legend", {}, legend),
+    hardest.size ? table([...hardest.values()]) : element("p.faint", {}, label("noHardWords")));
 }
 
 function shaded({ word, band, reading }) {
