@@ -160,4 +160,11 @@ def test_the_filters_in_a_browser(report):
         page.click("#confusions-instead button")
         assert shown() == ["row-1"] and "should be" in page.inner_text("#status")
         page.click("#clear")
-        assert len(shown()) == 6 and not faults
+        assert len(shown()) == 6 and not page.is_visible("#more")
+        report(rows=ROWS[:1] * 201)
+        page.reload()
+        assert page.locator("article:visible").count() == 200 and "201 sentences" in page.inner_text(
+            "#status"
+        )
+        page.click("#more")
+        assert page.locator("article:visible").count() == 201 and not faults
