@@ -1,4 +1,4 @@
-"""The application that Serve configs and `--address` deploy, with its ingress behind Serve's own proxy."""
+"""Both ways of serving: behind Serve's proxy, as with a Serve config or `--address`, and in this process."""
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -53,14 +53,14 @@ class SuffixSpec(EchoSpec):
         return [SuffixStage(served.file)]
 
 
-@pytest.fixture(scope="module")
-def deployed(shared_ray, tmp_path_factory):
+@pytest.fixture(scope="module", params=["auto", None])
+def deployed(shared_ray, tmp_path_factory, request):
     from ray import serve
 
     file, port = tmp_path_factory.mktemp("spare") / "suffix.txt", free_port()
     settings = ServerSettings.for_tasks((SuffixSpec(),))(echo={"file": str(file)}, max_pending_requests=4)
     try:
-        with serving(settings, "127.0.0.1", port, address="auto"):
+        with serving(settings, "127.0.0.1", port, address=request.param):
             until(lambda: requests.get(f"http://127.0.0.1:{port}/readyz", timeout=60).ok)
             yield port, file
     finally:
@@ -72,7 +72,7 @@ def echo(port, headers=None, **options):
     return requests.post(f"http://127.0.0.1:{port}/v1/echo", json=body, headers=headers, timeout=200).json()
 
 
-def test_the_proxy_keeps_the_body_of_a_request_for_an_upgrade(deployed):
+def test_a_request_for_an_upgrade_keeps_its_body(deployed):
     upgrade = {"Connection": "Upgrade, HTTP2-Settings", "Upgrade": "h2c", "HTTP2-Settings": "AAMAAABk"}
     assert echo(deployed[0], upgrade)["results"][0]["echo"] == "好好"
 
