@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+from zhupi.errors import InputError
 from zhupi.formats.header import HEADER_SEARCH_ROWS, Header, header_column, no_header
 from zhupi.formats.rows import Row
 
 _MAX_HEADER = 1 << 20
 _MAX_CELL = 1 << 26
+_UNCLOSED = "a quotation mark is not closed; double those inside a cell"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
@@ -55,11 +57,31 @@ def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], 
     for offset, cells, raw in records:
         place = f"{location}, line {start + offset + 1}"
         if cells is None:
-            yield Row({column: raw}, place, "a quotation mark is not closed; double those inside a cell")
+            yield Row({column: raw}, place, _UNCLOSED)
         elif any(cells[len(names) :]):
             yield Row({column: raw}, place, f"{len(cells)} cells under {len(names)} columns; quote the cell")
         elif any(cell.strip(" ") for cell in cells):
             yield Row(header.fields(list(map(unescape, cells))), place)
+
+
+def delimited_cells(lines: Iterator[str], location: str, usual: str) -> Iterator[tuple[str, list[str]]]:
+    """Yields the place and the cells of each row that is not empty. No row is taken for a header.
+
+    The delimiter is the one that splits the most lines. A tab wins a tie, as sentences hold no tabs.
+    Raises `InputError` for a broken row.
+    """
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    top = list(islice(lines, HEADER_SEARCH_ROWS))
+    delimiter = max("\t;,", key=lambda mark: sum(len(_split(line, mark)) > 1 for line in top))
+    rows = [line.strip() for line in top if delimiter in line]
+    plain = delimiter == "\t" and not all(row.endswith('"') and '"\t"' in row for row in rows)
+    unescape = unescape_formula if usual == "," else str
+    for offset, cells, _ in _records(chain(top, lines), delimiter, plain, spaced=delimiter != "\t"):
+        place = f"{location}, line {offset + 1}"
+        if cells is None:
+            raise InputError(f"{place}: {_UNCLOSED}")
+        if any(map(str.strip, cells)):
+            yield place, list(map(unescape, cells))
 
 
 def _find_header(lines: list[str], location: str, columns: Sequence[str], usual: str) -> tuple[int, str, str]:

@@ -13,10 +13,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zhupi.errors import InputError, first_line
-from zhupi.formats.delimited import read_delimited
+from zhupi.formats.delimited import delimited_cells, read_delimited
 from zhupi.formats.rows import Row, find_column, first_present, no_such_column
 from zhupi.formats.sections import Section, line_sections, read_section, row_group_sections
-from zhupi.formats.sheets import read_workbook
+from zhupi.formats.sheets import read_workbook, workbook_cells
 from zhupi.formats.subtitles import SUBTITLES, read_subtitles
 from zhupi.formats.text import open_bytes, read_lines
 
@@ -163,6 +163,16 @@ class Reader:
                         yield Row(partitions | fields, f"{location}, row {number}", types=types)
             except (pa.ArrowException, OSError, UnicodeError, OverflowError) as error:
                 raise InputError(f"{location}: not readable as Parquet ({first_line(error)})") from None
+
+
+def read_cells(location: str, format: str, encoding: str | None = None) -> Iterator[tuple[str, list[str]]]:
+    """Yields the place and the cells of each row that is not empty, for a table that may have no header.
+
+    `format` is `csv`, `tsv` or `xlsx`. Raises `InputError` if the file or a row cannot be read.
+    """
+    if format == "xlsx":
+        return workbook_cells(location)
+    return delimited_cells(read_lines(location, encoding), location, "," if format == "csv" else "\t")
 
 
 def _batches(file: pq.ParquetFile, section: Section) -> Iterator[pa.RecordBatch]:

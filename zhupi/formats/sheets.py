@@ -15,6 +15,7 @@ from zhupi.formats.text import open_bytes
 
 log = logging.getLogger(__name__)
 
+_UNSAVED = "a formula's value was not saved; open the file in a spreadsheet and save it"
 _Cells = list[str | None]
 """None for a formula whose value was not saved."""
 
@@ -46,10 +47,24 @@ def read_workbook(location: str, columns: Sequence[str]) -> Iterator[Row]:
         log.warning("%s: skipped the sheet %s, which has no column %r", location, title, columns[0])
 
 
+def workbook_cells(location: str) -> Iterator[tuple[str, list[str]]]:
+    """Yields the place and the cells of each row that is not empty, on every visible sheet.
+
+    Raises `InputError` if the file is no workbook, has a password, or lacks a formula's value.
+    """
+    with open_bytes(location) as stream, _as_input_error(location):
+        for title, rows in _sheets(stream.read(), location):
+            for number, cells in enumerate(rows, 1):
+                place = f"{location}, sheet {title}, row {number}"
+                if None in cells:
+                    raise InputError(f"{place}: {_UNSAVED}")
+                if any(cell and cell.strip() for cell in cells):
+                    yield place, [cell or "" for cell in cells]
+
+
 def _row(header: Header, cells: _Cells, place: str) -> Row:
     fields = header.fields([cell or "" for cell in cells])
-    unsaved = "a formula's value was not saved; open the file in a spreadsheet and save it"
-    return Row(fields, place, unsaved if None in cells else None)
+    return Row(fields, place, _UNSAVED if None in cells else None)
 
 
 @contextmanager

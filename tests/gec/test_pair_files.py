@@ -1,0 +1,105 @@
+import json
+
+import pytest
+from openpyxl import Workbook
+
+from zhupi.errors import InputError
+from zhupi.gec.pair_files import PairFile
+
+PAIRS = [
+    ("他跑的很快,对吗?", "他跑得很快,对吗?"),
+    ('她说"我买了一个书"。', '她说"我买了一本书"。'),
+    ("春天来了。", "春天来了。"),
+]
+SWAPPED = [pair[::-1] for pair in PAIRS]
+
+
+def lines(rows, delimiter="\t", quoted=False):
+    cells = (['"' + c.replace('"', '""') + '"' if quoted else c for c in row] for row in rows)
+    return "".join(delimiter.join(row) + "\r\n" for row in cells)
+
+
+def records(source, target):
+    return [{source: wrong, target: right} for wrong, right in PAIRS]
+
+
+def read(folder, name, content, encoded_as="utf-8", **options):
+    path = folder / name
+    if isinstance(content, str):
+        path.write_bytes(content.encode(encoded_as))
+    else:
+        book = Workbook()
+        for row in content:
+            book.active.append(row)
+        book.save(path)
+    return [(e.source, *e.targets) for e in PairFile(path=str(path), **options).read()]
+
+
+LAYOUTS = {
+    "plain.tsv": lines(PAIRS),
+    "no-extension": lines(PAIRS) + "\n\t\n",
+    "quoted.tsv": lines(PAIRS, quoted=True),
+    "header.txt": lines([("Source", "Target"), *PAIRS]),
+    "plain.csv": lines(PAIRS, ",", quoted=True),
+    "semicolons.csv": lines(PAIRS, ";"),
+    "title.csv": "病句\n" + lines([("修改后", "原句"), *SWAPPED], ",", quoted=True),
+    "origin.csv": lines([("source", "text", "corrected"), *(("作文", *p) for p in PAIRS)], ",", quoted=True),
+    "notes.tsv": lines(("王小明", *pair, "注意用词的问题") for pair in PAIRS),
+    "plain.xlsx": [(number, *pair) for number, pair in enumerate(PAIRS)],
+    "header.xlsx": [("病句",), (), ("序号", "correct", "wrong"), *((1, *pair) for pair in SWAPPED)],
+    "names.jsonl": "\n".join(map(json.dumps, records("src", "tgt"))),
+    "lines.txt": "\n".join(map(json.dumps, records("source", "target"))),
+    "array.json": json.dumps(records("original_text", "correct_text"), indent=1),
+    "mucgec.txt": lines((str(number), *pair) for number, pair in enumerate(PAIRS)),
+    "nlpcc.txt": lines([("1", "1", *PAIRS[0]), ("2", "1", *PAIRS[1]), ("3", "0", PAIRS[2][0])]),
+    "cged.xml": "".join(f"<DOC><TEXT>{s}</TEXT><CORRECTION>{t}</CORRECTION></DOC>\n" for s, t in PAIRS),
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_layout_gives_the_same_pairs(tmp_path, name):
+    assert read(tmp_path, name, LAYOUTS[name]) == PAIRS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_the_encoding_is_detected(tmp_path, encoding):
+    assert read(tmp_path, "pairs.csv", LAYOUTS["plain.csv"], encoding) == PAIRS
+
+
+def test_further_references_are_kept(tmp_path):
+    rows = [("1", *PAIRS[0], "他跑得真快,对吗?"), ("2", *PAIRS[1]), ("3", "春天来了。", "没有错误")]
+    assert read(tmp_path, "dev.txt", lines(rows)) == [row[1:] for row in rows]
+
+
+def test_m2_fcgec_and_two_aligned_files(tmp_path):
+    pair, edit = ("他跑的很快", "他跑得很快"), "A 2 3|||S|||得|||REQUIRED|||-NONE-|||0"
+    assert read(tmp_path, "gold.m2", f"S 他 跑 的 很 快\n{edit}\n") == [pair]
+    operation = json.dumps([{"Modify": [{"pos": 2, "tag": "MOD_1", "label": "得"}]}])
+    fcgec = {"a1": {"sentence": pair[0], "error_flag": 1, "error_type": "IWC", "operation": operation}}
+    assert read(tmp_path, "train.json", json.dumps(fcgec, indent=2)) == [pair]
+    (tmp_path / "train.tgt").write_text(pair[1], encoding="utf-8")
+    assert read(tmp_path, "train.src", pair[0], targets=str(tmp_path / "train.tgt")) == [pair]
+
+
+@pytest.mark.parametrize("header", [("老师改的", "学生写的"), ("批改后句子", "批改前句子"), ("gold", "raw")])
+def test_unknown_column_names_are_not_guessed(tmp_path, header):
+    table = lines([header, *SWAPPED])
+    with pytest.raises(InputError, match=f"cannot tell which of the columns '{header[0]}' .*--column"):
+        read(tmp_path, "pairs.tsv", table)
+    assert read(tmp_path, "pairs.tsv", table, column=header[::-1]) == PAIRS
+    assert read(tmp_path, "pairs.tsv", table, column=("2", "1")) == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("one.txt", "他跑的很快。\n春天来了。\n", "found no column of Chinese sentences"),
+        ("other.csv", "source,notes\n他跑的很快。,好\n", "has no column of corrections"),
+        ("commas.csv", lines([PAIRS[2], PAIRS[2], PAIRS[0]], ","), "line 3: 4 cells, where most rows have 2"),
+        ("broken.jsonl", LAYOUTS["lines.txt"] + "\n{", "line 4: not valid JSON"),
+        ("number.jsonl", '{"source": 7, "target": "七"}', "line 1: the sentence and its correction must be"),
+    ],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, content)
