@@ -2,8 +2,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from zhupi.errors import InputError
+from zhupi.gec.prepare.clean import Pair
 from zhupi.gec.prepare.run import prepare
-from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.prepare.settings import PrepareSettings, Synthetic
+from zhupi.gec.prepare.synthetic import fitted
 from zhupi.gec.steps import PreparePairs
 from zhupi.gec.tags import apply_tags
 from zhupi.pipeline.engines import Engine
@@ -110,3 +112,20 @@ def test_prepared_data_is_remade_when_damaged_but_not_over_a_users_file(settings
 
 def is_prepared(settings):
     return PreparePairs(settings).provenance().is_fresh()
+
+
+def test_a_small_corpus_gets_more_copies_with_errors_like_its_own(settings):
+    rows = [f"{text.replace('非常', '飞常')}\t{text}" for text in CLEAN[:20]]
+    report, pairs = prepared(settings(rows, synthetic={"min_rows": 100, "like_pairs": True}))
+    assert report["written"] == {"real": 20, "synthetic": 100}
+    # The writers only ever replace a character, so nothing is dropped or doubled.
+    assert all(len(source) == len(target) for source, target in pairs)
+    assert len({char for source, _ in pairs for char in source} - set("".join(rows))) > 20
+
+
+def test_the_kinds_and_the_rate_of_errors_are_measured():
+    sample = [Pair("我吃饭在食堂", "我在食堂吃饭"), Pair("请把门关了了", "请你把门关了"), Pair("好", "好")]
+    found = fitted(Synthetic(min_rows=1000, like_pairs=True), sample, sentences=3)
+    assert (found.copies, found.errors_per_hundred) == (10, 20)
+    assert (found.sound, found.drop, found.double, found.swap) == (0, 1 / 3, 1 / 3, 1 / 3)
+    assert fitted(Synthetic(copies=2), sample, sentences=3) == Synthetic(copies=2)

@@ -20,6 +20,7 @@ from zhupi.gec.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.prepare.distinct import DistinctPairs, distinct_splits, pairs_table, sample_pairs
 from zhupi.gec.prepare.mistakes import learn_mistakes
 from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.prepare.synthetic import fitted
 from zhupi.gec.prepare.tagging import Tagged, TaggedRow, TagStage
 from zhupi.gec.records import CANNOT_ANNOTATE, Example
 from zhupi.gec.settings import Corpus
@@ -129,8 +130,10 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
                     f"{folder}: no sentence is left to train on; check the corpora and `exclude`"
                 )
             sample = sample_pairs(splits, _PAIRS_TO_LEARN_FROM, executor)
-            mistakes = learn_mistakes(sample) if settings.synthetic.copies else None
-            stage = TagStage(settings, _correct_chance(settings, sample), mistakes)
+            synthetic = fitted(settings.synthetic, sample, sum(split.rows for split in splits))
+            mistakes = learn_mistakes(sample) if synthetic.copies else None
+            tagging = settings.model_copy(update={"synthetic": synthetic})
+            stage = TagStage(tagging, _correct_chance(tagging, sample), mistakes)
             job = Job(DistinctPairs(), [stage], identity, _encode_tagged, _SHARD_CHARACTERS)
             tagged = _run(job, splits, journal, executor, tally, "Tagging", context.progress)
             digest = _collect(tagged, journal, scratch)

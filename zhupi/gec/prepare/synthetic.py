@@ -1,21 +1,56 @@
 """Making errors in clean text."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
+from zhupi.gec.prepare.clean import Pair
 from zhupi.gec.prepare.mistakes import Mistakes, spans
 from zhupi.gec.prepare.settings import Synthetic
+from zhupi.gec.tags import differences
 from zhupi.gec.tokens import is_hanzi
 
 FUNCTION_WORDS = frozenset("的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等")
 # Initials and finals that speakers of many backgrounds run together.
 _MERGERS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n")]
+_MAX_COPIES, _MAX_ERRORS_PER_HUNDRED = 10, 20
 
 _Error = tuple[int, int, str]
 """A span of the clean sentence, and what takes its place."""
 _Word = tuple[str, int, int]
+
+
+def fitted(settings: Synthetic, sample: Sequence[Pair], sentences: int) -> Synthetic:
+    """Return `settings` with `min_rows` and `like_pairs` applied to a `sample` of a corpus's `sentences`."""
+    copies = max(settings.copies, min(settings.min_rows / sentences, _MAX_COPIES))
+    wrong = [pair for pair in sample if pair.source != pair.target] if settings.like_pairs else []
+    if not wrong:
+        return settings.updated("", copies=copies)
+    kinds = Counter(kind for pair in wrong for kind in _kinds_in(pair))
+    rate = min(100 * kinds.total() / sum(len(pair.target) for pair in wrong), _MAX_ERRORS_PER_HUNDRED)
+    # Half of the errors repeat a real mistake, and the others are new ones of the same kinds.
+    weights = {kind: kinds[kind] / kinds.total() for kind in ("sound", "drop", "double", "swap")}
+    return settings.updated("", copies=copies, errors_per_hundred=rate, learned=1, **weights)
+
+
+def _kinds_in(pair: Pair) -> Iterator[str]:
+    """For each error in the pair, the kind of synthetic error that is most like it."""
+    changes = [(pair.source[a:b], pair.target[c:d]) for a, b, c, d in differences(pair.source, pair.target)]
+    for wrong, right in changes:
+        if wrong and right:
+            yield from ["sound"] * min(len(wrong), len(right))
+        elif (right, wrong) in changes:
+            # A move shows as a removal and an insertion.
+            yield from ["swap"] * bool(wrong)
+        else:
+            yield "double" if wrong else "drop"
+
+
+def _common_hanzi() -> str:
+    """The 3,755 characters of GB 2312's first level."""
+    codes = (bytes([row, cell]) for row in range(0xB0, 0xD8) for cell in range(0xA1, 0xFF))
+    return "".join(filter(is_hanzi, (code.decode("gb2312", "ignore") or " " for code in codes)))
 
 
 class Corrupter:
@@ -26,7 +61,11 @@ class Corrupter:
 
         jieba.setLogLevel(logging.WARNING)
         self._segmenter, self._settings, self._mistakes = jieba.Tokenizer(), settings, mistakes
-        self._sounds = {char: sound_of(char) for char in mistakes.hanzi_counts}
+        # A few hundred pairs hold too few characters for most to have a homophone among them.
+        self._counts = (
+            dict.fromkeys(_common_hanzi() if settings.like_pairs else "", 1) | mistakes.hanzi_counts
+        )
+        self._sounds = {char: sound_of(char) for char in self._counts}
         self._total_rates = {right: sum(rate for _, rate in wrong) for right, wrong in mistakes.rates.items()}
         self._homophones = defaultdict(list)
         for char, sound in self._sounds.items():
@@ -78,7 +117,7 @@ class Corrupter:
         return (
             place,
             place + 1,
-            random.choices(others, [self._mistakes.hanzi_counts[c] ** 0.7 for c in others])[0],
+            random.choices(others, [self._counts[c] ** 0.7 for c in others])[0],
         )
 
     def _dropped(self, text: str, words: list[_Word], random: Random) -> _Error | None:
