@@ -90,7 +90,7 @@ def _corrected(
 ) -> list[Correction]:
     rows = [_read(reading, scope) for reading in readings]
     drafts = [draft for row in rows for _, each in row.sentences for draft in each]
-    refine(drafts, predict, decoding, scope.spelling_only)
+    refine(drafts, predict, decoding, scope.spelling_only or decoding.alike_only)
     return [_correction(row, decoding.min_confidence, scope) for row in rows]
 
 

@@ -29,6 +29,8 @@ class Decoding(Settings):
     """Finished edits under it are withdrawn."""
     defer_neighbours: bool = True
     """Of two neighbouring tags, which are often rival fixes of one error, apply the surer and look again."""
+    alike_only: bool = Field(default=False, exclude_if=lambda value: not value)
+    """The model only replaces characters by ones that sound or look alike, as it does for `spelling_only`."""
 
 
 class TaggerSettings(Settings):

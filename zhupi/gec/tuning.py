@@ -2,20 +2,23 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterable, Sequence
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from pydantic import Field
 
 from zhupi.errors import InputError, ZhupiError
+from zhupi.gec.alike import are_alike
 from zhupi.gec.corrector import load_predictor
 from zhupi.gec.decode import Scope, correct_texts
 from zhupi.gec.evaluation import DevSet, DevSettings, changed_share
 from zhupi.gec.model.description import locate, read_description
+from zhupi.gec.records import CANNOT_ANNOTATE, NO_ERROR, Example
 from zhupi.gec.refine import Predict, Prediction
 from zhupi.gec.settings import Corpus, Decoding, KeepBias, Rounds, Share
+from zhupi.gec.tags import differences
 from zhupi.models.memo import Memo
 from zhupi.progress import Progress, silent
 from zhupi.settings import FloatPrecision, Settings
@@ -24,6 +27,22 @@ from zhupi.storage.versioned import write_json
 
 TUNING, SPELLING_TUNING = "tuning.json", "tuning-spelling.json"
 FORMAT_VERSION = 1
+_SAMPLED_PAIRS = 10_000
+
+
+class SpellingGrid(Settings):
+    """The thresholds to try instead if nearly all the errors in `pairs` are characters that are alike.
+
+    The model then makes no other kind of edit. Few characters are like the one that was typed, so far lower
+    probabilities are worth acting on.
+    """
+
+    pairs: Corpus
+    min_share: Share = 0.75
+    """How many of the errors must be a character that sounds or looks like the right one."""
+    keep_bias: tuple[KeepBias, ...] = Field(min_length=1)
+    min_error_probability: tuple[Share, ...] = Field(default=(0,), min_length=1)
+    min_confidence: tuple[Share, ...] = Field(min_length=1)
 
 
 class TuneSettings(Settings):
@@ -45,6 +64,8 @@ class TuneSettings(Settings):
     """The rounds to tune with and to store. Unless given, the model's own."""
     spelling_only: bool = False
     """Tune the thresholds of `--spelling-only`, by F1 over whole sentences, and leave the others."""
+    if_spelling: SpellingGrid | None = None
+    """Other thresholds, for a field whose errors are nearly all misspellings."""
 
     @property
     def metric(self) -> str:
@@ -77,6 +98,11 @@ def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
     folder = locate(settings.model)
     description = read_description(folder)
     decoding = description.decoding_for(settings.spelling_only).updated("", rounds=settings.rounds)
+    if grid := settings.if_spelling:
+        is_spelling = spelling_share(islice(grid.pairs.read(), _SAMPLED_PAIRS)) >= grid.min_share
+        decoding = decoding.updated("", alike_only=is_spelling)
+        if is_spelling:
+            settings = settings.updated("", **grid.model_dump(exclude={"pairs", "min_share"}))
     dev = DevSet(settings.dev)
     predict = load_predictor(settings.model, settings.device, settings.precision)
     trials = search(settings, dev, predict, decoding, progress)
@@ -89,6 +115,17 @@ def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
         with (scratch / "README.md").open("a", encoding="utf-8") as card:
             card.write(f"\nIts {key} settings were chosen on {Path(settings.dev.path).name}: see {record}.\n")
     return best
+
+
+def spelling_share(examples: Iterable[Example]) -> float:
+    """Returns the share of the wrong characters that sound or look like the right one in their place."""
+    alike = wrong = 0
+    for example in examples:
+        source, target = example.source, next(iter(example.targets), NO_ERROR)
+        for a, b, c, d in () if target in (NO_ERROR, CANNOT_ANNOTATE) else differences(source, target):
+            wrong += max(b - a, d - c)
+            alike += sum(map(are_alike, source[a:b], target[c:d])) if b - a == d - c else 0
+    return alike / max(wrong, 1)
 
 
 def search(
