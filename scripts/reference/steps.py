@@ -36,6 +36,8 @@ _GROUPS: dict[type[BaseModel], _Group] = {
     PoolSettings: _Group("a pool", "pools", "clusters.md#gpus-and-pools"),
 }
 _PAGES = {
+    "gec.split": "finetuning.md#the-keys-of-its-steps",
+    "gec.compare": "finetuning.md#the-keys-of-its-steps",
     "gec.prepare": "training.md#preparing-data",
     "gec.collect": "recipe.md#collecting-sentences",
     "gec.picker": "recipe.md#the-picker",

@@ -12,6 +12,7 @@ from zhupi.cli import (
     convert,
     correct,
     download,
+    finetune,
     gloss,
     handback,
     review,
@@ -32,6 +33,7 @@ app.command()(stories.choose)
 app.command()(review.review)
 app.command()(gloss.gloss)
 app.command()(handback.handback)
+app.command()(finetune.finetune)
 score.app.command()(score_stories.explain)
 score.app.command()(score_stories.choose)
 score.app.command("complexity")(complexity.score)

@@ -27,23 +27,23 @@ class DevSet:
     """
 
     def __init__(self, settings: DevSettings) -> None:
-        self._examples = examples = list(settings.read())
+        self.examples = examples = list(settings.read())
         self.sources = [example.source for example in examples]
         if not examples or not all(example.targets for example in examples):
             raise InputError(f"{settings.path}: a dev set needs rows, and a reference in each")
         self.digest = hashlib.sha256(repr([(e.source, e.targets) for e in examples]).encode()).hexdigest()
         annotator = Annotator(find_tables(settings.tables), settings.punctuation)
-        self._benchmark = Benchmark(examples, settings.path, annotator)
+        self.benchmark = Benchmark(examples, settings.path, annotator)
 
     def score(self, predictions: Sequence[str]) -> dict[str, float]:
         """Returns ChERRANT's `f05`, `precision` and `recall`, and the share of rows changed, `edit_rate`."""
-        counts = self._benchmark.score(predictions).counts
+        counts = self.benchmark.score(predictions).counts
         rates = {"f05": counts.f(0.5), "precision": counts.precision, "recall": counts.recall}
         return rates | {"edit_rate": changed_share(self.sources, predictions)}
 
     def score_sentences(self, predictions: Sequence[str]) -> dict[str, float]:
         """Returns `sentence_scores`, and the share of rows changed as `edit_rate`."""
-        return sentence_scores(self._examples, predictions) | {
+        return sentence_scores(self.examples, predictions) | {
             "edit_rate": changed_share(self.sources, predictions)
         }
 

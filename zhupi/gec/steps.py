@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
+from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination
+from zhupi.gec.comparison import SCORES, CompareSettings, compare_models
 from zhupi.gec.evaluation import DevSettings
 from zhupi.gec.leaderboards import SubmitSettings, write_submission
 from zhupi.gec.model.description import locate
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.prepare.split import SIZES, SplitSettings, split_pairs, write_parts
 from zhupi.gec.recipe.settings import TaggerPhase
 from zhupi.gec.recipe.steps import Collect, Distil, Mark, TrainPicker
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
@@ -30,6 +33,23 @@ from zhupi.training.steps import PrepareStep, TrainStep
 
 if TYPE_CHECKING:
     from zhupi.training.task import Task
+
+
+class SplitPairs(Step[SplitSettings]):
+    """`gec.split`: a user's pairs in three parts, to train, to tune and to score on."""
+
+    settings_type = SplitSettings
+
+    def inputs(self) -> Sequence[str]:
+        """Returns the files of pairs."""
+        return self.settings.inputs()
+
+    def run(self, context: Context) -> Outcome:
+        """Writes the parts. Raises `InputError` if a file cannot be read, or has too few pairs."""
+        with self.on_disk() as settings:
+            _check_folder(settings.output, context.overwrite, SIZES)
+            write_parts(parts := split_pairs(settings), Path(settings.output))
+        return Outcome(str(parts))
 
 
 class PreparePairs(PrepareStep[PrepareSettings]):
@@ -90,7 +110,8 @@ class Tune(Step[TuneSettings]):
 
     def inputs(self) -> Sequence[str | Path]:
         """Returns the model's folder and the corpora to tune on."""
-        corpora = filter(None, [self.settings.dev, self.settings.clean])
+        grid = self.settings.if_spelling
+        corpora = filter(None, [self.settings.dev, self.settings.clean, grid.pairs if grid else None])
         return [locate(self.settings.model), *(path for c in corpora for path in (c.path, c.targets) if path)]
 
     def deciding_settings(self) -> str:
@@ -144,6 +165,30 @@ class Score(Step[ScoreSettings]):
         return Outcome(", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f")))
 
 
+class Compare(Step[CompareSettings]):
+    """`gec.compare`: the scores and the false alarms of two correctors on the same pairs."""
+
+    settings_type = CompareSettings
+
+    def inputs(self) -> Sequence[str | Path]:
+        """Returns the two models' folders and the corpora."""
+        settings = self.settings
+        corpora = filter(None, [settings.test, settings.tuned_on, settings.trained_on])
+        files = (path for corpus in corpora for path in (corpus.path, corpus.targets) if path)
+        return [locate(settings.baseline), locate(settings.model), *files]
+
+    def deciding_settings(self) -> str:
+        """Returns the settings, with the scorer's tables, since other tables give other scores."""
+        return super().deciding_settings() + find_tables(self.settings.test.tables).name
+
+    def run(self, context: Context) -> Outcome:
+        """Writes the scores and both models' corrections. Raises `ZhupiError` if an input cannot be read."""
+        with self.on_disk() as settings:
+            _check_folder(settings.output, context.overwrite, SCORES)
+            scores = compare_models(settings, context.progress)
+        return Outcome("F0.5 " + ", ".join(f"{100 * scores[k]['f05']:.2f} {k}" for k in ("before", "after")))
+
+
 class Submit(Step[SubmitSettings]):
     """`gec.submit`: the archive that a leaderboard takes."""
 
@@ -161,7 +206,15 @@ class Submit(Step[SubmitSettings]):
         return Outcome("written")
 
 
+def _check_folder(output: str, overwrite: bool, own_file: str) -> None:
+    """Even with `overwrite`, a step replaces only a folder that is empty or has the step's `own_file`."""
+    check_destination(output, overwrite, folder=True)
+    if (folder := Path(output)).exists() and any(folder.iterdir()) and not (folder / own_file).exists():
+        raise InputError(f"{output}: holds files that this step did not write; choose another output")
+
+
 STEPS: dict[str, type[Step[Any]]] = {
+    "gec.split": SplitPairs,
     "gec.prepare": PreparePairs,
     "gec.collect": Collect,
     "gec.picker": TrainPicker,
@@ -170,5 +223,6 @@ STEPS: dict[str, type[Step[Any]]] = {
     "gec.distil": Distil,
     "gec.tune": Tune,
     "gec.score": Score,
+    "gec.compare": Compare,
     "gec.submit": Submit,
 }

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from zhupi.errors import ModelError
 from zhupi.settings import Settings
-from zhupi.storage.versioned import read_json
+from zhupi.storage.versioned import read_json, write_json
 
 CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
 _CARRIED_BASE = "./base"
@@ -34,6 +34,18 @@ def carry_base(name: str, base: Path, folder: Path) -> str:
         return name
     shutil.copytree(base, folder / _CARRIED_BASE, copy_function=shutil.copyfile)
     return _CARRIED_BASE
+
+
+def make_self_contained(folder: Path) -> None:
+    """Copy into an adapter's `folder` any base that it names by a path, so that it opens anywhere."""
+    while is_adapter(folder):
+        config = read_config(folder)
+        base = Path(config["base_model_name_or_path"])
+        if base.is_absolute():
+            hidden = shutil.ignore_patterns(".*")
+            shutil.copytree(base, folder / _CARRIED_BASE, ignore=hidden, copy_function=shutil.copyfile)
+            write_json(folder / CONFIG, config | {"base_model_name_or_path": _CARRIED_BASE})
+        folder /= _CARRIED_BASE
 
 
 def read_config(folder: Path) -> dict:

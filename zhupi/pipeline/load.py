@@ -1,6 +1,7 @@
 """Reading a pipeline file: overrides, interpolation, and validation of every step before any runs."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -48,7 +49,13 @@ def load_pipeline(
     Raises:
         InputError: The file cannot be read, or a key or a value is wrong.
     """
-    text = "\n".join(read_clean_lines(path))
+    return parse_pipeline("\n".join(read_clean_lines(path)), str(path), overrides, tasks)
+
+
+def parse_pipeline(
+    text: str, path: str, overrides: Sequence[str] = (), tasks: Sequence[TaskSpec[Any]] = TASKS
+) -> dict[str, Step[Any]]:
+    """Return the steps in the `text` of a pipeline file, as `load_pipeline` does. `path` is for messages."""
     try:
         if not isinstance(yaml.safe_load(text), dict):
             raise InputError(f"{path}: a pipeline file is a mapping with `version` and `steps`")
@@ -64,8 +71,29 @@ def load_pipeline(
         raise InputError(f"{path}: not valid YAML ({first_line(error)})") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{path}: {error.full_key}: {first_line(error)}; mend it or pass --set") from None
-    steps, kinds = _File.parse(content, str(path)).steps, step_kinds(tasks)
+    steps, kinds = _File.parse(content, path).steps, step_kinds(tasks)
     return {name: _parse_step(values, f"{path}: step {name}", kinds) for name, values in steps.items()}
+
+
+def with_values(text: str, variables: Mapping[str, Any], overrides: Sequence[str] = ()) -> str:
+    """Return the `text` of a valid pipeline file with other `variables`, and then with the `overrides`.
+
+    The variables are taken literally, so a file's name may hold `${`. Raises `InputError` for a bad override.
+    """
+    content = yaml.safe_load(text)
+    content["vars"] |= _escaped(variables)
+    config = OmegaConf.create(content)
+    for override in overrides:
+        _override(config, override)
+    return OmegaConf.to_yaml(config)
+
+
+def _escaped(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _escaped(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_escaped, value))
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
 
 
 def _override(config: DictConfig, override: str) -> None:
@@ -85,7 +113,7 @@ def _override(config: DictConfig, override: str) -> None:
         node = node[name]
     try:
         config.merge_with_dotlist([override])
-    except (yaml.YAMLError, ValueError, TypeError, IndexError) as error:
+    except (yaml.YAMLError, OmegaConfBaseException, ValueError, TypeError, IndexError) as error:
         raise InputError(f"--set {override}: {first_line(error)}") from None
 
 

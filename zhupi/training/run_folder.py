@@ -62,7 +62,7 @@ class RunFolder:
         # Not in a copy, which a pull may remove.
         with claimed(self.path.parent if Location(self._name).is_uri else self.path, self._name):
             self.pull()
-            self._record(_identity(task))
+            self._record(task)
             self.push()
             yield
 
@@ -70,20 +70,25 @@ class RunFolder:
         remedy = "restore it, or choose another output to train again"
         return read_versioned(self.path / "run.json", FORMAT_VERSION, remedy=remedy).get("settings")
 
-    def _record(self, identity: dict[str, Any]) -> None:
+    def changed_setting(self, task: Task) -> str | None:
+        """The first setting that keeps `task` from resuming the run that is here, or None if it can."""
+        if not (self._checkpoint.exists() or self.best.exists()):
+            return None
+        earlier, identity = self._recorded_settings() or {}, _identity(task)
+        return next(
+            (key for key in earlier if earlier[key] != _cut_to(identity.get(key), earlier[key])), None
+        )
+
+    def _record(self, task: Task) -> None:
         path = self.path / "run.json"
         if not path.exists() and self.best.exists():
             raise InputError(f"{self.best}: exists and is not from a training run; choose another output")
-        if self._checkpoint.exists() or self.best.exists():
-            earlier = self._recorded_settings() or {}
-            if changed := [
-                key for key in earlier if earlier[key] != _cut_to(identity.get(key), earlier[key])
-            ]:
-                raise InputError(
-                    f"{self._name}: holds a run with another `{changed[0]}`; "
-                    "restore that setting to resume it, or choose another output"
-                )
-        write_json(path, {"format_version": FORMAT_VERSION, "settings": identity})
+        if changed := self.changed_setting(task):
+            raise InputError(
+                f"{self._name}: holds a run with another `{changed}`; "
+                "restore that setting to resume it, or choose another output"
+            )
+        write_json(path, {"format_version": FORMAT_VERSION, "settings": _identity(task)})
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
         """One file, replaced at once, so that a kill at any moment leaves a whole checkpoint."""

@@ -29,7 +29,7 @@ class OverlapIndex:
         parts = [
             text[s[0].start : s[-1].end] for text in whole for s in split_sentences(text, tokenize(text))
         ]
-        self._texts = dict.fromkeys(filter(None, map(_normalise, whole + parts)))
+        self._texts = dict.fromkeys(filter(None, map(normalise, whole + parts)))
         self._holding: dict[str, list[str]] = defaultdict(list)
         for text in self._texts:
             for gram in _grams(text):
@@ -39,7 +39,7 @@ class OverlapIndex:
         """Return `exact` or `near` if `text` matches an indexed text, and otherwise None."""
         if not self._texts:
             return None
-        text = _normalise(text)
+        text = normalise(text)
         if text in self._texts:
             return "exact"
         shared = Counter(other for gram in _grams(text) for other in self._holding.get(gram, ()))
@@ -56,7 +56,8 @@ class OverlapIndex:
         return shorter >= _MIN_CONTAINED and fuzz.partial_ratio(text, other) >= (self._cutoff + 100) / 2
 
 
-def _normalise(text: str) -> str:
+def normalise(text: str) -> str:
+    """Return `text` in simplified script and lower case, without its punctuation and spaces."""
     return "".join(filter(str.isalnum, to_simplified(text))).lower()
 
 

@@ -1,0 +1,1 @@
+"""From a user's own pairs to their own corrector, in one command."""
