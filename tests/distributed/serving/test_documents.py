@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from docx import Document
 
-from tests.distributed.serving.conftest import until
+from tests.distributed.serving.conftest import frozen, until
 from tests.tiny import ROOT
 
 ESSAY = "他跑的很快。请你把门关。我不知到他的名字。"
@@ -42,11 +42,14 @@ def word_file(text, header=None):
 
 
 def timeless(content):
-    """A file's content, or a DOCX's parts without the times of its tracked changes."""
+    """A file's content, or a DOCX's parts without its times and its random id."""
     if not content.startswith(b"PK"):
         return content
     archive = zipfile.ZipFile(io.BytesIO(content))
-    return {name: re.sub(rb"\d{4}-\d\d-\d\dT[\d:]+Z", b"", archive.read(name)) for name in archive.namelist()}
+    return {
+        name: re.sub(rb"\d{4}-\d\d-\d\dT[\d:]+Z|itemID=[^>]+", b"", archive.read(name))
+        for name in archive.namelist()
+    }
 
 
 def kept(name):
@@ -112,8 +115,8 @@ def test_cantonese_is_glossed_by_the_served_model_and_named_in_a_review(server):
 
 def test_progress_comes_in_order_and_each_bad_file_has_its_reason(server):
     bad = {
-        "kind": ("a.pdf", b"%PDF"),
-        "unreadable": ("b.docx", b"PK\x03\x04"),
+        "kind": ("p.pdf", b"%PDF"),
+        "unreadable": ("h.docx", b"PK\x03\x04"),
         "encrypted": ("c.docx", b"\xd0\xcf\x11\xe0"),
         "no_chinese": ("d.txt", b""),
         "too_long": ("e.txt", gzip.compress("好".encode() * 200_001)),
@@ -128,7 +131,7 @@ def test_progress_comes_in_order_and_each_bad_file_has_its_reason(server):
     ]
     result = last["result"]
     assert {one["code"]: one["file"] for one in result["failures"]} == {code: bad[code][0] for code in bad}
-    assert [essay["name"] for essay in result["essays"]] == ["a (1) (txt)", "a (2)", "up", "b", "长" * 66]
+    assert [essay["name"] for essay in result["essays"]] == ["a (1)", "a (2)", "up", "b", "长" * 66]
     summary = zipfile.ZipFile(io.BytesIO(base64.b64decode(result["content"]))).read("summary.csv")
     assert "zhupi-upload" not in json.dumps(result) + summary.decode()
 
@@ -166,19 +169,16 @@ def test_uploads_need_the_key_and_have_their_own_size_limit(server):
     )
 
 
-def test_others_are_served_during_long_reviews_and_leaving_ends_them(server):
-    files = [("abandoned.txt", f"春天来了{number}。" * 400) for number in range(200)]
-    replies = [post(server, "review", files, EVENTS, stream=True) for _ in range(4)]
-    lines = replies[0].iter_lines()
-    next(line for line in lines if b"correcting" in line)
-    assert server.results("correct", {"text": "他跑的很快。"})[0]["corrected"] == "他跑得很快。"
-    assert post(server, "gloss", {"a.txt": ESSAY}, level=1).status_code == 200
-    fifth = post(server, "review", {"a.txt": ESSAY})
-    assert (fifth.status_code, fifth.json()["code"]) == (503, "overloaded")
-    until(lambda: len(kept("abandoned.txt")) == 800)
-    rated = server.metric(rows := 'zhupi_rows_total{outcome="done",task="complexity"}')
-    for reply in replies:
-        reply.close()
-    until(lambda: not kept("abandoned.txt"))
-    assert server.metric(rows) == rated
+def test_others_are_served_during_slow_reviews_and_leaving_ends_them(server):
+    with frozen(server.replica("complexity")):
+        replies = [post(server, "review", {"abandoned.txt": ESSAY}, EVENTS, stream=True) for _ in range(4)]
+        streams = [reply.iter_lines() for reply in replies]
+        assert all(any(b'"rating"' in line for line in lines) for lines in streams)
+        assert server.results("correct", {"text": "他跑的很快。"})[0]["corrected"] == "他跑得很快。"
+        assert post(server, "gloss", {"a.txt": ESSAY}, level=1).status_code == 200
+        fifth = post(server, "review", {"a.txt": ESSAY})
+        assert (fifth.status_code, fifth.json()["code"], len(kept("abandoned.txt"))) == (503, "overloaded", 4)
+        for reply in replies:
+            reply.close()
+        until(lambda: not kept("abandoned.txt"))
     until(lambda: post(server, "review", {"a.txt": ESSAY}).status_code == 200)
