@@ -30,9 +30,9 @@ jobs:
         with:
           path: ~/.cache/huggingface/hub
           key: models-${{ hashFiles('zhupi/models/hub.py') }}
-      - name: Install LibreOffice, in which the tests open reviewed essays
+      - name: Install LibreOffice, which some tests use
         run: |
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends libreoffice-writer
+          sudo apt-get install --yes --no-install-recommends libreoffice-writer libreoffice-calc python3-uno
       - run: make lint
       - run: make test
