@@ -47,8 +47,6 @@ _PAGES = {
     "gec.tune": "training.md#tuning",
     "gec.score": "scoring.md",
     "gec.submit": "reproducing.md#leaderboards",
-    "gec.split": "finetuning.md#the-keys-of-its-steps",
-    "gec.compare": "finetuning.md#the-keys-of-its-steps",
     "gec": "training.md",
     "complexity.score": "complexity.md#scoring",
     "complexity": "complexity-training.md",
