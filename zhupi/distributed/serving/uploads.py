@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import logging
 import threading
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -71,7 +72,9 @@ _ROUTES = (
 
 def add_uploads(app: FastAPI, settings: ServerSettings, service: Service, admission: Admission) -> None:
     """Add both routes to `app`. One that needs a task that is not served answers 404."""
-    app.add_exception_handler(Refused, lambda request, error: error.response)  # type: ignore[attr-defined]
+    app.add_exception_handler(Refused, lambda request, error: error.response)
+    # The parser would log each malformed form, with bytes of it. Its client is told instead.
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     for route in _ROUTES if {CORRECT, COMPLEXITY} <= set(settings.specs) else ():
         admission.guard(f"/v1/{route.name}", settings.max_upload_bytes, "max_upload_bytes")
         _add_route(app, route, settings, service)
