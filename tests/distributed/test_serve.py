@@ -108,3 +108,27 @@ def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared
         "KeyError",
     ]
     assert SECRET not in repr(outputs)
+
+
+@pytest.mark.parametrize(("sent", "status"), [("芝麻开门", 200), ("芝麻关门", 401)])
+def test_a_key_may_be_chinese(monkeypatch, sent, status):
+    import asyncio
+
+    from zhupi.distributed.serving.metrics import Metrics
+    from zhupi.distributed.serving.middleware import Admission, configured_key
+
+    async def app(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200, "headers": []})
+
+    async def record(message):
+        statuses.append(message.get("status"))
+
+    monkeypatch.setenv("ZHUPI_API_KEY", "芝麻开门")
+    admission, statuses = (
+        Admission(ServerSettings.for_tasks()(), configured_key(), Metrics(), "127.0.0.1"),
+        [],
+    )
+    headers = [(b"authorization", f"Bearer {sent}".encode())]
+    scope = {"type": "http", "method": "GET", "path": "/metrics", "headers": headers}
+    asyncio.run(admission.around(app)(scope, None, record))
+    assert statuses[0] == status

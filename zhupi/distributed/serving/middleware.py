@@ -100,7 +100,7 @@ class Admission:
     async def _serve(self, app: ASGIApp, route: str, request: Request, send: Send) -> Response | None:
         """Let `app` answer the request, or else return the response that refuses it."""
         limit = self._limits.get(route)
-        has_key = self._accepts(request.headers.get("x-api-key", ""), _bearer(request))
+        has_key = self._accepts(*_keys_in_headers(request))
         # LanguageTool's clients send their key in the form.
         if not has_key and (limit or route == "/metrics") and route != CHECK:
             return _ask_for_key("as `Authorization: Bearer KEY`")
@@ -173,9 +173,11 @@ def _keys_in_form(body: bytes) -> list[str]:
     return [*map(unquote_plus, written), *written]
 
 
-def _bearer(request: Request) -> str:
-    scheme, _, key = request.headers.get("authorization", "").partition(" ")
-    return key.strip() if scheme.lower() == "bearer" else ""
+def _keys_in_headers(request: Request) -> list[str]:
+    """Starlette reads headers as Latin-1, as some clients write them. The page and curl write UTF-8."""
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    keys = [request.headers.get("x-api-key", ""), bearer.strip(" ") if scheme.lower() == "bearer" else ""]
+    return [*keys, *(key.encode("latin-1").decode(errors="replace") for key in keys)]
 
 
 def _digest(key: str) -> bytes:
