@@ -79,7 +79,7 @@ class PairFile(Settings):
         from zhupi.formats.header import HEADER_SEARCH_ROWS
         from zhupi.formats.read import Reader, read_cells
 
-        names = self.column[:1] if self.column else SOURCE_NAMES
+        names: tuple[str, ...] = self.column[:1] if self.column else SOURCE_NAMES
         if format in ("xlsx", "csv", "tsv"):
             cells = read_cells(self.path, format, self.encoding)
             top = list(islice(cells, HEADER_SEARCH_ROWS))

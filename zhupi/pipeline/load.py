@@ -82,7 +82,7 @@ def with_values(text: str, variables: Mapping[str, Any], overrides: Sequence[str
     """
     content = yaml.safe_load(text)
     content["vars"] |= _escaped(variables)
-    config = OmegaConf.create(content)
+    config = DictConfig(content)
     for override in overrides:
         _override(config, override)
     return OmegaConf.to_yaml(config)
