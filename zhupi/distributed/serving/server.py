@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 _NAME = "zhupi"
 _FLUSH_SECONDS = 1
 """The time that Ray's proxy is given to pass on the last answers."""
+_PATIENCE = {"RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S": "30"}
+"""By default Serve kills a proxy that is not up after three waits of 5 seconds, too soon on a busy node."""
 
 
 @contextmanager
@@ -88,7 +90,7 @@ def _on_cluster(
                     "HeadOnly",
                     {"host": host, "port": port},
                     logging_config=LOGGING,
-                    controller_options={"runtime_env": {"env_vars": PROXY_ON_H11}},
+                    controller_options={"runtime_env": {"env_vars": PROXY_ON_H11 | _PATIENCE}},
                 )
                 ingress = serve.run(graph, name=_NAME)
         except (RuntimeError, ray.exceptions.RayError) as error:
