@@ -197,6 +197,9 @@ def _save_instructed(folder):
         "{% if add_generation_prompt %}assistant:{% endif %}"
     )
     tokenizer.save_pretrained(folder / "chat")
+    t5 = hf.T5ForConditionalGeneration.from_pretrained(folder / "t5")
+    t5.to(torch.bfloat16).save_pretrained(folder / "t5-bf16")
+    _tokenizer(ends_text=True).save_pretrained(folder / "t5-bf16")
     tokenizer = _tokenizer(ends_text=True, begins_text=True)
     halves = {
         f"{half}_{name}": size

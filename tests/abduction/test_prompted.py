@@ -26,7 +26,7 @@ ASKED = [Story(*story[:2]) for story in STORIES[:3]]
 
 
 @pytest.mark.parametrize(
-    ("base", "shares_prefix"), [("chat", True), ("windowed", False), ("t5", False), ("bart", False)]
+    ("base", "shares_prefix"), [("chat", True), ("windowed", False), ("t5-bf16", False), ("bart", False)]
 )
 def test_each_branch_is_what_transformers_writes_greedily_after_its_first_token(cogen, base, shares_prefix):
     folder = str(cogen.folder / base)
@@ -77,6 +77,12 @@ def test_a_setting_of_the_facts_switches_them_on(cogen):
     settings = ExplainerSettings(model=cogen.prompted, rank=False, **cogen.options)
     assert settings.chain().stages[0].name == "facts"
     assert settings.updated("", facts=False).chain().stages[0].name == "generate"
+    assert (
+        ExplainerSettings(model=cogen.prompted, rank=False, selection=False).chain().stages[0].name
+        == "generate"
+    )
+    ranked = ExplainerSettings(model=cogen.generator, chooser=cogen.chooser, **cogen.options)
+    assert ranked.chain().stages[-2].name == "rank"
     model, tokenizer = load(cogen.prompted, GeneratorDescription)
     story = Story("Tom slipped.", "Tom laughed.", facts=[Fact("obs1", "xReact", "tired")])
     assert "feels tired" in tokenizer.decode(Prompter(tokenizer, model.config, "examples").prompt(story))

@@ -62,3 +62,12 @@ def test_the_terminal_shows_each_probability(capsys):
     views.show_choice(record | {"choice": 3, "probabilities": [0.2, 0.1, 0.7], "error": None}, "abxyzw")
     shown = capsys.readouterr().out
     assert "→ hyp3  The puppy slept.  (70%)" in shown and "(10%)" in shown and "hyp4" not in shown
+
+
+def test_a_choice_among_three_can_be_scored(zhupi, refused):
+    row = dict(zip(["obs1", "obs2", "hyp1", "hyp2", "hyp3"], [*OBSERVED, *HYPOTHESES], strict=True))
+    Path("ref.jsonl").write_text("".join(json.dumps(row | {"label": label}) + "\n" for label in (3, 1)))
+    Path("hyp.txt").write_text("3\n3\n")
+    assert "(1 of 2)" in zhupi("score", "choose", "--ref", "ref.jsonl", "--hyp", "hyp.txt").out
+    Path("ref.jsonl").write_text(json.dumps(row | {"label": 4}))
+    assert "has no hyp4" in refused("score", "choose", "--ref", "ref.jsonl", "--hyp", "hyp.txt")

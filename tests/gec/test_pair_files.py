@@ -88,6 +88,8 @@ def test_unknown_column_names_are_not_guessed(tmp_path, header):
         read(tmp_path, "pairs.tsv", table)
     assert read(tmp_path, "pairs.tsv", table, column=header[::-1]) == PAIRS
     assert read(tmp_path, "pairs.tsv", table, column=("2", "1")) == PAIRS
+    with pytest.raises(InputError, match="does not go with --input-format"):
+        read(tmp_path, "pairs.tsv", table, column=("2", "1"), format="pairs")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from zhupi.abduction.sentences import bare
+from zhupi.abduction.sentences import MAX_HYPOTHESES, bare
 from zhupi.abduction.story_files import read_rows
 from zhupi.errors import InputError
 from zhupi.formats.read import Reader
@@ -71,9 +71,11 @@ def read_labels(location: str, encoding: str | None = None) -> list[int]:
 
 
 def as_label(value: Any, where: str) -> int:
-    """Return `value` as the label 1 or 2, or raise an `InputError` that begins with `where`."""
-    if str(value).strip() not in ("1", "2", "1.0", "2.0"):
-        raise InputError(f"{where}: {str(value)[:40]!r} is not a label; a label is 1 or 2")
+    """Return `value` as a hypothesis's number, or raise an `InputError` that begins with `where`."""
+    if not re.fullmatch(r"[1-9]\d?(\.0)?", str(value).strip()) or float(value) > MAX_HYPOTHESES:
+        raise InputError(
+            f"{where}: {str(value)[:40]!r} is not a label; a label is 1 or 2, or a later hypothesis's number"
+        )
     return int(float(value))
 
 
@@ -90,7 +92,9 @@ def _labelled(row: Row) -> LabelledStory:
     obs1, obs2 = (text(field(name), name) for name in ("obs1", "obs2"))
     hypotheses = [text(field(name) or "", name) for name in ("hyp1", "hyp2")]
     label = None if field("label") is None else as_label(field("label"), row.place)
-    references = _as_list(field("references", "reference")) or ([hypotheses[label - 1]] if label else [])
+    if label and label > 2 and field(f"hyp{label}") is None:
+        raise InputError(f"{row.place}: its label is {label}, but it has no hyp{label}")
+    references = _as_list(field("references", "reference")) or ([field(f"hyp{label}") or ""] if label else [])
     texts = tuple(filter(str.strip, (text(value, "a reference") for value in references)))
     return LabelledStory(
         str(field("story_id", "id") or ""), obs1, obs2, hypotheses[0], hypotheses[1], label, texts

@@ -59,16 +59,16 @@ class ExplainerSettings(StoryModelSettings):
                 self.precision,
             )
         )
-        if not (is_cogen or self.paper) if self.rank is None else self.rank:
+        ranks_by_default = self.chooser != STARTER or not (is_cogen or self.paper)
+        if ranks_by_default if self.rank is None else self.rank:
             ChooserDescription.read(locate(self.chooser, "choose"))
             stages.append(RankStage(portable_name(self.chooser), self.device))
         return Chain((*stages, self._filter_stage(is_cogen)), FIELDS[:2], self.accept, _rejected)
 
     def _has_facts_by_default(self, described: Any) -> bool:
         """A generator that zhupi did not train gets facts if one of their settings is given."""
-        changed = self.model_dump(exclude_defaults=True).keys() & FactSettings.model_fields.keys() - {
-            "device"
-        }
+        names = FactSettings.model_fields.keys() - {"device", "selection"}
+        changed = self.model_dump(include=names, exclude_defaults=True)
         return bool(changed if described.prompt == "examples" else described.relations)
 
     def _filter_stage(self, is_cogen: bool) -> FilterStage:

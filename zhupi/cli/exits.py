@@ -19,12 +19,19 @@ if TYPE_CHECKING:
 
 @contextmanager
 def sigterm_as_ctrl_c() -> Iterator[None]:
-    """Treat SIGTERM as Ctrl-C in the block, so that Ray is stopped and partial files are removed."""
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Treat SIGTERM as Ctrl-C in the block, so that Ray is stopped and partial files are removed.
+
+    Closing the terminal counts too, unless `nohup` has told the process to ignore it.
+    """
+    numbers = [signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        numbers.append(signal.SIGHUP)
+    earlier = {number: signal.signal(number, signal.default_int_handler) for number in numbers}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def exit_code_of(program: str, work: Callable[[], int | None]) -> int:

@@ -53,6 +53,8 @@ class PairFile(Settings):
 
     def read(self) -> list[Example]:
         """Returns the file's rows. Raises `InputError` if it cannot be read, or its layout is unclear."""
+        if self.column and (self.targets or self.format != "auto"):
+            raise InputError(f"{self.path}: --column does not go with --input-format or --targets; give one")
         if self.targets:
             return list(read_corpus(self.path, "sighan", self.targets, self.encoding))
         if self.format != "auto":

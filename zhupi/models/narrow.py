@@ -28,6 +28,7 @@ _BLOCK_ROWS, _BLOCK_OUTPUTS, _BLOCK_COLUMNS = 3, 4, 32
 
 class _NarrowLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
+        input = input.float()
         if input.device.type != "cpu":
             return nn.functional.linear(input, self.weight.float(), self.bias)
         rows = input.reshape(-1, self.in_features).contiguous()
@@ -54,8 +55,11 @@ def _tiled_product(rows: Tensor, weight: Tensor) -> Tensor:
 
 def compute_in_fp32(model: nn.Module) -> None:
     """Make `model` compute in fp32. Its linear layers keep 16-bit weights, and all else is converted."""
-    for module in model.modules():
+    # T5, for one, rounds the input of such a layer to the type of its weights.
+    kept_wide = getattr(model, "_keep_in_fp32_modules", None) or ()
+    for path, module in model.named_modules():
         is_narrow = type(module) is nn.Linear and module.weight.element_size() == 2
+        is_narrow = is_narrow and not any(part in kept_wide for part in path.split("."))
         if is_narrow:
             module.__class__ = _NarrowLinear
         for name, parameter in list(module.named_parameters(recurse=False)):

@@ -85,4 +85,6 @@ def _examples(
 
 
 def _as_choice(story: LabelledStory) -> list[tuple[str, str, int]]:
+    if story.label and story.label > 2:
+        return [(story.references[0], other, 1) for other in (story.hyp1, story.hyp2) if other]
     return [(story.hyp1, story.hyp2, story.label)] if story.label and story.hyp1 and story.hyp2 else []

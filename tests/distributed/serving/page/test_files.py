@@ -86,9 +86,12 @@ def test_one_essay_opens_at_its_page_after_a_stop_and_can_be_reviewed_with_other
     page.get_by_label("Names never to mark").fill("知到")
     press(page, "Review again with these options")
     expect(status).to_contain_text("with 1 suggestion.")
+    asked = []
+    page.once("dialog", lambda dialog: asked.append(dialog.message) or dialog.accept())
     page.locator("#essays-files").set_input_files([picked(f"{n}.txt", "好。") for n in range(201)])
     expect(status).to_contain_text("The limit is 200 files at a time.")
     expect(page.locator("#essays iframe")).to_be_visible()
+    assert asked == ["The last review has not been downloaded. Replace it?"]
 
 
 def test_the_reading_tab_takes_a_level_and_gives_the_handout(page):

@@ -83,8 +83,11 @@ def test_an_explanation_shows_its_candidates_and_any_facts(page, server, cogen):
     assert page.locator("dd").all_text_contents() == [fact["text"] for fact in expected["facts"]]
     assert page.locator("del.candidate").count() == sum(not c["kept"] for c in expected["candidates"])
     press(page, "Example 1")
+    page.locator("#obs2").fill("He went home.")
     press(page, "Example 2")
     page.reload()
+    press(page, "Back to my story")
+    expect(page.locator("#obs2")).to_have_value("He went home.")
     press(page, "Back to my story")
     expect(page.locator("#obs2")).to_have_value(story["obs2"])
 

@@ -297,3 +297,15 @@ def test_marks_and_text_show_in_high_contrast_and_in_print(page):
     page.add_style_tag(content="* { background: none !important; } del { color: #0000 !important; }")
     assert all(inked(page, deletion) > 0 for deletion in page.locator("#printout del").all())
     assert page.locator("#printout del").count() == 2
+
+
+def test_accepting_the_deletion_of_a_doubled_character_changes_that_copy(page):
+    script = """async () => {
+        const { Draft } = await import("./page/draft.js");
+        const changes = [];
+        const draft = new Draft((change) => changes.push(change));
+        draft.replace("我的的书");
+        draft.accept([{ start: 2, end: 3, original: "的", replacement: "" }]);
+        return [draft.text, changes.at(-1)];
+    }"""
+    assert page.evaluate(script) == ["我的书", {"start": 2, "end": 3, "shift": -1}]

@@ -85,6 +85,11 @@ export async function upload(route, files, fields, job) {
   for (const [name, value] of Object.entries(fields)) form.append(name, value);
   const reply = await post(`v1/${route}`, { Accept: "application/x-ndjson" }, form, job);
   for await (const { progress, error, result } of lines(reply)) {
+    // Only the text shows whether a passage needs a model, so this may come after the reply has begun.
+    if (error?.code === "task_loading") {
+      await job.waitFor(["waitingForModel"], pause(2));
+      return upload(route, files, fields, job);
+    }
     if (error) throw problemFor(error);
     if (progress) job.report([`step_${progress.step}`, progress.done, progress.total], progress.share);
     if (!result) continue;

@@ -56,11 +56,14 @@ export class Draft {
   accept(marks) {
     this.#remember();
     let state = this.#state;
+    // Where a character is doubled, the two texts alone do not show which copy changed.
+    let caret = 0;
     for (const { start, end, replacement } of marks.map(narrowed).reverse()) {
+      caret = (caret || end) + replacement.length - (end - start);
       const change = { start, end, shift: replacement.length - (end - start) };
       state = { ...state, text: state.text.slice(0, start) + replacement + state.text.slice(end), dismissed: carry(state.dismissed, change) };
     }
-    this.#commit(state);
+    this.#commit(state, caret);
   }
 
   dismiss(mark) {

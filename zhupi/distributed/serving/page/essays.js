@@ -5,6 +5,7 @@ import { label, language, onLanguage } from "./language.js";
 import { offerPicking } from "./picker.js";
 import { preview } from "./preview.js";
 import { Status } from "./status.js";
+import { isCleared } from "./store.js";
 import { membersOf } from "./zip.js";
 
 const SUMMARY = "summary.html";
@@ -16,6 +17,7 @@ let review = null;
 export function startEssays() {
   offerPicking("essays", (picked) => {
     if (!picked.length) return status.warn("noFiles");
+    if (hasUnsavedWork() && !confirm(label("replaceReview"))) return;
     files = picked;
     run();
   });
@@ -23,7 +25,11 @@ export function startEssays() {
   byId("essays-options").oninput = () => (byId("essays-again").hidden = !files.length);
   onLanguage(drawButtons);
   // Students' essays are not kept in the browser, so a reload would lose the review.
-  addEventListener("beforeunload", (event) => (status.isRunning || review?.isSaved === false) && event.preventDefault());
+  addEventListener("beforeunload", (event) => hasUnsavedWork() && !isCleared && event.preventDefault());
+}
+
+function hasUnsavedWork() {
+  return status.isRunning || review?.isSaved === false;
 }
 
 function run() {
@@ -37,7 +43,7 @@ function run() {
     const { blob, name, essays, suggestions, failures } = await upload("review", files, fields, job);
     const members = await membersOf(blob);
     job.signal.throwIfAborted();
-    review = { blob, name, members, isSaved: !essays.length };
+    review = { blob, name, members, isSaved: !essays.length, isSingle: essays.length === 1 };
     await show(essays.length === 1 && !failures.length && !essays[0].caveats.length ? `essays/${essays[0].name}.html` : SUMMARY);
     return [failures.length ? "reviewedSome" : "reviewed", essays.length, suggestions, failures.length];
   });
@@ -60,7 +66,7 @@ async function follow(path) {
 }
 
 async function save(path) {
-  review.isSaved = true;
+  review.isSaved ||= review.isSingle;
   download(path.split("/").at(-1), await review.members.get(path)());
 }
 

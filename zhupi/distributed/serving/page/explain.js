@@ -9,7 +9,7 @@ import { load, save } from "./store.js";
 const SIDES = ["obs1", "obs2"];
 const status = new Status(byId("explain-status"));
 let result = null;
-let aside = load("story", null);
+let aside = load("stories", []);
 
 export function startExplain() {
   byId("explain-form").onsubmit = (event) => {
@@ -18,25 +18,31 @@ export function startExplain() {
   };
   // An example sets the user's own story aside, and a button brings it back.
   offerExamples("explain", (example) => {
-    const own = story();
-    const isExample = EXAMPLES.explain.some((one) => SIDES.every((side) => one[side] === own[side]));
-    if (!isExample && (own.obs1 || own.obs2)) setAside(own);
+    setAside([...aside, ...ownStories()]);
     write(example);
     explain();
   });
   byId("own-story").onclick = () => {
-    write(aside);
-    setAside(null);
+    const last = aside.at(-1);
+    setAside([...ownStories(), ...aside.slice(0, -1)]);
+    write(last);
     byId("obs1").focus();
   };
-  byId("own-story").hidden = !aside;
+  byId("own-story").hidden = !aside.length;
   onLanguage(draw);
 }
 
-function setAside(own) {
-  aside = own;
-  save("story", own);
-  byId("own-story").hidden = !own;
+// The story in the fields, unless it is empty or an untouched example.
+function ownStories() {
+  const own = story();
+  const isExample = EXAMPLES.explain.some((one) => SIDES.every((side) => one[side] === own[side]));
+  return !isExample && (own.obs1 || own.obs2) ? [own] : [];
+}
+
+function setAside(stories) {
+  aside = stories;
+  save("stories", stories);
+  byId("own-story").hidden = !stories.length;
 }
 
 function story() {

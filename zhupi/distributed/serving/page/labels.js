@@ -170,6 +170,7 @@ export const LABELS = {
   obs1Prompt: ["At first", "起初"],
   obs2Prompt: ["Later", "后来"],
   explainGo: ["Explain", "推测"],
+  replaceReview: ["The last review has not been downloaded. Replace it?", "上一次的批改还没有下载。要替换它吗？"],
   ownStory: ["Back to my story", "回到我的故事"],
   thinking: ["Thinking. This can take half a minute…", "正在推测，可能需要半分钟…"],
   explained: ["Perhaps this happened in between.", "其间或许发生了这件事。"],

@@ -1,6 +1,6 @@
 // What the page keeps in the browser. The format's version is part of each name.
 const PREFIX = "zhupi.1.";
-let isCleared = false;
+export let isCleared = false;
 
 export function load(name, fallback) {
   try {
