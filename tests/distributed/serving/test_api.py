@@ -136,7 +136,7 @@ def test_the_key_guards_the_work_and_not_the_page(server):
         assert server.post("/v2/check", data=form | {"apiKey": "x"}, headers=headers).status_code == 401
         assert server.get("/metrics", headers=headers).status_code == 401
     assert server.post("/v2/check", data=form | {"apiKey": KEY}, headers={}).status_code == 200
-    for route in ("/", "/healthz", "/readyz", "/openapi.json", "/v2/languages"):
+    for route in ("/", "/healthz", "/-/healthz", "/readyz", "/openapi.json", "/v2/languages"):
         assert server.get(route, headers={}).status_code == 200
 
 

@@ -163,6 +163,11 @@ def _add_status(app: FastAPI, service: Service, admission: Admission, metrics: M
     async def healthz() -> dict[str, bool]:
         return {"alive": True}
 
+    @app.get("/-/healthz", include_in_schema=False)
+    async def as_rays_proxy() -> Response:
+        """Load balancers that were set up for Serve's own proxy ask for this."""
+        return Response("success", media_type="text/plain")
+
     @app.get("/readyz", summary="Whether every model is loaded", responses={503: {"model": Readiness}})
     async def readyz(response: Response) -> Readiness:
         tasks = await service.readiness()
