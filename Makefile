@@ -19,7 +19,7 @@ demo: $(HAS_ZHUPI)
 	@$(BIN)/zhupi correct examples/essays --marked --engine ray
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
 
 # Every path that can use a GPU, on tiny models. It fails without a GPU, unless DEVICE=cpu.
 test-gpu: $(INSTALLED)

@@ -45,7 +45,7 @@ def stop_at_step_6(entry):
     ("stage", "system", "lora", "passes", "mishap"),
     [
         (1, "focal-decoupled", None, 1, "begun in one process"),
-        (2, "tied", {"rank": 2}, 2, "worker killed"),
+        pytest.param(2, "tied", {"rank": 2}, 2, "worker killed", marks=pytest.mark.slow),
         (3, "tied", None, 2, "worker killed"),
     ],
 )
@@ -85,7 +85,12 @@ def test_deepspeed_workers_match_one_unbroken_process(
 
 
 @pytest.mark.parametrize(
-    ("task", "base", "stage"), [("explain", "gpt2", 3), ("comet", "t5", 2), ("choose", "nli", 1)]
+    ("task", "base", "stage"),
+    [
+        ("explain", "gpt2", 3),
+        pytest.param("comet", "t5", 2, marks=pytest.mark.slow),
+        pytest.param("choose", "nli", 1, marks=pytest.mark.slow),
+    ],
 )
 def test_a_cogen_model_trains_on_deepspeed_as_in_one_process(
     shared_ray, device, on_ray, cogen, task, base, stage

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.distributed.serving.test_page import browser  # noqa: F401
+from tests.distributed.serving.page.conftest import browser  # noqa: F401
 from tests.marked import parse
 from zhupi.complexity.records import RatedWord
 from zhupi.gec.feedback.notes import notes
