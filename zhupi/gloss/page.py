@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from zhupi.formats.templates import html_templates
 from zhupi.gloss import wording
 from zhupi.gloss.handout import Handout, Piece
 
@@ -14,13 +13,7 @@ _CLOSING = re.compile("[，。、；：！？”’）》〉】」』…,.;:!?)]
 
 def to_html(handouts: Sequence[Handout]) -> bytes:
     """Return the page in UTF-8. In print, each of the `handouts` begins a new sheet."""
-    templates = Environment(
-        loader=PackageLoader("zhupi.gloss"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = html_templates("zhupi.gloss")
     return (
         templates.get_template("handout.html")
         .render(handouts=handouts, wording=wording, groups=_groups)

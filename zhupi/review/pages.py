@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from zhupi.dictionary import cedict
+from zhupi.formats.templates import html_templates
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.feedback.explanations import Language, explanation
 from zhupi.gec.feedback.notes import Note
@@ -41,13 +40,7 @@ class Pages:
 
     def __init__(self, language: Language, is_measured: bool = False) -> None:
         self._language = language
-        self._templates = Environment(
-            loader=PackageLoader("zhupi.review"),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
+        self._templates = html_templates("zhupi.review")
         self._templates.globals.update(language=language, is_measured=is_measured, credit=cedict.CREDIT)
 
     def write_essay(self, path: Path, feedback: Feedback) -> None:

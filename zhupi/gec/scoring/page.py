@@ -8,8 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, get_args
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from zhupi.formats.templates import html_templates
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.feedback.explanations import explanation
 from zhupi.gec.records import Category
@@ -59,13 +58,7 @@ def render_page(scored: Scored, summary: Mapping[str, Any], mode: Mode, files: F
         "category": {category: explanation(category, "en").name for category in get_args(Category)},
         "type": {kind: name.replace("_", " ").capitalize() for kind, name in EDIT_TYPES.items()},
     }
-    environment = Environment(
-        loader=PackageLoader("zhupi.gec.scoring"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = html_templates("zhupi.gec.scoring")
     environment.globals.update(
         names=names, numbers=numbers, counts_in=counts_in, marked=partial(_marked, mode)
     )
