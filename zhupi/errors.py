@@ -32,6 +32,10 @@ class MissingFolder(InputError):
     """A model's or a run's folder is not on this machine."""
 
 
+class EncodingError(InputError):
+    """A file's encoding is unclear, or its bytes do not fit it. Naming the right encoding may help."""
+
+
 class RowError(InputError):
     """One row cannot be processed, though the other rows can."""
 
