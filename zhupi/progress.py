@@ -1,6 +1,16 @@
-"""How long-running work reports its progress. Only the CLI draws it."""
+"""How long-running work reports its progress, which only the CLI draws, and how a server stops it."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Protocol
+
+_client_left: ContextVar[threading.Event | None] = ContextVar("client_left", default=None)
+
+
+class Abandoned(BaseException):
+    """Nobody waits for this work any more. Like `KeyboardInterrupt`, it passes `except Exception`."""
 
 
 class Progress(Protocol):
@@ -14,6 +24,23 @@ class Progress(Protocol):
 
 def silent(label: str, done: int, total: int | None, note: str = "") -> None:
     """Ignore a report of progress. This is the default `Progress`."""
+
+
+@contextmanager
+def abandoned_when(client_left: threading.Event) -> Iterator[None]:
+    """Within the block, and on this thread, `stop_if_abandoned` raises once the event is set."""
+    token = _client_left.set(client_left)
+    try:
+        yield
+    finally:
+        _client_left.reset(token)
+
+
+def stop_if_abandoned() -> None:
+    """Raise `Abandoned` if the client of this thread's work has left. Call it in any loop that runs long."""
+    client_left = _client_left.get()
+    if client_left and client_left.is_set():
+        raise Abandoned
 
 
 def counted(number: int, noun: str) -> str:

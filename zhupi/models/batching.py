@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from zhupi.errors import ZhupiError
 from zhupi.formats.rows import batched
+from zhupi.progress import stop_if_abandoned
 
 Tokens = TypeVar("Tokens", bound=Sized)
 Result = TypeVar("Result")
@@ -33,6 +34,7 @@ class TokenBatches:
         """
         start = 0
         while start < len(rows):
+            stop_if_abandoned()
             batch = rows[start : self._end(rows, start)]
             try:
                 results = list(work(batch))
@@ -72,6 +74,7 @@ def by_length(
     size = cpu_batch if device.type == "cpu" else 8 * cpu_batch
     results: dict[Text, Result] = {}
     for batch in batched(distinct, size):
+        stop_if_abandoned()
         results.update(zip(batch, work(batch), strict=True))
     return [results[item] for item in items]
 

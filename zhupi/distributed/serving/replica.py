@@ -16,6 +16,7 @@ from ray import serve
 from zhupi.distributed.failures import describe_without_text
 from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.ray_internals import keep_replica_on_loopback
+from zhupi.progress import abandoned_when
 
 _MAX_THREADS = 16
 
@@ -77,8 +78,20 @@ class StageReplica:
         return await asyncio.wrap_future(self._batches.submit(self._run, portions))
 
     async def alone(self, portion: Portion) -> Outputs:
-        """Run a `portion` with a very long text on a thread of its own, so that no batch waits for it."""
-        return (await asyncio.wrap_future(self._long_texts.submit(self._run, [portion])))[0]
+        """Run a `portion` with a very long text on a thread of its own, so that no batch waits for it.
+
+        If the call is withdrawn, the model stops at its next batch of sentences.
+        """
+        client_left = threading.Event()
+
+        def work() -> Outputs:
+            with abandoned_when(client_left):
+                return self._run([portion])[0]
+
+        try:
+            return await asyncio.wrap_future(self._long_texts.submit(work))
+        finally:
+            client_left.set()
 
     def _run(self, portions: list[Portion]) -> list[Outputs]:
         with self._loading:

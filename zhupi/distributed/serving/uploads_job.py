@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from zhupi.distributed.serving.refusals import classify_row_error
 from zhupi.distributed.serving.service import Service
 from zhupi.distributed.serving.uploads_forms import Refused
+from zhupi.progress import abandoned_when, stop_if_abandoned
 from zhupi.steps.spec import TaskSpec
 
 
@@ -39,7 +40,7 @@ class Job:
     def __init__(self, service: Service) -> None:
         self._service, self._loop = service, asyncio.get_running_loop()
         self._events = asyncio.Queue[Step | Product | BaseException]()
-        self._is_cancelled = False
+        self._client_left = threading.Event()
         self._waiting: Future[Any] = Future()
 
     def start(self, work: Callable[["Job", Path], Product], on_end: Callable[[], None]) -> None:
@@ -48,7 +49,10 @@ class Job:
         def run() -> None:
             outcome: Product | BaseException
             try:
-                with tempfile.TemporaryDirectory(prefix="zhupi-upload-") as folder:
+                with (
+                    tempfile.TemporaryDirectory(prefix="zhupi-upload-") as folder,
+                    abandoned_when(self._client_left),
+                ):
                     outcome = work(self, Path(folder))
             except BaseException as error:
                 outcome = error
@@ -66,14 +70,13 @@ class Job:
         yield event
 
     def cancel(self) -> None:
-        """Stop the work at its next step, or at once if it is waiting for a model."""
-        self._is_cancelled = True
+        """Stop the work at its next `stop_if_abandoned`, or at once if it is waiting for a model."""
+        self._client_left.set()
         self._waiting.cancel()
 
     def report(self, step: Step) -> None:
-        """Tell the client of a `step`. Raises `CancelledError` if the job was cancelled."""
-        if self._is_cancelled:
-            raise CancelledError
+        """Tell the client of a `step`. Raises `Abandoned` if the job was cancelled."""
+        stop_if_abandoned()
         self._tell(step)
 
     def result(self, spec: TaskSpec[Any], text: str, options: Mapping[str, Any]) -> Any:
@@ -82,7 +85,7 @@ class Job:
         self._waiting = asyncio.run_coroutine_threadsafe(
             self._service.results(spec, [row], options), self._loop
         )
-        if self._is_cancelled:
+        if self._client_left.is_set():
             self._waiting.cancel()
         (result,) = self._waiting.result()
         if result.error:
