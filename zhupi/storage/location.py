@@ -14,6 +14,7 @@ from zhupi.storage.object_store import open_filesystem, uploading
 _TRANSFER_BYTES = 8 << 20
 _BLOCKS_IN_FLIGHT = 16
 _ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
+_JOB_UPLOADS = "/runtime_resources/working_dir_files/"
 
 
 class Location:
@@ -63,6 +64,14 @@ class Location:
     def absolute(self) -> "Location":
         """The same location from any working folder."""
         return self if self.is_uri else Location(Path(self._text).resolve())
+
+    def refuse_if_deleted_with_job(self) -> None:
+        """Raise `InputError` if this output lies in a Ray job's copy of `--working-dir`."""
+        if not self.is_uri and _JOB_UPLOADS in Path(self._text).resolve().as_posix():
+            raise InputError(
+                f"{self}: lies in the job's working folder, which Ray deletes when the job ends; "
+                "give the output as a URI, such as s3://BUCKET/NAME, or as a full path on a disk that lasts"
+            )
 
     def sibling(self, pattern: str) -> "Location":
         """A neighbour, whose name is `pattern` with this one's name in place of `{}`.
