@@ -1,10 +1,31 @@
-"""What the stored files expect around them. The script that wrote them and the tests both set it up."""
+"""What the stored files expect around them. The scripts that wrote them and the tests set it up."""
 
 import json
+import os
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 STORED = Path(__file__).parent / "v0_1_0"
+STORED_0_2 = Path(__file__).parent / "v0_2_0"
+HERE = "/proc/self/cwd"
+"""An absolute path that means the working folder on any Linux."""
+
+
+def borrow_from_0_1(folder):
+    """Copies the tiny models and their inputs, which are kept only once, into `folder`."""
+    for name in ("models", "inputs"):
+        shutil.copytree(STORED / name, folder / name)
+
+
+def leaving_here_unresolved():
+    """`zhupi finetune` stores absolute paths, and a committed file can hold only those under `HERE`."""
+    resolve = os.path.realpath
+
+    def unless_here(path, **options):
+        return str(path) if str(path).startswith(HERE) else resolve(path, **options)
+
+    return patch.object(os.path, "realpath", unless_here)
 
 
 def publish(model, cache):

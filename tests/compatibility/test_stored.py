@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import yaml
-from huggingface_hub import constants as hub_constants
 
 import zhupi as package
-from tests.compatibility.surroundings import STORED, publish, write_large_corpus
+from tests.compatibility.surroundings import STORED, write_large_corpus
 
 RECORDED = json.loads((STORED / "recorded.json").read_bytes())
 FINISHED, STOPPED = (
@@ -21,31 +20,10 @@ FINISHED, STOPPED = (
 MARK = 0.125
 
 
-@pytest.fixture(scope="module")
-def hub(tmp_path_factory):
-    cache = tmp_path_factory.mktemp("hub")
-    for model in (STORED / "models").iterdir():
-        publish(model, cache)
-    return str(cache)
-
-
 @pytest.fixture(autouse=True)
-def _in_a_copy(hub, tmp_path, monkeypatch):
+def _in_a_copy(offline, tmp_path, monkeypatch):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    # Not through the environment, which the hub's client reads only when it is imported.
-    monkeypatch.setattr(hub_constants, "HF_HUB_CACHE", hub)
-    monkeypatch.setattr(hub_constants, "HF_HUB_OFFLINE", True)
-
-
-@pytest.fixture
-def run(zhupi):
-    def in_process(*arguments, code=0):
-        outcome = zhupi(*arguments, "--engine", "local")
-        assert outcome.code == code, outcome.err
-        return outcome.err
-
-    return in_process
 
 
 def assert_holds(found, recorded, path="result"):

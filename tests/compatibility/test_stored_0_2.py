@@ -1,0 +1,159 @@
+"""What zhupi 0.2.0 stored opens whole, and its stopped runs go on. make_v0_2_0.py wrote the files."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+from lxml import html
+from safetensors.numpy import load_file
+
+from tests.compatibility.surroundings import HERE, STORED_0_2, borrow_from_0_1, leaving_here_unresolved
+from tests.compatibility.test_stored import assert_holds, contents, rows_of
+from zhupi.complexity.dataset import read_samples
+from zhupi.inference.worker import ShardWorker
+
+RECORDED = json.loads((STORED_0_2 / "recorded.json").read_bytes())
+FINISHED = yaml.safe_load((STORED_0_2 / "finished.yaml").read_bytes())["steps"]
+FINISHED_ROWS = 10
+
+
+@pytest.fixture
+def finetune(run):
+    """Runs the command again in the folder where it began."""
+    if not Path(HERE).exists():
+        pytest.skip(f"its stored paths need {HERE}")
+    with leaving_here_unresolved():
+        yield lambda: run(*RECORDED["finetune"].split())
+
+
+@pytest.fixture(autouse=True)
+def _in_a_copy(offline, tmp_path, monkeypatch):
+    shutil.copytree(STORED_0_2, tmp_path, dirs_exist_ok=True)
+    borrow_from_0_1(tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def worked_on(monkeypatch):
+    """The number of each row that goes to a model."""
+    numbers = []
+    apply = ShardWorker._apply
+
+    def noting(worker, current, advance):
+        numbers.extend(n for n, done in enumerate(current.stages_done, current.shard.start) if not done)
+        return apply(worker, current, advance)
+
+    monkeypatch.setattr(ShardWorker, "_apply", noting)
+    return numbers
+
+
+def run_command(zhupi, output, folder):
+    outcome = zhupi(*RECORDED["commands"][output].split(), "-o", f"{folder}/{output}", "--engine", "local")
+    assert outcome.code in (0, 3), outcome.err
+    return outcome
+
+
+def written(path):
+    if path.endswith((".jsonl", "/")):
+        return rows_of(path)
+    return Path(path).read_bytes()
+
+
+@pytest.mark.parametrize("output", RECORDED["commands"])
+def test_a_stopped_command_keeps_its_rows_and_ends_as_an_unbroken_one(zhupi, worked_on, output):
+    resumed = run_command(zhupi, output, "stopped")
+    assert "Going on after" in resumed.err and "warning: stopped" not in resumed.err
+    assert min(worked_on) == FINISHED_ROWS
+    assert not Path("stopped", f".{output.rstrip('/')}.unfinished").exists()
+
+    unbroken = run_command(zhupi, output, "today")
+    assert_holds(written(f"stopped/{output}"), written(f"today/{output}"))
+    assert resumed.code == unbroken.code
+    assert resumed.err.splitlines()[-1] == unbroken.err.splitlines()[-1]
+
+
+def assert_went_on(before, after, unbroken):
+    """The checkpoint is at step 4. A step that ran again would have logged another speed."""
+    kept = [entry for entry in before if entry["step"] <= 4]
+    assert kept and after[: len(kept)] == kept
+    losses = {entry["step"]: entry["train"]["loss"] for entry in after if "train" in entry}
+    expected = {entry["step"]: entry["train"]["loss"] for entry in unbroken if "train" in entry}
+    assert max(losses) > 7 and losses == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["adapter", "mixed"])
+def test_a_stopped_training_goes_on_from_its_checkpoint(run, name):
+    """`mixed` draws its sentences and its errors from the stored collection."""
+    metrics = f"stopped/{name}/metrics.jsonl"
+    before = rows_of(metrics)
+    run("run", "stopped.yaml", "--only", name)
+    assert_went_on(before, rows_of(metrics), rows_of(f"unbroken/{name}.metrics.jsonl"))
+    assert Path("stopped", name, "best/zhupi.json").exists()
+
+
+def test_a_stopped_fine_tuning_goes_on_from_its_checkpoint(finetune):
+    metrics = "stopped/mine.run/train/metrics.jsonl"
+    before = rows_of(metrics)
+    assert finetune().count("up to date") == 3
+    assert_went_on(before, rows_of(metrics), rows_of("unbroken/mine.metrics.jsonl"))
+    resumed = load_file("stopped/mine/adapter_model.safetensors")
+    for name, weights in load_file("finished/mine/adapter_model.safetensors").items():
+        assert resumed[name] == pytest.approx(weights, abs=1e-3), name
+
+
+def test_a_fine_tuned_model_is_up_to_date(finetune):
+    shutil.copytree("finished/mine", "stopped/mine")
+    before = contents("stopped/mine")
+    assert "mine: up to date" in finetune()
+    assert before.items() <= contents("stopped/mine").items()
+
+
+@pytest.mark.parametrize("name", FINISHED)
+def test_a_finished_step_is_up_to_date(run, name):
+    before = contents("finished")
+    assert f"{FINISHED[name]['output']}: up to date" in run("run", "finished.yaml", "--only", name)
+    # A training may note its settings again, with those that were added since.
+    assert {file.name for file, old in before.items() if file.read_bytes() != old} <= {"run.json"}
+
+
+def test_an_outdated_output_is_known_as_zhupis_own_and_replaced(run):
+    Path("inputs/texts.txt").write_text("她比我很高。\n", encoding="utf-8")
+    run("run", "finished.yaml", "--only", "corrected.para")
+    assert Path("finished/corrected.para").read_text("utf-8") == "1\t她比我很高。\t她比我高。\n"
+
+
+def test_the_key_of_questionnaires_reads_their_answers(run):
+    ratings = {"朋友": 1, "春天": 1, "踌躇": 4, "狷介": 5}
+    Path("returned").mkdir()
+    for sheet in Path("finished/questionnaires").glob("*.csv"):
+        rows = list(csv.reader(sheet.read_text("utf-8-sig").splitlines()))
+        for row in rows:
+            if row and row[0] == sheet.stem:
+                row[3] = ratings[row[2]]
+        with Path("returned", sheet.name).open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file).writerows(rows)
+    step = {"kind": "complexity.ratings", "ratings": ["returned"], "output": "rated", "min_raters": 2}
+    step["questionnaires"] = "finished/questionnaires"
+    Path("rate.yaml").write_text(yaml.safe_dump({"version": 1, "steps": {"ratings": step}}))
+    run("run", "rate.yaml")
+    found = {(sample.passage.text, sample.word, sample.score) for sample in read_samples("rated")}
+    assert found == {("他很踌躇。", "踌躇", 0.75), ("春天来了。", "春天", 0)}
+
+
+@pytest.mark.parametrize(("essay", "inserted"), [("plain", "得一本书上"), ("word", "得一本书")])
+def test_a_reviews_docx_is_handed_back(zhupi, essay, inserted):
+    outcome = zhupi("handback", f"review/essays/{essay}.docx", "-o", "back.html", "--accept-pending")
+    assert outcome.code == 0, outcome.err
+    page = html.fromstring(Path("back.html").read_bytes())
+    assert "".join(text for mark in page.find_class("edit") for text in mark.xpath("ins//text()")) == inserted
+
+
+def test_a_review_folder_is_recognised_and_replaced(run):
+    command = ["review", "essays", "-o", "review", "--model", "models/tagger", "--rater", "finished/rater"]
+    Path("essays/plain.txt").rename("essays/other.txt")
+    assert "--overwrite" in run(*command, code=2)
+    run(*command, "--overwrite")
+    assert {file.stem for file in Path("review/essays").iterdir()} == {"other", "word"}

@@ -1,0 +1,138 @@
+# Written by `zhupi finetune`. `zhupi run pipeline.yaml` resumes this run, and `--set vars.run=FOLDER` repeats
+# it in another folder. The step `tune` writes the model, and `compare` its scores.
+version: 1
+vars:
+  pairs:
+    path: /proc/self/cwd/texts/pairs.tsv
+  dev: null
+  test: null
+  model: tiny/tagger
+  run: /proc/self/cwd/stopped/mine.run
+  epochs: 2
+  seed: 0
+  workers: 1
+  device: cpu
+  tables: null
+  heads:
+    system: tied
+    label_head: tied
+    scale_attention: true
+steps:
+  split:
+    kind: gec.split
+    output: ${vars.run}/split
+    pairs: ${vars.pairs}
+    dev: ${vars.dev}
+    test: ${vars.test}
+    seed: ${vars.seed}
+  prepare:
+    kind: gec.prepare
+    output: ${vars.run}/data
+    corpora:
+    - path: ${steps.split.output}/train.jsonl
+      format: jsonl
+      encoding: utf-8
+    exclude:
+    - path: ${steps.split.output}/dev.jsonl
+      format: jsonl
+      encoding: utf-8
+    - path: ${steps.split.output}/test.jsonl
+      format: jsonl
+      encoding: utf-8
+    similarity: 1
+    correct_share: 0.3
+    seed: ${vars.seed}
+  augment:
+    kind: gec.prepare
+    output: ${vars.run}/augmented
+    corpora: ${steps.prepare.corpora}
+    exclude: ${steps.prepare.exclude}
+    similarity: ${steps.prepare.similarity}
+    synthetic:
+      min_rows: 200
+      like_pairs: true
+    seed: ${vars.seed}
+  train:
+    kind: gec.train
+    output: ${vars.run}/train
+    model:
+      encoder: ${vars.model}
+      system: ${vars.heads.system}
+      label_head: ${vars.heads.label_head}
+      scale_attention: ${vars.heads.scale_attention}
+      gamma: 1
+    data:
+    - path: ${steps.augment.output}
+      epochs: 1
+    - path: ${steps.prepare.output}
+      epochs: ${vars.epochs}
+    lora:
+      rank: 2
+    batch_tokens: 512
+    learning_rate: 0.01
+    seed: ${vars.seed}
+    dev:
+      path: ${steps.split.output}/dev.jsonl
+      format: jsonl
+      encoding: utf-8
+      tables: ${vars.tables}
+    decoding:
+      rounds: 3
+      keep_bias: -0.15
+      min_confidence: 0.4
+    checkpoint_every: 4
+    log_every: 2
+    resources:
+      workers: ${vars.workers}
+      device: ${vars.device}
+      precision: fp32
+  tune:
+    kind: gec.tune
+    model: ${steps.train.output}/best
+    output: ${vars.run}/model
+    dev: ${steps.train.dev}
+    keep_bias:
+    - -0.15
+    - 0.2
+    min_error_probability:
+    - 0.5
+    - 0
+    min_confidence:
+    - 0.5
+    - 0.6
+    - 0.4
+    - 0.3
+    - 0
+    if_spelling:
+      pairs: ${steps.compare.trained_on}
+      keep_bias:
+      - -0.5
+      min_confidence:
+      - 0.07
+      - 0.15
+      - 0.04
+    clean:
+      path: ${steps.split.output}/dev_correct.txt
+      format: text
+      encoding: utf-8
+    max_clean_changed: 1
+    device: ${vars.device}
+  compare:
+    kind: gec.compare
+    baseline: ${vars.model}
+    model: ${steps.tune.output}
+    output: ${vars.run}/scores
+    test:
+      path: ${steps.split.output}/test.jsonl
+      format: jsonl
+      encoding: utf-8
+      tables: ${vars.tables}
+    tuned_on:
+      path: ${steps.split.output}/dev.jsonl
+      format: jsonl
+      encoding: utf-8
+    trained_on:
+      path: ${steps.split.output}/train.jsonl
+      format: jsonl
+      encoding: utf-8
+    device: ${vars.device}
