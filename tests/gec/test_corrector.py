@@ -1,8 +1,11 @@
 import pytest
 
+from tests.gec.scripted import rewriting
 from tests.tiny import CASES, PAIRS
 from zhupi import Corrector, ZhupiError
+from zhupi.gec.decode import Scope, correct_texts
 from zhupi.gec.records import Text
+from zhupi.gec.settings import Decoding
 from zhupi.gec.spec import CORRECT, CorrectOptions, ServedCorrector
 
 
@@ -55,7 +58,7 @@ def test_the_user_s_replacements_and_the_switches(tiny_model, caplog):
     texts = ["春天来了,他跑的很快。", "佢哋唔鍾意春天,點解?"]
     plain = Corrector.load(tiny_model, replace={"春天": "夏天"}, keep_bias=1).correct_batch(texts)
     assert [result.corrected for result in plain] == ["夏天来了，他跑的很快。", "佢哋唔鍾意夏天,點解?"]
-    assert "left 1 row in Cantonese uncorrected" in caplog.text
+    assert "left the Cantonese in 1 row uncorrected" in caplog.text
     assert Corrector.load(tiny_model, keep_half_width=True, keep_bias=1).correct(texts[0]).edits == []
     assert len(Corrector.load(tiny_model, any_language=True, keep_bias=1).correct(texts[1]).edits) == 2
 
@@ -67,7 +70,7 @@ def test_the_command_takes_the_same_options_and_warns_once(tiny_model, zhupi, re
     command = ["correct", "in.txt", "--model", tiny_model, "--replace", "list.txt"]
     outcome = zhupi(*command, "--spelling-only")
     assert outcome.out.splitlines() == ["我卖了一个书。", "他跑得很快。", *rows[2:]]
-    assert outcome.err.count("left 2 rows in Cantonese and 1 row in Japanese uncorrected") == 1
+    assert outcome.err.count("left the Cantonese in 2 rows and the Japanese in 1 row uncorrected") == 1
     assert "uncorrected" not in zhupi(*command, "--any-language", "--keep-bias", "1").err
     (tmp_path / "list.txt").write_text("我买\t我卖\n登陆\n", encoding="utf-8")
     assert "list.txt, line 2" in refused(*command)
@@ -78,3 +81,22 @@ def test_a_request_s_replacements_add_to_the_server_s(tiny_model):
     options = CorrectOptions(spelling_only=True, replace={"了一": "了两"}).model_dump(exclude_none=True)
     (stage,) = CORRECT.request_settings(served, options).chain().stages
     assert stage.load()([Text("我买了一个书。")])[0].corrected == "我卖了两个书。"
+
+
+@pytest.mark.parametrize(
+    ("text", "corrected", "skipped"),
+    [
+        ("他跑的很快。", "他跑得很快。", None),
+        ("佢哋喺度食緊飯,好開心。", "佢哋喺度食緊飯,好開心。", "Cantonese"),
+        ("他跑的很快。我们都在这里。佢唔嚟,算啦。", "他跑得很快。我们都在这里。佢唔嚟,算啦。", "Cantonese"),
+        ("これは私の本です。", "これは私の本です。", "Japanese"),
+    ],
+)
+@pytest.mark.parametrize("textbook_rules", [False, True])
+def test_the_record_names_the_language_that_was_skipped(text, corrected, skipped, textbook_rules):
+    def correct(**scope):
+        scope = Scope(textbook_rules=textbook_rules, **scope)
+        return correct_texts([text], rewriting({"跑的": "跑得"}), Decoding(), scope=scope)[0]
+
+    assert (correct().corrected, correct().skipped) == (corrected, skipped)
+    assert correct(any_language=True).skipped is None

@@ -13,13 +13,12 @@ from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
 from zhupi.gec.decode import Scope, correct_texts
 from zhupi.gec.feedback.categories import categorized
-from zhupi.gec.languages import other_language, skipped_warning
+from zhupi.gec.languages import skipped_warning
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
 from zhupi.gec.records import Correction, Text
 from zhupi.gec.refine import Predict
 from zhupi.gec.settings import Decoding, Precision
-from zhupi.gec.tokens import masked
 from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.models.hub import STARTER, portable_name
@@ -147,11 +146,7 @@ def _rejected(values: Sequence[Any], reason: str) -> Correction:
 
 
 def skipped_as(result: Correction) -> str | None:
-    """Returns `Cantonese` or `Japanese` if a row is left alone as such, unless `any_language` is set."""
-    # A row in another language has no edits but the user's replacements, whose confidence is 1.
-    if result.error or (result.edits and any(edit.confidence < 1 for edit in result.edits)):
-        return None
-    return other_language(masked(result.corrected))
+    return result.skipped
 
 
 def load_predictor(model: str, device: str, precision: Precision = "auto") -> Predict:
@@ -271,6 +266,6 @@ class Corrector(PicklesBySettings):
         if terms := as_terms(protect):
             correct = replace(self._stage, protected=self._stage.protected + terms).over(self._predict)
         results = self._chain.results(([text] for text in texts), correct)
-        if not self._stage.any_language and (skipped := Counter(filter(None, map(skipped_as, results)))):
+        if skipped := Counter(result.skipped for result in results if result.skipped):
             log.warning(skipped_warning(skipped, "any_language=True"))
         return results

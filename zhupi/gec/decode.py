@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from zhupi.gec.edits import as_edit, grouped, placed, trim
 from zhupi.gec.guards import completed, does_harm
-from zhupi.gec.languages import other_language
+from zhupi.gec.languages import has_signs, other_language
 from zhupi.gec.protect import ProtectedTerms, Replacements
 from zhupi.gec.reading import Reading, Sentence
-from zhupi.gec.records import Correction, Edit, apply_edits
+from zhupi.gec.records import Correction, Edit, OtherLanguage, apply_edits
 from zhupi.gec.refine import Change, Draft, Predict, refine
 from zhupi.gec.rules import in_traditional, stray_simplified
 from zhupi.gec.settings import Decoding
@@ -38,6 +38,7 @@ class _Row(NamedTuple):
     ruled: list[Change]
     """The changes that no model is asked about."""
     sentences: list[tuple[Sentence, list[Draft]]]
+    skipped: OtherLanguage | None
 
 
 def correct_texts(
@@ -70,8 +71,11 @@ def correct_texts(
         for reading, first in zip(readings, firsts, strict=True):
             reading.settled |= settled_offsets(first)
         seconds = _corrected(readings, predict, decoding, scope)
-        edits = [combined(first, second.edits) for first, second in zip(firsts, seconds, strict=True)]
-        return [Correction(apply_edits(text, each), each) for text, each in zip(texts, edits, strict=True)]
+        return [
+            Correction(apply_edits(text, edits), edits, skipped=second.skipped)
+            for text, first, second in zip(texts, firsts, seconds, strict=True)
+            for edits in [combined(first, second.edits)]
+        ]
 
     return correct_unwrapped(texts, by_line)
 
@@ -91,13 +95,14 @@ def _corrected(
     rows = [_read(reading, scope) for reading in readings]
     drafts = [draft for row in rows for _, each in row.sentences for draft in each]
     refine(drafts, predict, decoding, scope.spelling_only or decoding.alike_only)
-    return [_correction(row, decoding.min_confidence, scope) for row in rows]
+    return [_correction(row, decoding.min_confidence) for row in rows]
 
 
 def _read(reading: Reading, scope: Scope) -> _Row:
     ruled = list(_replaced(reading, scope.replacements)) if scope.replacements else []
-    if not scope.any_language and other_language(reading.masked):
-        return _Row(reading, ruled, [])
+    sentences, skipped = reading.sentences(), None
+    if not scope.any_language and has_signs(reading.masked):
+        sentences, skipped = _in_mandarin(reading, sentences)
     by_rule = [] if scope.keep_half_width or scope.spelling_only else reading.marks
     if reading.is_traditional:
         by_rule = [*by_rule, *stray_simplified(reading.masked, reading.folded)]
@@ -107,7 +112,20 @@ def _read(reading: Reading, scope: Scope) -> _Row:
             for change in by_rule
             if _avoids(change, reading.protected) and _avoids(change, reading.settled)
         ]
-    return _Row(reading, ruled, [(sentence, sentence.drafts()) for sentence in reading.sentences()])
+    return _Row(reading, ruled, [(sentence, sentence.drafts()) for sentence in sentences], skipped)
+
+
+def _in_mandarin(reading: Reading, sentences: list[Sentence]) -> tuple[list[Sentence], OtherLanguage | None]:
+    """The sentences to correct, and the language of the first that is not. Those are settled as they are."""
+    of_row = other_language(reading.masked)
+    kept, skipped = [], None
+    for sentence in sentences:
+        if language := of_row or other_language(reading.masked[sentence.start : sentence.end]):
+            reading.settled.update(range(sentence.start, sentence.end))
+            skipped = skipped or language
+        else:
+            kept.append(sentence)
+    return kept, skipped
 
 
 def _replaced(reading: Reading, replacements: Replacements) -> Iterator[Change]:
@@ -126,15 +144,9 @@ def _avoids(change: Change, offsets: set[int]) -> bool:
     return offsets.isdisjoint(range(change.start, change.end))
 
 
-def _accepted(
-    sentence: Sentence, drafts: list[Draft], min_confidence: float, scope: Scope
-) -> Iterable[Change]:
+def _accepted(sentence: Sentence, drafts: list[Draft], min_confidence: float) -> Iterable[Change]:
     """The tagger's changes that pass the threshold and the guards, at their offsets in the row."""
     row, plain = sentence.row, sentence.plain
-    # A row of Mandarin can quote a sentence in another language.
-    is_part = sentence.end - sentence.start < len(row.text)
-    if is_part and not scope.any_language and other_language(row.masked[sentence.start : sentence.end]):
-        return ()
     changes = [change for draft in drafts for change in draft.changes()]
     groups = [
         group
@@ -152,16 +164,16 @@ def _adjoins_replacement(change: Change, sentence: Sentence) -> bool:
     return change.start == change.end and not sentence.row.settled.isdisjoint(neighbours)
 
 
-def _correction(row: _Row, min_confidence: float, scope: Scope) -> Correction:
+def _correction(row: _Row, min_confidence: float) -> Correction:
     text = row.reading.text
     tagged: list[Change] = []
     for sentence, drafts in row.sentences:
         for draft in drafts:
             if draft.is_touched:
-                tagged += _accepted(sentence, drafts, min_confidence, scope)
+                tagged += _accepted(sentence, drafts, min_confidence)
                 break
     if not (tagged or row.ruled):
-        return Correction(text, [])
+        return Correction(text, [], skipped=row.skipped)
     # Where the tagger rewrites a stray simplified character, its edit replaces the rule's.
     rewritten = {offset for change in tagged for offset in range(change.start, change.end)}
     edits, reach = [], 0
@@ -171,4 +183,4 @@ def _correction(row: _Row, min_confidence: float, scope: Scope) -> Correction:
         if edit.original != edit.replacement:
             edits.append(edit)
             reach = edit.end
-    return Correction(apply_edits(text, edits), edits)
+    return Correction(apply_edits(text, edits), edits, skipped=row.skipped)

@@ -1,13 +1,12 @@
 """Telling Cantonese and Japanese from Mandarin, by their own characters and words."""
 
 import re
-from collections import Counter
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any
 
+from zhupi.gec.records import OtherLanguage
 from zhupi.gec.tokens import HANZI
 from zhupi.progress import counted
-
-OtherLanguage = Literal["Cantonese", "Japanese"]
 
 _KANA = "\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d"
 _HIRAGANA = re.compile("[\u3041-\u306d\u306f-\u3096]")
@@ -37,6 +36,11 @@ _JAPANESE_FROM, _CANTONESE_FROM = 0.15, 0.04
 """The least share of signs among the characters. Mandarin that quotes a word or two stays under it."""
 
 
+def has_signs(text: str) -> bool:
+    """Returns whether some part of a text could be Cantonese or Japanese."""
+    return bool(_JAPANESE.search(text) or _CANTONESE.search(text))
+
+
 def other_language(text: str) -> OtherLanguage | None:
     """Returns the language of a text that is Cantonese or Japanese, and None for any other text."""
     if signs := _JAPANESE.findall(text):
@@ -52,9 +56,9 @@ def other_language(text: str) -> OtherLanguage | None:
     return None
 
 
-def skipped_warning(skipped: Counter[str], option: str, unit: str = "row") -> str:
+def skipped_warning(skipped: Mapping[Any, int], option: str, unit: str = "row") -> str:
     """Returns the warning that counts the rows of each language, and names the option that corrects them."""
     rows = " and ".join(
-        f"{counted(count, unit)} in {language}" for language, count in sorted(skipped.items())
+        f"the {language} in {counted(count, unit)}" for language, count in sorted(skipped.items())
     )
     return f"left {rows} uncorrected, as the model knows only Mandarin; {option} corrects such text anyway"

@@ -1,7 +1,7 @@
 """What goes into correction, and what comes out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 # Markers in MuCGEC's references.
@@ -9,6 +9,7 @@ NO_ERROR = "没有错误"
 CANNOT_ANNOTATE = "无法标注"
 MISSING_PART = "[缺失成分]"
 
+OtherLanguage = Literal["Cantonese", "Japanese"]
 EditType = Literal["missing", "redundant", "substitution", "word_order"]
 Category = Literal[
     "de",
@@ -69,11 +70,13 @@ class Correction:
     Attributes:
         corrected: The text with all the edits applied.
         edits: The edits, in the order of the text. They never overlap.
+        skipped: `Cantonese` or `Japanese`, if the text or a sentence of it was left alone as such, or None.
         error: Why the text was rejected and left as it was, or None.
     """
 
     corrected: str
     edits: list[Edit]
+    skipped: OtherLanguage | None = field(default=None, kw_only=True)
     error: str | None = None
 
 

@@ -17,7 +17,7 @@ from zhupi.formats.rows import Row
 from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
 from zhupi.gec.corpora import CorpusFormat, read_corpus
-from zhupi.gec.corrector import CorrectorSettings, CorrectStage, skipped_as
+from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.languages import skipped_warning
 from zhupi.gec.plain_text import read_markdown, read_plain_text
 from zhupi.gec.protect import parse_replacements, parse_terms
@@ -101,15 +101,18 @@ class _Summary(Summary):
     edits: Counter[str] = field(default_factory=Counter)
     """By type."""
     other_languages: Counter[str] = field(default_factory=Counter)
-    """The rows in Cantonese and in Japanese that the model did not edit."""
+    """The rows that were left alone, wholly or in part, as Cantonese or as Japanese."""
 
     def count(self, result: Correction) -> None:
         super().count(result)
         if result.edits:
             self.changed += 1
             self.edits.update(edit.type for edit in result.edits)
-        if language := skipped_as(result):
-            self.other_languages[language] += 1
+        if result.skipped:
+            self.other_languages[result.skipped] += 1
+
+    def warnings(self, is_shown: bool) -> list[str]:
+        return [skipped_warning(self.other_languages, "--any-language")] if self.other_languages else []
 
     def details(self) -> list[str]:
         by_type = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.edits.most_common())
@@ -147,11 +150,6 @@ class _Correct(TaskSpec[CorrectFiles]):
 
     def other_inputs(self, settings: CorrectFiles) -> Sequence[str]:
         return [file for file in (settings.protect, settings.replace) if file]
-
-    def warnings(self, summary: Any, settings: CorrectFiles, is_shown: bool) -> list[str]:
-        if settings.any_language or not summary.other_languages:
-            return []
-        return [skipped_warning(summary.other_languages, "--any-language")]
 
     def request_settings(self, served: ServedCorrector, options: Mapping[str, Any]) -> Any:
         """A request's protected terms and replacements add to the server's."""

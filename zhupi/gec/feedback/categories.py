@@ -62,7 +62,7 @@ def categorized(correction: Correction) -> Correction:
                     category,
                 )
         edits.append(edit)
-    return Correction(text, edits, correction.error)
+    return Correction(text, edits, correction.error, skipped=correction.skipped)
 
 
 def category_of(site: Site, earlier: str = "") -> Category:
