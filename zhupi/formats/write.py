@@ -174,11 +174,10 @@ def _header(names: Sequence[str], format: str, output: str | None) -> bytes:
 
 
 def _delimited(rows: Iterable[Sequence[Any]], format: str) -> bytes:
-    is_csv, line, lines = format == "csv", io.StringIO(), []
-    writer = csv.writer(line, delimiter="," if is_csv else "\t")
+    line, lines = io.StringIO(), []
+    writer = csv.writer(line, delimiter="," if format == "csv" else "\t")
     for values in rows:
-        cells = map(to_cell, values)
-        writer.writerow(map(escape_formula, cells) if is_csv else cells)
+        writer.writerow([escape_formula(to_cell(value)) for value in values])
         lines.append(line.getvalue().removesuffix("\r\n") + "\n")
         line.seek(0)
         line.truncate()
