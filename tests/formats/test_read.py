@@ -11,10 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from zhupi.errors import InputError
+from zhupi.errors import EncodingError, InputError
 from zhupi.formats.delimited import escape_formula, unescape_formula
 from zhupi.formats.listing import list_files
 from zhupi.formats.read import Reader
+from zhupi.formats.text import read_text
 
 
 @pytest.fixture
@@ -136,28 +137,55 @@ def test_a_data_row_is_not_taken_for_the_header(read):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("俞志鹏", "gbk"),
-        ("café £5", "utf-8"),
+        ("café £5, 3 × 4", "utf-8"),
+        ("馬丁·路德", "utf-8"),
         ("a", "ascii"),
-        ("我們坐港鐵去深水埗，再到鰂魚涌。", "big5hkscs"),
-        ("馬丁‧路德在三點～五點之間來過。", "cp950"),
-        ("English first. " * 3000 + "我们去图书馆看书。", "gbk"),
+        ('<meta charset="windows-1252">', "ascii"),
+        ("我們今天坐港鐵去深水埗，再到鰂魚涌看一個朋友。", "big5hkscs"),
+        ("馬丁‧路德在三點～五點之間來過我們的學校。", "cp950"),
     ],
-    ids=lambda value: value[:9],
 )
 def test_text_that_is_valid_in_several_encodings(read, text, encoding):
     assert texts(read(text.encode(encoding), "txt")) == [text]
 
 
-def test_a_named_encoding_wins_over_valid_utf8(read):
-    assert texts(read("郑爽".encode("gbk"), "txt", encoding="gbk")) == ["郑爽"]
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("蜿蜒, wānyán, to wind", "gbk"),
+        ("俞志鹏", "gbk"),
+        ("郑爽", "gbk"),
+        ("钱", "gbk"),
+        ("联合", "gbk"),
+        ("English first. " * 300 + "我们去图书馆看书。", "gbk"),
+        ("鄭穎 羅莉 謝敏", "cp950"),
+        ("這本書在法國賣五€，比我們學校附近的書店便宜很多，所以我多買了兩本送給同學。", "cp950"),
+        ("小猫在睡觉。", "utf-16-le"),
+        ("Jack’s dog ran away.", "cp1252"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_an_unclear_encoding_is_refused_until_it_is_named(read, text, encoding):
+    content = f"{text}\r\n".encode(encoding)
+    with pytest.raises(EncodingError, match="--encoding"):
+        read(content, "txt")
+    assert texts(read(content, "txt", encoding=encoding)) == [text]
 
 
-def test_big5_with_a_foreign_sign_is_not_taken_for_gb18030(read):
-    text = "這本書在法國賣五€，比我們學校附近的書店便宜很多，所以我多買了兩本送給同學。"
-    with pytest.raises(InputError, match=r"--encoding.*cp950"):
-        read(text.encode("cp950"), "txt")
-    assert texts(read(text.encode("cp950"), "txt", encoding="cp950")) == [text]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp950"])
+def test_an_encoding_named_for_one_file_does_not_garble_another(read, encoding):
+    text = "我們明天去圖書館看書，然後一起回家。他說這個問題很難，可是大家都知道怎麼做。"
+    assert texts(read(text.encode(encoding), "txt", encoding="gbk")) == [text]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "mark"), [("utf-8", ""), ("utf-8-sig", "\ufeff"), ("utf-16", "\ufeff"), ("gbk", "")]
+)
+def test_a_whole_text_keeps_its_line_ends_and_on_request_its_mark(tmp_path, encoding, mark):
+    text = "春天来了。\r\n我们去公园。\n"
+    (tmp_path / "in").write_bytes(text.encode(encoding))
+    assert read_text(str(tmp_path / "in"))[0] == text
+    assert read_text(str(tmp_path / "in"), keep_mark=True)[0] == mark + text
 
 
 def test_a_damaged_parquet_page_is_refused(read):
@@ -186,6 +214,6 @@ def test_utf16_whose_bytes_look_like_english(read, encoding, length):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "big5"])
 def test_a_bad_byte_far_into_a_file_spoils_its_own_line(read, encoding):
-    line = "我們明天去圖書館看書，然後一起回家。"
+    line = "今天天色很好，所以他和朋友一起去山上玩。"
     good = f"{line}\n".encode(encoding)
-    assert texts(read(good * 1000 + b"\xff\n" + good, "txt")) == [*[line] * 1000, "\udcff", line]
+    assert texts(read(good * 6000 + b"\xff\n" + good, "txt")) == [*[line] * 6000, "\udcff", line]

@@ -44,7 +44,11 @@ def fields(path, format):
 
 
 @given(
-    texts=st.lists(st.text('天,;"\n 7', max_size=6).map("今天很好{}。".format), min_size=1, max_size=4),
+    texts=st.lists(
+        st.text('天,;"\n 7', max_size=6).map("今天很好{}，所以他和朋友一起去山上玩。".format),
+        min_size=1,
+        max_size=4,
+    ),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5", "xlsx"]),
     delimiter=st.sampled_from(",;\t"),
     newline=st.sampled_from(["\n", "\r\n"]),

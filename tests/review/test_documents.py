@@ -136,6 +136,6 @@ def test_a_document_that_is_all_imported_says_how_to_mend_it():
 
 @pytest.mark.parametrize(("saved_as", "named"), [("big5hkscs", None), ("gb18030", "gb18030")])
 def test_an_essays_encoding_is_detected_unless_it_is_named(tmp_path, saved_as, named):
-    text = "郑爽" if named else "我們坐港鐵去深水埗。"
+    text = "郑爽" if named else "我們今天坐港鐵去深水埗，再到鰂魚涌看一個朋友。"
     (tmp_path / "a.txt").write_bytes(text.encode(saved_as))
     assert read_essay("a", tmp_path / "a.txt", named, len(text)).text == text

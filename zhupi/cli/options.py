@@ -48,7 +48,9 @@ Engine = Annotated[
     EngineName, Option(help="Where the work runs. auto uses Ray for large input, or if an address is given.")
 ]
 Address = Annotated[str | None, Option(help="The address of a Ray cluster to use. Default: RAY_ADDRESS.")]
-Encoding = Annotated[str | None, Option(help="The encoding of every text file given. Default: detected.")]
+Encoding = Annotated[
+    str | None, Option(help="The encoding of any text file whose own is unclear, such as gb18030 or cp950.")
+]
 JoinLines = Annotated[
     bool,
     Option("--join-lines", help="In a hard-wrapped text file, let sentences run across the line breaks."),

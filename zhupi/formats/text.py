@@ -1,8 +1,8 @@
 """From bytes to lines: from a path, a URI or a pipe."""
 
+import codecs
 import hashlib
 import io
-import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -12,29 +12,15 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from zhupi.errors import InputError, first_line
+from zhupi.errors import EncodingError, InputError, first_line
+from zhupi.formats.encoding import encoding_of
 from zhupi.formats.packed import LIMIT_SETTING, Joined, compression_of, decompress, unpacked_limit
 from zhupi.storage.location import Location
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 20
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "gb18030",
-    "big5hkscs",
-)
-_WEIGHED_BYTES = 1 << 14
-"""chardet weighs no more than this. Given more, it rules an encoding out for one bad byte anywhere."""
-_ASCII_RUN = re.compile(rb"(?<=[ -~])(?:[\t\n\r -~]{2}){8,}+")
-"""English or a subtitle's fonts could fill the bytes that are weighed. Pairs keep UTF-16 in step."""
-_AS_ON_WINDOWS = str.maketrans("•､‾∼♁☉¥¢£￭", "‧﹑¯～⊕⊙￥￠￡▓")
-"""The signs that Python's table for Big5-HKSCS maps otherwise than Windows and browsers do."""
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+INVALID_BYTES = "invalid bytes; save the file as UTF-8, or name its --encoding"
 
 
 def add_to_digest(digest: "hashlib._Hash", location: str | Path) -> None:
@@ -74,7 +60,7 @@ def read_lines(location: str | Path, encoding: str | None = None) -> Iterator[st
 
     Args:
         location: A path, a URI or `-`. The file may be packed with gzip or bzip2.
-        encoding: Its encoding. Without one, it is detected. A bad byte becomes a lone surrogate.
+        encoding: The one to use if the bytes leave a doubt. A bad byte becomes a lone surrogate.
 
     Raises:
         InputError: If the file cannot be read, is no text, or is over a limit.
@@ -85,24 +71,15 @@ def read_lines(location: str | Path, encoding: str | None = None) -> Iterator[st
 
 def read_clean_lines(location: str | Path, encoding: str | None = None) -> Iterator[str]:
     """Lines without their endings, for files in which one bad byte spoils the whole."""
-    return checked_lines(read_lines(location, encoding), str(location), encoding=encoding)
+    return checked_lines(read_lines(location, encoding), str(location))
 
 
-def checked_lines(
-    lines: Iterable[str], name: str, first_line: int = 1, encoding: str | None = None
-) -> Iterator[str]:
-    """The lines without their endings. Raises `InputError` at the first with a bad byte."""
+def checked_lines(lines: Iterable[str], name: str, first_line: int = 1) -> Iterator[str]:
+    """The lines without their endings. Raises `EncodingError` at the first with a bad byte."""
     for number, line in enumerate(lines, first_line):
         if not is_encodable(line):
-            raise InputError(f"{name}, line {number}: invalid bytes; {encoding_remedy(encoding)}")
+            raise EncodingError(f"{name}, line {number}: {INVALID_BYTES}")
         yield line.rstrip("\r\n")
-
-
-def encoding_remedy(encoding: str | None) -> str:
-    """Returns the advice for a file with invalid bytes, which was read with this value of `--encoding`."""
-    if encoding:
-        return f"--encoding applies to every file, so save this one as {encoding} or leave the option out"
-    return "save the file as UTF-8, or name its --encoding"
 
 
 def encoding_of_plain_file(location: str, encoding: str | None) -> str | None:
@@ -110,20 +87,27 @@ def encoding_of_plain_file(location: str, encoding: str | None) -> str | None:
     check_encoding(encoding)
     with open_bytes(location) as stream:
         sample = stream.read(_SAMPLE_BYTES)
-    return None if compression_of(sample) else encoding or _encoding_of(sample, location)
+    return None if compression_of(sample) else encoding_of(sample, location, encoding)
 
 
-def read_text(location: str, encoding: str | None = None) -> tuple[str, str]:
-    """Returns a file's whole text as `read_lines` reads it, and its encoding. Raises `InputError`."""
+def read_text(location: str, encoding: str | None = None, keep_mark: bool = False) -> tuple[str, str]:
+    """Returns a file's whole text as `read_lines` reads it, and its encoding. Raises `InputError`.
+
+    With `keep_mark`, the text begins with U+FEFF if the file begins with a byte order mark.
+    """
+    check_encoding(encoding)
     with open_bytes(location) as stream:
-        plain, encoding = _unpacked(stream, location, encoding)
-        return "".join(decode_section(plain, location, encoding)), encoding
+        sample, plain = _unpacked(stream, location)
+        encoding = encoding_of(sample, location, encoding)
+        mark = "\ufeff" if keep_mark and sample.startswith(_MARKS) else ""
+        return mark + "".join(decode_section(plain, location, encoding)), encoding
 
 
 def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:
     """Yields the lines of an open file, as `read_lines` does. `name` is for messages."""
-    plain, encoding = _unpacked(stream, name, encoding)
-    yield from decode_section(plain, name, encoding)
+    check_encoding(encoding)
+    sample, plain = _unpacked(stream, name)
+    yield from decode_section(plain, name, encoding_of(sample, name, encoding))
 
 
 def decode_section(
@@ -140,9 +124,9 @@ def decode_section(
                     f"split it, or raise {LIMIT_SETTING}"
                 )
             if line := line.removeprefix("\ufeff") if has_mark and number == 1 else line:
-                yield line.translate(_AS_ON_WINDOWS) if encoding == "big5hkscs" else line
+                yield line
     except UnicodeError:
-        raise InputError(f"{name}: not valid {encoding}; name its encoding with --encoding") from None
+        raise EncodingError(f"{name}: not valid {encoding}; name its encoding with --encoding") from None
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -153,35 +137,12 @@ def check_encoding(encoding: str | None) -> None:
         raise InputError(f"{encoding!r} is not an encoding; give --encoding one such as gb18030") from None
 
 
-def _unpacked(stream: IO[bytes], name: str, encoding: str | None) -> tuple[Joined, str]:
-    check_encoding(encoding)
+def _unpacked(stream: IO[bytes], name: str) -> tuple[bytes, Joined]:
+    """A file's first bytes and all of them, after any gzip or bzip2 is undone."""
     sample, whole = _sampled(stream)
     if compression := compression_of(sample):
-        sample, whole = _sampled(Joined(decompress(whole, compression, name)))
-    return whole, encoding or _encoding_of(sample, name)
-
-
-def _encoding_of(sample: bytes, name: str) -> str:
-    """A file that is valid in no encoding counts as UTF-8, so that a bad byte spoils only its own row."""
-    import chardet
-
-    sample = _ASCII_RUN.sub(b"", sample)
-    found = chardet.detect(
-        sample,
-        max_bytes=_WEIGHED_BYTES,
-        include_encodings=_ENCODINGS,
-        no_match_encoding="utf-8",
-        compat_names=False,
-    )
-    if not found["encoding"]:
-        raise InputError(
-            f"{name}: looks binary; save it as text, or name its --encoding. "
-            "A workbook of rows must end in .xlsx, and only `zhupi review` reads a .docx"
-        )
-    # Nearly any bytes are valid GB18030, and real text of some length scores far higher.
-    if found["encoding"] == "gb18030" and found["confidence"] < 0.02 and len(sample) > 64:
-        raise InputError(f"{name}: its encoding is unclear; name it with --encoding, such as cp950 for Big5")
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+        return _sampled(Joined(decompress(whole, compression, name)))
+    return sample, whole
 
 
 def _sampled(stream: IO[bytes] | Joined) -> tuple[bytes, Joined]:

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel
 from zhupi.errors import InputError
 from zhupi.formats.listing import format_of
 from zhupi.formats.rows import Row, find_column, same_name
-from zhupi.formats.text import can_reread, encoding_remedy, is_encodable, read_clean_lines
+from zhupi.formats.text import INVALID_BYTES, can_reread, is_encodable, read_clean_lines
 from zhupi.gec.corpora import CorpusFormat, parse_parallel, read_corpus
 from zhupi.gec.pair_tables import example_of
 from zhupi.gec.records import CANNOT_ANNOTATE, NO_ERROR, Example
@@ -111,7 +111,7 @@ class PairFile(Settings):
             if (example := example_of(record, is_prediction=False)) is None:
                 raise InputError(f"{row.place}: the sentence and its correction must be text; mend the row")
             if not all(map(is_encodable, (example.source, *example.targets))):
-                raise InputError(f"{row.place}: invalid bytes; {encoding_remedy(self.encoding)}")
+                raise InputError(f"{row.place}: {INVALID_BYTES}")
             examples.append(example)
         return examples
 

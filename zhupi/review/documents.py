@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from zhupi.errors import InputError
-from zhupi.formats.text import encoding_remedy, is_encodable, open_bytes, read_lines
+from zhupi.errors import EncodingError, InputError
+from zhupi.formats.text import INVALID_BYTES, is_encodable, open_bytes, read_lines
 from zhupi.gec import markdown
 from zhupi.gec.tokens import has_hanzi
 from zhupi.review.essay import Essay, Failure
@@ -41,7 +41,7 @@ def read_essay(name: str, path: Path, encoding: str | None, max_characters: int)
     Args:
         name: What the essay is called in its class.
         path: A text, Markdown or Word file.
-        encoding: That of a text or Markdown file. Without one, it is detected.
+        encoding: That of a text or Markdown file. It is used if the bytes leave a doubt.
         max_characters: The longest essay.
 
     Raises:
@@ -77,7 +77,7 @@ def _plain_text(path: Path, encoding: str | None, max_characters: int) -> str:
         length += len(lines[-1])
         _check_length(length - lines[-1].endswith("\n"), path, max_characters)
     if not is_encodable(text := "".join(lines).removesuffix("\n")):
-        raise InputError(f"{path}: has invalid bytes; {encoding_remedy(encoding)}")
+        raise EncodingError(f"{path}: has {INVALID_BYTES}")
     return _NOT_XML.sub("\ufffd", text)
 
 
