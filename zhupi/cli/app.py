@@ -23,9 +23,10 @@ from zhupi.cli import (
     stories,
 )
 from zhupi.cli.exits import exit_code_of, sigterm_as_ctrl_c
+from zhupi.cli.parsing import Commands
 from zhupi.errors import InputError
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(cls=Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(correct.correct)
 app.command()(complexity.complexity)
 app.command()(stories.explain)

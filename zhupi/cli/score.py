@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from zhupi.cli import options
+from zhupi.cli.parsing import Commands
 from zhupi.errors import InputError
 from zhupi.formats.destination import check_destination, open_destination, refuse_uri
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
@@ -20,7 +21,7 @@ from zhupi.gec.scoring.score import warn_of_cut_offs, warn_of_traditional
 from zhupi.gec.scoring.tables import SHA256, find_tables
 from zhupi.steps.overwriting import lies_in, refuse_replacing
 
-app = Typer(help="Score predictions against references.", rich_markup_mode=None)
+app = Typer(cls=Commands, help="Score predictions against references.", rich_markup_mode=None)
 
 Tables = Annotated[
     str | None,

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from zhupi.cli import options
+from zhupi.cli.parsing import Commands
 
 Stories = Annotated[str, Option(metavar="FILE", help="Stories with references: αNLG, ART or a table.")]
 Hypotheses = Annotated[str, Option(metavar="FILE", help="Rows with a `hypothesis`, or one a line.")]
@@ -19,7 +20,9 @@ _TITLES = {
     "rouge_l": "ROUGE-L",
     "bertscore": "BERTScore",
 }
-compare_app = Typer(help="Compare two systems' explanations with blind raters.", rich_markup_mode=None)
+compare_app = Typer(
+    cls=Commands, help="Compare two systems' explanations with blind raters.", rich_markup_mode=None
+)
 
 
 def explain(
@@ -103,15 +106,16 @@ def export(
     ] = None,
     items: Annotated[int, Option(min=1, help="How many stories to draw.")] = 100,
     seed: Annotated[int, Option(min=0, help="The seed of the draw and of the order.")] = 0,
+    encoding: options.Encoding = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write a shuffled sheet for raters, and its key."""
     from zhupi.abduction.scoring.blind import export_sheet
-    from zhupi.steps.overwriting import refuse_replacing
+    from zhupi.storage.outputs import refuse_replacing
 
     for written in (output, output.parent / f"{output.stem}.key.json"):
         refuse_replacing(written, [ref, hyp, against])
-    count, key = export_sheet(ref, hyp, against, output, items, seed, overwrite)
+    count, key = export_sheet(ref, hyp, against, output, items, seed, overwrite, encoding)
     print(f"{output}: {count} items. Raters write A, B or same under `better`. Keep {key} from them.")
 
 
