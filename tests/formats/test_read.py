@@ -81,11 +81,10 @@ def test_quotation_marks_in_plain_tsv_are_text(read):
     assert texts(read("id\ttext\n" + "".join(f"1\t{cell}\n" for cell in cells), "tsv")) == cells
 
 
-@given(st.lists(st.text(",;\t\"\n\r=+-@' 甲1", min_size=1), max_size=5), st.sampled_from(["csv", "tsv"]))
-def test_any_cells_come_back_from_a_table(cells, format):
+@given(st.lists(st.text(',;\t"\n\r=+-@ 甲1', min_size=1), max_size=5), st.sampled_from(["csv", "tsv"]))
+def test_any_cells_come_back_from_a_table_of_results(cells, format):
     buffer = io.StringIO()
-    escape = escape_formula if format == "csv" else str
-    rows = [("text", "n"), *((escape(cell), "1") for cell in cells)]
+    rows = [("row", "text", "error"), *(("1", escape_formula(cell), "") for cell in cells)]
     csv.writer(buffer, delimiter="," if format == "csv" else "\t").writerows(rows)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in").write_bytes(buffer.getvalue().encode())
@@ -94,10 +93,22 @@ def test_any_cells_come_back_from_a_table(cells, format):
 
 @pytest.mark.parametrize(
     ("cell", "escaped"),
-    [("=1+1", "'=1+1"), ("@a", "'@a"), ("-好", "'-好"), ("-1.5", "-1.5"), ("'=1", "''=1"), ("'好", "'好")],
+    [("=1+1", "'=1+1"), ("@a", "'@a"), ("-好", "'-好"), ("-1.5", "-1.5"), ("'-5", "'-5"), ("'好", "'好")],
 )
 def test_formulas_are_escaped_and_numbers_are_not(cell, escaped):
     assert (escape_formula(cell), unescape_formula(escaped)) == (escaped, cell)
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv"])
+def test_another_programs_apostrophes_are_read_and_written_as_they_are(read, format):
+    cells = ["'-5", "'-5分", "'=1+1", "''@a"]
+    assert texts(read("\n".join(["text", *cells]), format)) == cells
+    assert list(map(escape_formula, cells)) == cells
+
+
+def test_a_header_of_many_empty_cells_gives_short_distinct_names(read):
+    (row,) = read("text" + "," * 5000 + "\n甲" + ",x" * 5000, "csv")
+    assert len(row.fields) == 5001 and max(map(len, row.fields)) < 10
 
 
 def test_bad_json_lines_are_marked_one_by_one(read):
@@ -120,10 +131,18 @@ def test_an_unknown_column_lists_the_known(read, format, content):
 
 
 def test_folders_globs_and_uris(tmp_path):
-    for name in ("10.txt", "2.TXT", "sub/1.csv.gz", ".hidden.txt", "_report.json", "photo.png"):
+    for name in (
+        "10.txt",
+        "2.TXT",
+        "sub/1.csv.gz",
+        "sub/2.txt.bz2",
+        ".hidden.txt",
+        "_report.json",
+        "photo.png",
+    ):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    expected = ["2.TXT", "10.txt", "sub/1.csv.gz"]
+    expected = ["2.TXT", "10.txt", "sub/1.csv.gz", "sub/2.txt.bz2"]
     assert list_files([str(tmp_path)]) == [str(tmp_path / name) for name in expected]
     assert list_files([tmp_path.as_uri()]) == [(tmp_path / name).as_uri() for name in expected]
     assert list_files([f"{tmp_path}/**/*.gz"]) == [str(tmp_path / expected[2])]
@@ -185,7 +204,8 @@ def test_a_whole_text_keeps_its_line_ends_and_on_request_its_mark(tmp_path, enco
     text = "春天来了。\r\n我们去公园。\n"
     (tmp_path / "in").write_bytes(text.encode(encoding))
     assert read_text(str(tmp_path / "in"))[0] == text
-    assert read_text(str(tmp_path / "in"), keep_mark=True)[0] == mark + text
+    whole, found = read_text(str(tmp_path / "in"), keep_mark=True)
+    assert (whole, whole.encode(found)) == (mark + text, text.encode(encoding))
 
 
 def test_a_damaged_parquet_page_is_refused(read):

@@ -96,6 +96,29 @@ def test_a_workbook_whose_styles_are_odd_and_whose_table_is_not_at_a1(tmp_path):
     assert row.fields == {"text": "甲", "id": "007"} and row.place.endswith("row 3")
 
 
+def test_cells_far_outside_the_table_are_read_in_their_places(tmp_path):
+    assert fields(CASES / "stray-cell.xlsx", "xlsx") == [{"id": "1", "text": "他跑的很快。"}]
+    book = save_workbook(tmp_path / "in", one=[["id", None, "text"], [7, None, "甲"]])
+    book["one"].cell(2, 16_384, "aside")
+    book["one"].cell(500_000, 1, "#N/A")
+    book["one"].cell(500_000, 3, "乙")
+    book.save(tmp_path / "in")
+    first, last = Reader("text").read(str(tmp_path / "in"), "xlsx")
+    assert first.fields == {"id": "7", "text": "甲", "column 16384": "aside"}
+    assert last.fields == {"id": "#N/A", "text": "乙"} and last.place.endswith("row 500000")
+
+
+def test_a_workbook_that_would_fill_the_memory_names_its_furthest_cell(tmp_path):
+    book = save_workbook(tmp_path / "in", one=[["text"]])
+    for number in range(2, 4001):
+        book["one"].cell(number, number, " ")
+    book.save(tmp_path / "in")
+    with pytest.raises(InputError, match=r"sheet one: .* the cell EWV4000"):
+        fields(tmp_path / "in", "xlsx")
+    with pytest.raises(InputError, match=r"sheet Sheet: .* the cell XFD5000"):
+        fields(CASES / "stray-cell.ods", "xlsx")
+
+
 @pytest.mark.parametrize(("format", "named"), [("xlsx", "'essay'.*--column"), ("csv", "end in .xlsx")])
 def test_a_workbook_that_cannot_be_used_says_why(tmp_path, format, named):
     save_workbook(tmp_path / "in", one=[["essay"], ["甲"]])

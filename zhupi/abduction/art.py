@@ -60,7 +60,7 @@ def stream_stories(location: str, encoding: str | None = None) -> Iterator[Label
 
 def labels_beside(location: str) -> str | None:
     """Return the name of the NAME-labels.lst beside NAME.jsonl, or None if there is no such file."""
-    beside = re.sub(r"\.jsonl(\.gz)?$", "-labels.lst", location)
+    beside = re.sub(r"\.jsonl(\.gz|\.bz2)?$", "-labels.lst", location)
     return beside if beside != location and Location(beside).kind() == "file" else None
 
 

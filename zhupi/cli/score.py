@@ -11,7 +11,7 @@ from typer import Argument, Option, Typer
 from zhupi.cli import options
 from zhupi.cli.parsing import Commands
 from zhupi.errors import InputError
-from zhupi.formats.destination import check_destination, open_destination, refuse_uri
+from zhupi.formats.destination import open_destination, refuse_uri
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
 from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
 from zhupi.gec.scoring.files import read_pairs
@@ -19,7 +19,8 @@ from zhupi.gec.scoring.m2 import format_m2
 from zhupi.gec.scoring.report import check_plot_name, plot_types, score_files
 from zhupi.gec.scoring.score import warn_of_cut_offs, warn_of_traditional
 from zhupi.gec.scoring.tables import SHA256, find_tables
-from zhupi.steps.overwriting import lies_in, refuse_replacing
+from zhupi.storage.outputs import Output, refuse_replacing
+from zhupi.storage.paths import lies_in
 
 app = Typer(cls=Commands, help="Score predictions against references.", rich_markup_mode=None)
 
@@ -82,7 +83,7 @@ def gec(
     if report and not report.lower().endswith((".html", ".htm")):
         raise InputError(f"{report}: a report's name ends in .html")
     for output in outputs.values():
-        check_destination(output, overwrite)
+        Output(output).check(overwrite)
     annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
     scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding)
     summary = scored.report(resamples if bootstrap or compare else None, seed)
@@ -110,7 +111,7 @@ def m2(
 ) -> None:
     """Turn sentence pairs into M2 edits, as ChERRANT does."""
     _refuse_replacing(output, tables, file)
-    check_destination(output, overwrite)
+    Output(output or "-").check(overwrite)
     sentences = read_pairs(file, Annotator(find_tables(tables), not no_punctuation, max_characters), encoding)
     warn_of_cut_offs(sentences)
     warn_of_traditional(sentences, file)

@@ -17,7 +17,7 @@ from zhupi.complexity.target import TEXT_COLUMNS
 from zhupi.complexity.text import fold, sentence_spans
 from zhupi.complexity.words import Word, detect, find_words
 from zhupi.errors import InputError
-from zhupi.formats.listing import format_of, list_files
+from zhupi.formats.listing import format_of, list_files, unpacked_name
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import text_fault, value_in
 from zhupi.formats.write import choose_table_format, write_plain_table
@@ -113,7 +113,7 @@ def _occurrences(settings: SampleSettings, progress: Progress) -> Iterator[tuple
         if fault := row.error or text_fault(text, "the text", 1 << 62, ""):
             raise InputError(f"{row.place}: {fault}")
         variety = detect(fold(text)) if stated == "auto" else stated
-        source = source_of(row) or PurePath(file.removesuffix(".gz")).stem
+        source = source_of(row) or PurePath(unpacked_name(file)).stem
         for start, end in sentence_spans(text):
             sentence = text[start:end].rstrip()
             if settings.min_characters <= len(sentence) <= settings.max_characters:

@@ -13,21 +13,20 @@ from zhupi.formats.rows import Row
 _MAX_HEADER = 1 << 20
 _MAX_CELL = 1 << 26
 _UNCLOSED = "a quotation mark is not closed; double those inside a cell"
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_FORMULA = re.compile(r"[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_OWN_COLUMNS = ({"row", "error"}, {"index", "frequency_band"}, {"index", "raters", "scale"})
+"""These show a table that zhupi wrote and may be given again: results, drawn samples or rated ones."""
 
 
 def escape_formula(cell: str) -> str:
-    """Returns a cell with an apostrophe before it, if a spreadsheet would run it as a formula.
-
-    A cell that looks escaped already gets another apostrophe, so that reading undoes this exactly.
-    """
+    """Returns a cell with an apostrophe before it, if a spreadsheet would run it as a formula."""
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def unescape_formula(cell: str) -> str:
-    """Returns a cell as it was before `escape_formula`."""
-    return cell[1:] if escape_formula(cell[1:]) == cell != cell[1:] else cell
+    """Returns a cell without the apostrophe that `escape_formula` would have given it."""
+    return cell[1:] if escape_formula(cell[1:]) == cell else cell
 
 
 def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], usual: str) -> Iterator[Row]:
@@ -51,8 +50,10 @@ def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], 
     plain = delimiter == "\t" and '"' not in top[start]
     spaced = 0 < top[start].count(delimiter) == top[start].count(delimiter + " ") and not plain
     records = _records(chain(top[start:], lines), delimiter, plain, spaced)
-    unescape = unescape_formula if usual == "," else str
-    header = Header([unescape(name) for name in next(records)[1] or ()], column, location)
+    written = next(records)[1] or []
+    # In another program's table, an apostrophe is a part of the cell.
+    unescape = unescape_formula if any(own.issubset(written) for own in _OWN_COLUMNS) else str
+    header = Header(list(map(unescape, written)), column, location)
     names = header.names
     for offset, cells, raw in records:
         place = f"{location}, line {start + offset + 1}"
@@ -75,13 +76,12 @@ def delimited_cells(lines: Iterator[str], location: str, usual: str) -> Iterator
     delimiter = max("\t;,", key=lambda mark: sum(len(_split(line, mark)) > 1 for line in top))
     rows = [line.strip() for line in top if delimiter in line]
     plain = delimiter == "\t" and not all(row.endswith('"') and '"\t"' in row for row in rows)
-    unescape = unescape_formula if usual == "," else str
     for offset, cells, _ in _records(chain(top, lines), delimiter, plain, spaced=delimiter != "\t"):
         place = f"{location}, line {offset + 1}"
         if cells is None:
             raise InputError(f"{place}: {_UNCLOSED}")
         if any(map(str.strip, cells)):
-            yield place, list(map(unescape, cells))
+            yield place, cells
 
 
 def _find_header(lines: list[str], location: str, columns: Sequence[str], usual: str) -> tuple[int, str, str]:

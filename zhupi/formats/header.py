@@ -47,11 +47,11 @@ class Header:
             raise InputError(f"{location}: has two columns named {found!r}; rename one")
         self._is_named = [bool(name.strip()) for name in written]
         self.names: list[str] = []
-        for name in written:
-            name = column if name == found else name.strip()
-            while name in self.names or (name == column and len(self.names) != written.index(found)):
-                name += "_"
+        taken = {column}
+        for number, cell in enumerate(written, 1):
+            name = column if cell == found else _distinct(cell.strip(), number, taken)
             self.names.append(name)
+            taken.add(name)
 
     def fields(self, cells: Sequence[str]) -> dict[str, str]:
         """Returns a row's cells by name.
@@ -64,3 +64,12 @@ class Header:
             for number, (name, is_named, cell) in columns
             if cell or is_named
         }
+
+
+def _distinct(name: str, number: int, taken: set[str]) -> str:
+    """The second column of a name gets an underscore, and later ones their number too."""
+    if name in taken:
+        name += "_"
+    while name in taken:
+        name += str(number)
+    return name

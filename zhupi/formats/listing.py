@@ -32,17 +32,22 @@ _FORMATS = {
 
 
 def format_of(location: str) -> str | None:
-    """Returns the format that a name's extension shows, with or without `.gz`, or None."""
+    """Returns the format that a name's extension shows, with or without `.gz` or `.bz2`, or None."""
     return _FORMATS.get(_extension(location))
 
 
 def is_markdown(location: str) -> bool:
     """Returns whether a name's extension shows Markdown. A folder's Markdown files are no data."""
-    return _extension(location) in (".md", ".markdown")
+    return _extension(location) in (".md", ".markdown", ".mdown", ".mdx", ".rmd", ".qmd")
 
 
 def _extension(location: str) -> str:
-    return PurePath(Location(location).without_query.lower().removesuffix(".gz")).suffix.strip()
+    return PurePath(unpacked_name(Location(location).without_query)).suffix.lower().strip()
+
+
+def unpacked_name(name: str) -> str:
+    """Returns a file's name without `.gz` or `.bz2`."""
+    return re.sub(r"\.(gz|bz2)$", "", name, flags=re.IGNORECASE)
 
 
 def list_files(locations: Iterable[str], output: str | None = None) -> list[str]:

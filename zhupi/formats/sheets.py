@@ -4,7 +4,7 @@ import io
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from zhupi.errors import InputError, first_line
@@ -87,9 +87,12 @@ def _as_input_error(location: str) -> Iterator[None]:
 def _sheets(content: bytes, location: str) -> Iterator[tuple[str, Iterator[_Cells]]]:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
 
-    from zhupi.formats.xlsx_cells import special_cells
+    from zhupi.formats.sheet_gaps import check_ods, is_sparse, without_gaps
+    from zhupi.formats.xlsx_cells import Survey, survey_sheet
 
     archive = None if content.startswith(OLE_MARK) else open_zip(io.BytesIO(content), location, ".xlsx")
+    if archive:
+        check_ods(archive, location)
     book = load_workbook(io.BytesIO(content))
     for sheet in book.sheets_metadata:
         if sheet.typ != SheetTypeEnum.WorkSheet:
@@ -97,22 +100,50 @@ def _sheets(content: bytes, location: str) -> Iterator[tuple[str, Iterator[_Cell
         if sheet.visible != SheetVisibleEnum.Visible:
             log.warning("%s: skipped the hidden sheet %s", location, sheet.name)
             continue
-        special = special_cells(archive, sheet.name) if archive else {}
-        yield sheet.name, _rows(book.get_sheet_by_name(sheet.name), special)
+        survey = survey_sheet(archive, sheet.name) if archive else Survey()
+        if archive and is_sparse(survey):
+            closed = load_workbook(without_gaps(archive, survey, f"{location}, sheet {sheet.name}"))
+            values = _spread(_values(closed.get_sheet_by_name(sheet.name)), survey.rows, survey.columns)
+        else:
+            values = _values(book.get_sheet_by_name(sheet.name))
+        yield sheet.name, _rows(values, survey.special)
 
 
-def _rows(sheet: Any, special: dict[int, dict[int, str | None]]) -> Iterator[_Cells]:
+def _values(sheet: Any) -> Iterator[_Cells]:
     """The library's rows begin at the first column that has a value, and all have the same width."""
-    rows, margin = sheet.iter_rows(), sheet.start[1] if sheet.start else 0
-    for number in range(max([sheet.end[0] if sheet.end else -1, *special]) + 1):
-        values: list[Any] = next(rows, [])
-        cells: _Cells = [] if values.count("") == len(values) else [*[""] * margin, *map(_text, values)]
+    if not sheet.start:
+        return
+    margin = [""] * sheet.start[1]
+    for values in sheet.iter_rows():
+        yield [] if values.count("") == len(values) else [*margin, *map(_text, values)]
+
+
+def _spread(closed: Iterator[_Cells], rows: set[int], columns: set[int]) -> Iterator[_Cells]:
+    """Puts the cells of a sheet whose gaps were closed back in their own `rows` and `columns`."""
+    places = sorted(columns)
+    for number in range(max(rows) + 1):
+        cells: _Cells = []
+        if number in rows:
+            for column, text in zip(places, next(closed, []), strict=False):
+                if text:
+                    _put(cells, column, text)
+        yield cells
+
+
+def _rows(values: Iterator[_Cells], special: dict[int, dict[int, str | None]]) -> Iterator[_Cells]:
+    at_least = range(max(special, default=-1) + 1)
+    for number, (found, _) in enumerate(zip_longest(values, at_least)):
+        cells = found or []
         for column, text in special.get(number, {}).items():
-            cells += [""] * (column + 1 - len(cells))
-            cells[column] = text
+            _put(cells, column, text)
         while cells and cells[-1] == "":
             cells.pop()
         yield cells
+
+
+def _put(cells: _Cells, column: int, text: str | None) -> None:
+    cells += [""] * (column + 1 - len(cells))
+    cells[column] = text
 
 
 def _text(value: Any) -> str:

@@ -1,6 +1,5 @@
 """From bytes to lines: from a path, a URI or a pipe."""
 
-import codecs
 import hashlib
 import io
 import sys
@@ -19,7 +18,8 @@ from zhupi.storage.location import Location
 
 STDIN = "-"
 _SAMPLE_BYTES = 1 << 20
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_UNICODE = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+"""The mark of UTF-32-LE begins like that of UTF-16-LE, so it comes first."""
 INVALID_BYTES = "invalid bytes; save the file as UTF-8, or name its --encoding"
 
 
@@ -93,14 +93,16 @@ def encoding_of_plain_file(location: str, encoding: str | None) -> str | None:
 def read_text(location: str, encoding: str | None = None, keep_mark: bool = False) -> tuple[str, str]:
     """Returns a file's whole text as `read_lines` reads it, and its encoding. Raises `InputError`.
 
-    With `keep_mark`, the text begins with U+FEFF if the file begins with a byte order mark.
+    With `keep_mark`, the text begins with U+FEFF if the file begins with a byte order mark, and
+    encoding the text gives the file's bytes again.
     """
     check_encoding(encoding)
     with open_bytes(location) as stream:
         sample, plain = _unpacked(stream, location)
         encoding = encoding_of(sample, location, encoding)
-        mark = "\ufeff" if keep_mark and sample.startswith(_MARKS) else ""
-        return mark + "".join(decode_section(plain, location, encoding)), encoding
+        marked = [each for each in _UNICODE if keep_mark and sample.startswith("\ufeff".encode(each))]
+        text = "".join(decode_section(plain, location, encoding))
+        return ("\ufeff" + text, marked[0]) if marked else (text, encoding)
 
 
 def decode_lines(stream: IO[bytes], name: str, encoding: str | None = None) -> Iterator[str]:

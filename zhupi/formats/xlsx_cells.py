@@ -1,9 +1,11 @@
-"""The cells of an XLSX sheet that python-calamine gives as empty, or without some of their digits."""
+"""Where an XLSX sheet has values, and those that python-calamine gives as empty or without some digits."""
 
 import posixpath
 import re
 import zipfile
-from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from math import prod
 from typing import Any
 
 from lxml import etree
@@ -14,35 +16,51 @@ _LONGEST_EXACT = 15
 _LAST_ROW = 1 << 20
 
 
-def special_cells(archive: zipfile.ZipFile, sheet: str) -> dict[int, dict[int, str | None]]:
-    """Finds a sheet's errors such as #N/A, its ids such as 007, and its formulas that have no saved value.
+@dataclass
+class Survey:
+    """What a sheet's XML shows. Rows and columns count from 0."""
 
-    Args:
-        archive: The workbook. One that is no XLSX has no such cells.
-        sheet: The sheet's name.
+    part: str = ""
+    """The sheet's file in the archive."""
+    special: dict[int, dict[int, str | None]] = field(default_factory=dict)
+    """By row and column: errors such as #N/A, ids such as 007, and None for a formula with no saved value."""
+    rows: set[int] = field(default_factory=set)
+    columns: set[int] = field(default_factory=set)
+    """With `rows`, those that hold a value."""
+    cells: int = 0
+    furthest: tuple[int, int] = (0, 0)
+    """The row and the column of the value that spans the largest rectangle with A1."""
 
-    Returns:
-        Their text by row and column, both from 0. Such a formula has None.
-    """
-    found: dict[int, dict[int, str | None]] = defaultdict(dict)
+    def note(self, row: int, column: int) -> None:
+        """Counts a cell that has a value."""
+        self.rows.add(row)
+        self.columns.add(column)
+        self.cells += 1
+        self.furthest = max(self.furthest, (row, column), key=prod)
+
+
+def survey_sheet(archive: zipfile.ZipFile, sheet: str) -> Survey:
+    """Goes through the sheet of this name. The survey is empty for a workbook that is no XLSX."""
     if (part := _part_of(archive, sheet)) is None:
-        return found
+        return Survey()
+    survey = Survey(part)
     widths, number = _padded_styles(archive), -1
     for _, row in etree.iterparse(archive.open(part), tag="{*}row", resolve_entities=False):
         number, column = min(int(row.get("r", number + 2)), _LAST_ROW) - 1, -1
         for cell in row:
-            column = _column_of(cell.get("r", ""), column + 1)
-            kind, value, width = (
-                cell.get("t", "n"),
-                cell.findtext("{*}v") or "",
-                widths.get(cell.get("s", "0"), 0),
-            )
+            reference = _REFERENCE.fullmatch(cell.get("r", ""))
+            column = column_number(reference[1]) if reference else column + 1
+            if len(cell):
+                survey.note(number, column)
+            kind = cell.get("t", "n")
+            value = cell.findtext("{*}v") or ""
+            width = widths.get(cell.get("s", "0"), 0)
             if kind == "e" or (kind == "n" and value.isdecimal() and (width or len(value) > _LONGEST_EXACT)):
-                found[number][column] = value.zfill(width * (kind == "n"))
+                survey.special.setdefault(number, {})[column] = value.zfill(width * (kind == "n"))
             elif kind == "n" and not value and cell.find("{*}f") is not None:
-                found[number][column] = None
+                survey.special.setdefault(number, {})[column] = None
         row.clear()
-    return found
+    return survey
 
 
 def _part_of(archive: zipfile.ZipFile, sheet: str) -> str | None:
@@ -70,7 +88,13 @@ def _parsed(archive: zipfile.ZipFile, part: str) -> Any:
     return etree.fromstring(content, etree.XMLParser(resolve_entities=False))
 
 
-def _column_of(reference: str, following: int) -> int:
-    if not (match := _REFERENCE.fullmatch(reference)):
-        return following
-    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(match[1]))) - 1
+@cache
+def column_number(letters: str) -> int:
+    """Returns 0 for A, and 26 for AA."""
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+
+
+def column_letters(number: int) -> str:
+    """Returns A for 0, and AA for 26."""
+    before = column_letters(number // 26 - 1) if number >= 26 else ""
+    return before + chr(65 + number % 26)
