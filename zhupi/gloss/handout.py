@@ -11,6 +11,7 @@ from zhupi.dictionary.hsk import Standard
 from zhupi.gloss.levels import KNOWN, Levels
 from zhupi.gloss.passage import Kind, Passage
 from zhupi.gloss.synonyms import easier_words
+from zhupi.progress import stop_if_abandoned
 from zhupi.script import is_traditional, to_traditional_like
 
 ENOUGH = 0.95
@@ -161,6 +162,7 @@ def _folded(text: str) -> str:
 
 def _graded(word: pinyin.ReadWord, levels: Levels, known: Set[str]) -> Iterator[_Word]:
     """Yield the word or, if it is a phrase such as 孩子们 or 环境保护, the words that it is made of."""
+    stop_if_abandoned()
     is_name = word.is_name and word.text not in known
     parts = (word.text,) if is_name else levels.parts(word.text)
     if "".join(parts) != word.text or all(len(part) == 1 for part in parts):
@@ -203,6 +205,7 @@ def _first_occurrences(words: Sequence[_Word], text: str) -> Iterator[tuple[_Wor
     """Yield each word once for each of its readings, with its sentence."""
     sentences, end, start, seen = sentence_spans(text), 0, 0, set()
     for word in words:
+        stop_if_abandoned()
         while end <= word.start:
             start, end = next(sentences)
         if (word.simplified, word.reading) not in seen:

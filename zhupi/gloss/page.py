@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from zhupi.formats.templates import html_templates
 from zhupi.gloss import wording
 from zhupi.gloss.handout import Handout, Piece
+from zhupi.progress import stop_if_abandoned
 
 _OPENING = re.compile("[“‘（《〈【「『(]*$")
 _CLOSING = re.compile("[，。、；：！？”’）》〉】」』…,.;:!?)]*")
@@ -25,6 +26,7 @@ def _groups(pieces: Sequence[Piece]) -> Iterator[tuple[str, str, Piece | None, s
     """Yield plain text, and then a new word between the punctuation that must stay on its line."""
     plain = ""
     for index, piece in enumerate(pieces):
+        stop_if_abandoned()
         if piece.reading is None:
             plain += piece.text[len(_closing(pieces, index)) if index and pieces[index - 1].reading else 0 :]
             continue

@@ -124,4 +124,4 @@ def _titled(name: str, blocks: list[Block]) -> Passage:
         blocks[0].kind == "heading" or (blocks[0].kind != "item" and _TITLE.fullmatch(blocks[0].text))
     ):
         blocks[0] = Block("title", blocks[0].text)
-    return Passage(_cleaned(name), blocks)
+    return Passage(" ".join(_cleaned(name).splitlines()), blocks)

@@ -12,6 +12,7 @@ from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.feedback.explanations import Language, explanation
 from zhupi.gec.feedback.notes import Note
 from zhupi.gec.records import EditType
+from zhupi.progress import stop_if_abandoned
 from zhupi.review import summary
 from zhupi.review.essay import Failure, Feedback, Remark
 from zhupi.review.labels import labels
@@ -99,6 +100,7 @@ def _stretches(feedback: Feedback) -> Iterator[_Stretch]:
     marks.sort(key=lambda pair: (pair[0].start, pair[0].end))
     position, text = 0, feedback.essay.text
     for index, (mark, number) in enumerate(marks, 1):
+        stop_if_abandoned()
         plain, opening, closing = text[position : mark.start], "", ""
         if not number:
             following = text[mark.end : marks[index][0].start if index < len(marks) else None]

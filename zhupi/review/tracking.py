@@ -3,13 +3,14 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from copy import deepcopy
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import count, zip_longest
 from typing import Any
 
 from lxml import etree
 
 from zhupi.gec.records import Edit
+from zhupi.progress import stop_if_abandoned
 from zhupi.review.word_text import Piece, local_name
 
 AUTHOR = "zhupi"
@@ -21,15 +22,19 @@ class Tracker:
 
     Attributes:
         ids: Identifiers that nothing in the parts has yet.
-        date: The time of the changes, as Word writes it.
+        date: The time of the changes, as Word writes it: on the local clock, in spite of its Z.
     """
 
     def __init__(self, parts: Sequence[Any], pieces: Sequence[Piece]) -> None:
         self._w, self._pieces = f"{{{etree.QName(parts[0]).namespace}}}", pieces
         self._starts = [piece.start for piece in pieces]
+        # A piece can be a whole essay, so its element is read once and written once, however often it is cut.
+        self._texts = {piece.start: piece.element.text for piece in pieces}
+        self._kept: dict[int, int] = {}
+        """How many characters are left of each piece that was cut, by its start."""
         taken = {element.get(f"{self._w}id") for part in parts for element in part.iter(etree.Element)}
         self.ids = (id for id in map(str, count(1)) if id not in taken)
-        self.date = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self.date = datetime.now().strftime("%Y-%m-%dT%H:%M:%SZ")
 
     def track(self, edits: Sequence[Edit], comments: Sequence[str] = ()) -> set[str]:
         """Makes sorted edits as tracked changes.
@@ -44,6 +49,7 @@ class Tracker:
         anchored = set()
         # From the last edit to the first, so that a piece keeps its start however often it is cut.
         for edit, comment in reversed(list(zip_longest(edits, comments))):
+            stop_if_abandoned()
             runs = [self._cut_out(piece, edit) for piece in self._touched(edit)]
             places = [self._wrap(run, "del") for run in runs] if edit.original else runs
             if edit.replacement:
@@ -54,6 +60,9 @@ class Tracker:
             if not edit.original:
                 self._discard(runs[0])
         for piece in self._pieces:
+            if piece.start in self._kept:
+                piece.element.text = self._texts[piece.start][: self._kept[piece.start]]
+                piece.element.set(_SPACE, "preserve")
             if not piece.element.text:
                 run = piece.element.getparent()
                 run.remove(piece.element)
@@ -71,17 +80,19 @@ class Tracker:
 
     def _cut_out(self, piece: Piece, edit: Edit) -> Any:
         """A run of its own for the edit's share of the piece. The piece keeps the text before that."""
-        element, run, text = piece.element, piece.element.getparent(), piece.element.text or ""
-        start, end = max(edit.start - piece.start, 0), edit.end - piece.start
-        following = list(element.itersiblings())
-        if text[end:] or following:
-            rest = self._run_like(run, text[end:])
+        run = piece.element.getparent()
+        text = self._texts[piece.start]
+        kept = self._kept.get(piece.start, len(text))
+        start = max(edit.start - piece.start, 0)
+        end = min(edit.end - piece.start, kept)
+        following = list(piece.element.itersiblings())
+        if end < kept or following:
+            rest = self._run_like(run, text[end:kept])
             rest.extend(following)
             run.addnext(rest)
         own = self._run_like(run, text[start:end], "delText")
         run.addnext(own)
-        element.text = text[:start]
-        element.set(_SPACE, "preserve")
+        self._kept[piece.start] = start
         return own
 
     def _insert(self, text: str, like: Any, after: Any) -> Any:

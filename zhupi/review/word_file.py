@@ -15,6 +15,7 @@ from lxml import etree
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.packed import open_zip
+from zhupi.progress import stop_if_abandoned
 
 _NODES_A_CHARACTER, _LEAST_NODES = 10, 100_000
 """Tags and attributes. A run with its formatting has about twenty, and holds a few characters at least."""
@@ -140,24 +141,20 @@ def _listing(part: str) -> str:
 
 def from_plain_text(text: str, is_traditional: bool) -> IO[bytes]:
     """Returns an A4 document with a paragraph for each line."""
-    from docx import Document
-    from docx.oxml.ns import qn
-    from docx.shared import Mm, Pt
+    from docx.shared import Pt
 
-    document, stream = Document(), io.BytesIO()
-    document.core_properties.author = document.core_properties.comments = ""
-    document.sections[0].page_width, document.sections[0].page_height = Mm(210), Mm(297)
+    from zhupi.formats.word import new_document, set_fonts
+
+    document, stream = new_document(is_traditional), io.BytesIO()
     style = document.styles["Normal"]
-    style.font.name, style.font.size = "Times New Roman", Pt(13)
-    style.element.rPr.rFonts.set(qn("w:eastAsia"), "PMingLiU" if is_traditional else "SimSun")
-    etree.SubElement(
-        style.element.rPr, qn("w:lang"), {qn("w:eastAsia"): "zh-TW" if is_traditional else "zh-CN"}
-    )
+    style.font.size = Pt(13)
+    set_fonts(style, "Times New Roman", is_traditional)
     style.paragraph_format.line_spacing, style.paragraph_format.space_after = 1.5, Pt(4)
     # Adding at the end would search the whole body each time.
     end = document.add_paragraph()
     *lines, end.text = text.split("\n")
     for line in lines:
+        stop_if_abandoned()
         end.insert_paragraph_before(line)
     document.save(stream)
     stream.seek(0)
