@@ -3,10 +3,14 @@
 import csv
 import json
 import shutil
+import time
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 import yaml
+from docx import Document
+from docx.oxml.ns import qn
 from lxml import html
 from safetensors.numpy import load_file
 
@@ -149,6 +153,25 @@ def test_a_reviews_docx_is_handed_back(zhupi, essay, inserted):
     assert outcome.code == 0, outcome.err
     page = html.fromstring(Path("back.html").read_bytes())
     assert "".join(text for mark in page.find_class("edit") for text in mark.xpath("ins//text()")) == inserted
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs a time zone that can be set")
+def test_a_students_comment_in_a_review_is_told_from_the_teachers_by_its_date(zhupi):
+    document = Document("review/essays/word.docx")
+    student, *_, marked = document.comments
+    teacher = document.add_comment(document.paragraphs[1].runs[0], "写得不错", author="王老师")
+    # Word dates both by the clock in Beijing, and version 0.2 dated its own in UTC.
+    for comment, hours in ((student, 7), (teacher, 9)):
+        date = marked.timestamp + timedelta(hours=hours)
+        comment._comment_elm.set(qn("w:date"), f"{date:%Y-%m-%dT%H:%M:00Z}")
+    document.save("decided.docx")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "CST-8")
+        time.tzset()
+        zhupi("handback", "decided.docx", "-o", "back.html")
+    time.tzset()
+    page = Path("back.html").read_text("utf-8")
+    assert teacher.text in page and student.text not in page
 
 
 def test_a_review_folder_is_recognised_and_replaced(run):

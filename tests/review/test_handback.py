@@ -1,10 +1,13 @@
 import shutil
 import subprocess
+import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from docx import Document
-from docx.oxml.ns import qn
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls, qn
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import html
@@ -13,7 +16,8 @@ from tests.marked import parse
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import apply_edits
 from zhupi.review import record
-from zhupi.review.decisions import decided_edits
+from zhupi.review.decisions import decided_edits, with_own_changes
+from zhupi.review.documents import read_essay
 from zhupi.review.essay import Essay, Feedback
 from zhupi.review.marked import write_marked
 
@@ -24,8 +28,10 @@ ALL = ["便易>便宜", "的>得", ">上", "很>"]
 class Marked:
     """A reviewed essay in a teacher's hands."""
 
-    def __init__(self, path="a.docx"):
+    def __init__(self, path="a.docx", source=None):
         essay = Essay("a", Path("a.txt"), TEXT, TEXT, b"\1" * len(TEXT))
+        if source:
+            essay = read_essay("a", Path(source), None, 1000)
         write_marked(Feedback(essay, notes(TEXT, EDITS), [], False), "zh", Path(path), 1000)
         self.path, self.document = path, Document(path)
 
@@ -34,8 +40,9 @@ class Marked:
         for change in self.document.element.xpath("//w:ins | //w:del"):
             if not texts or "".join(change.xpath(".//*[local-name() != 'r']/text()")) in texts:
                 if accepts == (change.tag == qn("w:ins")):
+                    for text in list(change.iterfind("{*}r/{*}delText")):
+                        text.tag = qn("w:t")
                     for run in list(change):
-                        run[-1].tag = qn("w:t")
                         change.addprevious(run)
                 change.getparent().remove(change)
         return self
@@ -110,6 +117,67 @@ def test_the_teachers_own_changes_and_words(handback):
     )
 
 
+def student_file():
+    """`TEXT`, in which the student has tracked three changes and left two comments."""
+    document = Document()
+    inserted = '<w:ins w:author="学生" w:id="{}"><w:r><w:t>{}</w:t></w:r></w:ins>'.format
+    deleted = '<w:del w:author="学生" w:id="{}"><w:r><w:delText>{}</w:delText></w:r></w:del>'.format
+    kept = "<w:r><w:t>{}</w:t></w:r>".format
+    paragraphs = [
+        kept("这里的菜很便易") + inserted(90, "，他跑的很快") + kept("。"),
+        kept("请你把门关。她比我很高，她")
+        + deleted(91, "以前")
+        + kept("住在")
+        + deleted(92, "饭店")
+        + inserted(93, "宿舍")
+        + kept("。"),
+    ]
+    for runs in paragraphs:
+        document.element.body.sectPr.addprevious(parse_xml(f"<w:p {nsdecls('w')}>{runs}</w:p>"))
+    for paragraph, text in zip(document.paragraphs, ["这样写对吗？", "不会写"], strict=True):
+        document.add_comment(paragraph.runs[0], text, author="学生")
+    document.save("own.docx")
+    return "own.docx"
+
+
+@pytest.mark.parametrize("flags", [(), ("--original", "own.docx")])
+@pytest.mark.parametrize("teacher", ["王老师", "学生"])
+def test_a_students_own_comment_is_not_the_teachers(handback, flags, teacher):
+    marked = Marked(source=student_file()).decide(True)
+    marked.document.add_comment(marked.document.paragraphs[0].runs[0], "写得不错", author=teacher)
+    list(marked.document.comments)[1].add_paragraph("见第三课")
+    marks, text, said = handback(marked.save(), *flags)
+    assert marks == ALL and "left out 1 comment" in said
+    assert "写得不错" in text and "见第三课" in text and "这样写对吗" not in text and "不会写" not in text
+
+
+def test_a_students_comment_is_known_after_word_has_removed_the_names(handback):
+    marked = Marked(source=student_file())
+    for comment in marked.document.comments:
+        comment.author = "作者"
+    assert "老师的话" not in handback(marked.save())[1]
+
+
+@pytest.mark.parametrize("flags", [(), ("--original", "own.docx")])
+def test_a_students_own_tracked_changes_are_no_corrections(handback, flags):
+    assert handback(Marked(source=student_file()).save(), *flags)[0] == []
+    assert handback(Marked(source="own.docx").decide(False).save(), *flags)[0] == []
+    marked = Marked(source="own.docx").decide(True, "便易", "便宜", "很").decide(False).type("饭店", "家里")
+    assert handback(marked.save(), *flags)[0] == ["便易>便宜", "很>", "宿舍>家里"]
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs a time zone that can be set")
+def test_changes_and_comments_are_dated_by_the_local_clock(zhupi):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "CST-8")
+        time.tzset()
+        document = Marked().document
+    time.tzset()
+    dates = {datetime.fromisoformat(date) for date in document.element.xpath("//@w:date")}
+    (date,) = dates | {comment.timestamp for comment in document.comments}
+    assert round((date - datetime.now(UTC)) / timedelta(hours=1)) == 8
+
+
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice on PATH")
 def test_the_review_outlasts_saving_in_libreoffice(handback, tmp_path):
     Marked().decide(True, "便易", "便宜").decide(False, "很").type("宿舍", "家里").save()
@@ -146,7 +214,7 @@ def test_a_folder_is_done_past_a_bad_file_and_nothing_is_replaced(zhupi, refused
     Path("in/b.docx").write_bytes(b"PK")
     assert "name a folder" in refused("handback", "in", "-o", "one.html")
     outcome = zhupi("handback", "in", "-o", "out")
-    assert (outcome.code, [path.name for path in Path("out").iterdir()]) == (3, ["a.html"])
+    assert (outcome.code, [path.name for path in Path("out").glob("[!.]*")]) == (3, ["a.html"])
     assert "b.docx" in outcome.err and "--overwrite" in refused("handback", "in", "-o", "out")
 
 
@@ -156,6 +224,21 @@ def test_a_folder_is_done_past_a_bad_file_and_nothing_is_replaced(zhupi, refused
 def test_what_the_teacher_typed_stays_in_one_piece(marked):
     text, typed = parse(marked)
     assert len(decided_edits(text, apply_edits(text, typed), [])[0]) == len(typed)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "final", "expected"),
+    [
+        ("他跑的快。", "他跑的快。", "他跑的很快。"),
+        ("他跑的快。", "他跑得快。", "他跑得很快。"),
+        ("他跑的快。", "他跑的真快。", "他跑的真快。"),
+        ("他跑的很快。\n再见。", "他跑得很快。\n再见。", "他跑得很快。"),
+        ("他跑得很快。", "他跑得很快。", "他跑得很快。"),
+    ],
+)
+def test_only_the_rejection_of_a_students_change_is_taken_back(earlier, final, expected):
+    text, suggested = parse("他跑[的>得]很快。")
+    assert with_own_changes(text, final, earlier, suggested) == expected
 
 
 PIECES = st.text("甲乙的，", max_size=2)

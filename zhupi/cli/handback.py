@@ -29,6 +29,7 @@ def handback(
     language: Annotated[
         LanguageName | None, Option(help="The language of the notes. Default: the review's.")
     ] = None,
+    encoding: options.Encoding = None,
     max_characters: Annotated[
         int | None, Option(min=1, help="Reject an essay that is longer. Default: 200,000.")
     ] = None,
@@ -47,6 +48,7 @@ def handback(
         accept_pending=accept_pending,
         original=original,
         language=language and language.value,
+        encoding=encoding,
         max_characters=max_characters,
         overwrite=overwrite,
     )

@@ -55,12 +55,14 @@ class CorrectorTask:
     ) -> None:
         self.training, self._settings, self._decoding = training, model, decoding
         self._dev = DevSet(dev)
+        self._scores_punctuation = dev.punctuation
         self.base = portable_name(base)
 
     def identity(self) -> dict[str, Any]:
         """Return the settings and the dev set's digest, which must not change when a run resumes."""
         decoding = self._decoding.model_dump(mode="json")
-        return self._settings.model_dump(mode="json") | {"decoding": decoding, "dev": self._dev.digest}
+        dev = {"dev": self._dev.digest, "dev.punctuation": self._scores_punctuation}
+        return self._settings.model_dump(mode="json") | {"decoding": decoding} | dev
 
     def plan(self, number: int) -> Mix | Epochs:
         """Return the steps of phase `number`. Raises `InputError` if its data is missing or does not fit."""

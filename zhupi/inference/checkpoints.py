@@ -12,7 +12,7 @@ import pyarrow as pa
 from zhupi.errors import DamagedFile
 from zhupi.formats.arrow import from_dict, to_table
 from zhupi.formats.parquet import from_bytes, to_bytes
-from zhupi.inference.journal import SCRATCH, Journal, checked_name
+from zhupi.inference.journal import Journal, checked_name
 from zhupi.inference.stage import Stage
 
 log = logging.getLogger(__name__)
@@ -104,13 +104,6 @@ class Checkpoints:
                 parts.append(part)
                 end = part.start + part.rows
         return parts
-
-    def warn_of_other_runs(self) -> None:
-        """Say so if the journal has work, and none of it is this job's."""
-        folders = {name.partition("/")[0] for name in self.journal.names() if "/" in name} - {SCRATCH}
-        if folders and self.folder not in folders:
-            reason = "an unfinished run had another input, model or settings"
-            log.warning("%s: %s; starting anew", self.journal.output, reason)
 
     def _if_whole(self, marker: Chunk) -> Part | None:
         try:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from zhupi.complexity.records import Rating
-from zhupi.gec.corrector import skipped_as
 from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import Correction, Edit, apply_edits
@@ -22,8 +21,7 @@ class Models(NamedTuple):
 
     correct: Callable[[Iterable[str]], Generator[Correction, None, None]]
     rate: Callable[[Iterable[str]], Generator[Rating, None, None]]
-    any_language: bool
-    """Whether `correct` treats Cantonese and Japanese as Mandarin, instead of leaving them alone."""
+    any_language: bool = False
 
 
 def assess(
@@ -38,7 +36,7 @@ def assess(
     with closing(models.correct(essay.prose for essay in essays)) as corrections:
         for essay, correction in zip(essays, corrections, strict=True):
             edits.append(list(filter(essay.allows, correction.edits)))
-            skipped.append(None if models.any_language else skipped_as(correction))
+            skipped.append(correction.skipped)
             progress(CORRECTING, len(edits), len(essays))
     corrected = list(map(_corrected, essays, edits))
     progress(RATING, 0, len(essays))

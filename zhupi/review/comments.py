@@ -19,10 +19,11 @@ _SIGN_SPACE = re.compile("(?<=[✗✓]) ")
 
 
 class Comment(NamedTuple):
-    """A comment's author, and its text with a line for each paragraph."""
+    """A comment's author, its text with a line for each paragraph, and its date as the file spells it."""
 
     author: str
     text: str
+    date: str = ""
 
 
 def read_comments(file: WordFile, max_characters: int) -> dict[str, Comment]:
@@ -32,7 +33,8 @@ def read_comments(file: WordFile, max_characters: int) -> dict[str, Comment]:
         w = f"{{{etree.QName(root).namespace}}}"
         for comment in root.iter(f"{w}comment"):
             text = WordText([comment], max_characters).text.strip()
-            found[comment.get(f"{w}id")] = Comment(comment.get(f"{w}author", ""), text)
+            author = comment.get(f"{w}author", "")
+            found[comment.get(f"{w}id")] = Comment(author, text, comment.get(f"{w}date", ""))
     return found
 
 

@@ -138,6 +138,65 @@ def decided_edits(original: str, final: str, suggested: Sequence[Edit]) -> tuple
     return categorized(Correction(apply_edits(original, edits), edits)).edits, remarks
 
 
+def with_own_changes(original: str, final: str, earlier: str, suggested: Sequence[Edit]) -> str:
+    """Puts back the student's own tracked changes, which Word's Reject All takes out along with zhupi's.
+
+    Args:
+        original: The student's text.
+        final: The teacher's.
+        earlier: The student's text without those changes.
+        suggested: The review's edits.
+
+    Returns:
+        The teacher's text, with each of those changes where it was merely rejected.
+    """
+    rejections = []
+    for change in Comparison(original, earlier).changes:
+        near = _near(suggested, change.start, change.end)
+        # A suggestion can undo the student's change too, and then it is the teacher's to accept.
+        if not any(
+            edit.start <= change.start and change.end <= edit.end and _grows(edit) == _grows(change)
+            for edit in near
+        ):
+            rejections.append(as_edit(change, original))
+    kept = []
+    for changes, undone in _clusters(Comparison(original, final).changes, rejections):
+        if changes:
+            whole = _widened(span(changes, original), undone, original)
+            kept.append(as_edit(_restored(whole, undone, original), original))
+    return apply_edits(original, kept)
+
+
+def _grows(change: Change | Edit) -> int:
+    return len(change.replacement) - (change.end - change.start)
+
+
+def _widened(change: Change, edits: Sequence[Edit], text: str) -> Change:
+    """The same change, over a span that takes in the edits."""
+    start = min([change.start, *(edit.start for edit in edits)])
+    end = max([change.end, *(edit.end for edit in edits)])
+    return Change(start, end, text[start : change.start] + change.replacement + text[change.end : end], 1.0)
+
+
+def _restored(change: Change, rejections: Sequence[Edit], text: str) -> Change:
+    """The change without the rejections that are a part of it: those that bring the text that much nearer."""
+    old = text[change.start : change.end]
+    new = change.replacement
+    for rejection in reversed(rejections):
+        start = rejection.start - change.start
+        rejected = old[:start] + rejection.replacement + old[rejection.end - change.start :]
+        if _distance(old, rejected) + _distance(rejected, new) == _distance(old, new):
+            comparison = Comparison(new, rejected)
+            before = new[: comparison.in_old(start)]
+            after = new[comparison.in_old(start + len(rejection.replacement)) :]
+            new = before + rejection.original + after
+    return change._replace(replacement=new)
+
+
+def _distance(one: str, other: str) -> int:
+    return Levenshtein.distance(one, other, score_hint=100)
+
+
 def _near(suggested: Sequence[Edit], start: int, end: int) -> Sequence[Edit]:
     first = bisect_left(suggested, start - 1, key=lambda edit: edit.end)
     return suggested[first : bisect_right(suggested, end + 1, key=lambda edit: edit.start)]
@@ -180,12 +239,7 @@ def _choice(text: str, changes: Sequence[Change], offered: Sequence[Edit]) -> li
     """The suggestions that together make exactly these changes, if there are such."""
     if not changes:
         return []
-    whole = span(changes, text)
-    position, end = (
-        min([whole.start, *(e.start for e in offered)]),
-        max([whole.end, *(e.end for e in offered)]),
-    )
-    wanted = text[position : whole.start] + whole.replacement + text[whole.end : end]
+    position, end, wanted, _ = _widened(span(changes, text), offered, text)
     choices: dict[int, list[Edit]] = {0: []}
     """By how much of `wanted` they make."""
     for edit in offered:

@@ -92,7 +92,7 @@ class Feedback:
     """The medium and hard ones, at their places in the essay."""
     is_unvalidated: bool
     skipped_as: str | None = None
-    """`Cantonese` or `Japanese`, if the essay was left uncorrected as such."""
+    """`Cantonese` or `Japanese`, if the essay or a sentence of it was left uncorrected as such."""
 
     @classmethod
     def of(cls, essay: Essay, notes: list[Note], rating: Rating, protected: Iterable[str] = ()) -> Self:

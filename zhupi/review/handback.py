@@ -9,13 +9,13 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from zhupi.errors import InputError
-from zhupi.formats.destination import check_destination, is_standard_output, refuse_uri
+from zhupi.formats.destination import refuse_uri
 from zhupi.formats.text import open_bytes
 from zhupi.gec.feedback.notes import Note, notes
 from zhupi.progress import counted
-from zhupi.review import revisions
+from zhupi.review import earlier, revisions
 from zhupi.review.comments import Comment, read_comments
-from zhupi.review.decisions import Comparison, Settled, decided_edits, settle
+from zhupi.review.decisions import Comparison, Settled, decided_edits, settle, with_own_changes
 from zhupi.review.documents import extension, read_essay
 from zhupi.review.essay import Essay, Failure, Feedback, Remark
 from zhupi.review.finding import find_marked
@@ -24,8 +24,8 @@ from zhupi.review.record import Record, read_record
 from zhupi.review.settings import HandbackSettings
 from zhupi.review.tracking import AUTHOR
 from zhupi.review.word_file import WordFile
-from zhupi.steps.overwriting import refuse_replacing
-from zhupi.storage.atomic import replacing
+from zhupi.storage.outputs import DOCUMENT, Output, refuse_replacing
+from zhupi.storage.paths import is_standard_output
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def handback(settings: HandbackSettings) -> Outcome:
     targets = _targets(list(files), settings)
     for target in targets:
         refuse_replacing(target, [*files.values(), settings.original])
-        check_destination(str(target), settings.overwrite)
+        Output(target, DOCUMENT).check(settings.overwrite)
     counts, failures = [], []
     for (name, path), target in zip(files.items(), targets, strict=True):
         try:
@@ -92,11 +92,14 @@ def _write(name: str, path: Path, target: Path, settings: HandbackSettings) -> i
             counted(settled.pending, "undecided suggestion"),
         )
     text, language = record.text, settings.language or record.language
-    edits, paragraphs = decided_edits(text, settled.text, record.edits)
+    final = settled.text
+    if record.earlier_text is not None:
+        final = with_own_changes(text, final, record.earlier_text, record.edits)
+    edits, paragraphs = decided_edits(text, final, record.edits)
     found, remarks = _with_comments(notes(text, edits, language), record, settled, comments)
     words = [w for w in record.words if not any(n.edit.start < w.end and w.start < n.edit.end for n in found)]
     feedback = Feedback(Essay(name, path, text, text, b""), found, words, record.is_unvalidated)
-    with replacing(target) as scratch:
+    with Output(target, DOCUMENT).replacing(settings.overwrite) as scratch:
         Pages(language).write_handback(scratch, feedback, [*remarks, *(Remark(line) for line in paragraphs)])
     return len(found)
 
@@ -111,15 +114,14 @@ def _read(path: Path, settings: HandbackSettings) -> tuple[Record, Settled, dict
         comments = read_comments(file, limit)
     suggested = record.edits if record else None
     if settings.original:
-        original = read_essay("", Path(settings.original), None, limit)
-        original.warn()
-        record = Record(original.text)
+        record = _record_of_original(Path(settings.original), settings)
         comments = {id: comment for id, comment in comments.items() if comment.author != AUTHOR}
     if record is None:
         raise InputError(
             f"{path}: holds no review; give a DOCX that `zhupi review` wrote, "
             "or name the student's own file with --original"
         )
+    comments = _teachers(comments, record, file, path)
     is_signed = revisions.is_signed(file.parts.values())
     found = revisions.stretches(file.parts.values(), AUTHOR if is_signed else None, _MARKUP_ROOM * limit)
     settled = settle(found, record.text, suggested, settings.accept_pending, is_signed)
@@ -135,6 +137,32 @@ def _read(path: Path, settings: HandbackSettings) -> tuple[Record, Settled, dict
     return record, settled, comments
 
 
+def _record_of_original(path: Path, settings: HandbackSettings) -> Record:
+    limit = settings.max_characters
+    original = read_essay("", path, settings.encoding, limit)
+    original.warn()
+    if extension(path) != ".docx":
+        return Record(original.text, earlier_comments=[])
+    with open_bytes(path) as stream:
+        file = WordFile(stream, str(path), limit)
+        return Record(
+            original.text,
+            earlier_comments=earlier.comments_in(file, limit),
+            earlier_text=earlier.text_before_changes(file, limit),
+        )
+
+
+def _teachers(comments: dict[str, Comment], record: Record, file: WordFile, path: Path) -> dict[str, Comment]:
+    """The comments without those that the essay came with."""
+    before = record.earlier_comments
+    if before is None:
+        before = earlier.older_than_review(comments.values(), file.parts.values())
+    added = earlier.added_since(comments, before)
+    if left_out := len(comments) - len(added):
+        log.info("%s: left out %s that the essay came with", path, counted(left_out, "comment"))
+    return added
+
+
 def _with_comments(
     found: list[Note], record: Record, settled: Settled, comments: dict[str, Comment]
 ) -> tuple[list[Note], list[Remark]]:
@@ -142,7 +170,7 @@ def _with_comments(
     written = {"".join(text.split()) for text in record.comments}
     headings = {"".join(text.partition("\n")[0].split()) for text in record.comments}
     comparison, remarks = Comparison(record.text, settled.text), []
-    for id, (author, text) in sorted(
+    for id, (author, text, _) in sorted(
         comments.items(), key=lambda item: settled.comments.get(item[0], (len(settled.text),))
     ):
         if not text or "".join(text.split()) in written:

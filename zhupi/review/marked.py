@@ -1,13 +1,16 @@
 """An essay back out as a DOCX, with tracked changes, a comment on each, and the record of its review."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from zhupi.dictionary import cedict
 from zhupi.errors import InputError
 from zhupi.formats.text import open_bytes
 from zhupi.gec.feedback.explanations import Language
+from zhupi.progress import stop_if_abandoned
 from zhupi.review.comments import add_comment, comments_root
 from zhupi.review.documents import extension
+from zhupi.review.earlier import comments_in, text_before_changes
 from zhupi.review.essay import Feedback
 from zhupi.review.labels import labels
 from zhupi.review.record import Record, write_record
@@ -40,6 +43,8 @@ def write_marked(feedback: Feedback, language: Language, target: Path, max_chara
         content = WordText(file.parts.values(), len(essay.text))
         if content.text != essay.text:
             raise InputError(f"{essay.path}: changed while it was being reviewed; run the review again")
+        earlier_comments = comments_in(file, max_characters)
+        earlier_text = text_before_changes(file, max_characters)
         edits, comments = [note.marked for note in feedback.notes], _comments(feedback, language)
         if edits:
             root = comments_root(file)
@@ -47,12 +52,12 @@ def write_marked(feedback: Feedback, language: Language, target: Path, max_chara
             ids = [next(tracker.ids) for _ in edits]
             anchored = tracker.track(edits, ids)
             for id, lines in zip(ids, comments, strict=True):
+                stop_if_abandoned()
                 if id in anchored:
                     add_comment(root, id, tracker.date, lines, language == "zh")
         texts = list(dict.fromkeys(map("\n".join, comments)))
-        write_record(
-            file, Record(essay.text, language, edits, texts, feedback.words, feedback.is_unvalidated)
-        )
+        record = Record(essay.text, language, edits, texts, feedback.words, feedback.is_unvalidated)
+        write_record(file, replace(record, earlier_comments=earlier_comments, earlier_text=earlier_text))
         file.save(target)
 
 

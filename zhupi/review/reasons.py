@@ -74,8 +74,8 @@ _BY_MESSAGE = {
     ),
     "Cantonese|Japanese": Reason(
         "language",
-        "看起来是粤语或日语，不是普通话，所以没有处理。",
-        "It seems to be Cantonese or Japanese rather than Mandarin, so it was left alone.",
+        "全文或部分句子看起来是粤语或日语，不是普通话，这些内容没有处理。",
+        "Some or all of it seems to be Cantonese or Japanese rather than Mandarin, and that was left alone.",
     ),
 }
 

@@ -71,5 +71,6 @@ class HandbackSettings(Settings):
     accept_pending: bool = False
     original: str | None = None
     language: Language | None = None
+    encoding: str | None = None
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
     overwrite: bool = False

@@ -16,8 +16,8 @@ from zhupi.inference.stage import ModelStage, Rejection, Stages
 from zhupi.models.hub import FIRST_CORRECTOR, NUMBERED_CORRECTORS, STARTER
 from zhupi.steps.files import FileWork
 from zhupi.steps.manifest import describe
-from zhupi.steps.provenance import fingerprint
 from zhupi.steps.spec import FileSettings
+from zhupi.storage.fingerprints import fingerprint
 
 log = logging.getLogger(__name__)
 

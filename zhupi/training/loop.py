@@ -11,7 +11,6 @@ from torch import nn
 
 from zhupi.errors import ZhupiError
 from zhupi.models.weights import set_trainable, trainable
-from zhupi.storage.atomic import replacing
 from zhupi.training.data import Batches
 from zhupi.training.engine import Engine, State
 from zhupi.training.feed import Feed, StepInput, count_loaders
@@ -108,7 +107,7 @@ class Trainer:
         best = scores[task.metric] >= self._best_score
         if best:
             self._best_score = scores[task.metric]
-            with replacing(self._folder.best) as scratch:
+            with self._folder.replacing_best() as scratch:
                 task.save(self._copy(state), scratch, step, scores)
         return {"dev": scores, "best": best, "warnings": task.warnings(scores)}
 
