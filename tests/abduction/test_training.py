@@ -13,10 +13,10 @@ from zhupi.abduction.model.folder import load
 from zhupi.abduction.prepare.stories import GeneratorData
 from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.source import StorySource
-from zhupi.abduction.stored_facts import read_facts, store_facts
+from zhupi.abduction.stored_facts import read_facts
 from zhupi.errors import InputError
 from zhupi.pipeline.engines import Engine
-from zhupi.steps.base import Context
+from zhupi.steps.base import UP_TO_DATE, Context
 from zhupi.training.data import Batches
 from zhupi.training.prepared import read_dev, read_prepared
 from zhupi.training.run_folder import RunFolder
@@ -97,17 +97,23 @@ def test_stored_facts_resume_and_never_mix(cogen, tmp_path, caplog):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        step.run(replace(context, progress=stop))
+        step.update(replace(context, progress=stop))
     with pytest.raises(InputError, match="has 0 of its 6 stories"):
         list(read_facts(step.output)[1])
-    assert not step.provenance().is_fresh()
+    assert not step.destination.is_up_to_date(step.recipe())
     with caplog.at_level("INFO", "zhupi"):
-        step.run(context)
+        step.update(context)
     assert "Going on after 1 finished row" in caplog.text
-    assert step.provenance().is_fresh() and not (tmp_path / "facts/.facts.unfinished").exists()
+    assert step.update(context) is UP_TO_DATE and not (tmp_path / "facts/.facts.unfinished").exists()
     assert list(read_facts(step.output)[1]) == list(read_facts(str(cogen.folder / "facts"))[1])
-    with pytest.raises(InputError, match="other stories, models or settings"):
-        store_facts(step.settings.updated("", relations="paper"), context)
+    with pytest.raises(InputError, match="another `relations`"):
+        type(step)(step.settings.updated("", relations="paper")).update(context)
+
+
+def test_a_finished_generator_is_not_up_to_date_with_another_prompt(cogen):
+    step = cogen.steps["generator"]
+    with pytest.raises(InputError, match="another `prompt`"):
+        cogen.run({"generator": step | {"model": step["model"] | {"prompt": "instruction"}}})
 
 
 def test_stories_are_the_same_however_their_hashes_are_partitioned(cogen, tmp_path, monkeypatch):

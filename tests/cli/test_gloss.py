@@ -117,12 +117,19 @@ def test_an_unreadable_passage_is_named_and_the_rest_are_done(gloss):
 def test_no_input_is_replaced(gloss, refused):
     Path("class").mkdir()
     gloss(write("a.txt"), output="class/lesson.docx")
+    Path("class/.lesson.docx.zhupi.json").unlink()
     before = Path("class/lesson.docx").read_bytes()
     for source in ("class/lesson.docx", "class", "class/*.docx"):
         assert "input" in refused("gloss", source, "--level", 3, "-o", "class/lesson.docx", "--overwrite")
     known = write("known.csv", "勇敢")
     assert "input" in refused("gloss", "a.txt", "--level", 3, "--known", known, "-o", known, "--overwrite")
     assert Path("class/lesson.docx").read_bytes() == before and Path(known).read_text("utf-8") == "勇敢"
+
+
+def test_an_edited_handout_is_never_replaced(gloss, refused):
+    gloss(write("a.txt"), output="cards.csv")
+    write("cards.csv", "勇敢,my own meaning")
+    assert "has been edited" in refused("gloss", "a.txt", "--level", 3, "-o", "cards.csv", "--overwrite")
 
 
 def test_an_earlier_handout_in_the_folder_is_no_passage(gloss):

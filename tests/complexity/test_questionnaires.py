@@ -112,7 +112,7 @@ def test_each_sample_meets_its_raters_in_questionnaires_of_even_length(tmp_path,
         write(tmp_path / "samples.csv", [("sentence", "word"), *order])
         places = {"samples": tmp_path / "samples.csv", "gold": GOLD, "output": tmp_path / name}
         settings = QuestionnaireSettings(**{k: str(v) for k, v in places.items()}, questions=questions)
-        dealt.append(make_questionnaires(settings, overwrite=False))
+        dealt.append(make_questionnaires(settings))
     sheets, lengths = dealt[0], {len(sheet) for sheet in dealt[0]}
     assert sheets == dealt[1] and max(lengths) - min(lengths) <= 1 and max(lengths) <= questions + 2
     met = Counter(question.passage.text for sheet in sheets for question in set(sheet) if not question.gold)
@@ -140,7 +140,8 @@ def test_raters_who_share_a_name_or_skip_the_validation_are_warned_of(zhupi, she
 def test_dealing_again_never_loses_answers(zhupi, refused, sheets):
     assert "2 questionnaires" in zhupi(*DEAL, "--set", "steps.questionnaires.raters_per_sample=2").err
     write(sheets[0], answers := filled(sheets[0]))
-    assert "rater-1.csv, which is no blank questionnaire" in refused(*DEAL, "--overwrite")
+    assert "rater-1.csv has been edited" in refused(*DEAL, "--overwrite")
+    assert "up to date" in zhupi(*DEAL, "--set", "steps.questionnaires.raters_per_sample=2").err
     assert len(read(sheets[0])) == len(answers)
 
 

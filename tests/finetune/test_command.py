@@ -17,6 +17,15 @@ def files_in(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def changed(command, *arguments):
+    """The command with more arguments. They take the place of its own `--epochs=` and `-o`."""
+    if any(argument.startswith("--epochs") for argument in arguments):
+        command = [word for word in command if not str(word).startswith("--epochs")]
+    if "-o" in arguments:
+        command = [word for word in command if word not in ("-o", "mine")]
+    return [*command, *arguments]
+
+
 def scores_of(model):
     return json.loads(Path(model, "finetune.json").read_bytes())
 
@@ -84,6 +93,9 @@ def test_a_stopped_run_ends_as_an_unbroken_one(zhupi, command, finished, monkeyp
 
     monkeypatch.setattr(Trainer, "_learn", stop_once)
     assert zhupi(*command).code == 130 and not Path("mine").exists()
+    stopped = files_in("mine.run")
+    assert "another `data`" in zhupi(*changed(command, "--epochs=3")).err
+    assert files_in("mine.run") == stopped
     assert zhupi(*command).code == 0 and steps[22] == 21
     assert Path("mine", WEIGHTS).read_bytes() == (finished[0] / "mine" / WEIGHTS).read_bytes()
 
@@ -91,20 +103,27 @@ def test_a_stopped_run_ends_as_an_unbroken_one(zhupi, command, finished, monkeyp
 def test_a_model_is_replaced_only_with_overwrite_and_only_by_a_whole_one(zhupi, refused, command, finished):
     for name in ("mine", "mine.run"):
         shutil.copytree(finished[0] / name, name)
-    before, feeble = files_in("mine"), [*command, "--epochs=0.01", "--set=steps.train.learning_rate=1e-9"]
+    before, feeble = (
+        files_in("mine"),
+        changed(command, "--epochs=0.01", "--set=steps.train.learning_rate=1e-9"),
+    )
     assert "mine: exists; pass --overwrite" in refused(*feeble)
     assert "no pair has an error" in refused(*feeble, "--overwrite", "--dev", write("dev.tsv", CORRECT))
     assert files_in("mine") == before
+    Path("mine.run/train/notes.txt").write_text("mine")
     outcome = zhupi(*feeble, "--overwrite", "--test", write("test.tsv", WRONG[:5]))
     assert outcome.code == 0 and "training starts again" in outcome.err and files_in("mine") != before
     assert "warning: the new model is not better" in outcome.err and outcome.err.count("two tables") == 1
     assert "None of these pairs was used for training or for tuning" in outcome.out
+    assert Path("mine.run/train/notes.txt").exists()
+    Path("mine/README.md").write_text("mine")
+    assert "README.md has been edited" in refused(*command, "--overwrite")
 
 
 def test_pairs_of_misspellings_give_a_model_that_mends_only_those(zhupi, command, finished):
     assert not scores_of(finished[0] / "mine")["alike_only"]
     write("pairs.tsv", [(right.replace("知道", "知到"), right) for _, right in WRONG])
-    outcome = zhupi(*command, "--epochs=1", "--set=steps.train.learning_rate=1e-5")
+    outcome = zhupi(*changed(command, "--epochs=1", "--set=steps.train.learning_rate=1e-5"))
     assert "mends only those" in outcome.out and "With --spelling-only, the old model has" in outcome.out
     assert Corrector.load("mine").correct("她不知到他的名字。").corrected == "她不知道他的名字。"
     assert not Corrector.load("mine").correct("她比我很高。").edits
@@ -131,10 +150,10 @@ def test_a_finetuned_model_is_trained_further_into_a_store(zhupi, finished, tmp_
         (["--set", "steps.train.rate=1"], "unknown key 'rate'"),
         (["--set", "steps.tune.output=notes"], "must write inside"),
         (["--workers=2", "--engine=local"], "need Ray"),
-        (["-o", "notes", "--overwrite"], "holds something other than a zhupi model"),
+        (["-o", "notes", "--overwrite"], "notes: holds notes.txt"),
         (["-o", ".", "--overwrite"], "which would be lost"),
         (["-o", "pairs.tsv", "--overwrite"], "is also the input"),
-        (["-o", "other"], "other.run: is needed as the working folder"),
+        (["-o", "other"], "other.run: holds train/notes.txt"),
     ],
 )
 def test_a_refusal_leaves_everything_as_it_was(refused, command, arguments, message):
@@ -142,5 +161,5 @@ def test_a_refusal_leaves_everything_as_it_was(refused, command, arguments, mess
         Path(folder).mkdir(parents=True)
         Path(folder, "notes.txt").write_text("mine")
     before = set(Path().rglob("*"))
-    assert message in refused(*command, *arguments)
+    assert message in refused(*changed(command, *arguments))
     assert set(Path().rglob("*")) == before

@@ -117,13 +117,31 @@ def test_names_never_collide_and_stay_text(review):
 
 def test_nothing_of_the_teachers_is_overwritten(review):
     inside = ("in", "-o", "in/out")
-    assert "holds the essay" in review({"in/a.txt": ESSAY}, "in", "-o", "in", "--overwrite").err
+    assert "holds the input" in review({"in/a.txt": ESSAY}, "in", "-o", "in", "--overwrite").err
     assert review({}, *inside).code == 0
     assert "--overwrite" in review({}, *inside).err
     assert review({}, *inside, "--overwrite").code == 0 and len(table("in/out/summary.csv")) == 1
-    assert "holds the essay" in review({}, "in/out/essays/a.docx", "-o", "in/out", "--overwrite").err
+    assert "holds the input" in review({}, "in/out/essays/a.docx", "-o", "in/out", "--overwrite").err
     assert "holds marks.txt" in review({"in/out/marks.txt": "A"}, *inside, "--overwrite").err
     assert Path("in/out/marks.txt").exists() and Path("in/a.txt").read_text(encoding="utf-8") == ESSAY
+
+
+@pytest.mark.parametrize("name", ["essays/a.docx", "summary.csv"])
+def test_the_teachers_changes_are_never_deleted(review, name):
+    review({"in/a.txt": ESSAY})
+    decided = Path("out", name).read_bytes() + b"decided"
+    for flags in ([], ["--overwrite"]):
+        outcome = review({f"out/{name}": decided}, "in", "-o", "out", *flags)
+        assert outcome.code == 2 and f"{name} has been edited" in outcome.err
+        assert "--overwrite" not in outcome.err and Path("out", name).read_bytes() == decided
+
+
+def test_a_review_without_hashes_is_kept_beside_the_new_one_and_is_no_essay(review):
+    record = '{"format_version": 1, "files": ["essays/a.docx"]}'
+    files = {"in/a.txt": ESSAY, "in/out/essays/a.docx": "decided", "in/out/.zhupi-review.json": record}
+    assert "is kept as" in review(files, "in", "-o", "in/out", "--overwrite").err
+    assert review({}, "in", "-o", "in/out", "--overwrite").code == 0
+    assert Path("in/out.old/essays/a.docx").read_text() == "decided" and len(table("in/out/summary.csv")) == 1
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_a_file_uri_is_the_same_place_as_its_path(refused, correct):
 def test_a_models_file_is_no_output(refused, correct, tiny_model):
     shutil.copytree(tiny_model, "model")
     arguments = "--model", "model", "--output-format", "txt", "-o", "model/config.json"
-    assert "is also the input" in refused(*correct, "d", *arguments)
+    assert "is also the input" in refused("correct", "d", *arguments, "--overwrite")
 
 
 @pytest.mark.parametrize("given", ["d", "d/*"])

@@ -1,8 +1,11 @@
+import shutil
+
 import pytest
 import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from tests.damage import spoil
 from zhupi.errors import InputError, ZhupiError
 from zhupi.gec.task import TaggerTask
 from zhupi.training.data import Batches
@@ -77,10 +80,33 @@ def test_a_model_that_only_keeps_is_warned_of(workshop, caplog):
     assert "f05 0.0000" in caplog.text and "edit_rate 0.0000" in caplog.text and "only keeps" in caplog.text
 
 
-def test_a_run_is_not_resumed_with_other_settings(workshop):
+@pytest.mark.parametrize("key", ["learning_rate", "decoding.alike_only", "dev.punctuation"])
+def test_a_finished_run_is_neither_up_to_date_nor_resumed_with_other_settings(workshop, key):
+    changes = {
+        "learning_rate": {"learning_rate": 0.5},
+        "decoding.alike_only": {"decoding": {"alike_only": True}},
+        "dev.punctuation": {"dev": {"path": workshop.pairs, "format": "pairs", "punctuation": False}},
+    }
     workshop.train("settled", max_steps=1)
-    with pytest.raises(InputError, match="another `learning_rate`"):
-        workshop.train("settled", max_steps=1, learning_rate=0.5)
+    with pytest.raises(InputError, match=f"another `{key}`"):
+        workshop.train("settled", max_steps=1, **changes[key])
+
+
+def test_a_run_is_not_up_to_date_once_its_base_has_other_weights(workshop, tmp_path):
+    base = shutil.copytree(workshop.encoder, tmp_path / "base")
+    workshop.train("rebased", {"encoder": str(base)}, max_steps=1)
+    spoil(base / "model.safetensors", "one bit")
+    with pytest.raises(InputError, match="another `base_weights`"):
+        workshop.train("rebased", {"encoder": str(base)}, max_steps=1)
+
+
+def test_training_does_not_go_on_over_an_edited_model(workshop):
+    run = workshop.train("annotated", max_steps=1)
+    (run / "best/README.md").write_text("mine")
+    workshop.train("annotated", max_steps=1)
+    (run / "checkpoint.safetensors").unlink()
+    with pytest.raises(InputError, match="md has been edited"):
+        workshop.train("annotated", max_steps=1)
 
 
 def test_a_run_that_diverges_stops(workshop):

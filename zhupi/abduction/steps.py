@@ -12,12 +12,11 @@ from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.scoring.choices import ChoiceScoring, score_choices
 from zhupi.abduction.scoring.explanations import ExplanationScoring, score_explanations
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
-from zhupi.abduction.stored_facts import StoredFactSettings, recorded_fingerprint, store_facts
+from zhupi.abduction.stored_facts import FACTS, StoredFactSettings, store_facts
 from zhupi.abduction.story_files import other_half
-from zhupi.formats.destination import check_destination
 from zhupi.models.hub import locate
 from zhupi.steps.base import Context, Outcome, Step, StepSettings
-from zhupi.steps.provenance import Provenance
+from zhupi.storage.atomic import claimed
 from zhupi.storage.versioned import write_json
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.steps import PrepareStep, TrainStep
@@ -40,18 +39,20 @@ class FindFacts(Step[StoredFactSettings]):
     """`cogen.facts`: COMET's facts for each story of a corpus."""
 
     settings_type = StoredFactSettings
+    output_kind = FACTS
 
     def inputs(self) -> Sequence[str]:
         """The files of stories, and those of the stories to leave out."""
         return self.settings.inputs()
 
-    def provenance(self) -> Provenance:
-        """The fingerprint in the folder's report, beside today's. Damaged facts have none."""
-        return Provenance(recorded_fingerprint(self.output), self.settings.fingerprint)
+    def fingerprint(self, inputs: Sequence[str | Path]) -> str:
+        """The digest that also names a stopped run's work."""
+        return self.settings.fingerprint()
 
     def run(self, context: Context) -> Outcome:
         """Find the facts that are not stored yet, and say how many stories there are."""
-        with self.on_disk() as settings:
+        with self.on_disk() as settings, claimed(Path(settings.output)):
+            self.destination.begin(self.recipe())
             report = store_facts(settings, context, self.output)
         removed = report["evaluation_stories"]
         return Outcome(f"facts for {report['stories']:,} stories; {removed:,} evaluation stories removed")
@@ -133,8 +134,8 @@ class _Score(Step[StepSettings]):
 
     def run(self, context: Context) -> Outcome:
         with self.on_disk() as settings:
-            check_destination(output := vars(settings)["output"], context.overwrite)
-            write_json(Path(output), report := self._report(context))
+            report = self._report(context)
+            write_json(Path(vars(settings)["output"]), report)
         figures = (f"{name} {value:.4g}" for name, value in report.items() if isinstance(value, float))
         return Outcome(", ".join(figures), is_complete=not report.get("not_computed"))
 
@@ -166,6 +167,10 @@ class ScoreExplanations(_Score[ExplanationScoreSettings]):
     def inputs(self) -> Sequence[str]:
         """The references, the hypotheses, and any file that gives their order."""
         return [*_scored_files(self.settings), *filter(None, [self.settings.lines_of])]
+
+    def pretrained_models(self) -> Sequence[str]:
+        """The models behind the metrics."""
+        return [self.settings.bertscore_model, self.settings.judge, *filter(None, [self.settings.bleurt])]
 
     def _report(self, context: Context) -> dict[str, Any]:
         return score_explanations(self.settings)

@@ -1,6 +1,5 @@
 """Facts for a corpus, computed once and kept as Parquet. A run that is stopped goes on."""
 
-import logging
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -31,19 +30,25 @@ from zhupi.inference.shards import Executor, Job, JobRun
 from zhupi.inference.shuffle import HASH, count_partitions, shuffle
 from zhupi.inference.stage import PoolSettings, Stage
 from zhupi.models.hub import STARTER, locate
-from zhupi.progress import counted
 from zhupi.steps.base import Context
-from zhupi.steps.provenance import fingerprint
-from zhupi.storage.atomic import claimed, replacing
+from zhupi.steps.overwriting import refuse_other_work
+from zhupi.storage.atomic import replacing
 from zhupi.storage.cache import local_copy
 from zhupi.storage.checksums import checksums_in, damaged_files
+from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
-from zhupi.storage.versioned import parse_if_whole, read_versioned, write_json
-
-log = logging.getLogger(__name__)
+from zhupi.storage.outputs import SHARD_NAME, Changes, Kind
+from zhupi.storage.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 FACTS_REPORT = "_facts.json"
+FACTS = Kind(
+    "facts",
+    "from a run of cogen.facts",
+    changes=Changes.DAMAGE,
+    files=rf"{SHARD_NAME}|{FACTS_REPORT}",
+    progress=r"part-.*\.parquet",
+)
 _SHARDS, _SHARD_STORIES = "part-*.parquet", 32
 _RAY_FROM_STORIES, _BYTES_A_STORY, _SHARD_CHARACTERS = 500, 200, 4000
 _KEYED = pa.schema({HASH: pa.uint64(), "key": pa.binary(), "obs1": pa.string(), "obs2": pa.string()})
@@ -77,30 +82,25 @@ def store_facts(settings: StoredFactSettings, context: Context, output: str | No
         The folder's report.
 
     Raises:
-        InputError: A corpus cannot be read, or the folder holds something else.
+        InputError: A corpus cannot be read, or the folder holds another run's unfinished work.
     """
     folder, stages, identity = Path(settings.output), settings.fact_stages(), settings.fingerprint()
-    report: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "inputs": identity,
-        "relations": settings.relations or "gap",
-    }
+    report: dict[str, Any] = {"format_version": FORMAT_VERSION, "relations": settings.relations or "gap"}
     most = min(settings.max_stories or _RAY_FROM_STORIES, _RAY_FROM_STORIES)
     is_large = sum(1 for _ in islice(settings.stories({}), most)) == _RAY_FROM_STORIES
-    with claimed(folder):
-        _remove_damaged(folder)
-        _check_folder(folder, identity)
-        with (
-            journal_for(str(Location(output or settings.output) / "facts")) as journal,
-            context.engine.executor(journal, is_large, settings.pools, settings.device) as executor,
-        ):
-            splits = _distinct_stories(settings, executor, report)
-            write_json(folder / FACTS_REPORT, report)
-            job = Job(Source(), stages, identity, _encode, _SHARD_CHARACTERS)
-            _adopt_written(folder, stages[-1], Checkpoints(journal, identity))
-            parts = list(JobRun(job, splits, journal).parts(executor, "Finding facts", context.progress))
-            _write_shards((from_bytes(journal.read(part.name)) for part in parts), folder)
-            write_json(folder / FACTS_REPORT, report | {"checksums": checksums_in(folder, _SHARDS)})
+    with (
+        journal_for(str(Location(output or settings.output) / "facts")) as journal,
+        context.engine.executor(journal, is_large, settings.pools, settings.device) as executor,
+    ):
+        checkpoints = Checkpoints(journal, identity)
+        refuse_other_work(checkpoints, context.overwrite)
+        splits = _distinct_stories(settings, executor, report)
+        write_json(folder / FACTS_REPORT, report)
+        job = Job(Source(), stages, identity, _encode, _SHARD_CHARACTERS)
+        _adopt_written(folder, stages[-1], checkpoints)
+        parts = list(JobRun(job, splits, journal).parts(executor, "Finding facts", context.progress))
+        _write_shards((from_bytes(journal.read(part.name)) for part in parts), folder)
+        write_json(folder / FACTS_REPORT, report | {"checksums": checksums_in(folder, _SHARDS)})
     return report
 
 
@@ -165,16 +165,6 @@ def _write_shards(tables: Iterable[pa.Table], folder: Path) -> None:
             pq.write_table(pa.Table.from_pylist(rows, schema), scratch, write_page_checksum=True)
 
 
-def recorded_fingerprint(folder: str) -> str | None:
-    """Return the fingerprint of the facts in `folder`, or None if they are absent or incomplete."""
-    try:
-        for _ in read_facts(folder)[1]:
-            pass
-    except InputError:
-        return None
-    return read_versioned(local_copy(folder) / FACTS_REPORT, FORMAT_VERSION).get("inputs")
-
-
 def read_facts(folder: str) -> tuple[Preset, Iterator[Story]]:
     """Return the preset of relations that the facts in `folder` were made with, and their stories.
 
@@ -208,31 +198,3 @@ def _stories_in(path: Path) -> list[Story]:
         path, columns=_COLUMNS, schema=schema_of(Story), page_checksum_verification=True
     ).to_pylist()
     return [Story(row["obs1"], row["obs2"], facts=[Fact(**fact) for fact in row["facts"]]) for row in rows]
-
-
-def _remove_damaged(folder: Path) -> None:
-    """Without a report that can be read, nothing says what the shards were made from, so they all go."""
-    if (path := folder / FACTS_REPORT).exists():
-        report = parse_if_whole(path.read_bytes(), str(path), FORMAT_VERSION)
-        shards = {shard.name for shard in folder.glob(_SHARDS)}
-        if (
-            damaged := shards.intersection(damaged_files(folder, report.get("checksums", {})))
-            if report
-            else shards
-        ):
-            log.warning(
-                "%s: is damaged; the facts in %s are found again", folder, counted(len(damaged), "file")
-            )
-        for name in damaged:
-            (folder / name).unlink()
-
-
-def _check_folder(folder: Path, identity: str) -> None:
-    path = folder / FACTS_REPORT
-    if path.exists() and any(folder.glob(_SHARDS)):
-        if read_versioned(path, FORMAT_VERSION).get("inputs") != identity:
-            raise InputError(
-                f"{folder}: holds facts from other stories, models or settings; choose another output"
-            )
-    elif any(not file.name.startswith(".") and file != path for file in folder.iterdir()):
-        raise InputError(f"{folder}: holds something other than facts; choose another output")

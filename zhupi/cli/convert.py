@@ -23,13 +23,14 @@ def convert(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Convert MuCGEC's seq2edit checkpoint into a zhupi model."""
-    from zhupi.models.description import check_model_destination
-    from zhupi.steps.overwriting import refuse_replacing
+    from zhupi.storage.outputs import MODEL, Output, refuse_replacing
 
     beside = checkpoint.parent
     files = labels or beside / "labels.txt", vocab or beside / "vocab.txt", config or beside / "config.json"
     refuse_replacing(output, [checkpoint, *files])
-    check_model_destination(str(output), overwrite)
+    model = Output(output, MODEL)
+    model.check(overwrite)
     from zhupi.gec.model.convert import convert_seq2edit
 
-    convert_seq2edit(checkpoint, *files, output)
+    with model.replacing(overwrite) as folder:
+        convert_seq2edit(checkpoint, *files, folder)

@@ -50,7 +50,7 @@ def review(
     address: options.Address = None,
     device: options.Device = "auto",
     precision: options.Precision = None,
-    encoding: Annotated[str | None, Option(help="The encoding of the text files. Default: detected.")] = None,
+    encoding: options.Encoding = None,
     max_characters: Annotated[
         int | None, Option(min=1, help="Reject an essay that is longer. Default: 200,000.")
     ] = None,

@@ -31,7 +31,7 @@ def run(
     from zhupi.pipeline.engines import Engine
     from zhupi.pipeline.load import load_pipeline
     from zhupi.pipeline.run import Run
-    from zhupi.steps.overwriting import refuse_replacing
+    from zhupi.storage.outputs import refuse_replacing
 
     steps = load_pipeline(pipeline, overrides or ())
     for step in steps.values():

@@ -21,7 +21,7 @@ from zhupi.models.hub import fetch, portable_name
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
 from zhupi.storage.atomic import replacing
-from zhupi.training.prepared import Preparation, check_output, read_prepared, read_report, write_report
+from zhupi.training.prepared import Preparation, read_prepared, read_report, write_report
 
 
 class RatedData(Settings):
@@ -94,10 +94,8 @@ class FeatureStage:
 def extract(settings: FeatureSettings, runner: Runner, progress: Progress = silent) -> dict[str, Any]:
     """Compute every sample's features through `runner`, write them, and return their report.
 
-    All scores are converted to the first dataset's scale. Raises `InputError` if a dataset is bad or the
-    output is taken.
+    All scores are converted to the first dataset's scale. Raises `InputError` if a dataset is bad.
     """
-    check_output(Path(settings.output))
     datasets = [_read(dataset, settings) for dataset in settings.datasets]
     samples, described = [sample for dataset in datasets for sample in dataset], []
     fetch(settings.encoder)

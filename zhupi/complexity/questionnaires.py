@@ -6,7 +6,7 @@ import heapq
 import math
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,10 +16,9 @@ from zhupi.complexity.dataset import passage_of, read_table, source_of
 from zhupi.complexity.records import Passage
 from zhupi.errors import InputError
 from zhupi.formats.delimited import escape_formula
-from zhupi.formats.destination import check_destination
 from zhupi.formats.rows import Row, batched, value_in
 from zhupi.settings import Settings
-from zhupi.storage.atomic import file_digest, replacing
+from zhupi.storage.atomic import replacing
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
 from zhupi.storage.versioned import read_versioned, write_json
@@ -91,14 +90,12 @@ def question_in(row: Row) -> Question:
     return Question(passage_of(row), gold, source_of(row))
 
 
-def make_questionnaires(settings: QuestionnaireSettings, overwrite: bool) -> list[list[Question]]:
+def make_questionnaires(settings: QuestionnaireSettings) -> list[list[Question]]:
     """Write the questionnaires and their key, and return each one's questions.
 
-    Raises `InputError` if a row is bad, validation questions are lacking, or the output is taken.
+    Raises `InputError` if a row is bad, or validation questions are lacking.
     """
     output, generator = Path(settings.output), random.Random(settings.seed)
-    _refuse_losing_answers(output)
-    check_destination(settings.output, overwrite, folder=True)
     gold = _read_gold(settings)
     taken = {question.id for questions in gold.values() for question in questions}
     rows = read_table(settings.samples, settings.encoding)
@@ -212,23 +209,4 @@ def _write_key(folder: Path, sheets: Sequence[Sequence[Question]]) -> None:
         }
         for id, (passage, gold, source) in sorted(asked.items())
     }
-    write_json(
-        folder / KEY, {"format_version": FORMAT_VERSION, "sheets": _digests(folder), "questions": questions}
-    )
-
-
-def _digests(folder: Path) -> Mapping[str, str]:
-    files = (file for file in sorted(folder.glob("[!.]*")) if file.name != KEY)
-    return {file.name: file_digest(file) if file.is_file() else "" for file in files}
-
-
-def _refuse_losing_answers(output: Path) -> None:
-    """Even `--overwrite` replaces only questionnaires that are as they were written."""
-    written = (
-        read_versioned(output / KEY, FORMAT_VERSION).get("sheets", {}) if (output / KEY).exists() else {}
-    )
-    for name, digest in _digests(output).items():
-        if written.get(name) != digest:
-            raise InputError(
-                f"{output}: holds {name}, which is no blank questionnaire; choose another output"
-            )
+    write_json(folder / KEY, {"format_version": FORMAT_VERSION, "questions": questions})

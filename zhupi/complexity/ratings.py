@@ -14,7 +14,6 @@ from zhupi.complexity.questionnaires import QUESTION, Question, question_in, rea
 from zhupi.complexity.records import Passage, Scale, rescale
 from zhupi.complexity.target import TEXT_COLUMNS, is_blank
 from zhupi.errors import InputError
-from zhupi.formats.destination import check_destination
 from zhupi.formats.listing import list_files
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.write import write_plain_table
@@ -55,15 +54,12 @@ class _Answer(NamedTuple):
         return {"easy": self.rating > _MIDPOINT, "hard": self.rating < _MIDPOINT}.get(self.gold, False)
 
 
-def make_dataset(settings: RatingsSettings, overwrite: bool) -> dict[str, Any]:
+def make_dataset(settings: RatingsSettings) -> dict[str, Any]:
     """Average the reliable raters' answers, write the dataset's folder, and return its report.
 
-    Raises `InputError` if an answer is bad, no sample has enough raters, or the output is taken.
+    Raises `InputError` if an answer is bad, or no sample has enough raters.
     """
     output = Path(settings.output)
-    check_destination(settings.output, overwrite, folder=True)
-    if others := sorted({file.name for file in output.glob("*")} - {SAMPLES, _WORDS, REPORT}):
-        raise InputError(f"{output}: holds {others[0]}, which is no part of a dataset; choose another output")
     files = list_files(settings.ratings, settings.output)
     key = read_key(settings.questionnaires) if settings.questionnaires else None
     rows = [row for file in files for row in read_table(file, settings.encoding, (*TEXT_COLUMNS, QUESTION))]

@@ -13,12 +13,11 @@ from zhupi.complexity.ratings import RatingsSettings, make_dataset
 from zhupi.complexity.sampling import SampleSettings, sample_targets
 from zhupi.complexity.scoring import RatingScoring, score_ratings
 from zhupi.complexity.statistics import StatisticsSettings, describe_dataset
-from zhupi.formats.destination import check_destination
 from zhupi.formats.listing import list_files
 from zhupi.formats.write import write_plain_table
-from zhupi.models.description import check_model_destination
 from zhupi.progress import counted
 from zhupi.steps.base import Context, Outcome, Step
+from zhupi.storage.outputs import MODEL, Kind
 from zhupi.storage.versioned import write_json
 from zhupi.training.steps import PrepareStep
 
@@ -35,9 +34,8 @@ class SampleWords(Step[SampleSettings]):
         return list_files(self.settings.corpora, self.output)
 
     def run(self, context: Context) -> Outcome:
-        """Write the samples. Raises `ZhupiError` if a corpus cannot be read or the output exists."""
+        """Write the samples. Raises `ZhupiError` if a corpus cannot be read."""
         with self.on_disk() as settings:
-            check_destination(settings.output, context.overwrite)
             samples = sample_targets(settings, context.progress)
         return Outcome(f"{len(samples):,} samples of {len({sample['word'] for sample in samples}):,} words")
 
@@ -46,15 +44,16 @@ class DealQuestionnaires(Step[QuestionnaireSettings]):
     """`complexity.questionnaires`: from samples to a questionnaire for each rater."""
 
     settings_type = QuestionnaireSettings
+    output_kind = Kind("questionnaires", "a questionnaire that zhupi dealt")
 
     def inputs(self) -> Sequence[str]:
         """Return the files of samples and of validation questions."""
         return [self.settings.samples, self.settings.gold]
 
     def run(self, context: Context) -> Outcome:
-        """Write the questionnaires and their key. Raises `ZhupiError` for a bad row or an existing output."""
+        """Write the questionnaires and their key. Raises `ZhupiError` for a bad row."""
         with self.on_disk() as settings:
-            sheets = make_questionnaires(settings, context.overwrite)
+            sheets = make_questionnaires(settings)
         samples = {question for sheet in sheets for question in sheet if not question.gold}
         return Outcome(
             f"{counted(len(sheets), 'questionnaire')} of up to {max(map(len, sheets)):,} questions, "
@@ -66,6 +65,7 @@ class CollectRatings(Step[RatingsSettings]):
     """`complexity.ratings`: from raters' answers to a dataset."""
 
     settings_type = RatingsSettings
+    output_kind = Kind("dataset", "part of a dataset")
 
     def inputs(self) -> Sequence[str]:
         """Return the files of the raters' answers, and the key of their questionnaires."""
@@ -73,9 +73,9 @@ class CollectRatings(Step[RatingsSettings]):
         return [*list_files(self.settings.ratings, self.output), *key]
 
     def run(self, context: Context) -> Outcome:
-        """Write the dataset and its report. Raises `ZhupiError` for a bad answer or an existing output."""
+        """Write the dataset and its report. Raises `ZhupiError` for a bad answer."""
         with self.on_disk() as settings:
-            report = make_dataset(settings, context.overwrite)
+            report = make_dataset(settings)
         return Outcome(
             f"{report['samples']:,} samples from {report['answers']:,} answers; dropped: "
             f"{len(report['raters_dropped'])} of {report['raters']} raters, who failed a gold question, and "
@@ -93,9 +93,8 @@ class DescribeDataset(Step[StatisticsSettings]):
         return [samples_file(self.settings.path)]
 
     def run(self, context: Context) -> Outcome:
-        """Write the statistics as a table. Raises `ZhupiError` for a bad row or an existing output."""
+        """Write the statistics as a table. Raises `ZhupiError` for a bad row."""
         with self.on_disk() as settings:
-            check_destination(settings.output, context.overwrite)
             write_plain_table(table := describe_dataset(settings), settings.output)
         return Outcome(
             "{samples:,} samples of {words:,} words; mean complexity {complexity}".format(**table[-1])
@@ -106,6 +105,10 @@ class ExtractFeatures(PrepareStep[FeatureSettings]):
     """`complexity.features`: from datasets to each sample's features and vectors."""
 
     settings_type = FeatureSettings
+
+    def pretrained_models(self) -> Sequence[str]:
+        """Return the encoder."""
+        return [self.settings.encoder]
 
     def prepare(self, settings: FeatureSettings, context: Context) -> Mapping[str, Any]:
         """Write the features, on Ray if the datasets are large, and return what was counted."""
@@ -118,15 +121,15 @@ class FitRater(Step[FitSettings]):
     """`complexity.train`: from features to a rater."""
 
     settings_type = FitSettings
+    output_kind = MODEL
 
     def inputs(self) -> Sequence[str]:
         """Return the folder of features."""
         return [self.settings.features]
 
     def run(self, context: Context) -> Outcome:
-        """Fit and save the rater. Raises `ZhupiError` if the features are unfit or the output exists."""
+        """Fit and save the rater. Raises `ZhupiError` if the features are unfit."""
         with self.on_disk() as settings:
-            check_model_destination(settings.output, context.overwrite)
             report = train(settings, context.progress)
         return Outcome(f"layer {report['layer']}; on word-disjoint folds, {_figures(report['folds'])}")
 
@@ -147,9 +150,8 @@ class ScoreRatings(Step[ScoreSettings]):
         return [samples_file(self.settings.ref), self.settings.hyp]
 
     def run(self, context: Context) -> Outcome:
-        """Write the scores as JSON. Raises `ZhupiError` if the rows do not match or the output exists."""
+        """Write the scores as JSON. Raises `ZhupiError` if the rows do not match."""
         with self.on_disk() as settings:
-            check_destination(settings.output, context.overwrite)
             write_json(Path(settings.output), report := score_ratings(settings))
         return Outcome(_figures(report))
 

@@ -15,9 +15,10 @@ from zhupi.models.hub import STARTER, portable_name
 from zhupi.pipeline.load import parse_pipeline, with_values
 from zhupi.settings import Settings
 from zhupi.steps.base import Step
-from zhupi.steps.overwriting import lies_in
-from zhupi.steps.provenance import fingerprint
+from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import Recipe
+from zhupi.storage.paths import lies_in
 
 PIPELINE = "pipeline.yaml"
 _HEADER = f"""\
@@ -62,18 +63,15 @@ class Plan:
         return self.steps["train"].settings.model.encoder
 
     @cached_property
-    def base_digest(self) -> str:
-        """Tells the model to start from apart from a later one of the same name."""
-        return STARTER if self.base == STARTER else fingerprint("", [locate(self.base)])
-
-    @cached_property
-    def digest(self) -> str:
-        """Of all that decides the model and its scores: the pairs, the base and the settings."""
-        settings = [
-            step.settings.model_dump(mode="json", exclude=_NOT_DECIDING, exclude_defaults=True)
-            for step in self.steps.values()
-        ]
-        return fingerprint(json.dumps([settings, self.base_digest]), self.steps["split"].inputs())
+    def recipe(self) -> Recipe:
+        """All that decides the model and its scores: the pairs, the base and each step's settings."""
+        settings = {
+            name: step.settings.model_dump(mode="json", exclude=_NOT_DECIDING, exclude_defaults=True)
+            for name, step in self.steps.items()
+        }
+        base = STARTER if self.base == STARTER else fingerprint("", [locate(self.base)])
+        deciding = json.dumps([list(settings.values()), base])
+        return Recipe(settings, fingerprint(deciding, self.steps["split"].inputs()))
 
 
 def make_plan(settings: FinetuneSettings) -> Plan:

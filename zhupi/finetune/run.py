@@ -1,35 +1,34 @@
 """Running the pipeline in a working folder beside the model, and delivering the model when it is whole."""
 
-import json
 import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from zhupi.errors import InputError
 from zhupi.finetune.plan import PIPELINE, FinetuneSettings, Plan, make_plan
 from zhupi.finetune.report import card_section
-from zhupi.formats.destination import check_writable
 from zhupi.gec.comparison import SCORES
 from zhupi.gec.scoring import tables
 from zhupi.models.adapter import make_self_contained
-from zhupi.models.description import DESCRIPTION, check_model_destination
 from zhupi.pipeline.engines import Engine
 from zhupi.pipeline.run import Run
 from zhupi.progress import Progress, silent
-from zhupi.steps.overwriting import refuse_replacing
-from zhupi.storage.atomic import claimed, replacing
+from zhupi.storage.atomic import claimed
 from zhupi.storage.cache import CachedCopy, local_copy
 from zhupi.storage.location import Location
-from zhupi.storage.versioned import parse_if_whole, read_json, write_json
+from zhupi.storage.outputs import DOCUMENT, MODEL, Kind, Output, Recipe, refuse_replacing
+from zhupi.storage.versioned import read_json, write_json
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 RECORD = "finetune.json"
-"""In the model's folder it holds the scores, and in the working folder it marks that as zhupi's own."""
+"""In the model's folder it holds the scores, and in the working folder it is the manifest."""
+_WORKING_FOLDER = Kind("fine-tuning", "the work of `zhupi finetune`", progress=".+", manifest=RECORD)
 
 
 def finetune(
@@ -40,7 +39,7 @@ def finetune(
     Args:
         settings: The pairs, the model to start from, and the output.
         engine: Where preparing and training run.
-        overwrite: Whether a model that was made otherwise may be replaced.
+        overwrite: Whether a model or a training with other settings, may be replaced.
         progress: Is told how far each step has come.
 
     Returns:
@@ -49,50 +48,35 @@ def finetune(
     Raises:
         ZhupiError: If the pairs, a setting or the output cannot be used, or a step fails.
     """
-    plan, output = make_plan(settings), settings.output
-    for folder in (output, str(plan.run)):
+    plan = make_plan(settings)
+    for folder in (settings.output, str(plan.run)):
         refuse_replacing(folder, plan.inputs)
-    earlier = _record_in(Location(output))
-    if not overwrite and earlier.get("digest") == plan.digest and (Location(output) / DESCRIPTION).exists():
-        log.info("%s: up to date; it was made from the same pairs and settings", output)
-        return earlier
-    _check_destination(output, overwrite)
-    # Every step writes inside the working folder, which is ours.
-    run = Run(engine, overwrite=True, progress=progress)
+    model = Output(settings.output, MODEL)
+    if not overwrite and model.is_up_to_date(plan.recipe):
+        log.info("%s: up to date; it was made from the same pairs and settings", settings.output)
+        return read_json(local_copy(Location(settings.output) / RECORD))
+    model.check(overwrite)
+    Output(str(plan.run), _WORKING_FOLDER).check()
+    run = Run(engine, overwrite, progress)
     run.check(plan.steps)
     with _working_in(plan), _one_warning_of_tables():
         run.steps(plan.steps, ["split", "prepare", "augment"])
-        _discard_other_training(plan)
+        _clear_other_training(plan, overwrite)
+        _save_pipeline(plan)
         run.steps(plan.steps, ["train", "tune", "compare"])
-        # Somebody may have saved a model under this name meanwhile.
-        _check_destination(output, overwrite)
-        return _deliver(plan, output)
-
-
-def _record_in(folder: Location) -> dict[str, Any]:
-    file = folder / RECORD
-    return (file.kind() == "file" and parse_if_whole(file.read_bytes(), str(file), FORMAT_VERSION)) or {}
-
-
-def _check_destination(output: str, overwrite: bool) -> None:
-    try:
-        check_model_destination(str(path := local_copy(output)), overwrite)
-    except InputError as error:
-        raise InputError(str(error).replace(str(path), output, 1)) from None
+        with model.replacing(overwrite, plan.recipe) as scratch:
+            return _deliver(plan, scratch)
 
 
 @contextmanager
 def _working_in(plan: Plan) -> Iterator[None]:
-    """Locks the working folder and saves the pipeline in it. It is removed if the pairs are refused."""
+    """Locks the working folder. A new one is removed if the pairs are refused."""
     folder, is_new = plan.run, not plan.run.exists()
-    if not is_new and not (folder / RECORD).exists() and (folder.kind() == "file" or _has_files(folder)):
-        raise InputError(f"{folder}: is needed as the working folder; move it away, or name another output")
-    check_writable(str(folder))
     path, is_useless = CachedCopy(folder).path, False
     try:
         with claimed(path.parent if folder.is_uri else path, str(folder)):
             try:
-                _record_start(plan)
+                Output(str(folder), _WORKING_FOLDER).begin(Recipe({}))
                 yield
             except InputError:
                 is_useless = is_new and not Location(plan.steps["prepare"].output).exists()
@@ -118,40 +102,37 @@ def _one_warning_of_tables() -> Iterator[None]:
         tables.log.removeFilter(is_first)
 
 
-def _record_start(plan: Plan) -> None:
-    training = Location(plan.steps["train"].output)
-    if training.exists() and _record_in(plan.run).get("base") != plan.base_digest:
-        log.warning("%s: was trained from another model, so training starts again", training)
-        training.delete()
-    record = {"format_version": FORMAT_VERSION, "base": plan.base_digest}
-    (plan.run / RECORD).write_bytes(json.dumps(record).encode() + b"\n")
-    (plan.run / PIPELINE).write_bytes(plan.text.encode())
-
-
-def _has_files(folder: Location) -> bool:
-    return any(not name.startswith(".") for name in folder.files())
-
-
-def _discard_other_training(plan: Plan) -> None:
+def _clear_other_training(plan: Plan, overwrite: bool) -> None:
     from zhupi.training.run_folder import RunFolder
 
     step: Any = plan.steps["train"]
-    (folder := RunFolder(step.output)).pull()
-    if changed := folder.changed_setting(step.make_task()):
-        log.warning("%s: was trained with another `%s`, so training starts again", step.output, changed)
-        Location(step.output).delete()
+    folder = RunFolder(step.output)
+    changed = folder.changed_setting(step.make_task())
+    if not changed:
+        return
+    if not overwrite:
+        raise InputError(
+            f"{step.output}: holds a training with another {changed}; "
+            "restore that to go on with it, choose another output, or discard it with --overwrite"
+        )
+    folder.discard()
+    log.warning("%s: was trained with another %s, so training starts again", step.output, changed)
 
 
-def _deliver(plan: Plan, output: str) -> dict[str, Any]:
+def _save_pipeline(plan: Plan) -> None:
+    file = plan.run / PIPELINE
+    if not file.exists() or file.read_bytes() != plan.text.encode():
+        with Output(str(file), DOCUMENT).replacing(overwrite=True) as scratch:
+            scratch.write_bytes(plan.text.encode())
+
+
+def _deliver(plan: Plan, folder: Path) -> dict[str, Any]:
     scores = read_json(local_copy(Location(plan.steps["compare"].output) / SCORES))
-    record = scores | {"format_version": FORMAT_VERSION, "digest": plan.digest}
-    model, copy = local_copy(plan.steps["tune"].output), CachedCopy(output)
-    with replacing(copy.path) as scratch:
-        shutil.copytree(model, scratch, copy_function=shutil.copyfile)
-        make_self_contained(scratch)
-        (scratch / PIPELINE).write_text(plan.text, encoding="utf-8")
-        with (scratch / "README.md").open("a", encoding="utf-8") as card:
-            card.write(card_section(record, plan.base))
-        write_json(scratch / RECORD, record)
-    copy.push()
+    record = scores | {"format_version": FORMAT_VERSION, "digest": plan.recipe.fingerprint}
+    shutil.copytree(local_copy(plan.steps["tune"].output), folder, copy_function=shutil.copyfile)
+    make_self_contained(folder)
+    (folder / PIPELINE).write_text(plan.text, encoding="utf-8")
+    with (folder / "README.md").open("a", encoding="utf-8") as card:
+        card.write(card_section(record, plan.base))
+    write_json(folder / RECORD, record)
     return record

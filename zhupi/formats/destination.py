@@ -1,7 +1,7 @@
 """Where a result goes: standard output, or a file that appears whole or not at all."""
 
+import bz2
 import gzip
-import os
 import re
 import shutil
 import sys
@@ -12,23 +12,14 @@ from pathlib import Path
 from typing import IO
 
 from zhupi.errors import InputError
-from zhupi.formats.text import STDIN
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import INCOMPLETE, RESULT, SHARDS, Output
+from zhupi.storage.paths import is_device, is_standard_output
+from zhupi.storage.paths import is_stored as is_stored
 from zhupi.storage.temporary import temporary_folder
 
-INCOMPLETE = "_incomplete"
 SHARD_NAME = re.compile(r"part-\d+\.parquet")
-
-
-def is_standard_output(output: str | None) -> bool:
-    """Whether `output` is absent, or one of the names of standard output."""
-    return output in (None, STDIN, "/dev/stdout")
-
-
-def is_stored(output: str | None) -> bool:
-    """False for a stream or a device, beside which nothing can be kept."""
-    return output is not None and not is_standard_output(output) and not _is_device(Path(output))
 
 
 def refuse_uri(output: str) -> None:
@@ -39,25 +30,8 @@ def refuse_uri(output: str) -> None:
 
 def check_destination(output: str | None, overwrite: bool, folder: bool = False) -> None:
     """Refuse now what would otherwise fail, or destroy something, after the work is done."""
-    if output is None or not is_stored(output):
-        return
-    kind = Location(output).kind()
-    if kind and (kind == "folder") != folder:
-        remedy = (
-            "end its name in / for Parquet shards, or name a file" if kind == "folder" else "name a folder"
-        )
-        raise InputError(f"{output}: is a {kind}; {remedy}")
-    if kind and not overwrite and not (folder and _is_unused(output)):
-        raise InputError(f"{output}: exists; pass --overwrite to replace it")
-    check_writable(output)
-
-
-def check_writable(output: str) -> None:
-    """Raise `InputError` if the folder that would hold a local `output` cannot be made or written in."""
-    if not Location(output).is_uri:
-        parent = next(filter(Path.exists, Path(output).resolve().parents), Path(output))
-        if not parent.is_dir() or not os.access(parent, os.W_OK):
-            raise InputError(f"{output}: cannot write in {parent}; choose another output")
+    if output:
+        Output(output, SHARDS if folder else RESULT).check(overwrite)
 
 
 def replace_shards(output: str, parts: Sequence[Location], empty: bytes) -> None:
@@ -109,24 +83,17 @@ def _replacing_file(output: str) -> Iterator[Path]:
 
 @contextmanager
 def open_destination(output: str | None) -> Iterator[IO[bytes]]:
-    """Yield a stream to `output`. A file appears when the block ends well, gzipped if its name says so."""
+    """Yield a stream to `output`. A file appears when the block ends well, packed if its name says so."""
     if output is None or is_standard_output(output):
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     with ExitStack() as stack:
-        path = Path(output) if _is_device(Path(output)) else stack.enter_context(_replacing_file(output))
+        path = Path(output) if is_device(Path(output)) else stack.enter_context(_replacing_file(output))
         stream: IO[bytes] = stack.enter_context(path.open("wb"))
-        if Location(output).without_query.lower().endswith(".gz"):
+        name = Location(output).without_query.lower()
+        if name.endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[arg-type]
+        elif name.endswith(".bz2"):
+            stream = stack.enter_context(bz2.BZ2File(stream, "wb"))
         yield stream
-
-
-def _is_unused(folder: str) -> bool:
-    names = Location(folder).files()
-    return not names or INCOMPLETE in names
-
-
-def _is_device(path: Path) -> bool:
-    """/dev/null or a named pipe is written to, never replaced."""
-    return path.exists() and not path.is_file() and not path.is_dir()

@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from zhupi.errors import InputError
-from zhupi.formats.destination import check_destination
-from zhupi.gec.comparison import SCORES, CompareSettings, compare_models
+from zhupi.gec.comparison import CompareSettings, compare_models
 from zhupi.gec.evaluation import DevSettings
 from zhupi.gec.leaderboards import SubmitSettings, write_submission
 from zhupi.gec.model.description import locate
 from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings
-from zhupi.gec.prepare.split import SIZES, SplitSettings, split_pairs, write_parts
+from zhupi.gec.prepare.split import SplitSettings, split_pairs, write_parts
 from zhupi.gec.recipe.settings import TaggerPhase
 from zhupi.gec.recipe.steps import Collect, Distil, Mark, TrainPicker
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
@@ -23,11 +21,11 @@ from zhupi.gec.scoring.report import score_files
 from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.settings import Decoding, TaggerSettings
 from zhupi.gec.tuning import TuneSettings, tune
-from zhupi.models.description import check_model_destination
 from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
 from zhupi.settings import Settings
 from zhupi.steps.base import Context, Outcome, Step
-from zhupi.storage.versioned import read_json, write_json
+from zhupi.storage.outputs import MODEL, Kind
+from zhupi.storage.versioned import write_json
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.steps import PrepareStep, TrainStep
 
@@ -39,6 +37,7 @@ class SplitPairs(Step[SplitSettings]):
     """`gec.split`: a user's pairs in three parts, to train, to tune and to score on."""
 
     settings_type = SplitSettings
+    output_kind = Kind("split", "from gec.split")
 
     def inputs(self) -> Sequence[str]:
         """Returns the files of pairs."""
@@ -47,7 +46,6 @@ class SplitPairs(Step[SplitSettings]):
     def run(self, context: Context) -> Outcome:
         """Writes the parts. Raises `InputError` if a file cannot be read, or has too few pairs."""
         with self.on_disk() as settings:
-            _check_folder(settings.output, context.overwrite, SIZES)
             write_parts(parts := split_pairs(settings), Path(settings.output))
         return Outcome(str(parts))
 
@@ -96,8 +94,9 @@ class TrainTagger(TrainStep[TaggerTraining]):
 
         folder = RunFolder(self.output)
         folder.pull()
-        if (folder.path / "run.json").exists() and (folder.best.exists() or folder.saved_step()):
-            earlier = read_json(folder.path / "run.json").get("settings", {}).get("encoder")
+        manifest = self.destination.manifest()
+        if manifest and manifest.settings and (folder.best.exists() or folder.saved_step()):
+            earlier = manifest.settings.get("encoder")
             if earlier == STARTER or earlier in NUMBERED_CORRECTORS:
                 return earlier
         return [*NUMBERED_CORRECTORS][-1]
@@ -107,6 +106,7 @@ class Tune(Step[TuneSettings]):
     """`gec.tune`: a copy of a corrector, with the thresholds that do best on a dev set."""
 
     settings_type = TuneSettings
+    output_kind = MODEL
 
     def inputs(self) -> Sequence[str | Path]:
         """Returns the model's folder and the corpora to tune on."""
@@ -121,7 +121,6 @@ class Tune(Step[TuneSettings]):
     def run(self, context: Context) -> Outcome:
         """Writes the tuned model. Raises `ZhupiError` if no setting meets the limits."""
         with self.on_disk() as settings:
-            check_model_destination(settings.output, context.overwrite)
             best = tune(settings, context.progress)
         name = "F1" if settings.spelling_only else "F0.5"
         return Outcome(f"{name} {100 * best[settings.metric]:.2f} with {best['decoding']}")
@@ -157,7 +156,6 @@ class Score(Step[ScoreSettings]):
     def run(self, context: Context) -> Outcome:
         """Writes the scores. Raises `InputError` if the two files' rows do not match."""
         with self.on_disk() as settings:
-            check_destination(settings.output, context.overwrite)
             annotator = Annotator(find_tables(settings.tables), settings.punctuation, settings.max_characters)
             beta = settings.beta or settings.mode.usual_beta
             scored = score_files(settings.ref, settings.hyp, annotator, settings.mode, beta)
@@ -169,6 +167,7 @@ class Compare(Step[CompareSettings]):
     """`gec.compare`: the scores and the false alarms of two correctors on the same pairs."""
 
     settings_type = CompareSettings
+    output_kind = Kind("scores", "from gec.compare")
 
     def inputs(self) -> Sequence[str | Path]:
         """Returns the two models' folders and the corpora."""
@@ -184,7 +183,6 @@ class Compare(Step[CompareSettings]):
     def run(self, context: Context) -> Outcome:
         """Writes the scores and both models' corrections. Raises `ZhupiError` if an input cannot be read."""
         with self.on_disk() as settings:
-            _check_folder(settings.output, context.overwrite, SCORES)
             scores = compare_models(settings, context.progress)
         return Outcome("F0.5 " + ", ".join(f"{100 * scores[k]['f05']:.2f} {k}" for k in ("before", "after")))
 
@@ -199,18 +197,10 @@ class Submit(Step[SubmitSettings]):
         return [self.settings.predictions]
 
     def run(self, context: Context) -> Outcome:
-        """Writes the archive. Raises `ZhupiError` if it exists and may not be replaced."""
+        """Writes the archive. Raises `ZhupiError` if the corrections cannot be read."""
         with self.on_disk() as settings:
-            check_destination(settings.output, context.overwrite)
             write_submission(settings)
         return Outcome("written")
-
-
-def _check_folder(output: str, overwrite: bool, own_file: str) -> None:
-    """Even with `overwrite`, a step replaces only a folder that is empty or has the step's `own_file`."""
-    check_destination(output, overwrite, folder=True)
-    if (folder := Path(output)).exists() and any(folder.iterdir()) and not (folder / own_file).exists():
-        raise InputError(f"{output}: holds files that this step did not write; choose another output")
 
 
 STEPS: dict[str, type[Step[Any]]] = {

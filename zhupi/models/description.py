@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Self
 
 from zhupi.errors import InputError, ModelError
-from zhupi.formats.destination import check_destination
 from zhupi.settings import Settings
 from zhupi.storage.checksums import checksums_in, damaged_files
 from zhupi.storage.versioned import read_json, read_versioned, write_json
@@ -65,13 +64,3 @@ def check_weights(folder: Path) -> None:
         remedy = f"restore it, or delete {record} if you changed the weights yourself"
         if damaged := damaged_files(folder, read_json(record, ModelError, remedy)):
             raise ModelError(f"{folder / damaged[0]}: is damaged or missing; {remedy}")
-
-
-def check_model_destination(output: str, overwrite: bool) -> None:
-    """Raise `InputError` if a model may not be written to `output`.
-
-    Even with `overwrite`, a folder that holds anything but a zhupi model is not replaced.
-    """
-    check_destination(output, overwrite, folder=True)
-    if Path(output).exists() and any(Path(output).iterdir()) and not (Path(output) / DESCRIPTION).exists():
-        raise InputError(f"{output}: holds something other than a zhupi model; choose another output")

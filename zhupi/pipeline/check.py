@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zhupi.errors import InputError, ZhupiError
-from zhupi.formats.destination import check_destination, check_writable, is_stored
 from zhupi.formats.listing import list_files
 from zhupi.formats.text import STDIN, can_reread, check_encoding, open_bytes
 from zhupi.models.description import DESCRIPTION
 from zhupi.models.hub import is_here, is_hub_name
 from zhupi.settings import Settings
 from zhupi.steps.base import Step
-from zhupi.steps.overwriting import files_to_read, lies_in, real_path, refuse_replacing
+from zhupi.steps.overwriting import files_to_read
 from zhupi.steps.predict import PredictStep
-from zhupi.steps.provenance import Sidecar
 from zhupi.storage.location import Location
-from zhupi.training.prepared import REPORT, check_output, read_report
-from zhupi.training.steps import PrepareStep, TrainStep
+from zhupi.storage.outputs import refuse_replacing
+from zhupi.storage.paths import is_stored, lies_in, real_path
+from zhupi.training.prepared import read_report
+from zhupi.training.steps import TrainStep
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +66,8 @@ def check_steps(
     earlier: dict[str, Step[Any]] = {}
     for name in chosen:
         step = steps[name]
+        with _naming(name, "output"):
+            step.destination.check_place()
         for value in values_in(step.settings):
             with _naming(name, value.place):
                 _check_value(value)
@@ -76,7 +78,7 @@ def check_steps(
         with _naming(name), _without_warnings():
             _check_step(step, earlier, may_use_ray)
         with _naming(name, "output"):
-            _check_existing_output(step, overwrite or vars(step.settings).get("overwrite", False))
+            step.destination.check_ahead(step.may_overwrite(overwrite))
         earlier[name] = step
 
 
@@ -190,7 +192,6 @@ def _check_hub_name(value: Value, step: str) -> None:
 def _check_output(step: Step[Any], earlier: Mapping[str, Step[Any]]) -> None:
     if not is_stored(step.output):
         return
-    check_writable(step.output)
     for name, other in earlier.items():
         if real_path(other.output) == real_path(step.output) or lies_in(other.output, step.replaced):
             raise InputError(f"{step.output}: would replace the output of step {name}; name another output")
@@ -203,20 +204,6 @@ def _check_output(step: Step[Any], earlier: Mapping[str, Step[Any]]) -> None:
     listed = [value.text for value in read if value.key in LISTED and not _is_coming(value, earlier)]
     with _without_warnings():
         files_to_read(listed, step.output, is_in_place)
-
-
-def _check_existing_output(step: Step[Any], overwrite: bool) -> None:
-    output = Location(step.output)
-    if not is_stored(step.output) or not (kind := output.kind()):
-        return
-    if type(step).provenance is Step.provenance:
-        if not overwrite and not Sidecar(step.output, "", ()).may_replace:
-            check_destination(step.output, overwrite, folder=kind == "folder")
-    # The other steps keep their record inside their output, which is a folder.
-    elif kind == "file":
-        raise InputError(f"{output}: is a file; name a folder")
-    elif isinstance(step, PrepareStep) and not output.is_uri and not (output / REPORT).exists():
-        check_output(Path(step.output))
 
 
 def _check_step(step: Step[Any], earlier: Mapping[str, Step[Any]], may_use_ray: bool) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from zhupi.errors import InputError
@@ -11,11 +10,8 @@ from zhupi.pipeline.engines import Engine
 from zhupi.progress import Progress, silent
 from zhupi.settings import suggest
 from zhupi.steps.base import Context, Step
-from zhupi.storage.location import Location
 
 log = logging.getLogger(__name__)
-
-_JOB_UPLOAD = "/working_dir_files/_ray_pkg_"
 
 
 class Run:
@@ -44,20 +40,6 @@ class Run:
         for name, step in steps.items():
             if not only or name in only:
                 log.info("Step %s", name)
-                if _JOB_UPLOAD in str(Location(step.output).absolute()):
-                    log.warning(
-                        "%s is in the job's copy of its folder, which Ray deletes; give a URI or a full path",
-                        step.output,
-                    )
-                log.info("%s: %s", step.output, self._step(step))
-
-    def _step(self, step: Step[Any]) -> str:
-        provenance = step.provenance()
-        if provenance.is_fresh():
-            return "up to date"
-        outcome = step.run(
-            replace(self._context, overwrite=self._context.overwrite or provenance.may_replace)
-        )
-        provenance.save(outcome.is_complete)
-        self.rejected_rows += outcome.rejected_rows
-        return outcome.message
+                outcome = step.update(self._context)
+                self.rejected_rows += outcome.rejected_rows
+                log.info("%s: %s", step.output, outcome.message)

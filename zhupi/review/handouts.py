@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
 from zhupi.errors import InputError
-from zhupi.formats.destination import check_destination, open_destination
 from zhupi.formats.text import check_encoding, read_clean_lines
 from zhupi.gloss.handout import Handout
 from zhupi.gloss.make import Format, Glosser, GlossSettings, known_words, render
@@ -14,7 +13,9 @@ from zhupi.gloss.passage import Passage, from_markdown, from_text
 from zhupi.review.documents import extension, read_essay
 from zhupi.review.essay import Failure
 from zhupi.review.finding import find_essays
-from zhupi.steps.overwriting import mark_result, real_path, refuse_replacing, without_earlier_result
+from zhupi.steps.overwriting import without_earlier_result
+from zhupi.storage.outputs import DOCUMENT, Output, refuse_replacing
+from zhupi.storage.paths import real_path
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ def write_handout(
         settings: The class's level, and how passages are read.
         known: A file with the class's own words.
         encoding: That of every text file. Without one, it is detected.
-        overwrite: Whether an existing output may be replaced. An input never is.
+        overwrite: Whether an existing output may be replaced. An input or an edited handout never is.
 
     Raises:
         ZhupiError: No passage can be read, the output may not be written, or the rater cannot be loaded.
@@ -67,7 +68,8 @@ def write_handout(
         # The class's list may lie in the folder of its passages.
         found = {name: path for name, path in found.items() if real_path(str(path)) != real_path(known)}
     files = set(without_earlier_result(list(map(str, found.values())), output))
-    check_destination(output, overwrite)
+    document = Output(output, DOCUMENT)
+    document.check(overwrite)
     lines = read_word_list(known, encoding, settings.max_characters) if known else None
     if known and not known_words(lines or ()):
         log.warning("%s: holds no Chinese word", known)
@@ -85,10 +87,8 @@ def write_handout(
         failure.warn()
     if not handouts:
         raise InputError(str(failures[0]) if failures else f"{', '.join(paths)}: holds no passage")
-    with open_destination(output) as stream:
-        stream.write(render(handouts, cast(Format, format)))
-    if format == "docx":
-        mark_result(output, paths)
+    with document.replacing(overwrite) as scratch:
+        scratch.write_bytes(render(handouts, cast(Format, format)))
     return Outcome(handouts, len(failures))
 
 

@@ -36,6 +36,8 @@ class Record:
         comments: The text of each comment that zhupi wrote.
         words: The medium and hard words.
         is_unvalidated: Whether the model that rated them saw no ratings of their language.
+        earlier_comments: The author and the text of each comment that the file came with. 0.2.0 kept none.
+        earlier_text: The text without the tracked changes that the file came with, if it had any.
     """
 
     text: str
@@ -44,6 +46,8 @@ class Record:
     comments: list[str] = field(default_factory=list)
     words: list[RatedWord] = field(default_factory=list)
     is_unvalidated: bool = False
+    earlier_comments: list[tuple[str, str]] | None = None
+    earlier_text: str | None = None
 
 
 def write_record(file: WordFile, record: Record) -> None:

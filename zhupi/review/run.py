@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Protocol
 
 from zhupi.complexity.records import Passage
+from zhupi.errors import InputError
+from zhupi.formats.destination import refuse_uri
 from zhupi.formats.text import check_encoding
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.languages import skipped_warning
@@ -19,11 +21,12 @@ from zhupi.review.assessing import Models, assess
 from zhupi.review.documents import read_essays
 from zhupi.review.essay import Essay, Failure, Feedback
 from zhupi.review.finding import find_essays
-from zhupi.review.folder import check_folder
+from zhupi.review.folder import REVIEW
 from zhupi.review.results import Outcome, write_results
 from zhupi.review.settings import ReviewSettings
-from zhupi.steps.overwriting import refuse_replacing
 from zhupi.storage.atomic import replacing
+from zhupi.storage.outputs import Output, refuse_replacing
+from zhupi.storage.paths import is_stored
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +48,12 @@ def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent
         ZhupiError: If there is no essay, the folder may not be replaced, or a model cannot be loaded.
     """
     files = find_essays(settings.inputs)
-    refuse_replacing(settings.output, [settings.protect, settings.model, settings.rater])
-    check_folder(settings.output, files.values(), settings.overwrite)
+    if not is_stored(settings.output):
+        raise InputError(f"{settings.output}: is not a folder; name a new folder for the results")
+    refuse_uri(settings.output)
+    refuse_replacing(settings.output, [*files.values(), settings.protect, settings.model, settings.rater])
+    output = Output(settings.output, REVIEW)
+    output.check(settings.overwrite)
     check_encoding(settings.encoding)
     read = list(read_essays(files, settings.encoding, settings.max_characters))
     for one in read:
@@ -60,7 +67,7 @@ def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent
         for failure in outcome.failures[len(failures) :]:
             failure.warn()
         # The work took a while, and somebody may have saved a file there meanwhile.
-        check_folder(settings.output, files.values(), settings.overwrite)
+        output.make_way(settings.overwrite)
     return outcome
 
 
@@ -76,6 +83,5 @@ def _assess(
         models = Models(
             lambda texts: run(correcting, map(Text, texts)),
             lambda texts: run(rating, (Passage(text, variety=variety) for text in texts)),
-            settings.any_language,
         )
         return assess(essays, models, settings.language, protected, progress)

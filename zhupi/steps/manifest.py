@@ -12,7 +12,7 @@ from zhupi.formats.write import MANIFEST
 from zhupi.inference.stage import Stages, model_folders
 from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
 from zhupi.settings import Settings
-from zhupi.steps.provenance import fingerprint
+from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
 
 FORMAT_VERSION = 1

@@ -1,31 +1,19 @@
-"""The check that an output replaces nothing that was given as input and has not been read."""
+"""What a run finds in its way: its output among its inputs, and another run's work in its journal."""
 
 import glob
-import os
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from zhupi.errors import InputError
-from zhupi.formats.destination import is_stored
 from zhupi.formats.listing import list_files
-from zhupi.formats.text import STDIN
-from zhupi.steps.provenance import Sidecar
+from zhupi.inference.checkpoints import Checkpoints
+from zhupi.inference.journal import SCRATCH
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import refuse_replacing, replaced_by, result_at
+from zhupi.storage.paths import is_same, is_stored, lies_in, real_path
 
-
-def refuse_replacing(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
-    """Refuses an output that is one of the inputs, or a folder that holds one, under any name or link.
-
-    Args:
-        output: The file or folder to be written. None and standard output replace nothing.
-        inputs: Files and folders that must stay as they are. None is passed over.
-
-    Raises:
-        InputError: If writing the output would replace one of them. `--overwrite` does not allow that.
-    """
-    for name in replaced_by(output, inputs):
-        relation = "is also the input" if _is_same(str(output), name) else "holds the input"
-        raise InputError(f"{output}: {relation} {name}, which would be lost; name another output")
+log = logging.getLogger(__name__)
 
 
 def files_to_read(locations: Sequence[str], output: str | None, is_read_whole: bool = True) -> list[str]:
@@ -54,7 +42,7 @@ def without_earlier_result(files: Sequence[str], output: str | None) -> list[str
     """
     if not (found := replaced_by(output, files)):
         return list(files)
-    if not Sidecar(str(output), "", ()).may_replace:
+    if not result_at(str(output)).is_untouched():
         raise InputError(
             f"{output}: would replace {found[0]}, which is among the inputs; "
             "name another output, or delete this one if it is an old result"
@@ -65,50 +53,32 @@ def without_earlier_result(files: Sequence[str], output: str | None) -> list[str
 
 def mark_result(output: str | None, locations: Iterable[str | Path]) -> None:
     """Leaves a hidden mark beside a new result, if one of the folders or globs in `locations` takes it in."""
-    if output and is_stored(output) and any(takes_in(str(location), output) for location in locations):
-        Sidecar(output, "", ()).mark()
+    if output and is_stored(output) and any(_takes_in(str(location), output) for location in locations):
+        result_at(output).record()
 
 
-def replaced_by(output: str | Path | None, names: Iterable[str | Path | None]) -> list[str]:
-    """Returns those of the files and folders that writing `output` would replace."""
-    if output is None or not is_stored(str(output)) or not Location(output).exists():
-        return []
-    is_lost = lies_in if Location(output).kind() == "folder" else _is_same
-    return [str(name) for name in names if name and name != STDIN and is_lost(str(name), str(output))]
+def refuse_other_work(checkpoints: Checkpoints, overwrite: bool) -> None:
+    """Raises `InputError` if this run would discard another's unfinished work without being asked to."""
+    journal = checkpoints.journal
+    folders = {name.partition("/")[0] for name in journal.names() if "/" in name} - {SCRATCH}
+    if not folders or checkpoints.folder in folders:
+        return
+    reason = f"{journal.output}: an unfinished run had another input, model or settings"
+    if not overwrite:
+        raise InputError(
+            f"{reason}; restore them to go on with it, choose another output, or discard it with --overwrite"
+        )
+    log.warning("%s; starting anew", reason)
 
 
-def takes_in(location: str, output: str) -> bool:
+def _takes_in(location: str, output: str) -> bool:
     """Returns whether a folder holds `output`, or a glob matches it or a file in it."""
     if Location(location).is_uri or Path(location).exists() or not glob.has_magic(location):
-        return lies_in(output, location) and not _is_same(output, location)
+        return lies_in(output, location) and not is_same(output, location)
     return bool(replaced_by(output, glob.iglob(location, recursive=True)))  # noqa: PTH207
 
 
-def lies_in(inner: str, outer: str) -> bool:
-    """Returns whether `inner` is `outer` or lies below it. Neither has to exist."""
-    path, folder = real_path(inner), real_path(outer)
-    # A link in a folder goes when the folder does, wherever it points.
-    link = real_path(str(Path(inner).parent)) if Path(inner).is_symlink() else path
-    return path.is_relative_to(folder) or link.is_relative_to(folder) or _is_same(inner, outer)
-
-
-def real_path(name: str) -> Path:
-    """Returns one path for all the names of a place. That of a URI begins with its scheme."""
-    location = Location(name)
-    if name.startswith("file://"):
-        return Path(os.path.realpath(location.filesystem()[1]))
-    return Path(location.without_query) if location.is_uri else Path(os.path.realpath(name))
-
-
 def _is_all_of(output: str, names: Sequence[str]) -> bool:
-    if any(_is_same(name, output) for name in names):
+    if any(is_same(name, output) for name in names):
         return True
     return set(map(real_path, list_files([output]))) <= set(map(real_path, names))
-
-
-def _is_same(first: str, second: str) -> bool:
-    try:
-        # This also holds where a disk ignores case.
-        return Path(first).samefile(second)
-    except OSError:
-        return real_path(first) == real_path(second)

@@ -6,12 +6,12 @@ import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from zhupi.errors import InputError
-from zhupi.formats.destination import is_standard_output, is_stored
 from zhupi.formats.listing import list_files
 from zhupi.formats.rows import Row, batched
 from zhupi.formats.text import can_reread
@@ -27,10 +27,12 @@ from zhupi.steps.base import Context, Outcome, Step
 from zhupi.steps.earlier_runs import EarlierRun
 from zhupi.steps.files import WARNINGS, FileRows, FileWork
 from zhupi.steps.manifest import describe, manifest_place, write_manifest
-from zhupi.steps.overwriting import files_to_read, mark_result, refuse_replacing, replaced_by
-from zhupi.steps.provenance import fingerprint
+from zhupi.steps.overwriting import files_to_read, mark_result, refuse_other_work
 from zhupi.steps.spec import FileSettings, Summary, TaskSpec
+from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import Output, refuse_replacing, replaced_by, result_at
+from zhupi.storage.paths import is_standard_output, is_stored
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +61,11 @@ class PredictStep(Step[FileSettings]):
         if not (step.settings.inputs and step.settings.output):
             raise InputError(f"{origin}: give `inputs` and `output`")
         return step
+
+    @property
+    def destination(self) -> Output:
+        """One file, or a folder of shards."""
+        return result_at(self.output)
 
     def check(self, is_ready: Callable[[str], bool]) -> None:
         """Opens the models' descriptions, the files of terms, and the first row of each file that is named.
@@ -116,7 +123,10 @@ def predict(
         ZhupiError: A file, a setting or a model cannot be used, or a worker failed.
     """
     started, summary = time.monotonic(), spec.summary_type()
-    writer = Writer(settings.output, settings.format, settings.overwrite or context.overwrite)
+    overwrite = settings.overwrite or context.overwrite
+    check_output = partial(result_at(settings.output or "-").check, overwrite, is_step=context.is_step)
+    check_output()
+    writer = Writer(settings.output, settings.format, overwrite=True)
     is_partly_read = bool(spec.row_limit(settings))
     files = [] if given else files_to_read(settings.inputs, settings.output, is_read_whole=not is_partly_read)
     refuse_replacing(settings.output, spec.other_inputs(settings))
@@ -124,8 +134,8 @@ def predict(
     prints_one_text = bool(given) and is_standard_output(settings.output) and writer.format == "txt"
     source = FileRows(spec, settings, None if show or prints_one_text else writer)
     with journal_for(stored) as journal:
-        # Another run may have finished since the writer looked.
-        writer.check()
+        # Another run may have finished since the first look.
+        check_output()
         replaced = find_files(replaced_by(stored, files))
         rows = _listed(source, files, given, journal, context)
         is_large = rows.scan_until(spec.ray_from_characters)
@@ -145,20 +155,20 @@ def predict(
             shard_characters = spec.ray_from_characters // _SHARDS_IN_MINUTES
             job = Job(source, chain.stages, identity, work.encode, shard_characters, work.admit)
             earlier.take_over(job)
-            Checkpoints(journal, identity).warn_of_other_runs()
+            refuse_other_work(Checkpoints(journal, identity), overwrite)
             run = JobRun(job, rows.splits, journal)
             with closing(run.parts(executor, spec.label, context.progress)) as parts:
                 finished = _checked(parts, executor) if _is_linked(stored) else parts
-                finished = _while_replaceable(finished, writer, replaced)
+                finished = _while_replaceable(finished, check_output, replaced)
                 _deliver(_counted(finished, journal, summary), work.layout, writer, show)
-        mark_result(stored, settings.inputs)
         if stored and (is_large or context.engine.uses_ray(bool(settings.pools)) or run.resumed_rows):
             timing = {"resumed_rows": run.resumed_rows, "seconds": round(time.monotonic() - started)}
             content = {"summary": summary.figures() | timing, "settings": settings.model_dump(mode="json")}
             log.info("Manifest: %s", write_manifest(stored, content | made_by))
         elif stored:
             Location(manifest_place(stored)).delete()
-    for warning in spec.warnings(summary, settings, is_shown=bool(show)):
+        mark_result(stored, settings.inputs)
+    for warning in summary.warnings(is_shown=bool(show)):
         log.warning("%s", warning)
     return summary
 
@@ -190,10 +200,12 @@ def _checked(parts: Iterator[Part], executor: Executor) -> Iterator[Part]:
     list(executor.map(check_files, list(batched(names, _PARTS_A_CHECK))))
 
 
-def _while_replaceable(parts: Iterator[Part], writer: Writer, inputs: Sequence[InputFile]) -> Iterator[Part]:
+def _while_replaceable(
+    parts: Iterator[Part], check_output: Callable[[], None], inputs: Sequence[InputFile]
+) -> Iterator[Part]:
     """The work takes a while, and somebody may save a file under the output's name meanwhile."""
     yield from parts
-    writer.check()
+    check_output()
     for file in inputs:
         if not file.is_visible():
             raise InputError(f"{file.name}: has changed during the run; run the same command again")

@@ -180,10 +180,6 @@ class TaskSpec(Generic[Files]):
         """The refusal of a row whose result the output's format could not hold."""
         return writer.misfit(row, self.columns(settings))
 
-    def warnings(self, summary: Any, settings: Files, is_shown: bool) -> list[str]:
-        """What to warn of once, at the end of a run with these settings."""
-        return summary.warnings(is_shown)
-
     def as_first_released(self, settings: Files) -> Files | None:
         """The settings that do what these did in version 0.1, if its defaults were different."""
         return None

@@ -12,6 +12,7 @@ from typing import Any
 from zhupi.errors import InputError
 from zhupi.storage.atomic import remove
 from zhupi.storage.checksums import checksum_of
+from zhupi.storage.fingerprints import MANIFEST
 from zhupi.storage.location import Location
 from zhupi.storage.versioned import read_json, write_json
 
@@ -37,7 +38,8 @@ def local_copy(location: str | Path | Location) -> Path:
 class CachedCopy:
     """A copy on this machine, at `path`, of a file or a folder in object storage.
 
-    A location on a disk is its own copy, and `pull` and `push` do nothing. Hidden files are never copied.
+    A location on a disk is its own copy, and `pull` and `push` do nothing. Of hidden files, only a folder's
+    manifest is copied.
     """
 
     def __init__(self, location: str | Path | Location) -> None:
@@ -119,7 +121,7 @@ class CachedCopy:
 
 def _is_visible(name: str) -> bool:
     """This also keeps out a key with `..` in it, which would land outside the copy."""
-    return not any(part.startswith(".") for part in name.split("/"))
+    return name == MANIFEST or not any(part.startswith(".") for part in name.split("/"))
 
 
 def _is_intact(file: Path, recorded: str | None) -> bool:

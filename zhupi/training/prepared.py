@@ -1,6 +1,5 @@
 """A folder of prepared data: Parquet shards, a report, and for some tasks rows held out."""
 
-import logging
 import mmap
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,20 +12,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from zhupi.errors import InputError, first_line
-from zhupi.formats.parquet import foreign_file
 from zhupi.settings import Settings
-from zhupi.steps.provenance import fingerprint
 from zhupi.storage.cache import local_copy
 from zhupi.storage.checksums import checksums_in, damaged_files
+from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import SHARD_NAME, Changes, Kind
 from zhupi.storage.temporary import no_temporary_space
-from zhupi.storage.versioned import parse_if_whole, read_versioned, write_json
-
-log = logging.getLogger(__name__)
+from zhupi.storage.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
 REPORT, DEV, TABLES = "_report.json", "_dev.parquet", "_tables.json"
 """The underscore makes Parquet readers pass over them."""
+PREPARED = Kind(
+    "prepared data",
+    "prepared data",
+    changes=Changes.DAMAGE,
+    files=rf"{SHARD_NAME}|{REPORT}|{DEV}|{TABLES}",
+)
 _AGAIN = "run the step that prepares it again"
 _BATCH_ROWS = 16_384
 
@@ -48,8 +51,7 @@ class Preparation(Settings):
 
 def write_report(folder: Path, settings: Preparation, findings: Mapping[str, Any]) -> None:
     """Write the report of a folder whose other files are finished: `findings`, its origin and checksums."""
-    made_from: dict[str, Any] = {"inputs": settings.fingerprint(), "settings": settings.model_dump()}
-    made_from["checksums"] = checksums_in(folder)
+    made_from = {"settings": settings.model_dump(), "checksums": checksums_in(folder)}
     write_json(folder / REPORT, {"format_version": FORMAT_VERSION, **findings, **made_from})
 
 
@@ -112,28 +114,3 @@ def read_dev(folder: str | Path) -> list[dict[str, Any]]:
         raise InputError(
             f"{folder}: cannot be read ({first_line(error)}); remove it and prepare again"
         ) from None
-
-
-def check_output(output: Path) -> None:
-    """Raise `InputError` if replacing this folder would destroy anything but prepared data."""
-    if other := foreign_file(output, also=(REPORT, DEV, TABLES)):
-        raise InputError(f"{output}: holds {other}, which is not prepared data; choose another output")
-    if output.exists() and not (output / REPORT).exists() and any(output.iterdir()):
-        raise InputError(f"{output}: exists and is not prepared data; choose another output")
-
-
-def recorded_fingerprint(folder: str) -> str | None:
-    """What prepared data was made from. None if it is absent or damaged, or lacks some of its rows."""
-    copy = local_copy(folder)
-    if not (copy / REPORT).exists():
-        return None
-    report = parse_if_whole((copy / REPORT).read_bytes(), str(Location(folder) / REPORT), FORMAT_VERSION)
-    if damaged := damaged_files(copy, report.get("checksums", {})) if report else [REPORT]:
-        log.warning("%s: its file %s is damaged or missing, so it is prepared again", folder, damaged[0])
-        return None
-    assert report
-    try:
-        rows = sum(pq.read_metadata(shard).num_rows for shard in copy.glob("part-*.parquet"))
-    except (OSError, pa.ArrowException):
-        return None
-    return report.get("inputs") if rows == report.get("rows") else None

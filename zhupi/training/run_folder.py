@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 import torch
 
-from zhupi.errors import InputError, ModelError
+from zhupi.errors import ModelError
 from zhupi.models.weights import read_tensors, take, write_tensors
-from zhupi.steps.provenance import Provenance
 from zhupi.storage.atomic import claimed, flush, replacing
 from zhupi.storage.cache import CachedCopy
+from zhupi.storage.fingerprints import weights_fingerprint
 from zhupi.storage.location import Location
-from zhupi.storage.versioned import read_versioned, write_json
+from zhupi.storage.outputs import MODEL, Output, Recipe
 from zhupi.training.data import Batches
 from zhupi.training.engine import MOMENTS, State
 from zhupi.training.prepared import read_report
+from zhupi.training.settings import TRAINING
 from zhupi.training.task import Task
 
-FORMAT_VERSION = 1
 _FREE_TO_CHANGE = {"output", "data", "resources", "evaluate_every", "checkpoint_every", "log_every"}
 
 
@@ -38,57 +38,49 @@ class RunFolder:
     def __init__(self, path: str | Path) -> None:
         self._name, copy = str(path), CachedCopy(str(path))
         self.path, self.pull, self.push = copy.path, copy.pull, copy.push
+        self._output = Output(path, TRAINING)
         self.best = self.path / "best"
         self.metrics = self.path / "metrics.jsonl"
         self.tensorboard = self.path / "tensorboard"
         self._checkpoint = self.path / "checkpoint.safetensors"
 
-    def provenance(self, task: Task) -> Provenance:
-        """The settings of the finished run that is here, beside the task's."""
+    def has_finished(self, task: Task) -> bool:
+        """Whether the run that is here has the task's settings, and has reached its last step."""
         self.pull()
-        path, identity = self.path / "run.json", _identity(task)
-        recorded = None
-        if (
-            path.exists()
-            and self.best.exists()
-            and self.saved_step() == len(Batches(task.training, task.plan))
-        ):
-            recorded = self._recorded_settings()
-        return Provenance(recorded, lambda: _cut_to(identity, recorded))
-
-    @contextmanager
-    def claimed_for(self, task: Task) -> Iterator[None]:
-        """Hold the folder for this run, and refuse it if it belongs to another."""
-        # Not in a copy, which a pull may remove.
-        with claimed(self.path.parent if Location(self._name).is_uri else self.path, self._name):
-            self.pull()
-            self._record(task)
-            self.push()
-            yield
-
-    def _recorded_settings(self) -> Any:
-        remedy = "restore it, or choose another output to train again"
-        return read_versioned(self.path / "run.json", FORMAT_VERSION, remedy=remedy).get("settings")
+        if not self.best.exists() or not self._output.manifest() or self.changed_setting(task):
+            return False
+        return self.saved_step() == len(Batches(task.training, task.plan))
 
     def changed_setting(self, task: Task) -> str | None:
         """The first setting that keeps `task` from resuming the run that is here, or None if it can."""
-        if not (self._checkpoint.exists() or self.best.exists()):
-            return None
-        earlier, identity = self._recorded_settings() or {}, _identity(task)
-        return next(
-            (key for key in earlier if earlier[key] != _cut_to(identity.get(key), earlier[key])), None
-        )
+        return self._output.changed_setting(_recipe(task))
 
-    def _record(self, task: Task) -> None:
-        path = self.path / "run.json"
-        if not path.exists() and self.best.exists():
-            raise InputError(f"{self.best}: exists and is not from a training run; choose another output")
-        if changed := self.changed_setting(task):
-            raise InputError(
-                f"{self._name}: holds a run with another `{changed}`; "
-                "restore that setting to resume it, or choose another output"
-            )
-        write_json(path, {"format_version": FORMAT_VERSION, "settings": _identity(task)})
+    @contextmanager
+    def claimed_for(self, task: Task) -> Iterator[None]:
+        """Hold the folder for this run. Refuses one that belongs to another, or whose model was edited."""
+        is_uri = Location(self._name).is_uri
+        # Not in a copy, which a pull may remove.
+        with claimed(self.path.parent if is_uri else self.path, self._name):
+            self._output.begin(_recipe(task))
+            self.pull()
+            # In a store, a kill can leave a model half uploaded, which would pass for an edit.
+            if not is_uri:
+                Output(self.best, MODEL).check(overwrite=True)
+            yield
+
+    @contextmanager
+    def replacing_best(self) -> Iterator[Path]:
+        """Yield a temporary path, and make the model that the block saves there the run's best."""
+        with replacing(self.best) as scratch:
+            yield scratch
+            Output(scratch, MODEL).record()
+
+    def discard(self) -> None:
+        """Delete the run's work, so that it starts again. What a person put or changed here stays."""
+        folder = Location(self._name)
+        Output(str(folder / self.best.name), MODEL).make_way(overwrite=True)
+        for path in (self._checkpoint, self.best, self.metrics, self.tensorboard):
+            (folder / path.name).delete()
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
         """One file, replaced at once, so that a kill at any moment leaves a whole checkpoint."""
@@ -134,18 +126,12 @@ class RunFolder:
         return [entry for entry in entries if isinstance(entry, dict) and "step" in entry]
 
 
-def _identity(task: Task) -> dict[str, Any]:
+def _recipe(task: Task) -> Recipe:
     # A phase's newer settings count only when they are given, so that older runs stay the same.
     data = [
         {"digest": read_report(phase.path)["digest"], "epochs": phase.epochs}
         | phase.model_dump(mode="json", exclude={"path"}, exclude_defaults=True)
         for phase in task.training.data
     ]
-    return task.identity() | task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE) | {"data": data}
-
-
-def _cut_to(settings: Any, recorded: Any) -> Any:
-    """Today's settings without those that are newer than the run, in groups such as `decoding` too."""
-    if isinstance(settings, dict) and isinstance(recorded, dict):
-        return {key: _cut_to(settings.get(key), value) for key, value in recorded.items()}
-    return settings
+    loop = task.training.model_dump(mode="json", exclude=_FREE_TO_CHANGE)
+    return Recipe(task.identity() | loop | {"data": data, "base_weights": weights_fingerprint(task.base)})

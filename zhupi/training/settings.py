@@ -8,6 +8,14 @@ from zhupi.errors import InputError
 from zhupi.models.adapter import LoraSettings
 from zhupi.settings import FloatPrecision, Settings
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import Kind
+
+TRAINING = Kind(
+    "training",
+    "from a training run with an intact run.json",
+    progress=r"checkpoint\.safetensors|best(/.*)?",
+    manifest="run.json",
+)
 
 
 class Phase(Settings):

@@ -3,15 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from zhupi.models.hub import locate
 from zhupi.progress import counted
-from zhupi.steps.base import Context, Outcome, Step
-from zhupi.steps.provenance import Provenance
+from zhupi.steps.base import UP_TO_DATE, Context, Outcome, Step
 from zhupi.storage.location import Location
-from zhupi.training.prepared import Preparation, recorded_fingerprint
-from zhupi.training.settings import TrainingSettings
+from zhupi.training.prepared import PREPARED, Preparation
+from zhupi.training.settings import TRAINING, TrainingSettings
 
 if TYPE_CHECKING:
     from zhupi.training.task import Task
@@ -21,7 +21,9 @@ Training = TypeVar("Training", bound=TrainingSettings)
 
 
 class PrepareStep(Step[Preparing]):
-    """Writes a folder of prepared data, whose report says what it was made from."""
+    """Writes a folder of prepared data."""
+
+    output_kind = PREPARED
 
     @abstractmethod
     def prepare(self, settings: Preparing, context: Context) -> Mapping[str, Any]:
@@ -31,9 +33,9 @@ class PrepareStep(Step[Preparing]):
         """The files that the data is made from."""
         return self.settings.inputs()
 
-    def provenance(self) -> Provenance:
-        """The fingerprint in the folder's report, beside today's. Damaged data has none."""
-        return Provenance(recorded_fingerprint(self.output), self.settings.fingerprint)
+    def fingerprint(self, inputs: Sequence[str | Path]) -> str:
+        """The digest that also names a stopped preparation's work."""
+        return self.settings.fingerprint()
 
     def run(self, context: Context) -> Outcome:
         """Prepare the data, and say how many rows were kept and dropped."""
@@ -44,6 +46,7 @@ class PrepareStep(Step[Preparing]):
 class TrainStep(Step[Training]):
     """Trains a model into a run's folder, or goes on from the checkpoint there."""
 
+    output_kind = TRAINING
     starter: ClassVar[str]
     """The starter model that the task's base may name."""
 
@@ -65,11 +68,13 @@ class TrainStep(Step[Training]):
         """Each phase's folder of prepared data."""
         return [phase.path for phase in self.settings.data]
 
-    def provenance(self) -> Provenance:
-        """The settings of the finished run in the output folder, beside today's."""
+    def update(self, context: Context) -> Outcome:
+        """Train, unless the folder holds a run with today's settings that has reached its last step."""
         from zhupi.training.run_folder import RunFolder
 
-        return RunFolder(self.output).provenance(self.task)
+        if RunFolder(self.output).has_finished(self.task):
+            return UP_TO_DATE
+        return self.run(context)
 
     def run(self, context: Context) -> Outcome:
         """Train to the end. Raises `InputError` if the folder holds a run with other settings."""

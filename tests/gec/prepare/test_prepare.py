@@ -3,13 +3,13 @@ import pytest
 
 from zhupi.errors import InputError
 from zhupi.gec.prepare.clean import Pair
-from zhupi.gec.prepare.run import prepare
 from zhupi.gec.prepare.settings import PrepareSettings, Synthetic
 from zhupi.gec.prepare.synthetic import fitted
 from zhupi.gec.steps import PreparePairs
 from zhupi.gec.tags import apply_tags
 from zhupi.pipeline.engines import Engine
 from zhupi.steps.base import Context
+from zhupi.training.prepared import read_report
 
 CLEAN = [
     f"我们在{place}看见了很多{thing}，大家都觉得非常有意思。"
@@ -32,7 +32,8 @@ def settings(tmp_path):
 
 
 def prepared(settings):
-    report = prepare(settings, Context(Engine("local")))
+    PreparePairs(settings).update(Context(Engine("local")))
+    report = read_report(settings.output)
     rows = pq.read_table(settings.output).to_pylist()
     return report, [("".join(row["tokens"]), "".join(apply_tags(row["tokens"], row["tags"]))) for row in rows]
 
@@ -111,7 +112,8 @@ def test_prepared_data_is_remade_when_damaged_but_not_over_a_users_file(settings
 
 
 def is_prepared(settings):
-    return PreparePairs(settings).provenance().is_fresh()
+    step = PreparePairs(settings)
+    return step.destination.is_up_to_date(step.recipe())
 
 
 def test_a_small_corpus_gets_more_copies_with_errors_like_its_own(settings):

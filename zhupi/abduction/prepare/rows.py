@@ -16,7 +16,7 @@ from zhupi.formats.arrow import schema_of, to_table
 from zhupi.formats.rows import batched
 from zhupi.storage.atomic import replacing
 from zhupi.storage.temporary import DiskTable
-from zhupi.training.prepared import DEV, Preparation, check_output, read_report, write_report
+from zhupi.training.prepared import DEV, Preparation, read_report, write_report
 
 _GROUP_ROWS = 4096
 
@@ -29,12 +29,8 @@ class WithDev(Preparation):
     head stay together."""
 
 
-def new_report(task: str, settings: WithDev) -> dict[str, Any]:
-    """Return an empty report for `task`.
-
-    Raises `InputError` if the output is taken, before any work is done.
-    """
-    check_output(Path(settings.output))
+def new_report(task: str) -> dict[str, Any]:
+    """Return an empty report for `task`."""
     return {"read": Counter(), "rows_dropped": Counter(), "task": task}
 
 

@@ -52,7 +52,7 @@ def prepare_stories(settings: ExampleSettings) -> dict[str, Any]:
 
     Raises `InputError` if a corpus is bad, too few rows are left, or the facts are for other stories.
     """
-    report = new_report("choose" if isinstance(settings, ChooserData) else "explain", settings)
+    report = new_report("choose" if isinstance(settings, ChooserData) else "explain")
     report["relations"], told = read_facts(settings.facts) if settings.facts else (None, iter(()))
     with DiskTable[list[Fact]]() as known, DiskTable[StoryRow]() as rows:
         for story in told:

@@ -45,7 +45,7 @@ def prepare_tuples(settings: TupleSettings) -> dict[str, Any]:
 
     Raises `InputError` if a corpus is bad or too few rows are left.
     """
-    report = new_report("comet", settings)
+    report = new_report("comet")
     with DiskTable[TupleRow]() as distinct, DiskTable[TupleRow]() as kept:
         for key, row in _tuples(settings, report):
             if not distinct.add(key, row):

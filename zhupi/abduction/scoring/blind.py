@@ -15,9 +15,9 @@ from zhupi.abduction.sentences import bare
 from zhupi.abduction.story_files import read_rows
 from zhupi.errors import InputError
 from zhupi.formats.delimited import escape_formula
-from zhupi.formats.destination import check_destination
 from zhupi.formats.read import Reader
 from zhupi.storage.atomic import write_text
+from zhupi.storage.outputs import DOCUMENT, Output
 from zhupi.storage.versioned import read_versioned, write_json
 
 FORMAT_VERSION = 1
@@ -111,7 +111,14 @@ def _judgements(sheet: str, items: Mapping[str, Any], encoding: str | None) -> d
 
 
 def export_sheet(
-    ref: str, hyp: str, against: str | None, output: Path, items: int, seed: int, overwrite: bool
+    ref: str,
+    hyp: str,
+    against: str | None,
+    output: Path,
+    items: int,
+    seed: int,
+    overwrite: bool,
+    encoding: str | None = None,
 ) -> tuple[int, Path]:
     """Write a sheet that compares `hyp` with `against`, and its key beside it.
 
@@ -126,12 +133,14 @@ def export_sheet(
     if output.suffix.lower() != ".csv":
         raise InputError(f"{output}: a sheet is CSV; end its name in .csv")
     key_file = output.with_suffix(".key.json")
-    for path in (output, key_file):
-        check_destination(str(path), overwrite)
-    references = References(ref)
-    own = references.predictions(hyp)
+    sheet_output = Output(output, DOCUMENT)
+    key_output = Output(key_file, DOCUMENT)
+    sheet_output.check(overwrite)
+    key_output.check(overwrite)
+    references = References(ref, encoding)
+    own = references.predictions(hyp, encoding)
     if against:
-        other = references.predictions(against)
+        other = references.predictions(against, encoding)
     else:
         other = {key: story.references[0] for key, story in references.stories.items() if story.references}
     pairs = [
@@ -140,6 +149,7 @@ def export_sheet(
     if not pairs:
         raise InputError(f"{hyp} and {against or ref} explain no story in common; check the files")
     sheet, key = make_sheet(pairs, {"system": hyp, "against": against or "the references"}, items, seed)
-    write_json(key_file, key)
-    write_text(output, sheet)
+    with sheet_output.replacing(overwrite) as sheet_copy, key_output.replacing(overwrite) as key_copy:
+        write_json(key_copy, key)
+        write_text(sheet_copy, sheet)
     return len(key["items"]), key_file

@@ -32,9 +32,10 @@ from zhupi.inference.scan import Input, InputFile, Source, Split, find_files
 from zhupi.inference.shards import Executor, Job, JobRun
 from zhupi.progress import Progress
 from zhupi.steps.base import Context
+from zhupi.steps.overwriting import refuse_other_work
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
-from zhupi.training.prepared import check_output, read_report, write_report
+from zhupi.training.prepared import read_report, write_report
 
 _RAY_FROM_BYTES = 5 << 20
 _SHARD_CHARACTERS = 500_000
@@ -93,7 +94,7 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
     Raises:
         InputError: A corpus cannot be read, or leaves nothing to train on.
     """
-    check_output(folder := Path(settings.output))
+    folder = Path(settings.output)
     excluded = tuple(
         text for corpus in settings.exclude for e in corpus.read() for text in (e.source, *e.targets)
     )
@@ -106,7 +107,7 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
     )
     identity, tally = settings.fingerprint() if can_resume else "piped", _Tally()
     with journal_for((output or settings.output) if can_resume else None) as journal:
-        Checkpoints(journal, identity).warn_of_other_runs()
+        refuse_other_work(Checkpoints(journal, identity), context.overwrite)
         rows = Input(_Corpora(), journal, context.progress)
         for corpus, file in zip(settings.corpora, files, strict=True):
             # A corpus in two files is read by the driver, which is sure to see both.

@@ -27,7 +27,7 @@ from zhupi.inference.stage import Runner
 from zhupi.progress import Progress, silent
 from zhupi.storage.atomic import replacing
 from zhupi.storage.temporary import SeenTexts
-from zhupi.training.prepared import TABLES, check_output, read_report, write_report
+from zhupi.training.prepared import TABLES, read_report, write_report
 
 _SHARD_ROWS = 50_000
 
@@ -82,10 +82,9 @@ def collect(settings: CollectSettings, run: Runner, progress: Progress = silent)
     """Write a collection: its sentences, set after set, with their confusion tables and a report.
 
     `run` applies the stage to the rows. Returns the report. Raises `InputError` if a corpus cannot be read,
-    no sentence is left, or the output holds something else.
+    or no sentence is left.
     """
     output = Path(settings.output)
-    check_output(output)
     tables = find_tables(settings.tables).folder
     thesaurus = (tables / THESAURUS).read_text("gbk", "replace").splitlines() if tables else []
     shapes = list(read_clean_lines(settings.shapes)) if settings.shapes else []

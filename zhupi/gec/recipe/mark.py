@@ -25,7 +25,7 @@ from zhupi.models.devices import batches_for, freeze, memory_errors, pick_device
 from zhupi.models.hub import fetch, portable_name
 from zhupi.progress import Progress, silent
 from zhupi.storage.atomic import replacing
-from zhupi.training.prepared import TABLES, check_output, read_prepared, read_report, write_report
+from zhupi.training.prepared import TABLES, read_prepared, read_report, write_report
 
 _PICKS_FOR_A_SENTENCE = 32
 """Each time that a sentence is trained on, its errors are drawn from these."""
@@ -70,10 +70,9 @@ def mark(settings: MarkSettings, run: Runner, progress: Progress = silent) -> di
     """Write a copy of the collection in which each sentence has its likely errors, and return its report.
 
     `run` applies the stage to the sentences. Raises `ZhupiError` if the collection or the picker cannot be
-    read, or the output holds something else.
+    read.
     """
     output, report = Path(settings.output), read_collection_report(settings.collection)
-    check_output(output)
     insertions = list(PickerDescription.read(fetch(settings.picker)).insertions)
     sentences = (s for rows in read_prepared(settings.collection).to_batches() for s in sentences_in(rows))
 
