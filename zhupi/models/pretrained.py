@@ -13,6 +13,7 @@ from transformers.utils import logging as transformers_logging
 
 from zhupi.errors import ModelError, first_line
 from zhupi.models.description import check_weights, record_weights
+from zhupi.models.own_code import needs_own_code, without_own_code
 
 
 @contextmanager
@@ -31,11 +32,19 @@ def quietly() -> Iterator[None]:
 
 @contextmanager
 def loading(folder: Path, what: str) -> Iterator[None]:
-    """Silence transformers in the block, and turn any error into a `ModelError` about `what` in `folder`."""
+    """The block in which every model is loaded: in silence, and without running any code of the model's.
+
+    Any error becomes a `ModelError` about `what` in `folder`.
+    """
     try:
-        with quietly():
+        with without_own_code(), quietly():
             yield
     except Exception as error:  # Broken files surface as anything, down to a bare Exception from Rust.
+        if needs_own_code(error):
+            raise ModelError(
+                f"{folder}: the {what} needs code of its own, which zhupi never runs; "
+                "give a model of a kind that is built into transformers"
+            ) from None
         raise ModelError(
             f"{folder}: cannot load the {what} ({first_line(error)}); restore its files"
         ) from None

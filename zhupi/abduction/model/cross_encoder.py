@@ -34,7 +34,8 @@ class _CrossEncoder:
                 str(folder),
                 device=str(self._device),
                 local_files_only=True,
-                model_kwargs={"dtype": torch.float32},
+                # The folder's own settings could otherwise ask for its pickled weights to be run.
+                model_kwargs={"dtype": torch.float32, "weights_only": True},
                 processor_kwargs={"split_special_tokens": True},
                 activation_fn=torch.nn.Identity(),
             )

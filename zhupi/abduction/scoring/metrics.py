@@ -110,12 +110,15 @@ def _load_bertscore(model: str, layer: int | None) -> Metric:
     from bert_score.utils import model2layers
     from transformers import AutoTokenizer
 
+    from zhupi.models.devices import pick_device
     from zhupi.models.pretrained import loading
 
     if not (layer := layer or model2layers.get(model) or model2layers.get(model.rpartition("/")[2])):
         raise ModelError(f"BERTScore has no tuned layer for {model}; give --bertscore-layer")
     with loading(folder, "BERTScore model"):
-        scorer = BERTScorer(str(folder), num_layers=layer)
+        # For a name that begins with `scibert`, the library would run a download of its own.
+        path = str(folder) if folder.is_absolute() else f"./{folder}"
+        scorer = BERTScorer(path, num_layers=layer, device=str(pick_device("auto")))
         # The library asks for the leading space in each call, which transformers 5 ignores.
         scorer._tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
         scorer._tokenizer.model_max_length = min(scorer._tokenizer.model_max_length, 512)
