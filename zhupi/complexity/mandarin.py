@@ -1,11 +1,11 @@
 """Mandarin words and frequencies. Every function takes text from `fold`."""
 
-import logging
 import math
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+
+from zhupi.dictionary.cutting import jieba_tokenizer
 
 
 def spell(written: str, folded: str) -> str:
@@ -15,14 +15,14 @@ def spell(written: str, folded: str) -> str:
 
 def segment(run: str, guess_words: bool = True) -> list[str]:
     """Return the words in a `run` of Chinese characters. `guess_words` lets jieba form unlisted words."""
-    return _jieba().lcut(run, HMM=guess_words)
+    return jieba_tokenizer().lcut(run, HMM=guess_words)
 
 
 def frequency(word: str) -> float:
     """Return the Zipf frequency of `word`, which wordfreq estimates from its parts if it is not listed."""
     from wordfreq import zipf_frequency
 
-    _quiet_jieba()
+    _give_wordfreq_its_tokenizer()
     return zipf_frequency(word, "zh")
 
 
@@ -63,19 +63,8 @@ def _characters() -> Mapping[str, float]:
 
 
 @cache
-def _quiet_jieba() -> None:
-    import jieba
+def _give_wordfreq_its_tokenizer() -> None:
+    """The one that wordfreq would make for itself keeps a cache in the shared temporary folder."""
+    from wordfreq import chinese
 
-    jieba.setLogLevel(logging.CRITICAL)
-
-
-@cache
-def _jieba() -> Any:
-    """Return a private tokenizer, so that words which a program adds to jieba's change nothing here."""
-    import jieba
-
-    tokenizer = jieba.Tokenizer()
-    # `initialize` would trust a cache in the shared temporary folder, and is no faster for it.
-    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
-    tokenizer.initialized = True
-    return tokenizer
+    chinese.jieba_tokenizer = jieba_tokenizer(chinese.DICT_FILENAME)

@@ -1,10 +1,10 @@
 """Making errors in clean text."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
+from zhupi.dictionary.cutting import jieba_tokenizer
 from zhupi.gec.prepare.clean import Pair
 from zhupi.gec.prepare.mistakes import Mistakes, spans
 from zhupi.gec.prepare.settings import Synthetic
@@ -57,10 +57,9 @@ class Corrupter:
     """Makes errors in correct text, at the rates in `settings`, in part by imitating real `mistakes`."""
 
     def __init__(self, settings: Synthetic, mistakes: Mistakes) -> None:
-        import jieba
-
-        jieba.setLogLevel(logging.WARNING)
-        self._segmenter, self._settings, self._mistakes = jieba.Tokenizer(), settings, mistakes
+        self._segmenter = jieba_tokenizer()
+        self._settings = settings
+        self._mistakes = mistakes
         # A few hundred pairs hold too few characters for most to have a homophone among them.
         self._counts = (
             dict.fromkeys(_common_hanzi() if settings.like_pairs else "", 1) | mistakes.hanzi_counts

@@ -3,7 +3,6 @@
 In that form, making an error is slicing a string, and finding the tags is comparing two.
 """
 
-import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from zhupi.dictionary.cutting import jieba_tokenizer
 from zhupi.errors import InputError
 from zhupi.gec.model.packing import Coded
 from zhupi.gec.tokens import token_texts
@@ -70,10 +70,7 @@ class Segmenter:
     """Turns a pair of texts into a `Sentence`."""
 
     def __init__(self) -> None:
-        import jieba
-
-        jieba.setLogLevel(logging.WARNING)
-        self._jieba = jieba.Tokenizer()
+        self._jieba = jieba_tokenizer()
 
     def __call__(self, source: str, target: str) -> Sentence:
         stand_ins: dict[str, str] = {}
