@@ -1,11 +1,19 @@
 """What depends on a GPU's presence, with PyTorch's answers about the device stood in for."""
 
+from typing import NamedTuple
+
 import pytest
 import torch
 
 from zhupi.distributed.gpus import usable_gpus
+from zhupi.errors import InputError
 from zhupi.models import gpus
-from zhupi.models.devices import batches_for
+from zhupi.models.devices import batches_for, pick_device
+
+
+class Gpu(NamedTuple):
+    name: str
+    total_memory: int
 
 
 def test_actors_that_share_a_gpu_share_its_free_memory(monkeypatch):
@@ -24,3 +32,27 @@ def test_a_gpu_that_pytorch_cannot_use_is_explained_and_not_offered_to_ray(monke
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert remedy in gpus.gpu_fault()
     assert usable_gpus() == {"num_gpus": 0, "resources": {}}
+
+
+def test_auto_means_the_cpu_where_a_gpu_is_announced_and_no_kernel_runs(monkeypatch):
+    """The kernel really fails here, as it does on a GPU that is too old for the build."""
+    if torch.cuda.is_available():
+        pytest.skip("needs a machine on which PyTorch cannot compute on a GPU")
+    monkeypatch.setattr(gpus, "has_gpu_driver", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda index: Gpu("V100", 16 << 30))
+    assert pick_device("auto").type == "cpu"
+    assert usable_gpus() == {"num_gpus": 0, "resources": {}}
+    with pytest.raises(InputError, match="not available here"):
+        pick_device("cuda")
+
+
+def test_ray_is_offered_the_gpus_before_the_first_that_has_no_kernels(monkeypatch):
+    cards = [Gpu("L4", 24 << 30), Gpu("L4", 24 << 30), Gpu("GTX 1080", 8 << 30)]
+    monkeypatch.setattr(gpus, "has_gpu_driver", lambda: True)
+    monkeypatch.setattr(gpus, "computing_fault", lambda index: "no kernel image" if index == 2 else None)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: len(cards))
+    monkeypatch.setattr(torch.cuda, "get_device_properties", cards.__getitem__)
+    assert usable_gpus() == {"num_gpus": 2, "resources": {"gpu_gib": 24}}

@@ -1,16 +1,20 @@
 """Devices and number formats."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 from torch import nn
 
 from zhupi.errors import InputError
 from zhupi.models.batching import TokenBatches
-from zhupi.models.gpus import gpu_share
+from zhupi.models.gpus import computing_fault, gpu_share
 from zhupi.models.kernels import pack_for_inference
 from zhupi.settings import FloatPrecision
+
+log = logging.getLogger(__name__)
 
 _CPU_BATCH_TOKENS, _MOST_BATCH_TOKENS = 1536, 65536
 _BYTES_PER_WIDTH = 256
@@ -28,13 +32,27 @@ def pick_device(name: str) -> torch.device:
     if name == "cuda" and not gpu_share():
         return torch.device("cpu")
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cuda" if _has_working_gpu() else "cpu")
     try:
         device = torch.device(name)
         torch.ones(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError):
         raise InputError(f"device {name!r} is not available here; use cpu, cuda, cuda:N or auto") from None
     return device
+
+
+def _has_working_gpu() -> bool:
+    if not torch.cuda.is_available():
+        return False
+    fault = computing_fault()
+    if fault:
+        _tell_of_cpu(fault)
+    return not fault
+
+
+@cache
+def _tell_of_cpu(fault: str) -> None:
+    log.info("Using the CPU, as PyTorch cannot compute on the GPU: %s", fault)
 
 
 def batches_for(device: torch.device, width: int) -> TokenBatches:

@@ -20,13 +20,21 @@ def has_gpu_driver() -> bool:
 
 
 def gpu_memory() -> list[int]:
-    """The bytes of memory of each GPU that PyTorch can use here."""
+    """The bytes of memory of each GPU here, up to the first on which PyTorch cannot compute."""
     if not has_gpu_driver():
         return []
     import torch
 
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    return [torch.cuda.get_device_properties(index).total_memory for index in range(count)]
+    memory, tried = [], set()
+    for index in range(count):
+        gpu = torch.cuda.get_device_properties(index)
+        # A trial keeps some of the GPU's memory for good, so one of each model is enough.
+        if gpu.name not in tried and computing_fault(index):
+            break
+        tried.add(gpu.name)
+        memory.append(gpu.total_memory)
+    return memory
 
 
 def gpu_fault() -> str | None:
@@ -40,12 +48,25 @@ def gpu_fault() -> str | None:
 
     if not torch.backends.cuda.is_built():
         return f"PyTorch {torch.__version__} is built without CUDA; install its CUDA build"
+    return computing_fault()
+
+
+def computing_fault(index: int | None = None) -> str | None:
+    """Run a kernel on the GPU `index`, or on the current one. Returns why that fails, with the remedy.
+
+    `torch.cuda.is_available` is also true for a GPU that is too old or too new for this build's kernels.
+    """
+    import torch
+
     try:
         with warnings.catch_warnings(action="ignore"):
-            torch.ones(1, device="cuda").item()
-    except RuntimeError as error:
+            torch.ones(1, device=torch.device("cuda", index)).item()
+    except (RuntimeError, AssertionError) as error:
         reason = first_line(error).partition(". ")[0]
-        return f"{reason}; check that `nvidia-smi` shows free memory and CUDA {torch.version.cuda} or later"
+        return (
+            f"{reason}; check that PyTorch {torch.__version__} is built for this GPU, and that `nvidia-smi` "
+            f"shows free memory and CUDA {torch.version.cuda} or later"
+        )
     return None
 
 
