@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -150,3 +151,13 @@ def test_facts_and_the_generator_are_kept_in_a_bucket(on_a_new_machine, any_buck
     Path("p.yaml").write_text(json.dumps({"version": 1, "steps": steps}))
     assert "up to date" not in on_a_new_machine("run", "p.yaml")
     assert on_a_new_machine("run", "p.yaml").count("up to date") == 3
+
+
+@pytest.mark.timeout(60)
+def test_a_gcs_store_that_does_not_answer_is_given_up(monkeypatch):
+    monkeypatch.setattr("zhupi.storage.object_store._GCS_RETRY_SECONDS", 1)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        options = f"endpoint_override=127.0.0.1:{closed.getsockname()[1]}&scheme=http"
+        with pytest.raises(ZhupiError, match="check the bucket"):
+            Location(f"gs://anonymous@bucket/a.txt?{options}").read_bytes()

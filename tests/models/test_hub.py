@@ -26,7 +26,7 @@ class Mirror(BaseHTTPRequestHandler):
         if name.startswith("tiny/"):
             files = {f.name: f.read_bytes() for f in (STORED / "models" / name[5:]).iterdir()}
         status, revision = 200, MAIN if revision in (None, "main") else revision
-        if revision in self.server.refused:
+        if revision in self.server.refused or route == "xet":
             status, body = 404, b""
         elif route == "resolve":
             self.server.asked.add((name, revision))
@@ -39,6 +39,9 @@ class Mirror(BaseHTTPRequestHandler):
         self.send_response(status)
         for header in {"ETag": digest(body), "X-Repo-Commit": revision, "Content-Length": len(body)}.items():
             self.send_header(*header)
+        if file.endswith(".safetensors") and self.server.has_xet:
+            self.send_header("X-Xet-Hash", "a" * 64)
+            self.send_header("X-Xet-Refresh-Route", f"{constants.ENDPOINT}/{name}/xet/main/token")
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body)
@@ -57,6 +60,7 @@ def digest(content):
 def mirror(monkeypatch, tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
         server.files, server.asked, server.refused = {}, set(), set()
+        server.has_xet = False
         endpoint = f"http://127.0.0.1:{server.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -116,6 +120,14 @@ def test_a_mirror_that_keeps_only_the_main_branch_serves_with_a_warning(mirror, 
     code, out, err = zhupi("download", "correct")
     assert (code, out.strip()[-40:]) == (0, MAIN) and "lacks revision 8f23c25" in err
     assert hub.is_here(BERT)
+
+
+def test_the_weights_come_from_the_mirror_and_not_from_the_hubs_own_storage(mirror, monkeypatch):
+    mirror.has_xet = True
+    monkeypatch.delenv("HF_HUB_DISABLE_XET", raising=False)
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
+    monkeypatch.setenv("HF_ENDPOINT", constants.ENDPOINT)
+    assert (hub.fetch("some/model") / "model.safetensors").read_bytes() == b"weights"
 
 
 def test_a_failed_download_names_the_mirror_setting_and_goes_on_later(mirror, zhupi, refused):

@@ -15,6 +15,8 @@ from zhupi.storage.atomic import flush
 
 _IN_BUCKET = re.compile(r"(?P<bucket>(?:s3|gs|gcs)://[^/?]+)(?P<key>[^?]*)\??(?P<query>.*)", re.DOTALL)
 _CLIENT_VARIABLES = ("AWS_", "GOOGLE_", "CLOUD_STORAGE_")
+_GCS_RETRY_SECONDS = 15
+"""PyArrow's own default is 15 minutes, in silence and deaf to Ctrl-C."""
 
 
 def open_filesystem(uri: str) -> tuple[Any, str]:
@@ -42,6 +44,8 @@ def _client(bucket: str, query: str, variables: frozenset[tuple[str, str]], proc
     if bucket.startswith("s3:") and "allow_delayed_open" not in query:
         # A small file then takes one request instead of three.
         query = f"{query}&allow_delayed_open=true".lstrip("&")
+    if bucket.startswith(("gs:", "gcs:")) and "retry_limit_seconds" not in query:
+        query = f"{query}&retry_limit_seconds={_GCS_RETRY_SECONDS}".lstrip("&")
     return FileSystem.from_uri(f"{bucket}?{query}".rstrip("?"))
 
 
