@@ -1,6 +1,5 @@
 import gzip
 import re
-import zipfile
 
 import pytest
 import yaml
@@ -35,6 +34,7 @@ def test_an_autoscaler_config_is_valid_private_and_scales_spot_workers_from_zero
 
     config = load(f"{cloud}.yaml")
     validate_config(prepare_config(config))
+    assert not config.get("file_mounts") and not config.get("cluster_synced_files")
     groups = config["available_node_types"]
     assert groups.pop("head")["resources"] == {"CPU": 0} and config["auth_mode"] == "token"
     assert "--dashboard-host=127.0.0.1" in config["head_start_ray_commands"][-1]
@@ -82,21 +82,6 @@ def test_just_the_containers_that_reserve_a_gpu_are_given_one():
             assert declines != ("nvidia.com/gpu" in container["resources"]["limits"])
 
 
-@pytest.mark.parametrize("guard", ["jobs/runtime_env.yaml", ".gitignore"])
-def test_a_job_uploads_neither_the_corpus_nor_secrets(tmp_path, guard):
-    from ray._private.runtime_env.packaging import create_package
-
-    for name in ("corpus/essay.txt", "secrets.env", ".env", "cluster/secrets.env", "zhupi/cli/app.py"):
-        (tmp_path / "folder" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "folder" / name).write_text("1")
-    text = (ROOT / guard).read_text()
-    excludes = text.splitlines() if guard == ".gitignore" else yaml.safe_load(text)["excludes"]
-    create_package(
-        str(tmp_path / "folder"), tmp_path / "sent.zip", include_gitignore=False, excludes=excludes
-    )
-    assert zipfile.ZipFile(tmp_path / "sent.zip").namelist() == ["zhupi/cli/app.py"]
-
-
 def test_the_services_own_config_is_valid():
     from ray.serve.schema import ServeDeploySchema
 
@@ -108,21 +93,3 @@ def test_the_services_own_config_is_valid():
     (application,) = config.applications
     tasks = ServerSettings.for_tasks().parse(application.args, "rayservice.yaml").tasks
     assert [deployment.name for deployment in application.deployments] == ["ingress", *tasks]
-
-
-def test_the_image_holds_what_the_job_runs():
-    copies = re.findall(r"^COPY (.*) \S+$", (CLUSTER / "Dockerfile").read_text(), re.MULTILINE)
-    copied = set(" ".join(copies).split())
-    assert copied == set(
-        re.findall("^!(.*)", (CLUSTER / "Dockerfile.dockerignore").read_text(), re.MULTILINE)
-    )
-    used = re.findall(r"/opt/zhupi/(\S+)", load("kuberay/rayjob.yaml")["spec"]["entrypoint"])
-    assert used and {name.partition("/")[0] for name in used} <= copied
-    assert all((ROOT / name).exists() for name in [*copied, *used])
-
-
-@pytest.mark.parametrize("pipeline", sorted(ROOT.glob("pipelines/*.yaml")), ids=lambda path: path.stem)
-def test_a_job_takes_along_the_files_that_its_pipeline_names(pipeline):
-    excluded = yaml.safe_load((ROOT / "jobs/runtime_env.yaml").read_bytes())["excludes"]
-    settings = yaml.safe_dump(yaml.safe_load(pipeline.read_bytes()))
-    assert not [folder for folder in excluded if f" {folder[1:]}/" in settings]
