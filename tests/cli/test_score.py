@@ -21,9 +21,17 @@ def write(name, lines):
 @pytest.fixture
 def score(zhupi):
     write("ref.txt", REFERENCES), write("hyp.txt", PREDICTIONS)
-    return lambda *more: json.loads(
-        zhupi("score", "gec", "--json", "--ref", "ref.txt", "--hyp", "hyp.txt", *more).out
-    )
+
+    def run(*more):
+        files = [
+            word
+            for side in ("ref", "hyp")
+            if f"--{side}" not in more
+            for word in (f"--{side}", f"{side}.txt")
+        ]
+        return json.loads(zhupi("score", "gec", "--json", *files, *more).out)
+
+    return run
 
 
 def counts(report):
@@ -172,3 +180,17 @@ def test_traditional_script_is_warned_of_with_the_remedy(zhupi):
         assert "traditional script in 1 row" in err and "opencc -c t2s" in err
     write("ref.para", [*REFERENCES, "5\t我们不知道这个問题。\t我们不知道这个问题。"])
     assert "traditional" not in zhupi("m2", "ref.para").err
+
+
+def test_quotation_marks_around_every_cell_are_no_text(score):
+    cases = Path(__file__).parents[1] / "cases/files"
+    assert score("--ref", cases / "quoted.ref.tsv", "--hyp", cases / "quoted.hyp.txt")["f05"] == 1
+
+
+def test_a_reference_is_not_scored_as_the_prediction_beside_it(score, refused):
+    write("both.csv", ["source,reference,output", "他跑的很快。,他跑得很快。,他跑地很快。"])
+    write("one.txt", ["他跑得很快。"])
+    columns = "--column", "source", "--column", "reference"
+    assert counts(score("--ref", "both.csv", "--hyp", "one.txt", *columns)) == (1, 0, 0)
+    message = refused("score", "gec", "--ref", "both.csv", "--hyp", "both.csv", *columns)
+    assert "'reference' and 'output'" in message and "`prediction`" in message

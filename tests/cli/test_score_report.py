@@ -31,10 +31,10 @@ def write(name, lines):
 
 @pytest.fixture
 def report(zhupi):
-    def run(*options, rows=ROWS):
+    def run(*options, rows=ROWS, command=COMMAND):
         write("ref.txt", ["\t".join([str(n), row[0], *row[3:]]) for n, row in enumerate(rows)])
         write("<b>hyp.txt", [row[1] for row in rows]), write("other.txt", [row[2] for row in rows])
-        score = json.loads(zhupi(*COMMAND, "--overwrite", *options).out)
+        score = json.loads(zhupi(*command, "--overwrite", *options).out)
         return score, lxml.html.fromstring(Path("report.html").read_bytes())
 
     return run
@@ -112,7 +112,7 @@ def test_a_large_file_gives_a_sample_with_its_rare_cases_and_whole_counts(report
 
 def test_the_official_example_is_shown_whole(data, report):
     files = ["--ref", data / "gec/cherrant/MuCGEC_dev.m2", "--hyp", data / "gec/cherrant/example_pred_dev.m2"]
-    score, page = report(*files)
+    score, page = report(command=["score", "gec", "--json", *files, "--report", "report.html"])
     assert_agrees(score, page)
     assert listed(page) == {"tp": 1084, "fp": 1635, "fn": 3003}
     lines = (data / "gec/mucgec/example_pred_dev.txt").read_text("utf-8").splitlines()
@@ -130,7 +130,7 @@ def test_the_official_example_is_shown_whole(data, report):
 def test_a_report_replaces_nothing(report, refused):
     report()
     assert "--overwrite" in refused(*COMMAND)
-    assert "ends in .html" in refused(*COMMAND, "--report", "report.txt")
+    assert "ends in .html" in refused(*COMMAND[:-1], "report.txt")
     assert "both" in refused(*COMMAND, "--overwrite", "--per-sentence", "report.html")
     assert "also the input" in refused(*COMMAND, "--overwrite", "--compare", "report.html")
 

@@ -1,11 +1,19 @@
+import csv
 import json
+from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
 
 from zhupi.errors import InputError
+from zhupi.gec.corpora import is_line_based, parse_lines
 from zhupi.gec.pair_files import PairFile
+from zhupi.gec.scoring.annotate import Annotator
+from zhupi.gec.scoring.files import read_pairs
+from zhupi.gec.scoring.tables import find_tables
+from zhupi.gec.settings import Corpus
 
+CASES = Path(__file__).parents[1] / "cases/files"
 PAIRS = [
     ("他跑的很快,对吗?", "他跑得很快,对吗?"),
     ('她说"我买了一个书"。', '她说"我买了一本书"。'),
@@ -105,3 +113,70 @@ def test_unknown_column_names_are_not_guessed(tmp_path, header):
 def test_a_file_that_cannot_be_read_names_the_cause(tmp_path, name, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, name, content)
+
+
+def by_scorer(path):
+    return [(each.text, *each.targets()) for each in read_pairs(path, Annotator(find_tables(None)))]
+
+
+def by_pipeline(path):
+    return [(each.source, *each.targets) for each in Corpus(path=str(path), format="pairs").read()]
+
+
+@pytest.mark.parametrize("name", [name for name in LAYOUTS if name != "cged.xml"])
+def test_a_pipeline_and_the_scorer_read_what_finetune_reads(tmp_path, name):
+    read(tmp_path, name, LAYOUTS[name])
+    assert by_pipeline(tmp_path / name) == by_scorer(tmp_path / name) == PAIRS
+
+
+@pytest.mark.parametrize("name", ["output", "ticks", "citation"])
+def test_only_the_correction_is_read_of_a_table_with_further_columns(name):
+    path = CASES / f"pairs-with-{name}.csv"
+    _, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
+    found = [(each.source, *each.targets) for each in PairFile(path=str(path)).read()]
+    assert found == by_pipeline(path) == [tuple(row[:2]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    "header", [("text", "corrected", "reference"), ("source", "gold", "output"), ("原句", "修改后", "改正")]
+)
+def test_two_columns_that_could_be_the_correction_are_named(tmp_path, header):
+    table = lines([header, *((wrong, right, wrong + "啊") for wrong, right in PAIRS)])
+    message = f"'{header[1]}' and '{header[2]}' could each .*--column"
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, "pairs.tsv", table)
+    for other in (by_pipeline, by_scorer):
+        with pytest.raises(InputError, match=message):
+            other(tmp_path / "pairs.tsv")
+    assert read(tmp_path, "pairs.tsv", table, column=header[:2]) == PAIRS
+    corpus = Corpus(path=str(tmp_path / "pairs.tsv"), format="pairs", column=header[:2])
+    assert [(each.source, *each.targets) for each in corpus.read()] == PAIRS
+
+
+@pytest.mark.parametrize("header", [[], [("原句", "正确")], [("source", "target")]])
+def test_ticks_alone_are_no_corrections(tmp_path, header):
+    with pytest.raises(InputError, match="no column of"):
+        read(tmp_path, "pairs.tsv", lines([*header, *((wrong, "否") for wrong, _ in PAIRS)]))
+
+
+def test_a_correction_beside_zhupis_own_result_is_read_instead_of_it(tmp_path):
+    rows = [{"text": wrong, "修改后": right, "corrected": wrong, "edits": []} for wrong, right in PAIRS]
+    assert read(tmp_path, "out.jsonl", "\n".join(map(json.dumps, rows))) == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("name", "is_plain"),
+    [
+        ("plain.tsv", True),
+        ("quoted.tsv", True),
+        ("names.jsonl", True),
+        ("header.txt", False),
+        ("notes.tsv", False),
+    ],
+)
+def test_only_a_file_whose_lines_stand_alone_is_read_in_parts(tmp_path, name, is_plain):
+    read(tmp_path, name, LAYOUTS[name])
+    assert is_line_based(str(tmp_path / name), "pairs", None) == is_plain
+    if is_plain:
+        rest = parse_lines(LAYOUTS[name].splitlines()[1:], name, "pairs", first_line=2)
+        assert [(each.source, *each.targets) for each in rest] == PAIRS[1:]

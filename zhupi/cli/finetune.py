@@ -42,10 +42,7 @@ def finetune(
     input_format: Annotated[
         str, Option(help="The corpus format of the files, such as mucgec. auto works it out for each file.")
     ] = "auto",
-    column: Annotated[
-        list[str] | None,
-        Option(help="Give it twice: the sentence's column, then the correction's, by name or number."),
-    ] = None,
+    column: options.PairColumns = None,
     targets: Annotated[
         str | None, Option(metavar="FILE", help="The corrections line for line, if PAIRS has only sentences.")
     ] = None,
@@ -75,11 +72,9 @@ def finetune(
     from zhupi.finetune.plan import FinetuneSettings
     from zhupi.pipeline.engines import Engine
 
-    if column and not len(column) == len(set(column)) == 2:
-        raise InputError("give --column twice: first for the sentences, then for their corrections")
     if not output:
         raise InputError("-o is empty; name a folder for the model")
-    reading = {"format": input_format, "column": column or None, "encoding": encoding}
+    reading = {"format": input_format, "column": options.two_columns(column), "encoding": encoding}
     files = {"pairs": pairs, "dev": dev, "test": test}
     given = {name: reading | {"path": path} for name, path in files.items() if path is not None}
     given["pairs"]["targets"] = targets

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from zhupi.errors import InputError
+
 SOME_ROWS_REJECTED = 3
 
 
@@ -55,5 +57,18 @@ JoinLines = Annotated[
     bool,
     Option("--join-lines", help="In a hard-wrapped text file, let sentences run across the line breaks."),
 ]
+PairColumns = Annotated[
+    list[str] | None,
+    Option(help="Give it twice: the sentence's column, then the correction's, by name or number."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress or summary.")]
+
+
+def two_columns(column: list[str] | None) -> tuple[str, str] | None:
+    """Returns the values of `PairColumns`. Raises `InputError` unless there are two, or none."""
+    if not column:
+        return None
+    if not len(column) == len(set(column)) == 2:
+        raise InputError("give --column twice: first for the sentences, then for their corrections")
+    return column[0], column[1]

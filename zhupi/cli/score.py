@@ -61,6 +61,10 @@ def gec(
         str | None,
         Option(metavar="FILE.html", help="Write a page that shows the right, wrong and missed edits."),
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(help="Give it twice, if --ref leaves a doubt: the sentence's column, then the correction's."),
+    ] = None,
     tables: Tables = None,
     encoding: options.Encoding = None,
     max_characters: MaxCharacters = MAX_CHARACTERS,
@@ -85,7 +89,7 @@ def gec(
     for output in outputs.values():
         Output(output).check(overwrite)
     annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
-    scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding)
+    scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding, options.two_columns(column))
     summary = scored.report(resamples if bootstrap or compare else None, seed)
     if per_sentence:
         with open_destination(per_sentence) as stream:
@@ -104,6 +108,7 @@ def m2(
     file: Annotated[str, Argument(metavar="FILE", help="id<TAB>source<TAB>target..., pairs, or JSON.")],
     output: Annotated[str | None, Option("--output", "-o", help="Default: standard output.")] = None,
     no_punctuation: NoPunctuation = False,
+    column: options.PairColumns = None,
     tables: Tables = None,
     encoding: options.Encoding = None,
     max_characters: MaxCharacters = MAX_CHARACTERS,
@@ -112,7 +117,8 @@ def m2(
     """Turn sentence pairs into M2 edits, as ChERRANT does."""
     _refuse_replacing(output, tables, file)
     Output(output or "-").check(overwrite)
-    sentences = read_pairs(file, Annotator(find_tables(tables), not no_punctuation, max_characters), encoding)
+    annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
+    sentences = read_pairs(file, annotator, encoding, options.two_columns(column))
     warn_of_cut_offs(sentences)
     warn_of_traditional(sentences, file)
     with open_destination(output) as stream:

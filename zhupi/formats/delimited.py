@@ -46,14 +46,14 @@ def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], 
     if not any(line.strip() for line in top):
         return
     start, delimiter, column = _find_header(top, location, columns, usual)
+    is_own = any(own.issubset(_split(top[start], delimiter)) for own in _OWN_COLUMNS)
     # Most TSV has no quoting, and a quotation mark in it is text. A quoted header shows the other kind.
-    plain = delimiter == "\t" and '"' not in top[start]
+    plain = delimiter == "\t" and '"' not in top[start] and not is_own
     spaced = 0 < top[start].count(delimiter) == top[start].count(delimiter + " ") and not plain
     records = _records(chain(top[start:], lines), delimiter, plain, spaced)
-    written = next(records)[1] or []
     # In another program's table, an apostrophe is a part of the cell.
-    unescape = unescape_formula if any(own.issubset(written) for own in _OWN_COLUMNS) else str
-    header = Header(list(map(unescape, written)), column, location)
+    unescape = unescape_formula if is_own else str
+    header = Header(list(map(unescape, next(records)[1] or ())), column, location)
     names = header.names
     for offset, cells, raw in records:
         place = f"{location}, line {start + offset + 1}"
@@ -65,23 +65,30 @@ def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], 
             yield Row(header.fields(list(map(unescape, cells))), place)
 
 
-def delimited_cells(lines: Iterator[str], location: str, usual: str) -> Iterator[tuple[str, list[str]]]:
+def delimited_cells(
+    lines: Iterator[str], location: str, first_line: int = 1
+) -> Iterator[tuple[str, list[str]]]:
     """Yields the place and the cells of each row that is not empty. No row is taken for a header.
 
-    The delimiter is the one that splits the most lines. A tab wins a tie, as sentences hold no tabs.
     Raises `InputError` for a broken row.
     """
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
     top = list(islice(lines, HEADER_SEARCH_ROWS))
-    delimiter = max("\t;,", key=lambda mark: sum(len(_split(line, mark)) > 1 for line in top))
-    rows = [line.strip() for line in top if delimiter in line]
-    plain = delimiter == "\t" and not all(row.endswith('"') and '"\t"' in row for row in rows)
+    delimiter = delimiter_of(top)
+    plain = delimiter == "\t" and not all('"\t"' in line for line in top if "\t" in line)
     for offset, cells, _ in _records(chain(top, lines), delimiter, plain, spaced=delimiter != "\t"):
-        place = f"{location}, line {offset + 1}"
+        place = f"{location}, line {first_line + offset}"
         if cells is None:
             raise InputError(f"{place}: {_UNCLOSED}")
         if any(map(str.strip, cells)):
             yield place, cells
+
+
+def delimiter_of(lines: Sequence[str]) -> str:
+    """Returns the mark that splits the most lines. A tab needs only half, as sentences hold no tabs."""
+    if 2 * sum("\t" in line for line in lines) >= sum(bool(line.strip()) for line in lines):
+        return "\t"
+    return max("\t;,", key=lambda mark: sum(len(_split(line, mark)) > 1 for line in lines))
 
 
 def _find_header(lines: list[str], location: str, columns: Sequence[str], usual: str) -> tuple[int, str, str]:

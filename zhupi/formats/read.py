@@ -6,19 +6,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from zhupi.errors import InputError, first_line
-from zhupi.formats.delimited import delimited_cells, read_delimited
+from zhupi.formats.delimited import read_delimited
 from zhupi.formats.rows import Row, find_column, first_present, no_such_column
 from zhupi.formats.sections import Section, line_sections, read_section, row_group_sections
-from zhupi.formats.sheets import read_workbook, workbook_cells
+from zhupi.formats.sheets import read_workbook
 from zhupi.formats.subtitles import SUBTITLES, read_subtitles
 from zhupi.formats.text import open_bytes, read_lines
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
 FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx", *SUBTITLES)
 MAX_JSON_DEPTH = 64
@@ -74,17 +75,21 @@ class Reader:
         if format in SUBTITLES:
             return read_subtitles(location, format, self.column, self.encoding)
         lines = read_section(location, self.section) if self.section else read_lines(location, self.encoding)
+        return self.parse(lines, location, format, self._first_line)
+
+    def parse(self, lines: Iterator[str], location: str, format: str, start: int = 1) -> Iterator[Row]:
+        """The rows in the lines of a text format, which have their endings and count from `start`."""
         if format in ("csv", "tsv"):
             return read_delimited(lines, location, self.columns, "," if format == "csv" else "\t")
         if format in ("jsonl", "json"):
-            if not self.is_at_start:
-                return self._json_lines(lines, location)
+            if start > 1 or not self.is_at_start:
+                return self._json_lines(lines, location, start)
             first = next(lines, "")
             parse = self._json if format == "json" or _ARRAY.match(first) else self._json_lines
             return self._with_column(parse(chain([first], lines), location), location)
         return (
             Row({self.column: line.rstrip("\r\n")}, f"{location}, line {n}")
-            for n, line in enumerate(lines, self._first_line)
+            for n, line in enumerate(lines, start)
         )
 
     @property
@@ -104,8 +109,8 @@ class Reader:
         for number, record in enumerate(content if isinstance(content, list) else [content], 1):
             yield self._record(record, f"{location}, item {number}", None)
 
-    def _json_lines(self, lines: Iterable[str], location: str) -> Iterator[Row]:
-        for number, line in enumerate(lines, self._first_line):
+    def _json_lines(self, lines: Iterable[str], location: str, start: int = 1) -> Iterator[Row]:
+        for number, line in enumerate(lines, start):
             if not line.strip():
                 continue
             place, raw = f"{location}, line {number}", line.rstrip("\r\n")
@@ -139,6 +144,10 @@ class Reader:
         yield from rows
 
     def _parquet(self, location: str) -> Iterator[Row]:
+        # Imported late, as PyArrow would slow the scorer's start.
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
         # A partitioned folder keeps some columns in its subfolders' names, as `class=A/`.
         folders = takewhile(lambda name: "=" in name, reversed(PurePath(location).parent.parts))
         partitions = {
@@ -165,17 +174,7 @@ class Reader:
                 raise InputError(f"{location}: not readable as Parquet ({first_line(error)})") from None
 
 
-def read_cells(location: str, format: str, encoding: str | None = None) -> Iterator[tuple[str, list[str]]]:
-    """Yields the place and the cells of each row that is not empty, for a table that may have no header.
-
-    `format` is `csv`, `tsv` or `xlsx`. Raises `InputError` if the file or a row cannot be read.
-    """
-    if format == "xlsx":
-        return workbook_cells(location)
-    return delimited_cells(read_lines(location, encoding), location, "," if format == "csv" else "\t")
-
-
-def _batches(file: pq.ParquetFile, section: Section) -> Iterator[pa.RecordBatch]:
+def _batches(file: "pq.ParquetFile", section: Section) -> Iterator["pa.RecordBatch"]:
     for number in range(section.start, section.end):
         group = file.metadata.row_group(number)
         rows = min(_BATCH_BYTES * group.num_rows // max(group.total_byte_size, 1) + 1, _BATCH_ROWS)

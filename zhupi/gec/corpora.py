@@ -12,28 +12,32 @@ from zhupi.errors import InputError, first_line
 from zhupi.formats.packed import open_zip
 from zhupi.formats.text import decode_lines, open_bytes, read_clean_lines
 from zhupi.gec.fcgec import parse_fcgec
-from zhupi.gec.pair_tables import EXPECTED, example_of, read_pair_table
+from zhupi.gec.pair_columns import Wanted
+from zhupi.gec.pair_tables import has_plain_lines, plain_pairs, table_pairs
 from zhupi.gec.records import Example
-from zhupi.gec.tokens import is_hanzi
 
 CorpusFormat = Literal[
     "mucgec", "nlpcc", "fcgec", "mcscset", "pairs", "jsonl", "cged", "sighan", "text", "conllu", "squad"
 ]
 
 CLEAN_FORMATS = ("text", "conllu", "squad")
+_TABLES = ("pairs", "jsonl")
 
 # For tab-separated formats: the source's column, and how a row looks.
 _COLUMNS = {
     "mucgec": (1, "id<TAB>source<TAB>reference..."),
     "nlpcc": (2, "id<TAB>count<TAB>source<TAB>correction..."),
-    "pairs": (0, "source<TAB>target"),
     "mcscset": (0, "source<TAB>target"),
 }
 _CGED_TEXT = re.compile(r"<(TEXT|SENTENCE|CORRECTION)\b([^>]*)>(.*?)</\1>", re.DOTALL)
 
 
 def read_corpus(
-    path: str | Path, format: CorpusFormat, targets: str | Path | None = None, encoding: str | None = None
+    path: str | Path,
+    format: CorpusFormat,
+    targets: str | Path | None = None,
+    encoding: str | None = None,
+    column: tuple[str, str] | None = None,
 ) -> Iterator[Example]:
     """Returns the examples of a corpus, which are read as they are asked for.
 
@@ -41,30 +45,29 @@ def read_corpus(
         path: A path or a URI.
         format: The corpus's layout.
         targets: The corrected file, for the format `sighan`.
-        encoding: The files' encoding. Without one, it is detected.
+        encoding: That of a file whose own is unclear.
+        column: The columns of the sentence and of its correction, for `pairs` and `jsonl`.
 
     Raises:
         InputError: If a file cannot be read, or a line is not in the format. It names the line.
     """
-    name, lines = str(path), read_clean_lines(path, encoding)
-    if format in ("pairs", "jsonl") and (examples := read_pair_table(name, encoding)):
-        return examples
-    match format:
-        case "sighan":
-            return _aligned(lines, name, targets, encoding)
-        case "cged":
-            return (row for text in _documents(path, encoding) for row in _cged(text, name))
-        case "fcgec":
-            return parse_fcgec(_json("\n".join(lines), name), name)
-        case "squad":
-            return _paragraphs(_json("\n".join(lines), name), name)
+    name = str(path)
+    lines = read_clean_lines(path, encoding)
+    if format in _TABLES:
+        return table_pairs(name, lines, Wanted(column, format=format))
+    if column:
+        raise InputError(f"{name}: the format {format} has fixed columns; remove `column`, or use `pairs`")
+    if format == "sighan":
+        return _aligned(lines, name, targets, encoding)
+    if format in ("cged", "fcgec", "squad"):
+        return (row for text in _documents(path, encoding) for row in parse_document(text, name, format))
     return parse_lines(lines, name, format)
 
 
 def is_line_based(path: str, format: CorpusFormat, encoding: str | None) -> bool:
     """Whether each line of the corpus stands alone, so that `parse_lines` can read any run of them."""
-    if format in ("pairs", "jsonl"):
-        return read_pair_table(path, encoding) is None
+    if format in _TABLES:
+        return has_plain_lines(path, read_clean_lines(path, encoding))
     return format in (*_COLUMNS, "conllu", "text")
 
 
@@ -73,32 +76,27 @@ def parse_lines(
 ) -> Iterator[Example]:
     """The examples in some lines of a corpus that `is_line_based`. Raises `InputError` for a broken line."""
     match format:
-        case "jsonl":
-            return _json_lines(lines, name, first_line=first_line)
+        case "pairs" | "jsonl":
+            return plain_pairs(name, lines, Wanted(format=format), first_line)
         case "conllu":
             return (Example(line.removeprefix("# text = ")) for line in lines if line.startswith("# text = "))
         case "text":
             return (Example(line) for line in lines if line.strip())
-    return _tabbed(lines, name, format, first_line=first_line)
+    return _tabbed(lines, name, format, first_line)
 
 
-def parse_parallel(lines: list[str], name: str, are_predictions: bool = False) -> Iterator[Example]:
-    """Sources with targets, in whichever format the content shows."""
-    rows = [line for line in lines if line.strip()]
-    if rows and rows[0].lstrip().startswith("{"):
-        if re.match(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"(sentence|error_flag|operation)"', "".join(rows[:3])):
-            return parse_fcgec(_json("\n".join(rows), name), name)
-        return _json_lines(lines, name, are_predictions)
-    if rows and re.match(r"\s*<(DOC|TEXT)\b", rows[0]):
-        return _cged("\n".join(lines), name)
-    # A first column that is mostly Chinese holds sources, not ids.
-    has_ids = 2 * sum(any(map(is_hanzi, row.partition("\t")[0])) for row in rows) < len(rows)
-    return _tabbed(lines, name, "mucgec" if has_ids else "pairs", are_predictions)
+def parse_document(text: str, name: str, format: str) -> Iterator[Example]:
+    """The examples in a whole file of the format `cged`, `fcgec` or `squad`. Raises `InputError`."""
+    if format == "cged":
+        return _cged(text, name)
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: not valid JSON ({first_line(error)})") from None
+    return parse_fcgec(content, name) if format == "fcgec" else _paragraphs(content, name)
 
 
-def _tabbed(
-    lines: Iterable[str], name: str, format: str, are_predictions: bool = False, first_line: int = 1
-) -> Iterator[Example]:
+def _tabbed(lines: Iterable[str], name: str, format: str, first_line: int) -> Iterator[Example]:
     column, shape = _COLUMNS[format]
     for number, line in enumerate(lines, first_line):
         if not line.strip():
@@ -107,8 +105,6 @@ def _tabbed(
         if len(cells) <= max(column, 1) or (format == "nlpcc" and not cells[1].strip().isdigit()):
             raise InputError(f"{name}, line {number}: expected {shape}; mend the line or name another format")
         targets = tuple(cell for cell in cells[column + 1 :] if cell.strip())
-        if are_predictions and not targets:
-            targets = tuple(cells[column + 1 : column + 2])
         if format == "nlpcc" and not targets:
             targets = (cells[column],)
         yield Example(cells[column], targets, cells[0] if column else "")
@@ -156,28 +152,9 @@ def _cged(document: str, name: str) -> Iterator[Example]:
         raise InputError(f"{name}: no <TEXT> or <SENTENCE> element; is this CGED's format?")
 
 
-def _json_lines(
-    lines: Iterable[str], name: str, are_predictions: bool = False, first_line: int = 1
-) -> Iterator[Example]:
-    for number, line in enumerate(lines, first_line):
-        if not line.strip():
-            continue
-        place = f"{name}, line {number}"
-        if (example := example_of(_json(line, place), are_predictions)) is None:
-            raise InputError(f"{place}: {EXPECTED}")
-        yield example
-
-
 def _paragraphs(content: Any, name: str) -> Iterator[Example]:
     try:
         for article in content["data"]:
             yield from (Example(paragraph["context"]) for paragraph in article["paragraphs"])
     except (KeyError, TypeError):
         raise InputError(f"{name}: expected SQuAD's layout, data[].paragraphs[].context") from None
-
-
-def _json(text: str, place: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{place}: not valid JSON ({first_line(error)})") from None

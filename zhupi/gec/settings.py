@@ -69,7 +69,9 @@ class Corpus(Settings):
     targets: str | None = None
     """The corrected file, for the format `sighan`."""
     encoding: str | None = None
+    column: tuple[str, str] | None = Field(default=None, exclude_if=lambda value: not value)
+    """The columns of the sentence and of its correction, for a table that leaves a doubt."""
 
     def read(self) -> Iterator[Example]:
         """Yields its examples. Raises `InputError` if the file cannot be read in this format."""
-        return read_corpus(self.path, self.format, self.targets, self.encoding)
+        return read_corpus(self.path, self.format, self.targets, self.encoding, self.column)

@@ -75,6 +75,10 @@ class Sentence:
         kinds = [{edit.type for edit in annotation.edits} for annotation in self.annotations.values()]
         return kinds == [{NOT_ANNOTATED.type}]
 
+    def targets(self) -> list[str | None]:
+        """Return each annotator's target, or None where its edits overlap. With no annotator, the source."""
+        return [annotation.corrected(self.source) for annotation in self.annotations.values()] or [self.text]
+
 
 def format_m2(sentence: Sentence) -> str:
     """Return the M2 block for `sentence`, with the blank line that ends it."""

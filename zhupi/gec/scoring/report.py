@@ -72,13 +72,14 @@ def score_files(
     beta: float = 0.5,
     rival: str | Path | None = None,
     encoding: str | None = None,
+    column: tuple[str, str] | None = None,
 ) -> Scored:
     """Score the predictions in the file `hyp` against the references in the file `ref`.
 
-    `rival` is a second system's file, which is scored likewise. Raises `InputError` if a file is bad or its
-    rows do not match.
+    `rival` is a second system's file, which is scored likewise. `column` names the references' two columns.
+    Raises `InputError` if a file is bad or its rows do not match.
     """
-    references = read_pairs(ref, annotator, encoding)
+    references = read_pairs(ref, annotator, encoding, column)
     hypotheses = read_hypotheses(hyp, references, annotator, encoding)
     warn_of_traditional(references, str(ref))
     others = read_hypotheses(rival, references, annotator, encoding) if rival else []
