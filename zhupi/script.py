@@ -49,12 +49,16 @@ def to_traditional_like(text: str, sample: str) -> str:
     taiwan, hong_kong = to_traditional(text), convert(text, "s2hk")
     if taiwan == hong_kong:
         return taiwan
-    used = set(sample)
+    used = _characters_of(sample)
     is_hong_kong = len(used & _HONG_KONG_FORMS) > len(used & _TAIWAN_FORMS)
     usual, other = (hong_kong, taiwan) if is_hong_kong else (taiwan, hong_kong)
-    # Hong Kong writes 著 too, in words such as 著名, so it is no evidence against 着.
-    used.discard("著")
     return "".join(b if b in used and a not in used else a for a, b in zip(usual, other, strict=True))
+
+
+@lru_cache(maxsize=1)
+def _characters_of(sample: str) -> frozenset[str]:
+    """Each edit of a row asks. Hong Kong writes 著 too, as in 著名, so it is no evidence against 着."""
+    return frozenset(sample) - {"著"}
 
 
 @lru_cache(maxsize=1 << 15)

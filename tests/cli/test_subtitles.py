@@ -26,6 +26,7 @@ FILES = {
     "plain.srt": f"7\n{FIRST}  X1:40 X2:600\n<i>他跑%\n很快。</i>\n\n8\n{SECOND}\n\n9\n{SECOND}\n2026",
     "loose.srt": f"\n{FIRST.replace(',', '.')} \n\n{{\\an8}}他跑% \n很快。 \n{SECOND}\n春天来了。\n\n\n",
     "notes.vtt": f"WEBVTT\n\nNOTE {WRONG}\n\n一\n00:01.000 --> 00:03.000 line:0\n<v 明>他跑%\n很快。\n",
+    "tabs.vtt": "WEBVTT\n\n00:01.000\t-->\t00:03.000\tline:0\n他跑%很快。\n",
     "new.ass": SCRIPT,
     "old.ssa": SCRIPT.replace("V4+", "V4").replace("Layer", "Marked").replace(": 0,", ": Marked=0,"),
 }

@@ -105,3 +105,9 @@ def test_overlapping_terms_take_linear_time():
     terms, started = ProtectedTerms("啊" * length for length in range(1, 301)), time.process_time()
     assert len(terms.covered("啊" * 20_000)) == 20_000
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize("rules", [{"就质物": "物质"}, {"权就": "权物"}, {"质物优": "质权"}])
+def test_no_part_of_an_edit_to_a_protected_term_is_made(rules):
+    text = "债权人有权就质物优先受偿，很高心。"
+    assert correct(text, rules | {"高心": "高兴"}, ["质物"]).corrected == text.replace("高心", "高兴")

@@ -102,3 +102,37 @@ def test_a_quiet_download_draws_no_bar(capsys):
     with display.messages(quiet=True):
         assert (hub._download("google-bert/bert-base-chinese") / "config.json").exists()
     assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "code.md",
+        "front-matter.md",
+        "links.md",
+        "wikilinks.md",
+        "titles.md",
+        "across-cues.srt",
+        "mixed-newlines.srt",
+    ],
+)
+def test_a_file_comes_back_equal_but_for_its_prose(zhupi, name):
+    given = ROOT / "tests/cases/files" / name
+    expected = given if name == "titles.md" else given.with_suffix(f".expected{given.suffix}")
+    assert zhupi("correct", given, "-o", name).code == 0
+    assert Path(name).read_bytes() == expected.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '可以这样写：\n```python\ndef 问候(名字):\n    print("你好", 名字)\n```\n运行以后就能看到结果。',
+        "请打开 报告.终稿.docx 看一下。",
+        "文件保存在 D:\\资料\\合同(新).pdf 里。",
+        "“提高了”说的是差额，“提高到”说的是结果。",
+        "不要把“已经”写成“己经”。",
+        "债权人有权就质物优先受偿。",
+    ],
+)
+def test_code_paths_examples_and_terms_stay(corrector, text):
+    assert corrector.correct(text, protect=["质物"]).corrected == text

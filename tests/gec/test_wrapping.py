@@ -14,6 +14,7 @@ from zhupi.formats.read import Reader
 from zhupi.gec.decode import correct_texts
 from zhupi.gec.plain_text import read_plain_text
 from zhupi.gec.protect import ProtectedTerms
+from zhupi.gec.reading import Reading
 from zhupi.gec.records import apply_edits
 from zhupi.gec.settings import Decoding
 from zhupi.gec.unwrapping import Unwrapped
@@ -89,10 +90,12 @@ def test_a_term_is_protected_across_a_break():
 
 @given(st.lists(st.integers(1, len(PROSE) - 2), unique=True, max_size=6), st.integers(0, 30))
 def test_any_tagger_makes_the_edits_of_the_text_on_one_line(cuts, start):
-    line = PROSE[start:]
-    text = "\n".join(line[i:j] for i, j in pairwise([0, *sorted(c for c in cuts if c < len(line)), None]))
+    rest = PROSE[start:]
+    text = "\n".join(rest[i:j] for i, j in pairwise([0, *sorted(c for c in cuts if c < len(rest)), None]))
+    # After this opening, the first line is no title.
+    text = f"好。{text}"
     result = correct(Flowed(text), reckless)
-    assert result.corrected.replace("\n", "") == correct(line, reckless).corrected
+    assert result.corrected.replace("\n", "") == correct(f"好。{rest}", reckless).corrected
     assert result.corrected == apply_edits(text, result.edits)
     assert all(one.end <= other.start for one, other in pairwise(result.edits))
     for edit in result.edits:
@@ -105,7 +108,7 @@ def test_any_tagger_makes_the_edits_of_the_text_on_one_line(cuts, start):
         ("<v 小明>这是我们家的\n<c.黄>老照片</c>", ["这是我们家的老照片"]),
         (r"{\fn黑体}这是{译注}我们家的\N老照片", ["这是我们家的老照片"]),
         ("<ruby>老<rt>旧</rt></ruby><00:01.500>照片", ["老照片"]),
-        ("- 你来了\n- 我来了", ["-你来了", "-我来了"]),
+        ("- 你来了\n- 我来了", ["你来了", "我来了"]),
         (r"老照片\NOld photos", ["老照片"]),
     ],
 )
@@ -114,6 +117,24 @@ def test_a_cue_is_read_without_its_tags(cue, read):
     correct(Cue(cue), rewriting({}, seen=seen))
     assert seen == [read]
     assert tags.findall(correct(Cue(cue), reckless).corrected) == tags.findall(cue)
+
+
+@pytest.mark.parametrize("kind", [str, Flowed])
+def test_a_line_that_may_be_a_title_takes_no_word_from_the_next(kind):
+    text = kind("我最喜欢的城市，是北京\n北京是首都，我很高心。")
+    result = correct(text, rewriting({"北京北京": "北京", "高心": "高兴"}, 0.95))
+    assert result.corrected == text.replace("高心", "高兴")
+
+
+@pytest.mark.parametrize("mark", "：；")
+def test_a_line_that_leads_on_keeps_its_mark(mark):
+    assert not correct(f"可以这样写{mark}", rewriting({mark: "。"}, 0.95)).edits
+
+
+def test_an_endless_sentence_is_read_in_parts_and_not_edited_at_their_ends():
+    text = "好" * 2500
+    assert [len(each.tokens) for each in Reading(text, ProtectedTerms(())).sentences()] == [1001, 1001, 498]
+    assert not any(edit.start <= 1001 <= edit.end for edit in correct(text, reckless).edits)
 
 
 def test_a_cues_line_break_gets_no_comma():

@@ -66,7 +66,7 @@ def correct(
         Option(help="txt, md, tsv, csv, jsonl, json, parquet, xlsx, srt, vtt, ass... Default: by name."),
     ] = None,
     output_format: Annotated[
-        str | None, Option(help="txt, jsonl, csv, tsv, parquet, para, srt, vtt or ass.")
+        str | None, Option(help="txt, jsonl, csv, tsv, parquet, para, md, srt, vtt or ass.")
     ] = None,
     column: Annotated[str, Option(help="The column that holds the text.")] = "text",
     join_lines: options.JoinLines = False,

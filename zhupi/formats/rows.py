@@ -1,8 +1,9 @@
 """A row of a user's file, and the rules for its columns' names."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 from zhupi.errors import InputError
@@ -11,20 +12,30 @@ from zhupi.formats.values import without_bad_bytes
 from zhupi.progress import counted
 
 MAX_CHARACTERS = 200_000
+LINE_END = re.compile(r"\r\n?|\n")
 Item = TypeVar("Item")
 
 
 class Frame(NamedTuple):
-    """What stands around a cue's text in its subtitle file, with line feeds for line endings."""
+    """What stands around a row's text in a subtitle or Markdown file, with line feeds for line endings."""
 
     format: str
     before: str
     after: str
-    newline: str
-    """The file's own line ending."""
+    line_ends: tuple[str, ...]
+    """The file's own ending for each line feed in `before`, the text and `after`."""
     mark: str
-    """A byte order mark, if one belongs before this cue."""
+    """A byte order mark, if one belongs before this row."""
     is_last: bool
+    encoding: str = "utf-8"
+    """The one that the row is written back in."""
+
+    def around(self, text: str) -> str:
+        """Returns this stretch of the file with another text in it, which has as many lines."""
+        lines = (self.before + text + self.after).split("\n")
+        return self.mark + "".join(
+            line + end for line, end in zip_longest(lines, self.line_ends, fillvalue="")
+        )
 
 
 @dataclass(frozen=True)

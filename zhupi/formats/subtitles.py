@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.flowed import Cue
-from zhupi.formats.rows import Frame, Row
+from zhupi.formats.rows import LINE_END, Frame, Row
 from zhupi.formats.text import read_text
 from zhupi.progress import counted
 
 log = logging.getLogger(__name__)
 
 SUBTITLES = ("srt", "vtt", "ass")
-_TIMES = re.compile(r"^.*\d *-+ ?> *-?\d.*$", re.MULTILINE)
+_TIMES = re.compile(r"^.*\d[ \t]*-+ ?>[ \t]*-?\d.*$", re.MULTILINE)
 _DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(?:[^,\n]*,){9}", re.MULTILINE)
 _SHORT_DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(?!(?:[^,\n]*,){9})", re.MULTILINE)
 _TEXT_FOLLOWS = re.compile(r"\n(?!\d+ *\n)[^\S\n]*\S")
@@ -44,8 +44,8 @@ def read_subtitles(location: str, format: str, column: str, encoding: str | None
         InputError: If the file cannot be read, or has no cue.
     """
     content, encoding = read_text(location, encoding)
-    newline = found[0] if (found := re.search("\r\n?|\n", content)) else "\n"
-    content = re.sub("\r\n?", "\n", content)
+    line_ends = LINE_END.findall(content)
+    content = LINE_END.sub("\n", content)
     # Players on Windows take a file without a mark for one in the system's code page.
     mark = "" if codecs.lookup(encoding).name == "utf-8" else "\ufeff"
     events = [event for event in _events(content, format, location) if event.text]
@@ -56,17 +56,21 @@ def read_subtitles(location: str, format: str, column: str, encoding: str | None
     for index, (event, (start, end)) in enumerate(zip(events, spans, strict=True)):
         before, is_last = content[position:start], index == len(spans) - 1
         fields = {"start_time": event.start, "end_time": event.end, column: Cue(content[start:end])}
-        frame = Frame(
-            format, before, content[end:] if is_last else "", newline, "" if index else mark, is_last
-        )
+        after = content[end:] if is_last else ""
+        lines = content.count("\n", position, end + len(after))
+        own_ends = tuple(line_ends[line - 1 : line - 1 + lines])
+        frame = Frame(format, before, after, own_ends, "" if index else mark, is_last)
         yield Row(fields, f"{location}, line {line + before.count(chr(10))}", frame=frame)
-        position, line = end, line + content.count("\n", position, end)
+        position = end
+        line += lines
 
 
 def _events(content: str, format: str, location: str) -> list[_Event]:
     import pysubs2
     import webvtt
 
+    if format != "ass":
+        content = _TIMES.sub(lambda times: times[0].replace("\t", " "), content)
     try:
         if format == "vtt":
             captions = webvtt.from_string(content.lstrip()).captions

@@ -22,7 +22,7 @@ from zhupi.formats.destination import (
     replace_shards,
 )
 from zhupi.formats.flowed import Flowed
-from zhupi.formats.listing import format_of
+from zhupi.formats.listing import format_of, is_markdown
 from zhupi.formats.parquet import Record
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.subtitles import SUBTITLES
@@ -31,7 +31,9 @@ from zhupi.settings import suggest
 from zhupi.storage.location import Location
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
-"""The formats that hold the results of any input. Those in `SUBTITLES` hold only their own."""
+"""The formats that hold the results of any input. Those in `FRAMED` hold only their own."""
+FRAMED = (*SUBTITLES, "md")
+"""The formats in which one input file is written back, equal but for its rows' texts."""
 TABLES = ("csv", "tsv", "parquet")
 """The formats whose columns must be known before the first row is written."""
 MANIFEST = "_manifest.json"
@@ -48,7 +50,7 @@ class Layout:
     schema: pa.Schema
     """Every column of a table."""
     keeps_frames: bool = field(default=False, repr=False)
-    """Whether the result is a new wording of the text, which can take its place in a subtitle file."""
+    """Whether the result is a new wording of the text, which can take its place in a `FRAMED` file."""
 
 
 class Writer:
@@ -65,7 +67,7 @@ class Writer:
 
     def __init__(self, output: str | None, format: str | None, overwrite: bool) -> None:
         self._output, self._shards = output, Location(output or "").is_named_as_folder
-        self.format = choose_format(output, format, taken=(*FORMATS, *SUBTITLES))
+        self.format = choose_format(output, format, taken=(*FORMATS, *FRAMED))
         self._overwrite = overwrite
         self.check()
 
@@ -77,7 +79,7 @@ class Writer:
 
     def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:
         """Returns the refusal of a row whose `columns` the format cannot hold, or None if it can."""
-        if self.format in SUBTITLES and not (row.frame and row.frame.format == self.format):
+        if self.format in FRAMED and not (row.frame and row.frame.format == self.format):
             own = row.frame.format if row.frame else "jsonl"
             return InputError(
                 f"{row.place}: the format {self.format} is written only from a file in that format; "
@@ -107,17 +109,23 @@ class Writer:
             return _delimited(([record.get(name) for name in names] for record in records), self.format)
         lines = [self._line(record, layout) for record in records]
         # A task that rewrites a text writes a subtitle file as text line for line, with its times.
-        if layout.keeps_frames and self.format in ("txt", *SUBTITLES):
-            return b"".join([_encode(self._framed(*pair)) for pair in zip(lines, rows, strict=True)])
+        if layout.keeps_frames and self.format in ("txt", *FRAMED):
+            return b"".join([self._framed(*pair) for pair in zip(lines, rows, strict=True)])
         return b"".join([_encode(line) + b"\n" for line in lines])
 
-    def _framed(self, line: str, row: Row) -> str:
+    def _framed(self, line: str, row: Row) -> bytes:
         if not (frame := row.frame):
-            return line + "\n"
-        text = frame.before + line + frame.after
+            return _encode(line + "\n")
         if self.format == "txt":
-            return text + "\n" * (frame.is_last and not text.endswith("\n"))
-        return frame.mark + text.replace("\n", frame.newline)
+            text = frame.before + line + frame.after
+            return _encode(text + "\n" * (frame.is_last and not text.endswith("\n")))
+        try:
+            return frame.around(line).encode(frame.encoding, errors="surrogateescape")
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{row.place}: {frame.encoding} cannot hold the correction {error.object[error.start]!r}; "
+                "save the file as UTF-8"
+            ) from None
 
     def join(self, parts: Iterable[Location], layout: Layout) -> None:
         """Write the output from its parts, in order. Standard output gets each part as it comes."""
@@ -199,15 +207,15 @@ def choose_format(
         InputError: If it is none of `taken`. The message names only those.
     """
     format = "txt" if format == "text" else format
-    if format and format not in (*FORMATS, *SUBTITLES):
+    if format and format not in (*FORMATS, *FRAMED):
         raise InputError(f"{format!r} is not an output format; {suggest(format, taken)}")
     if Location(output or "").is_named_as_folder:
         if format not in (None, "parquet"):
             raise InputError(f"{output}: a folder holds Parquet shards; name a file for the format {format}")
         return "parquet"
     if output and not (format or is_standard_output(output) or output == "/dev/null"):
-        format = format_of(output)
-        if format not in (*FORMATS, *SUBTITLES):
+        format = "md" if is_markdown(output) else format_of(output)
+        if format not in (*FORMATS, *FRAMED):
             raise InputError(f"{output}: its name shows no format; end it in .{', .'.join(taken)} or /")
     if format and format not in taken:
         raise InputError(

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
+from zhupi.gec import earlier
 from zhupi.gec.decode import Scope, correct_texts
 from zhupi.gec.feedback.categories import categorized
 from zhupi.gec.languages import skipped_warning
@@ -126,9 +127,9 @@ class CorrectStage(ModelStage):
 
         return correct
 
-    def completed(self, item: Text, result: Correction) -> Correction:
-        """Returns a result that a stopped run stored, with the categories that version 0.1.0 lacked."""
-        return categorized(result)
+    def completed(self, item: Text, result: Correction) -> Correction | None:
+        """Returns a result that an earlier release stored as today's, or None if it must be redone."""
+        return earlier.completed(item.text, result, self.any_language)
 
     @property
     def chain(self) -> Chain:
@@ -143,10 +144,6 @@ class CorrectStage(ModelStage):
 
 def _rejected(values: Sequence[Any], reason: str) -> Correction:
     return Correction(values[0] if isinstance(values[0], str) else "", [], reason)
-
-
-def skipped_as(result: Correction) -> str | None:
-    return result.skipped
 
 
 def load_predictor(model: str, device: str, precision: Precision = "auto") -> Predict:

@@ -8,7 +8,7 @@ from zhupi.gec.edits import as_edit, grouped, placed, trim
 from zhupi.gec.guards import completed, does_harm
 from zhupi.gec.languages import has_signs, other_language
 from zhupi.gec.protect import ProtectedTerms, Replacements
-from zhupi.gec.reading import Reading, Sentence
+from zhupi.gec.reading import MaskedText, Reading, Sentence
 from zhupi.gec.records import Correction, Edit, OtherLanguage, apply_edits
 from zhupi.gec.refine import Change, Draft, Predict, refine
 from zhupi.gec.rules import in_traditional, stray_simplified
@@ -62,22 +62,32 @@ def correct_texts(
     """
     protected, scope = protected or ProtectedTerms(()), scope or Scope()
 
-    def by_line(texts: Sequence[str]) -> list[Correction]:
-        readings = [Reading(text, protected) for text in texts]
-        if not scope.textbook_rules or scope.spelling_only:
-            return _corrected(readings, predict, decoding, scope)
-        firsts = [_by_textbook(reading, scope) for reading in readings]
-        readings = [Reading(apply_edits(*each), protected) for each in zip(texts, firsts, strict=True)]
-        for reading, first in zip(readings, firsts, strict=True):
-            reading.settled |= settled_offsets(first)
-        seconds = _corrected(readings, predict, decoding, scope)
-        return [
-            Correction(apply_edits(text, edits), edits, skipped=second.skipped)
-            for text, first, second in zip(texts, firsts, seconds, strict=True)
-            for edits in [combined(first, second.edits)]
-        ]
+    def by_line(rows: Sequence[MaskedText]) -> list[Correction]:
+        readings = [Reading(text, protected, masked) for text, masked in rows]
+        if scope.textbook_rules and not scope.spelling_only:
+            return _corrected_after_rules(readings, predict, decoding, protected, scope)
+        return _corrected(readings, predict, decoding, scope)
 
     return correct_unwrapped(texts, by_line)
+
+
+def _corrected_after_rules(
+    readings: Sequence[Reading], predict: Predict, decoding: Decoding, protected: ProtectedTerms, scope: Scope
+) -> list[Correction]:
+    firsts = [_by_textbook(reading, scope) for reading in readings]
+    mended = []
+    for reading, edits in zip(readings, firsts, strict=True):
+        mended.append(
+            Reading(apply_edits(reading.text, edits), protected, apply_edits(reading.masked, edits))
+        )
+        mended[-1].settled |= settled_offsets(edits)
+    results = []
+    for reading, first, second in zip(
+        readings, firsts, _corrected(mended, predict, decoding, scope), strict=True
+    ):
+        edits = combined(first, second.edits)
+        results.append(Correction(apply_edits(reading.text, edits), edits, skipped=second.skipped))
+    return results
 
 
 def _by_textbook(reading: Reading, scope: Scope) -> list[Edit]:
@@ -153,7 +163,7 @@ def _accepted(sentence: Sentence, drafts: list[Draft], min_confidence: float) ->
         for group in completed(grouped(changes, plain), drafts, plain)
         if round(min([change.confidence for change in group]), 4) >= min_confidence
         and not (row.settled and any(_adjoins_replacement(change, sentence) for change in group))
-        and not does_harm(group, sentence)
+        and not does_harm(group, sentence, drafts)
     ]
     return placed(groups, sentence) if groups else ()
 

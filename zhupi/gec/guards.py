@@ -7,15 +7,15 @@ count a sentence's tokens.
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 from operator import add
 
 from zhupi.dictionary import lexicon
-from zhupi.gec.edits import Group, is_move, is_segmented
+from zhupi.gec.edits import Group, is_move, is_segmented, span
 from zhupi.gec.names import name_spans
 from zhupi.gec.reading import Sentence
 from zhupi.gec.refine import Change, Draft
-from zhupi.gec.tokens import MARKS
+from zhupi.gec.tokens import MARKS, is_hanzi
 from zhupi.script import convert
 
 VERY_SURE = 0.9
@@ -25,6 +25,7 @@ _MOVE_FROM = 0.2
 _NEGATION = re.compile("[不没无未否勿]|非(?!常)")
 _FINAL_MARK = re.compile("[。！？!?]")
 _MAX_TITLE = 30
+_MARKDOWN_SIGNS = frozenset("*_~`$")
 _BOUND_BELOW = 0.1
 """A character is bound if it stands alone in less than this share of the words that start with it."""
 _RARE_BELOW = 100
@@ -76,12 +77,20 @@ def _with_move(deletion: Group, groups: list[Group], hints: Sequence[Change], pl
     return sorted([*rest, move], key=lambda group: group[0])
 
 
-def does_harm(group: Group, sentence: Sentence) -> bool:
-    """Whether a rule withdraws these edits."""
+def does_harm(group: Group, sentence: Sentence, drafts: Sequence[Draft]) -> bool:
+    """Whether a rule withdraws these edits, which come from the sentence's `drafts`."""
     plain, change = sentence.plain, group[0]
+    row = sentence.row
+    if not change.replacement and change.end - change.start == len(plain):
+        return True
+    if row.protected and any(_reworks_a_term(each, sentence, drafts) for each in group):
+        return True
+    if row.masked != row.text and _disturbs_markup(group, sentence):
+        return True
     moves = len(group) > 1 or (len(change.replacement) > 1 and is_move(group, plain))
     if not moves and (
         _completes_a_title(change, sentence)
+        or _closes_a_lead_in(change, sentence)
         or _marks_a_space(change, sentence)
         or _is_regional(change, sentence)
     ):
@@ -98,6 +107,43 @@ def does_harm(group: Group, sentence: Sentence) -> bool:
     )
 
 
+def _reworks_a_term(change: Change, sentence: Sentence, drafts: Sequence[Draft]) -> bool:
+    """The tagger's edit of a protected term cannot be made, so neither can the rest of that edit.
+
+    The rest is a change beside the place, or one that writes the term's characters again.
+    """
+    plain = sentence.plain
+
+    def is_protected(index: int) -> bool:
+        return 0 <= index < len(plain) and sentence.starts[index] in sentence.row.protected
+
+    blocked = [index for draft in drafts for index in draft.blocked if is_protected(index)]
+    if change.start - 1 in blocked or change.end in blocked:
+        return True
+    before = takewhile(is_protected, range(change.start - 1, -1, -1))
+    after = takewhile(is_protected, range(change.end, len(plain)))
+    written = set(change.replacement) - set(plain[change.start : change.end])
+    return any(plain[index] in written for index in chain(blocked, before, after))
+
+
+def _disturbs_markup(group: Group, sentence: Sentence) -> bool:
+    """Whether the edits carry words across markup, empty an element, or change what Markdown's signs mean.
+
+    That depends on whether a letter, a mark or a space stands beside the sign.
+    """
+    text, masked = sentence.row.text, sentence.row.masked
+    start, end = sentence.place(group[0])[0], sentence.place(group[-1])[1]
+    if any(text[at] != masked[at] for at in range(start, end) if masked[at].isspace()):
+        return True
+    before, after = text[start - 1 : start], text[end : end + 1]
+    old, new = text[start:end], span(group, sentence.plain).replacement
+    if before in _MARKDOWN_SIGNS and not (is_hanzi((old + after)[:1]) and is_hanzi((new + after)[:1])):
+        return True
+    if after in _MARKDOWN_SIGNS and not (is_hanzi((before + old)[-1:]) and is_hanzi((before + new)[-1:])):
+        return True
+    return not new and before != masked[start - 1 : start] and after != masked[end : end + 1]
+
+
 def _completes_a_title(change: Change, sentence: Sentence) -> bool:
     """A line without a final mark is a title, a subtitle or a message, and may stay a fragment."""
     plain, view = sentence.plain, sentence.row.view
@@ -107,6 +153,11 @@ def _completes_a_title(change: Change, sentence: Sentence) -> bool:
     adds_at_start = change.end == 0 and len(plain) <= _MAX_TITLE
     is_whole_line = sentence.start == 0 or view[sentence.start - 1].isspace()
     return (adds_at_end or adds_at_start) and is_whole_line and not _FINAL_MARK.search(plain)
+
+
+def _closes_a_lead_in(change: Change, sentence: Sentence) -> bool:
+    """A line that ends in a colon or a semicolon leads on to code, a list or its next item."""
+    return change.end == len(sentence.plain) and sentence.plain[-1] in "：；"
 
 
 def _marks_a_space(change: Change, sentence: Sentence) -> bool:

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 
-from zhupi.formats.flowed import Flowed
+from zhupi.formats.flowed import PARAGRAPH_END, Flowed, Markdown
 from zhupi.formats.read import Reader
-from zhupi.formats.rows import Row
+from zhupi.formats.rows import LINE_END, Frame, Row
 from zhupi.formats.sections import read_after, read_section
-from zhupi.formats.text import read_lines
+from zhupi.formats.text import read_lines, read_text
+from zhupi.gec.markdown import mask
 from zhupi.gec.wrapping import is_closed, runs_on, wrap_width
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ def read_plain_text(reader: Reader, file: str, join_lines: bool) -> Iterator[Row
         yield from _joined(passage, runs_on([row.fields[column] for row in passage], width), column)
 
 
-def read_markdown(reader: Reader, file: str) -> Iterator[Row]:
+def read_markdown(file: str, column: str, encoding: str | None) -> Iterator[Row]:
     """Reads a Markdown file, which is held in memory whole.
 
     Yields:
@@ -62,13 +63,36 @@ def read_markdown(reader: Reader, file: str) -> Iterator[Row]:
     Raises:
         InputError: If the file cannot be read.
     """
-    from zhupi.gec.markdown import mask
+    content, encoding = read_text(file, encoding, keep_mark=True)
+    mark = "\ufeff" if content.startswith("\ufeff") else ""
+    line_ends = LINE_END.findall(content)
+    content = LINE_END.sub("\n", content.removeprefix(mark))
+    prose, _, hides_indented_chinese = mask(content)
+    if hides_indented_chinese:
+        log.warning(
+            "%s: lines that are indented by four spaces are code in Markdown, and are left alone", file
+        )
+    start = line = 0
+    while start < len(content):
+        end = _row_end(content, prose, start)
+        text = Markdown(content[start:end])
+        text.prose = prose[start:end]
+        after = content[end : end + 1]
+        lines = text.count("\n") + len(after)
+        is_last = end + 1 >= len(content)
+        frame = Frame(
+            "md", "", after, tuple(line_ends[line : line + lines]), "" if start else mark, is_last, encoding
+        )
+        yield Row({column: text}, f"{file}, line {line + 1}", frame=frame)
+        start = end + 1
+        line += lines
 
-    rows = list(reader.read(file, "txt"))
-    lines = [row.fields[reader.column] for row in rows]
-    prose = mask("".join(f"{line}\n" for line in lines)).prose
-    ends = accumulate(len(line) + 1 for line in lines)
-    yield from _joined(rows, [prose[end - 1] == "\n" for end in ends], reader.column)
+
+def _row_end(content: str, prose: str, start: int) -> int:
+    end = content.find("\n", start)
+    while end >= 0 and prose[end] != PARAGRAPH_END:
+        end = content.find("\n", end + 1)
+    return end if end >= 0 else len(content)
 
 
 def _joined(rows: Sequence[Row], flags: Sequence[bool], column: str) -> Iterator[Row]:

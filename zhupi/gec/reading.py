@@ -1,12 +1,27 @@
 """A row as the tagger reads it: in simplified script, without markup, and cut into sentences."""
 
+import re
 from functools import cached_property
+from typing import NamedTuple
 
+from zhupi.gec.markdown import mask_row
+from zhupi.gec.mentions import mentions
 from zhupi.gec.protect import ProtectedTerms
 from zhupi.gec.refine import Change, Draft, make_drafts
 from zhupi.gec.rules import half_width_marks
-from zhupi.gec.tokens import is_free, masked, sentence_spans, token_texts
+from zhupi.gec.tokens import HANZI, MARKS, is_free, sentence_spans, token_texts
 from zhupi.script import is_traditional, to_simplified
+
+_LONGEST_SENTENCE = 1000
+"""In characters. The guards weigh each edit against its whole sentence."""
+_CUT = re.compile(f"[{HANZI}{MARKS}](?=\\s*+[{HANZI}])")
+
+
+class MaskedText(NamedTuple):
+    """A row, and the same row with all but its prose masked."""
+
+    text: str
+    masked: str
 
 
 class Reading:
@@ -14,22 +29,24 @@ class Reading:
 
     Attributes:
         text: The row as it was given.
-        masked: The row with white space for its markup, and a mask over its URLs and code.
+        masked: The row with white space for its markup, and a mask over its URLs, code and paths.
         folded: The masked row in simplified script.
         marks: The changes that make its half-width marks full-width.
         view: The folded row with those changes, which is what the tagger reads.
-        protected: The offsets that protected terms cover.
-        settled: The offsets that the user's replacements have dealt with.
+        protected: The offsets that no edit may touch: protected terms, and words that the row discusses.
+        settled: The offsets that only the user's replacements may edit, or that those have dealt with.
     """
 
-    def __init__(self, text: str, protected: ProtectedTerms) -> None:
+    def __init__(self, text: str, protected: ProtectedTerms, masked: str | None = None) -> None:
         self.text = text
-        self.masked = masked(text)
+        self.masked = mask_row(text) if masked is None else masked
         self.is_traditional = is_traditional(self.masked)
         self.view = self.folded = to_simplified(self.masked) if self.is_traditional else self.masked
         self.marks = half_width_marks(self.folded)
         self.protected = protected.covered(text, self.folded)
         self.settled: set[int] = set()
+        for start, end, is_discussed in mentions(self.folded):
+            (self.protected if is_discussed else self.settled).update(range(start, end))
         if self.marks:
             view = list(self.folded)
             for mark in self.marks:
@@ -37,8 +54,17 @@ class Reading:
             self.view = "".join(view)
 
     def sentences(self) -> list["Sentence"]:
-        """Cuts the row into sentences."""
-        return [Sentence(self, start, end) for start, end in sentence_spans(self.view)]
+        """Cuts the row into sentences. An endless one is cut too, and nothing is edited at such a cut."""
+        sentences = []
+        for start, end in sentence_spans(self.view):
+            while end - start > _LONGEST_SENTENCE and (
+                cut := _CUT.search(self.view, start + _LONGEST_SENTENCE, end)
+            ):
+                sentences.append(Sentence(self, start, cut.end()))
+                start = cut.end()
+                self.settled.update((start - 1, start))
+            sentences.append(Sentence(self, start, end))
+        return sentences
 
 
 class Sentence:

@@ -78,6 +78,9 @@ class Draft:
         start: The window's first token.
         end: The token after its last.
         is_locked: Whether the sentence's token at an index must stay. It is asked only about proposals.
+
+    Attributes:
+        blocked: The locked tokens that the tagger would have replaced or deleted, by index.
     """
 
     __slots__ = (
@@ -89,6 +92,7 @@ class Draft:
         "_removed",
         "_size",
         "_start",
+        "blocked",
         "is_touched",
         "state",
     )
@@ -103,6 +107,7 @@ class Draft:
         self._cells: list[int | Change] = []
         self._removed: list[Change] = []
         self.is_touched = False
+        self.blocked: tuple[int, ...] = ()
         self._hints: Sequence[tuple[int, str, float]] = ()
 
     def changes(self) -> list[Change]:
@@ -152,6 +157,8 @@ class Draft:
                 continue
             elif self._is_locked(cell):
                 following = self._cells[position] if position < len(self._cells) else None
+                if change_p > max(keep + keep_bias, append_p):
+                    self.blocked += (cell,)
                 change_p = 0.0
                 append_p *= not (isinstance(following, int) and self._is_locked(following))
             if max(change_p, append_p) > max(keep + keep_bias, 0.0):

@@ -16,8 +16,10 @@ from zhupi.formats.read import FORMATS, Reader
 from zhupi.formats.rows import Row
 from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
+from zhupi.formats.write import FRAMED
 from zhupi.gec.corpora import CorpusFormat, read_corpus
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
+from zhupi.gec.cues import with_surroundings
 from zhupi.gec.languages import skipped_warning
 from zhupi.gec.plain_text import read_markdown, read_plain_text
 from zhupi.gec.protect import parse_replacements, parse_terms
@@ -39,7 +41,7 @@ class CorrectFiles(CorrectorSettings, FileSettings):
     """The settings of `zhupi correct`, and of the step `gec.correct`."""
 
     input_formats = tuple(dict.fromkeys([*FORMATS, "md", "para", *get_args(CorpusFormat)]))
-    output_formats = (*FileSettings.output_formats, *SUBTITLES)
+    output_formats = (*FileSettings.output_formats, *FRAMED)
 
     column: str = Field(default="text", min_length=1)
     join_lines: bool = False
@@ -145,7 +147,9 @@ class _Correct(TaskSpec[CorrectFiles]):
         if format == "txt":
             return read_plain_text(reader, file, settings.join_lines)
         if format == "md":
-            return read_markdown(reader, file)
+            return read_markdown(file, reader.column, reader.encoding)
+        if format in SUBTITLES:
+            return iter(with_surroundings(reader.read(file, format), reader.column))
         return reader.read(file, format) if format in FORMATS else _benchmark_rows(file, format, settings)
 
     def other_inputs(self, settings: CorrectFiles) -> Sequence[str]:
@@ -178,7 +182,7 @@ def _guess_format(file: str, settings: CorrectFiles) -> str:
     # The format para has no room for a line break.
     if is_markdown(file) and settings.format != "para":
         return "md"
-    format = format_of(file) or "txt"
+    format = format_of(file) or ("md" if settings.format == "md" else "txt")
     if format not in ("txt", "json") or not can_reread(file):
         return format
     lines = [line for line in islice(read_lines(file, settings.encoding), 20) if line.strip()]

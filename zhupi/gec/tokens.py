@@ -37,27 +37,10 @@ _URL = re.compile(
     rf"(?:://|www\.){_OTHER}*+"
     rf"(?:(?<![A-Za-z])[{HANZI}]+[!-~]*|[{HANZI}]++(?:(?![,;?!])[!-~]+|(?=\s|$)))*"
 )
-_MARKUP_START = re.compile(r"[<{\[&*~`#\\]")
-_EMPHASIS = re.compile(r"(\*\*|~~)([^*~\n]{1,500})\1")
-_MARKUP = re.compile(
-    r"""
-    (?P<code>`[^`\n]{1,200}`)
-    | (?P<block>
-        </?(?:br|hr|p|div|li|[uod]l|d[dt]|t[dhr]|table|h[1-6]|title|blockquote|option|button|section)
-        (?:\s[^<>]{0,500})?/?>
-      | \\N )
-    | </?[a-z][a-z0-9:._-]{0,40}(?:\s+[a-z][^<>]{0,500}|\s*)/?>
-    | \{\\[^{}]{1,200}\}
-    | \[/?(?:[bius]|url|color|size|font|quote)(?:=[^\[\]]{1,200})?\]
-    | &(?:nbsp|ensp|emsp);
-    | ^\#{1,6}(?=\s)
-    """,
-    re.VERBOSE | re.IGNORECASE | re.MULTILINE | re.ASCII,
-)
 _IS_HANZI = re.compile(f"[{HANZI}]")
 PAUSES = frozenset("，；：,;")
 MASK = "_"
-"""Stands for each character of a URL or of code in the text that `masked` returns."""
+"""Stands for each character of a URL, of code or of a path in a masked text."""
 
 
 class Token(NamedTuple):
@@ -71,7 +54,7 @@ class Token(NamedTuple):
 
 def tokenize(text: str) -> list[Token]:
     """Returns the tokens of a text. White space gets no token, and a URL is one token."""
-    read = _without_urls(text)
+    read = without_urls(text)
     spans = (match.span() for match in _TOKEN.finditer(read))
     return [Token(text[start:end], start, end, not is_free(read, start)) for start, end in spans]
 
@@ -103,18 +86,6 @@ def is_writable(token: str) -> bool:
     return is_hanzi(token) or (len(token) == 1 and token in MARKS)
 
 
-def masked(text: str) -> str:
-    """Returns a text of the same length that has white space for markup, and `MASK` for URLs and code.
-
-    A tag that ends a block, such as `<br>` or `</p>`, becomes line breaks, so that it ends a sentence.
-    """
-    if _MARKUP_START.search(text):
-        fillers = {"code": MASK, "block": "\n", None: " "}
-        text = _MARKUP.sub(lambda match: fillers[match.lastgroup] * len(match[0]), text)
-        text = _EMPHASIS.sub(r"  \2  ", text)
-    return _without_urls(text)
-
-
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Cuts a masked text after final marks, with the closing marks that follow them, and at line breaks."""
     spans, start = [], 0
@@ -128,9 +99,10 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def split_sentences(text: str, tokens: Sequence[Token]) -> list[Sequence[Token]]:
     """Groups the tokens of a text by sentence."""
     starts = [token.start for token in tokens]
-    cuts = [0, *(bisect_left(starts, end) for _, end in sentence_spans(_without_urls(text)))]
+    cuts = [0, *(bisect_left(starts, end) for _, end in sentence_spans(without_urls(text)))]
     return [tokens[first:last] for first, last in pairwise(cuts) if first < last]
 
 
-def _without_urls(text: str) -> str:
+def without_urls(text: str) -> str:
+    """Returns the text with `MASK` over its URLs."""
     return _URL.sub(lambda match: MASK * len(match[0]), text) if "://" in text or "www." in text else text

@@ -51,6 +51,17 @@ def is_item(line: str) -> bool:
     return _ITEM.match(line) is not None
 
 
+def is_cut_at_a_mark(line: str, following: str) -> bool:
+    """Returns whether a comma or a bracket at the break shows that a sentence goes on."""
+    return line.rstrip().endswith(tuple(_NEVER_LAST)) or following.lstrip().startswith(tuple(_NEVER_FIRST))
+
+
+def may_be_a_title(line: str, following: str) -> bool:
+    """Returns whether a line that seems to begin a sentence could stand alone instead."""
+    is_short = len(line.strip()) <= _LONGEST_TITLE
+    return is_short and not _FINAL_MARK.search(line) and not is_cut_at_a_mark(line, following)
+
+
 def runs_on(lines: Sequence[str], width: int | None = None, is_flowed: bool = False) -> list[bool]:
     """Finds the lines whose sentence goes on in the next line.
 
@@ -64,7 +75,10 @@ def runs_on(lines: Sequence[str], width: int | None = None, is_flowed: bool = Fa
     Returns:
         A flag for each line.
     """
-    return [flag for passage in _passages(lines) for flag in _runs_on(passage, width, is_flowed)]
+    flags: list[bool] = []
+    for passage in _passages(lines):
+        flags += _runs_on(passage, width, is_flowed, may_have_title=not flags)
+    return flags
 
 
 def wrap_width(lines: Sequence[str]) -> int | None:
@@ -81,22 +95,23 @@ def _passages(lines: Sequence[str]) -> Iterator[Sequence[str]]:
             start = end
 
 
-def _runs_on(lines: Sequence[str], width: int | None, is_flowed: bool) -> list[bool]:
+def _runs_on(lines: Sequence[str], width: int | None, is_flowed: bool, may_have_title: bool) -> list[bool]:
     flags = [False] * len(lines)
     # Verse, lists and messages have no final marks.
     is_prose = any(map(_FINAL_MARK.search, lines))
     for index, (line, following) in enumerate(pairwise(lines)):
         is_begun = index > 0 and flags[index - 1]
-        if not _may_join(line, following, is_begun):
+        if not may_join(line, following, is_begun):
             continue
         line, rest = line.rstrip(), following.strip()
         is_listed, is_punctuated = is_item(line) and not is_begun, bool(_PUNCTUATED.search(line))
+        is_title = may_have_title and index == 0 and may_be_a_title(line, rest)
         widest = max(map(_width, lines[max(index - _NEARBY, 0) : index + _NEARBY + 1]))
         if rest[0] in _NEVER_FIRST or (line[-1] in _NEVER_LAST and not is_listed):
             flags[index] = True
         elif not (is_prose or is_punctuated):
             continue
-        elif is_flowed and (is_begun or is_punctuated) and not is_listed:
+        elif is_flowed and (is_begun or is_punctuated) and not (is_listed or is_title):
             flags[index] = True
         elif (is_begun or is_punctuated or 2 * _width(line) >= widest) and _splits_a_phrase(line, rest):
             flags[index] = is_prose or _is_full(lines, index)
@@ -109,7 +124,8 @@ def _runs_on(lines: Sequence[str], width: int | None, is_flowed: bool) -> list[b
     return flags
 
 
-def _may_join(line: str, following: str, is_begun: bool) -> bool:
+def may_join(line: str, following: str, is_begun: bool) -> bool:
+    """Returns whether two lines' forms allow one sentence. `is_begun` says that it began above them."""
     if not following.strip() or _ALONE.match(line) or _ALONE.match(following) or is_item(following):
         return False
     # A form or a script has a label on each line.

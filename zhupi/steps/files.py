@@ -13,8 +13,7 @@ from zhupi.formats import parquet, sections
 from zhupi.formats.arrow import schema_of, to_dict
 from zhupi.formats.rows import Row, kept_name, result_record
 from zhupi.formats.sections import Section
-from zhupi.formats.subtitles import SUBTITLES
-from zhupi.formats.write import TABLES, Layout, Writer
+from zhupi.formats.write import FRAMED, TABLES, Layout, Writer
 from zhupi.inference.journal import Journal
 from zhupi.inference.scan import InputFile, Source, Split
 from zhupi.inference.stage import Chain
@@ -28,7 +27,7 @@ class _Columns(NamedTuple):
     worked_on: list[str]
     types: dict[str, pa.DataType]
     """The input's columns as the output names them. Only Parquet needs their types."""
-    subtitle_files: int
+    framed_files: int
 
 
 @dataclass(frozen=True)
@@ -94,10 +93,12 @@ class FileRows(Source):
         """The output's columns, from what the survey found in every split.
 
         Raises:
-            InputError: If several subtitle files would be written as one.
+            InputError: If several subtitle or Markdown files would be written as one.
         """
-        if self.settings.format in SUBTITLES and sum(found.subtitle_files for found in findings) > 1:
-            raise InputError("a subtitle file is written from one input; run the command for each file")
+        if self.settings.format in FRAMED and sum(found.framed_files for found in findings) > 1:
+            raise InputError(
+                f"a .{self.settings.format} file is written from one input; run the command for each file"
+            )
         without_rows = [kept_name(column, self.added.names, ()) for column in self.columns]
         worked_on = max((found.worked_on for found in findings), key=len, default=without_rows)
         types = parquet.unify_types(found.types for found in findings) or dict.fromkeys(
@@ -105,7 +106,7 @@ class FileRows(Source):
         )
         row, *results = self.added
         schema = pa.schema([row, *types.items(), *results])
-        return Layout(worked_on, self.spec.result_field, schema, SUBTITLES[0] in self.settings.output_formats)
+        return Layout(worked_on, self.spec.result_field, schema, FRAMED[0] in self.settings.output_formats)
 
 
 @dataclass(frozen=True)

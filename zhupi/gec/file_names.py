@@ -1,0 +1,67 @@
+"""Finding the file names and paths in Chinese prose, which sets them off by no spaces.
+
+Where it is unclear how far a name reaches, it is taken to reach further, as an edit would break it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from zhupi.gec.tokens import HANZI, has_hanzi
+
+_RUN = re.compile(r"[^\s，。、；：？！“”‘’「」『』《》\"'<>|]+")
+_SIGN = re.compile(r"[./\\]")
+_EXTENSION = re.compile(
+    r"(?<=[^.])\.(?:[a-z][a-z0-9]{0,9}|7z|DOCX?|XLSX?|PPTX?|PDF|TXT|CSV|JPE?G|PNG|GIF|MP[34]|ZIP|RAR|EXE)"
+    r"(?![A-Za-z0-9]|\.[A-Za-z])"
+)
+_PATH = re.compile(
+    rf"""
+    (?<![A-Za-z0-9]) [A-Za-z]:[\\/]
+    | (?<![!-~]) (?: ~ | \.\.? ) [\\/]
+    | (?<![!-~]) / [A-Za-z_.][A-Za-z0-9_.-]*+ /
+    | ^ (?: / [^/]++ / | [^\\:]*+ \\++ [{HANZI}] | [A-Za-z_.][A-Za-z0-9_.-]*+ / [^/]++ / )
+    """,
+    re.VERBOSE,
+)
+_LEAD = re.compile(
+    "打[开開]|[查参參详詳][看见見阅閱]|[保储儲]存[为為在到至成]|[放存]在|命名[为為]|另存[为為]|名[为為]|叫做?|位[于於]"
+    "|(?:文件|[档檔]案|附件|名字?|名[称稱]|路[径徑]|目[录錄])[是为為]|[请請][把将將]|(?<=[,;:])[把将將]"
+)
+"""Words that introduce a name, and are seldom part of one."""
+_LATIN_NAME = re.compile(rf"(?<=[{HANZI}])[A-Za-z]{{2}}[A-Za-z0-9_./-]*$")
+_LONGEST_NAME = 100
+
+
+def file_names(text: str) -> Iterator[tuple[int, int]]:
+    """Yields the start and the end of each file name or path that holds hanzi."""
+    if not _SIGN.search(text):
+        return
+    for run in _RUN.finditer(text):
+        for start, end in _in_run(run[0]):
+            if has_hanzi(run[0][start:end]):
+                yield run.start() + start, run.start() + end
+
+
+def _in_run(run: str) -> Iterator[tuple[int, int]]:
+    """A name ends with its extension. A path without one ends with the run."""
+    position = 0
+    for extension in _EXTENSION.finditer(run):
+        start = _after_lead(run, max(position, extension.start() - _LONGEST_NAME), extension.start())
+        if path := _PATH.search(run[position : extension.start()]):
+            yield _path_start(run, position, path), extension.end()
+        elif not _LATIN_NAME.search(run, start, extension.start()):
+            yield start, extension.end()
+        position = extension.end()
+    if path := _PATH.search(run[position:]):
+        yield _path_start(run, position, path), len(run)
+
+
+def _path_start(run: str, offset: int, path: re.Match[str]) -> int:
+    return _after_lead(run, offset + path.start(), offset + path.end() - 1)
+
+
+def _after_lead(run: str, start: int, end: int) -> int:
+    """The last character before `end` always belongs to the name."""
+    for lead in _LEAD.finditer(run, start, end - 1):
+        start = lead.end()
+    return start
