@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from zhupi.gec.corrector import Corrector
     from zhupi.gec.records import Correction, Edit
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Candidate",
     "Choice",

@@ -25,6 +25,11 @@ def test_the_file_keeps_its_encoding_and_its_line_ends(correct, mark, encoding, 
     assert Path("b.md").read_bytes() == content.replace("%", "得").encode(encoding)
 
 
+def test_code_is_left_alone_in_a_format_of_single_lines(correct):
+    Path("a.md").write_text("```\n他跑的很快。\n```\n", encoding="utf-8")
+    assert "得" not in correct("a.md", "--output-format", "para").out
+
+
 def test_an_empty_file_stays_empty(correct):
     Path("a.md").touch()
     assert correct("a.md", "-o", "b.md").code == 0 and Path("b.md").read_bytes() == b""

@@ -54,11 +54,11 @@ def read_plain_text(reader: Reader, file: str, join_lines: bool) -> Iterator[Row
         yield from _joined(passage, runs_on([row.fields[column] for row in passage], width), column)
 
 
-def read_markdown(file: str, column: str, encoding: str | None) -> Iterator[Row]:
+def read_markdown(file: str, column: str, encoding: str | None, join_lines: bool = True) -> Iterator[Row]:
     """Reads a Markdown file, which is held in memory whole.
 
     Yields:
-        A row for each line, except that the lines that a sentence runs across are one row.
+        A row for each line. With `join_lines`, the lines that a sentence runs across are one row.
 
     Raises:
         InputError: If the file cannot be read.
@@ -74,7 +74,7 @@ def read_markdown(file: str, column: str, encoding: str | None) -> Iterator[Row]
         )
     start = line = 0
     while start < len(content):
-        end = _row_end(content, prose, start)
+        end = _row_end(content, prose, start, join_lines)
         text = Markdown(content[start:end])
         text.prose = prose[start:end]
         after = content[end : end + 1]
@@ -88,9 +88,9 @@ def read_markdown(file: str, column: str, encoding: str | None) -> Iterator[Row]
         line += lines
 
 
-def _row_end(content: str, prose: str, start: int) -> int:
+def _row_end(content: str, prose: str, start: int, join_lines: bool) -> int:
     end = content.find("\n", start)
-    while end >= 0 and prose[end] != PARAGRAPH_END:
+    while join_lines and end >= 0 and prose[end] != PARAGRAPH_END:
         end = content.find("\n", end + 1)
     return end if end >= 0 else len(content)
 

@@ -147,7 +147,8 @@ class _Correct(TaskSpec[CorrectFiles]):
         if format == "txt":
             return read_plain_text(reader, file, settings.join_lines)
         if format == "md":
-            return read_markdown(file, reader.column, reader.encoding)
+            # The format para has no room for a line break.
+            return read_markdown(file, reader.column, reader.encoding, join_lines=settings.format != "para")
         if format in SUBTITLES:
             return iter(with_surroundings(reader.read(file, format), reader.column))
         return reader.read(file, format) if format in FORMATS else _benchmark_rows(file, format, settings)
@@ -179,8 +180,7 @@ def _benchmark_rows(file: str, format: str, settings: CorrectFiles) -> Iterator[
 
 
 def _guess_format(file: str, settings: CorrectFiles) -> str:
-    # The format para has no room for a line break.
-    if is_markdown(file) and settings.format != "para":
+    if is_markdown(file):
         return "md"
     format = format_of(file) or ("md" if settings.format == "md" else "txt")
     if format not in ("txt", "json") or not can_reread(file):
