@@ -138,6 +138,9 @@ class ScoreSettings(Settings):
     beta: float | None = Field(default=None, gt=0)
     punctuation: bool = True
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+    encoding: str | None = None
+    column: tuple[str, str] | None = None
+    """The references' columns of the sentence and of its correction, if there is a doubt."""
 
 
 class Score(Step[ScoreSettings]):
@@ -158,7 +161,15 @@ class Score(Step[ScoreSettings]):
         with self.on_disk() as settings:
             annotator = Annotator(find_tables(settings.tables), settings.punctuation, settings.max_characters)
             beta = settings.beta or settings.mode.usual_beta
-            scored = score_files(settings.ref, settings.hyp, annotator, settings.mode, beta)
+            scored = score_files(
+                settings.ref,
+                settings.hyp,
+                annotator,
+                settings.mode,
+                beta,
+                encoding=settings.encoding,
+                column=settings.column,
+            )
             write_json(Path(settings.output), report := scored.report(resamples=1000))
         return Outcome(", ".join(f"{name} {100 * report[name]:.2f}" for name in ("precision", "recall", "f")))
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from zhupi.errors import InputError
 from zhupi.formats.listing import list_files
 from zhupi.inference.checkpoints import Checkpoints
-from zhupi.inference.journal import SCRATCH
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import refuse_replacing, replaced_by, result_at
 from zhupi.storage.paths import is_same, is_stored, lies_in, real_path
@@ -60,13 +59,13 @@ def mark_result(output: str | None, locations: Iterable[str | Path]) -> None:
 def refuse_other_work(checkpoints: Checkpoints, overwrite: bool) -> None:
     """Raises `InputError` if this run would discard another's unfinished work without being asked to."""
     journal = checkpoints.journal
-    folders = {name.partition("/")[0] for name in journal.names() if "/" in name} - {SCRATCH}
+    folders = journal.work_folders()
     if not folders or checkpoints.folder in folders:
         return
-    reason = f"{journal.output}: an unfinished run had another input, model or settings"
+    reason = f"{journal.output}: an unfinished run had another input, model, setting or release of zhupi"
     if not overwrite:
         raise InputError(
-            f"{reason}; restore them to go on with it, choose another output, or discard it with --overwrite"
+            f"{reason}; restore that to go on with it, choose another output, or discard it with --overwrite"
         )
     log.warning("%s; starting anew", reason)
 

@@ -24,6 +24,7 @@ from zhupi.inference.stage import model_folders
 from zhupi.models.hub import MODEL_OPTIONS, is_here
 from zhupi.settings import suggest
 from zhupi.steps.base import Context, Outcome, Step
+from zhupi.steps.earlier_parts import take_over_parts
 from zhupi.steps.earlier_runs import EarlierRun
 from zhupi.steps.files import WARNINGS, FileRows, FileWork
 from zhupi.steps.manifest import describe, manifest_place, write_manifest
@@ -155,6 +156,7 @@ def predict(
             shard_characters = spec.ray_from_characters // _SHARDS_IN_MINUTES
             job = Job(source, chain.stages, identity, work.encode, shard_characters, work.admit)
             earlier.take_over(job)
+            take_over_parts(work, job, rows, journal)
             refuse_other_work(Checkpoints(journal, identity), overwrite)
             run = JobRun(job, rows.splits, journal)
             with closing(run.parts(executor, spec.label, context.progress)) as parts:

@@ -145,6 +145,8 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
 
 
 def _sections(corpus: Corpus, file: InputFile) -> list[Section]:
+    if corpus.column:
+        return []
     sections = line_sections(file.name, file.size, corpus.encoding)
     return sections if sections and is_line_based(file.name, corpus.format, corpus.encoding) else []
 
