@@ -147,6 +147,12 @@ def test_work_in_progress_goes_on_only_with_its_own_settings(at):
     assert "holds checkpoint.safetensors" in refusal(run.begin, other)
 
 
+@pytest.mark.parametrize("name", ["run.json", "metrics.jsonl", "best/notes.txt"])
+def test_a_training_does_not_begin_over_another_programs_files(at, name):
+    fill("run", {name: "{}"})
+    assert f"holds {name}" in refusal(at("run", TRAINING).begin, RECIPE)
+
+
 def test_a_later_releases_manifest_is_not_guessed_at(at):
     fill("model", FILES | {".zhupi-output.json": '{"format_version": 9}'})
     assert "upgrade zhupi" in refusal(at("model", MODEL).check, overwrite=True)

@@ -238,17 +238,17 @@ class Output:
     def _doubtful_files(self, overwrite: bool, is_step: bool) -> list[str]:
         """Refuse, or return the files that must be moved aside before the output is written."""
         self.check_place()
-        if not is_stored(self._name) or not any(self._names()):
+        if not is_stored(self._name):
             return []
         kind = self._kind
+        if kind.progress:
+            return self._damage_in_place(self.manifest())
+        if not any(self._names()):
+            return []
         if kind.changes is Changes.RESULTS:
             self._check_results(overwrite, is_step)
             return []
         manifest = self.manifest()
-        if kind.progress:
-            if not manifest and (work := self._first_work()):
-                raise self._not_ours(work)
-            return self._contents(manifest).changed if manifest and manifest.files else []
         if other := self._other_file(manifest):
             raise self._not_ours(other)
         contents = self._contents(manifest)
@@ -258,6 +258,16 @@ class Output:
         if not overwrite and not (is_step and is_remade):
             raise self._exists()
         return contents.changed + contents.unverified
+
+    def _damage_in_place(self, manifest: Manifest | None) -> list[str]:
+        """Other files may lie in a folder that is never replaced, but not under the names of its own."""
+        if manifest:
+            return self._contents(manifest).changed
+        if taken := self._first_work() or next(filter(self._is_own_name, self._names()), None):
+            raise self._not_ours(taken)
+        if self._manifest_file.exists():
+            raise self._not_ours(self._kind.manifest)
+        return []
 
     def _check_results(self, overwrite: bool, is_step: bool) -> None:
         """Results can be vast, so they are read only if that decides the answer."""

@@ -13,6 +13,7 @@ from zhupi.storage.outputs import Kind
 TRAINING = Kind(
     "training",
     "from a training run with an intact run.json",
+    files=r"metrics\.jsonl|tensorboard/.*",
     progress=r"checkpoint\.safetensors|best(/.*)?",
     manifest="run.json",
 )
