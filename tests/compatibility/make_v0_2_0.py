@@ -61,6 +61,9 @@ COMMANDS = {
     "notes.jsonl": f"{_CORRECT} texts/notes.md",
     "code.jsonl": f"{_CORRECT} texts/code.txt",
     "code.txt": f"{_CORRECT} texts/code.txt",
+    "own-column.csv": f"{_CORRECT} texts/own-column.csv",
+    "talk.vtt": f"{_CORRECT} texts/talk.vtt",
+    "rated-cues.csv": "complexity texts/talk.vtt --model finished/rater",
     "rated.jsonl": "complexity texts/lines.txt --model finished/rater --max-characters 20",
     "chosen.jsonl": "choose inputs/many-stories.jsonl --model models/chooser",
 }
@@ -84,6 +87,10 @@ def write_texts():
     write("texts/table.csv", ["id,text,note", *cells])
     cues = (f"{n}\n00:00:{n:02},000 --> 00:00:{n:02},900\n{text}\n" for n, text in enumerate(sources * 2, 1))
     Path("texts/film.srt").write_bytes("\n".join(cues).replace("\n", "\r\n").encode())
+    talk = ["<i>他跑的\n很快。</i>", "因为下雨，", *sources, *sources]
+    cues = (f"00:00:{n:02}.000 --> 00:00:{n:02}.900\n{text}\n" for n, text in enumerate(talk))
+    write("texts/talk.vtt", ["WEBVTT", "", *cues])
+    write("texts/own-column.csv", ["text,skipped", *(f"{text},no" for text in sources * 2)])
     write("texts/notes.md", ["# 春天", "", *(f"{text}\n" for text in sources * 2)])
     write("texts/pairs.tsv", map("\t".join, WRONG + CORRECT))
     write("texts/prose.txt", [target for _, target in WRONG[::5]])

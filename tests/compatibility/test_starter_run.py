@@ -55,7 +55,8 @@ def test_a_run_of_the_first_default_explainer_is_looked_for_under_its_own_stages
 
 
 def test_the_new_starter_mixes_in_none_of_its_rows(zhupi, stored):
-    assert "starting anew" in zhupi(*COMMAND, "--model", "starter-2").err
+    assert zhupi(*COMMAND, "--model", "starter-2").code == 2
+    assert "starting anew" in zhupi(*COMMAND, "--model", "starter-2", "--overwrite").err
     assert corrected() == ["starter-2"] * 6
 
 

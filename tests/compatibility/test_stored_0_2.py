@@ -22,6 +22,8 @@ from zhupi.inference.worker import ShardWorker
 RECORDED = json.loads((STORED_0_2 / "recorded.json").read_bytes())
 FINISHED = yaml.safe_load((STORED_0_2 / "finished.yaml").read_bytes())["steps"]
 FINISHED_ROWS = 10
+REDONE = {"code.jsonl": [5, 9], "code.txt": [5, 9], "talk.vtt": [2]}
+"""The finished rows in which that release edited a file's name, or a cue without the rest of its sentence."""
 
 
 @pytest.fixture
@@ -70,7 +72,8 @@ def written(path):
 def test_a_stopped_command_keeps_its_rows_and_ends_as_an_unbroken_one(zhupi, worked_on, output):
     resumed = run_command(zhupi, output, "stopped")
     assert "Going on after" in resumed.err and "warning: stopped" not in resumed.err
-    assert min(worked_on) == FINISHED_ROWS
+    redone = REDONE.get(output, [])
+    assert [number for number in worked_on if number <= FINISHED_ROWS] == [*redone, FINISHED_ROWS]
     assert not Path("stopped", f".{output.rstrip('/')}.unfinished").exists()
 
     unbroken = run_command(zhupi, output, "today")
@@ -103,6 +106,9 @@ def test_a_stopped_fine_tuning_goes_on_from_its_checkpoint(finetune):
     before = rows_of(metrics)
     assert finetune().count("up to date") == 3
     assert_went_on(before, rows_of(metrics), rows_of("unbroken/mine.metrics.jsonl"))
+    card = Path("stopped/mine/README.md").read_text("utf-8")
+    assert "44 sentence pairs from pairs.tsv" in card and "277: 40 real, 41 correct, 196 synthetic" in card
+    assert HERE not in card and "门字" not in card
     resumed = load_file("stopped/mine/adapter_model.safetensors")
     for name, weights in load_file("finished/mine/adapter_model.safetensors").items():
         assert resumed[name] == pytest.approx(weights, abs=1e-3), name

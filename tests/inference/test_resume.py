@@ -124,8 +124,13 @@ def test_other_shards_are_noticed_and_never_used(zhupi, command, stop, tiny_mode
     Path("terms.txt").write_text("跑的", encoding="utf-8")
     if change == "input":
         write_input(299)
-    options = {"model": ["--model", "model"], "setting": ["--rounds", 1], "terms": ["--protect", "terms.txt"]}
-    err = zhupi(*command, *options.get(change, []), "-o", "out.jsonl").err
+    options = {"setting": ["--rounds", 1], "terms": ["--protect", "terms.txt"]}
+    if change == "model":
+        command = ["model" if part == str(tiny_model) else part for part in command]
+    other = [*command, *options.get(change, []), "-o", "out.jsonl"]
+    stored = sorted(WORK.rglob("*.crc-*"))
+    assert zhupi(*other).code == 2 and sorted(WORK.rglob("*.crc-*")) == stored != []
+    err = zhupi(*other, "--overwrite").err
     assert "starting anew" in err and "Going on" not in err and not WORK.exists()
 
 
@@ -134,7 +139,7 @@ def test_a_moved_model_and_input_still_resume(zhupi, command, stop, tiny_model):
     shutil.copytree(tiny_model, "model")
     Path("in.txt").rename("moved.txt")
     assert (
-        "Going on" in zhupi("correct", "moved.txt", *command[2:], "--model", "model", "-o", "out.jsonl").err
+        "Going on" in zhupi("correct", "moved.txt", *command[4:], "--model", "model", "-o", "out.jsonl").err
     )
 
 

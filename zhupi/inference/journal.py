@@ -75,6 +75,10 @@ class Journal:
         """The names of the files in a subfolder, or in the whole folder."""
         return self._near_folder(_names, subfolder)
 
+    def work_folders(self) -> set[str]:
+        """The subfolders that hold finished work. Each is named after its job's identity."""
+        return {name.partition("/")[0] for name in self.names() if "/" in name} - {SCRATCH}
+
     def delete(self, name: str) -> None:
         """Remove a file or a subfolder."""
         self._near_folder(_delete, name)

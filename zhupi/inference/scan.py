@@ -135,7 +135,7 @@ class Input:
     @property
     def digest(self) -> str:
         """A digest of all the rows in order, however they were split."""
-        return hashlib.sha256(f"{self.rows} {self._digest}".encode()).hexdigest()
+        return _spelt(self.rows, self._digest)
 
     def add(self, file: InputFile, origin: Any = None, parts: Sequence[Section] = ()) -> None:
         """Add a file, whole or in the sections `parts`. One that cannot be read twice is read now."""
@@ -216,6 +216,15 @@ def store_rows(journal: Journal, rows: Iterable[Any]) -> list[Split]:
     ]
 
 
+def digest_of(contents: Iterable[Any]) -> str:
+    """The `digest` of an input whose rows have these contents."""
+    rows = digest = 0
+    for content in contents:
+        rows += 1
+        digest = _extended(digest, ascii(content).encode())
+    return _spelt(rows, digest)
+
+
 def characters_in(row: Any) -> int:
     """The length of a dataclass's text fields together."""
     return sum([len(value) for value in vars(row).values() if isinstance(value, str)])
@@ -275,13 +284,21 @@ def _pieces(
     size = digest = 0
     for row in rows:
         text = ascii(source.content(row)).encode()
-        digest = (digest * _BASE + int.from_bytes(hashlib.blake2b(text, digest_size=32).digest())) % _PRIME
+        digest = _extended(digest, text)
         piece.append(row)
         if (size := size + len(text)) >= _SECTIONS_A_PIECE * sections.SECTION_BYTES and not is_bounded:
             yield piece, size, digest
             piece, size, digest = [], 0, 0
     if piece:
         yield piece, size, digest
+
+
+def _extended(digest: int, text: bytes) -> int:
+    return (digest * _BASE + int.from_bytes(hashlib.blake2b(text, digest_size=32).digest())) % _PRIME
+
+
+def _spelt(rows: int, digest: int) -> str:
+    return hashlib.sha256(f"{rows} {digest}".encode()).hexdigest()
 
 
 def _surveyed(source: Source, split: Split, rows: list[Any], size: int, digest: int) -> _Scanned:

@@ -173,8 +173,8 @@ def plan_shards(
         return max(max(shares) / split.rows, 1 / sizing.max_rows, 1e-9)
 
     splits = [split for split in splits if split.rows]
-    starts = [0, *accumulate(split.rows for split in splits)]
-    runs = [(gap.start, list(_slices(splits, starts, gap))) for gap in gaps]
+    starts = first_rows(splits)
+    runs = [(gap.start, list(slices_of(splits, starts, gap))) for gap in gaps]
     left = sum(cost(split) * (end - start) for _, slices in runs for split, start, end in slices)
     smallest = min(_SMALLEST_SHARE, left / sizing.workers)
     shards: list[Shard] = []
@@ -199,7 +199,13 @@ def plan_shards(
     return shards
 
 
-def _slices(splits: Sequence[Split], starts: Sequence[int], gap: range) -> Iterator[Slice]:
+def first_rows(splits: Sequence[Split]) -> list[int]:
+    """The number of each split's first row, and then the number of all rows."""
+    return [0, *accumulate(split.rows for split in splits)]
+
+
+def slices_of(splits: Sequence[Split], starts: Sequence[int], gap: range) -> Iterator[Slice]:
+    """Where the rows in `gap` lie. No split is empty, and `starts` are their `first_rows`."""
     index = bisect_right(starts, gap.start) - 1
     while (first := starts[index]) < gap.stop:
         yield Slice(splits[index], max(gap.start - first, 0), min(gap.stop - first, splits[index].rows))

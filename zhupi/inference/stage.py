@@ -62,7 +62,9 @@ class ModelStage:
         return self.over(self.load_model())
 
     def completed(self, item: Any, result: Any) -> Any:
-        """Returns a result that a stopped run of zhupi 0.1 stored, with the fields that were added since.
+        """Returns a result that an earlier release stored, with the fields that were added since.
+
+        None has the row done again.
 
         Args:
             item: The row, as the chain's first stage takes it.

@@ -86,7 +86,8 @@ class EarlierRun:
                     number: last.completed(item, result) if isinstance(last, ModelStage) else result
                     for (number, item), result in zip(rows, results.values(), strict=True)
                 }
-                Checkpoints(old.journal, job.identity).save_chunk(last, min(completed), completed)
+                if kept := {number: result for number, result in completed.items() if result}:
+                    Checkpoints(old.journal, job.identity).save_chunk(last, min(kept), kept)
         # If this run is stopped too, the old files tell the next one which model to use.
         if self.settings is self._work.source.settings:
             old.journal.delete(old.folder)
