@@ -33,7 +33,7 @@ from zhupi.models.hub import locate, portable_name
 from zhupi.models.lora import add_lora, merge_in_place
 from zhupi.models.pretrained import quietly, set_dropout
 from zhupi.models.weights import weight_sums
-from zhupi.training.card import training_card
+from zhupi.training.card import model_name, training_card
 from zhupi.training.data import Epochs
 from zhupi.training.prepared import read_dev, read_report
 from zhupi.training.settings import TrainingSettings
@@ -108,7 +108,7 @@ class _Task:
         return []
 
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
-        card = training_card(self.title, f"`{self._model.base}`", self.use, self.training, step, scores)
+        card = training_card(self.title, f"`{model_name(self._model.base)}`", self.use, self, step, scores)
         description = self.kind(base_sums=self._base_sums, **self._described())
         with quietly():
             loaded = folders.Loaded(model.model, self._tokenizer)

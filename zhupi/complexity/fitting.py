@@ -20,6 +20,7 @@ from zhupi.progress import Progress, silent
 from zhupi.settings import Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
+from zhupi.training.card import file_names, model_name
 
 _MAX_ROWS = 20_000
 """Memory sets this limit, as the kernel matrix has a number for every pair of rows."""
@@ -115,11 +116,12 @@ def train(settings: FitSettings, progress: Progress = silent) -> dict[str, Any]:
 
 def _card(model: RaterDescription, data: Extracted, rows: int, scores: dict[str, Metrics]) -> str:
     titles = {"dev": "Dev split", "test": "Test split", "folds": f"{FOLDS} word-disjoint folds of all rows"}
-    files = ", ".join(Path(name).name for name in data.report["read"])
+    encoder = model_name(model.encoder)
+    files = file_names(data.report["read"])
     lines = [
         "# A zhupi rater of lexical complexity",
         "",
-        f"Kernel ridge regression over word features and layer {model.layer} of `{model.encoder}`,",
+        f"Kernel ridge regression over word features and layer {model.layer} of `{encoder}`,",
         f"trained with zhupi {__version__} on {rows:,} rows of {files}.",
         "Use it with `zhupi complexity --model FOLDER`. The terms of its training data apply to it.",
         "",

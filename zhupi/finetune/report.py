@@ -1,11 +1,12 @@
 """The scores before and after fine-tuning in words: a table, what it rests on, and what to beware of."""
 
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any
 
+from zhupi.gec.pair_files import PairFile
 from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
 from zhupi.progress import counted
+from zhupi.training.card import file_names, model_name
 
 _SIGNIFICANT = 0.05
 _FEW_PAIRS = 50
@@ -57,9 +58,25 @@ def warnings(scores: Mapping[str, Any]) -> list[str]:
     return found
 
 
-def card_section(scores: Mapping[str, Any], base: str) -> str:
-    """Return what the card of a model that was fine-tuned from `base` says about that."""
-    lines = ["", "## Before and after fine-tuning", "", f"Before is `{PurePath(base).name}`."]
+def card_section(scores: Mapping[str, Any], base: str, pairs: PairFile, trained_on: int) -> str:
+    """Return what the card of a fine-tuned model says about that.
+
+    Args:
+        scores: Those that `gec.compare` wrote.
+        base: The model that it started from.
+        pairs: The user's pairs.
+        trained_on: How many of them were not held out.
+    """
+    files = file_names(filter(None, [pairs.path, pairs.targets]))
+    lines = [
+        "",
+        "## Before and after fine-tuning",
+        "",
+        f"It was fine-tuned on {counted(trained_on, 'sentence pair')} from {files}.",
+        "They are train.jsonl above, where a synthetic row is a correct side with errors that zhupi made.",
+        "",
+        f"Before is `{model_name(base)}`.",
+    ]
     if base in (STARTER, *NUMBERED_CORRECTORS):
         lines.append("The starter is for non-commercial research only, and so is this model, which holds it.")
     lines += ["", "```", summary(scores), "```", *(f"\nWarning: {warning}." for warning in warnings(scores))]

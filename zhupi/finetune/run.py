@@ -22,6 +22,7 @@ from zhupi.storage.cache import CachedCopy, local_copy
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import DOCUMENT, MODEL, Kind, Output, Recipe, refuse_replacing
 from zhupi.storage.versioned import read_json, write_json
+from zhupi.training.prepared import read_report
 
 log = logging.getLogger(__name__)
 
@@ -132,7 +133,8 @@ def _deliver(plan: Plan, folder: Path) -> dict[str, Any]:
     shutil.copytree(local_copy(plan.steps["tune"].output), folder, copy_function=shutil.copyfile)
     make_self_contained(folder)
     (folder / PIPELINE).write_text(plan.text, encoding="utf-8")
+    trained_on = sum(read_report(plan.steps["prepare"].output)["read"].values())
     with (folder / "README.md").open("a", encoding="utf-8") as card:
-        card.write(card_section(record, plan.base))
+        card.write(card_section(record, plan.base, plan.steps["split"].settings.pairs, trained_on))
     write_json(folder / RECORD, record)
     return record

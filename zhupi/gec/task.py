@@ -30,7 +30,7 @@ from zhupi.models.lora import add_lora, merge_in_place
 from zhupi.models.pretrained import set_dropout
 from zhupi.models.weights import weight_sums
 from zhupi.settings import Settings
-from zhupi.training.card import training_card
+from zhupi.training.card import Data, model_name, prepared_data, training_card
 from zhupi.training.data import Epochs, Rows, RowStore, StoredRows
 from zhupi.training.prepared import read_report
 from zhupi.training.settings import TrainingSettings
@@ -38,6 +38,16 @@ from zhupi.training.task import IGNORED
 
 _SAMPLED_SENTENCES = 20_000
 """A new tagger's labels and priors come from about this many sentences of each mix."""
+
+
+def _data_of(phase: Any) -> Data:
+    """A mix draws only on some of its collection's sets."""
+    if not phase.mix:
+        return prepared_data(phase)
+    sets = read_report(phase.path)["sets"]
+    names = dict.fromkeys(name for part in phase.mix if part.weight for name in part.sets)
+    corpora = [corpus for name in names for corpus in sets[name]["corpora"]]
+    return Data(corpora, f"{sum(sets[name]['rows'] for name in names):,}")
 
 
 class CorrectorTask:
@@ -91,6 +101,11 @@ class CorrectorTask:
         self._pack, self._can_pack = asked, encoder.config.model_type in PACKABLE
         if asked and not self._can_pack:
             raise InputError(f"{self.base}: its encoder cannot read packed rows; leave out `pack`")
+
+    def _card(self, model: str, step: int, scores: Mapping[str, float], method: str = "") -> str:
+        return training_card(
+            "correction model", model, "correct --model", self, step, scores, method, _data_of
+        )
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[str]:
         """Return the corrected sentences for `part` of the dev set. `model` cannot be trained afterwards."""
@@ -151,8 +166,8 @@ class TaggerTask(CorrectorTask):
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
         """Write `model` into `folder`, whole or as an adapter, with a card that gives `step` and `scores`."""
         description = Description(decoding=self._decoding, base_sums=self._base_sums)
-        system = f"The system `{self._model.system}` over `{self._model.encoder}`"
-        card = training_card("correction model", system, "correct --model", self.training, step, scores)
+        system = f"The system `{self._model.system}` over `{model_name(self._model.encoder)}`"
+        card = self._card(system, step, scores)
         if self.training.lora:
             save_adapter(model, folder, description, card, self.base, self.training.lora)
         else:

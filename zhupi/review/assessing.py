@@ -21,7 +21,6 @@ class Models(NamedTuple):
 
     correct: Callable[[Iterable[str]], Generator[Correction, None, None]]
     rate: Callable[[Iterable[str]], Generator[Rating, None, None]]
-    any_language: bool = False
 
 
 def assess(

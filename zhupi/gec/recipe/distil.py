@@ -22,7 +22,7 @@ from zhupi.gec.recipe.settings import StudentSettings
 from zhupi.gec.settings import Decoding
 from zhupi.gec.tags import APPEND, OPERATIONS, REPLACE
 from zhupi.gec.task import CorrectorTask
-from zhupi.training.card import training_card
+from zhupi.training.card import model_name
 from zhupi.training.settings import TrainingSettings
 
 _DETECTION_WEIGHT = 0.3
@@ -201,10 +201,8 @@ class StudentTask(CorrectorTask):
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
         """Write the student alone into `folder`, with a card that gives `step` and `scores`."""
         student = f"A tagger with {self._model.layers} layers of width {self._model.width}"
-        method = f"distillation from `{self._model.teacher}`"
-        card = training_card(
-            "correction model", student, "correct --model", self.training, step, scores, method
-        )
+        method = f"distillation from `{model_name(self._model.teacher)}`"
+        card = self._card(student, step, scores, method)
         save_whole(
             Loaded(model.student, self._vocabulary), folder, Description(decoding=self._decoding), card
         )

@@ -27,6 +27,7 @@ from zhupi.models.hub import fetch, portable_name
 from zhupi.models.lora import add_lora, merge_in_place
 from zhupi.models.pretrained import loading, refuse_missing, save_pretrained, set_dropout
 from zhupi.models.weights import load_tensors, read_tensors, write_tensors
+from zhupi.training.card import model_name
 from zhupi.training.data import Epochs, RowStore, StoredRows
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import IGNORED
@@ -186,7 +187,7 @@ class PickerTask:
         PickerDescription(insertions=tuple(self._listed)).write(folder)
         (folder / "README.md").write_text(
             "# A zhupi picker\n\n"
-            f"It says where writers go wrong, and was trained over `{self._model.encoder}`. "
+            f"It says where writers go wrong, and was trained over `{model_name(self._model.encoder)}`. "
             "Give it to a `gec.mark` step. The terms of its training data apply to it.\n",
             encoding="utf-8",
         )
