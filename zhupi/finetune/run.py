@@ -40,7 +40,7 @@ def finetune(
     Args:
         settings: The pairs, the model to start from, and the output.
         engine: Where preparing and training run.
-        overwrite: Whether a model or a training with other settings, may be replaced.
+        overwrite: Whether a model, or a training with other settings, may be replaced.
         progress: Is told how far each step has come.
 
     Returns:
@@ -58,6 +58,7 @@ def finetune(
         return read_json(local_copy(Location(settings.output) / RECORD))
     model.check(overwrite)
     Output(str(plan.run), _WORKING_FOLDER).check()
+    _saved_pipeline(plan).check(overwrite=True)
     run = Run(engine, overwrite, progress)
     run.check(plan.steps)
     with _working_in(plan), _one_warning_of_tables():
@@ -120,10 +121,15 @@ def _clear_other_training(plan: Plan, overwrite: bool) -> None:
     log.warning("%s: was trained with another %s, so training starts again", step.output, changed)
 
 
+def _saved_pipeline(plan: Plan) -> Output:
+    """The user may edit it, and run it with `zhupi run`."""
+    return Output(str(plan.run / PIPELINE), DOCUMENT)
+
+
 def _save_pipeline(plan: Plan) -> None:
     file = plan.run / PIPELINE
     if not file.exists() or file.read_bytes() != plan.text.encode():
-        with Output(str(file), DOCUMENT).replacing(overwrite=True) as scratch:
+        with _saved_pipeline(plan).replacing(overwrite=True) as scratch:
             scratch.write_bytes(plan.text.encode())
 
 

@@ -14,24 +14,15 @@ from typing import IO
 from zhupi.errors import InputError
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
-from zhupi.storage.outputs import INCOMPLETE, RESULT, SHARDS, Output
+from zhupi.storage.outputs import INCOMPLETE, SHARD_NAME
 from zhupi.storage.paths import is_device, is_standard_output
-from zhupi.storage.paths import is_stored as is_stored
 from zhupi.storage.temporary import temporary_folder
-
-SHARD_NAME = re.compile(r"part-\d+\.parquet")
 
 
 def refuse_uri(output: str) -> None:
     """Raise `InputError` if `output` is a URI, for a command that writes only to a disk."""
     if Location(output).is_uri:
         raise InputError(f"{output}: this output goes to a local or mounted path, not to a URI")
-
-
-def check_destination(output: str | None, overwrite: bool, folder: bool = False) -> None:
-    """Refuse now what would otherwise fail, or destroy something, after the work is done."""
-    if output:
-        Output(output, SHARDS if folder else RESULT).check(overwrite)
 
 
 def replace_shards(output: str, parts: Sequence[Location], empty: bytes) -> None:
@@ -57,7 +48,7 @@ def replace_shards(output: str, parts: Sequence[Location], empty: bytes) -> None
         sources = [part.filesystem()[1] for part in parts]
         list(pool.map(filesystem.copy_file, sources, (f"{path}/{name}" for name in names)))
     for name in folder.files().keys() - set(names):
-        if SHARD_NAME.fullmatch(name):
+        if re.fullmatch(SHARD_NAME, name):
             (folder / name).delete()
     (folder / INCOMPLETE).delete()
 

@@ -1,15 +1,12 @@
 """Writing records as Parquet, under one schema for the whole output."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from zhupi.formats.destination import SHARD_NAME
 from zhupi.formats.values import to_cell
-from zhupi.storage.location import Location
 
 _GROUP_ROWS, _GROUP_BYTES = 50_000, 32 << 20
 Record = Mapping[str, Any]
@@ -63,17 +60,6 @@ def join(files: Iterable[bytes], schema: pa.Schema, stream: IO[bytes]) -> None:
                 group = schema.empty_table()
         if len(group):
             writer.write_table(group)
-
-
-def foreign_file(folder: str | Path, also: Collection[str] = ()) -> str | None:
-    """The name of something that replacing this folder of shards would destroy."""
-    if (kind := Location(folder).kind()) != "folder":
-        return Location(folder).name if kind else None
-    if Location(folder).is_uri:
-        names = [name for name in Location(folder).files() if not name.endswith(".partial")]
-    else:
-        names = [file.name for file in Path(folder).iterdir()]
-    return next((name for name in names if name not in also and not SHARD_NAME.fullmatch(name)), None)
 
 
 def _type_of(values: list[Any], declared: pa.DataType | None) -> pa.DataType:

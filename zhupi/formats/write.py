@@ -13,14 +13,7 @@ import pyarrow as pa
 from zhupi.errors import InputError
 from zhupi.formats import parquet
 from zhupi.formats.delimited import escape_formula
-from zhupi.formats.destination import (
-    INCOMPLETE,
-    check_destination,
-    is_standard_output,
-    is_stored,
-    open_destination,
-    replace_shards,
-)
+from zhupi.formats.destination import open_destination, replace_shards
 from zhupi.formats.flowed import Flowed
 from zhupi.formats.listing import format_of, is_markdown
 from zhupi.formats.parquet import Record
@@ -29,6 +22,7 @@ from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
 from zhupi.settings import suggest
 from zhupi.storage.location import Location
+from zhupi.storage.paths import is_standard_output, is_stored
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
 """The formats that hold the results of any input. Those in `FRAMED` hold only their own."""
@@ -36,7 +30,6 @@ FRAMED = (*SUBTITLES, "md")
 """The formats in which one input file is written back, equal but for its rows' texts."""
 TABLES = ("csv", "tsv", "parquet")
 """The formats whose columns must be known before the first row is written."""
-MANIFEST = "_manifest.json"
 
 
 @dataclass(frozen=True)
@@ -59,23 +52,14 @@ class Writer:
     Args:
         output: A path, a URI or a folder of shards. None and `-` are standard output.
         format: The format. Without one, the output's name shows it.
-        overwrite: Whether an existing output may be replaced.
 
     Raises:
-        InputError: If the format is unknown, or the output may not be written.
+        InputError: If the format is unknown.
     """
 
-    def __init__(self, output: str | None, format: str | None, overwrite: bool) -> None:
+    def __init__(self, output: str | None, format: str | None) -> None:
         self._output, self._shards = output, Location(output or "").is_named_as_folder
         self.format = choose_format(output, format, taken=(*FORMATS, *FRAMED))
-        self._overwrite = overwrite
-        self.check()
-
-    def check(self) -> None:
-        """Raises `InputError` if the output may not be written now."""
-        check_destination(output := self._output, self._overwrite, self._shards)
-        if output and self._shards and (other := parquet.foreign_file(output, also=[MANIFEST, INCOMPLETE])):
-            raise InputError(f"{output}: holds {other}, which is not a shard; choose another folder")
 
     def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:
         """Returns the refusal of a row whose `columns` the format cannot hold, or None if it can."""

@@ -8,12 +8,12 @@ from importlib.metadata import distributions
 from typing import Any
 
 from zhupi import __version__
-from zhupi.formats.write import MANIFEST
 from zhupi.inference.stage import Stages, model_folders
 from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
 from zhupi.settings import Settings
 from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import RUN_SUMMARY
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("torch", "transformers", "onnxruntime", "ray")
@@ -46,7 +46,7 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
 def manifest_place(output: str) -> str:
     """Where an output's manifest lies. The underscore keeps it from being read as data."""
     if Location(output).is_named_as_folder:
-        return str(Location(output) / MANIFEST)
+        return str(Location(output) / RUN_SUMMARY)
     return str(Location(output).sibling("_{}.manifest.json"))
 
 

@@ -127,7 +127,7 @@ def predict(
     overwrite = settings.overwrite or context.overwrite
     check_output = partial(result_at(settings.output or "-").check, overwrite, is_step=context.is_step)
     check_output()
-    writer = Writer(settings.output, settings.format, overwrite=True)
+    writer = Writer(settings.output, settings.format)
     is_partly_read = bool(spec.row_limit(settings))
     files = [] if given else files_to_read(settings.inputs, settings.output, is_read_whole=not is_partly_read)
     refuse_replacing(settings.output, spec.other_inputs(settings))

@@ -40,6 +40,8 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 SHARD_NAME = r"part-\d+\.parquet"
+RUN_SUMMARY = "_manifest.json"
+"""What a large run tells its user of its models, counts and times. Nothing is decided by it."""
 INCOMPLETE = "_incomplete"
 """Marks a folder of shards in a store while they are being copied there."""
 _LITTER = re.compile(
@@ -76,9 +78,7 @@ class Kind:
 
 
 RESULT = Kind("result", "a result", is_folder=False, changes=Changes.RESULTS)
-SHARDS = Kind(
-    "shards", "a shard", changes=Changes.RESULTS, files=rf"{SHARD_NAME}|_manifest\.json|{INCOMPLETE}"
-)
+SHARDS = Kind("shards", "a shard", changes=Changes.RESULTS, files=rf"{SHARD_NAME}|{RUN_SUMMARY}|{INCOMPLETE}")
 DOCUMENT = Kind("document", "a document", is_folder=False)
 """A file that is made for a person to work in, such as a handout."""
 MODEL = Kind("model", "part of a model that zhupi wrote")
