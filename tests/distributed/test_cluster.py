@@ -80,3 +80,15 @@ def test_the_embedded_ray_stays_private_and_leaves_nothing(
     assert (addresses or interrupt_at) and all(map(is_loopback, addresses)), addresses
     assert not any(Path(folder).exists() for folder in folders if folder)
     assert not [path for path in home.iterdir() if "ray" in path.name]
+
+
+def test_the_working_folder_is_not_uploaded_under_uv_run(monkeypatch):
+    from ray._private import worker
+    from ray._private.runtime_env import uv_runtime_env_hook
+
+    from zhupi.distributed.ray_internals import working_folder_kept_here
+
+    monkeypatch.setattr(uv_runtime_env_hook, "_get_uv_run_cmdline", lambda: ["uv", "run", "zhupi"])
+    assert "working_dir" in worker._maybe_modify_runtime_env({}, False)
+    with working_folder_kept_here():
+        assert worker._maybe_modify_runtime_env({}, False) == {}

@@ -18,7 +18,11 @@ import psutil
 
 from zhupi.distributed.gpus import usable_gpus
 from zhupi.distributed.process import environment, muted, uninterrupted
-from zhupi.distributed.ray_internals import network_settings_read_again, notices_on_stderr
+from zhupi.distributed.ray_internals import (
+    network_settings_read_again,
+    notices_on_stderr,
+    working_folder_kept_here,
+)
 from zhupi.errors import ZhupiError, first_line
 
 log = logging.getLogger(__name__)
@@ -70,7 +74,7 @@ def _init(address: str, **options: Any) -> None:
 
     quiet = {} if os.environ.get("ZHUPI_DEBUG") else {"log_to_driver": False, "logging_level": logging.ERROR}
     handler = signal.getsignal(signal.SIGTERM)
-    with muted() if quiet else nullcontext():
+    with working_folder_kept_here(), muted() if quiet else nullcontext():
         ray.init(address, **quiet, **options)
     # Ray puts a stack dump in place of the program's own handler.
     if callable(handler) and threading.current_thread() is threading.main_thread():

@@ -1,6 +1,7 @@
 """Every use of Ray's private interfaces, each with its reason. Check these first when Ray is upgraded."""
 
 import ipaddress
+import uuid
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,6 +33,22 @@ def network_settings_read_again() -> Iterator[None]:
     finally:
         ray_constants.ENABLE_RAY_CLUSTER = was_open
         AuthenticationTokenLoader.instance().reset_cache()
+
+
+@contextmanager
+def working_folder_kept_here() -> Iterator[None]:
+    """Keep `ray.init` from uploading the working folder, essays and all, as it does under `uv run`.
+
+    Ray reads the variable for this once, and a program may have imported it before zhupi could set it.
+    """
+    from ray._private import ray_constants
+
+    was_on = ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV
+    ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
+    try:
+        yield
+    finally:
+        ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = was_on
 
 
 @contextmanager
@@ -99,6 +116,43 @@ def end_actor(actor: Any) -> None:
 def leave_ctrl_c_alone(trainer: Any) -> None:
     """Keep Ray Train from installing its own handler, which ends the process with no clean-up."""
     trainer._register_sigint_handler = lambda controller: None
+
+
+def torch_config() -> Any:
+    """Ray Train's `TorchConfig`, except that on a Ray that listens on loopback, the workers meet in a file.
+
+    PyTorch's usual store listens on every interface, and Ray Train has no setting for another one.
+    """
+    import ray
+    from ray.train.torch import config as torch_backend
+
+    class Backend(torch_backend._TorchBackend):
+        def on_start(self, worker_group: Any, backend_config: Any) -> None:
+            if not ipaddress.ip_address(ray.util.get_node_ip_address()).is_loopback:
+                super().on_start(worker_group, backend_config)
+                return
+            store = Path(ray.get_runtime_context().get_temp_dir()) / f"torch-store-{uuid.uuid4().hex}"
+            worker_group.execute(torch_backend._set_torch_distributed_env_vars)
+            joining = [
+                worker_group.execute_single_async(
+                    rank,
+                    torch_backend._setup_torch_process_group,
+                    backend=backend_config.backend,
+                    world_rank=rank,
+                    world_size=len(worker_group),
+                    init_method=f"file://{store}",
+                    timeout_s=backend_config.timeout_s,
+                )
+                for rank in range(len(worker_group))
+            ]
+            ray.get(joining)
+
+    class Config(torch_backend.TorchConfig):
+        @property
+        def backend_cls(self) -> type[Backend]:
+            return Backend
+
+    return Config()
 
 
 def keep_replica_on_loopback() -> None:

@@ -14,7 +14,7 @@ from zhupi.distributed.capacity import find_capacity, room_for
 from zhupi.distributed.cluster import on_this_node
 from zhupi.distributed.failures import as_seen_by_worker, one_line_failures, patience, stalled
 from zhupi.distributed.gpus import claim_gpu
-from zhupi.distributed.ray_internals import leave_ctrl_c_alone
+from zhupi.distributed.ray_internals import leave_ctrl_c_alone, torch_config
 from zhupi.distributed.train.zero import ZeroEngine
 from zhupi.errors import InputError, MissingFolder, ZhupiError
 from zhupi.storage.atomic import remove
@@ -52,6 +52,7 @@ def train_on_ray(task: Task, listener: Listener) -> None:
             trainer = TorchTrainer(
                 _work,
                 train_loop_config={"task": ray.put(task), "use_gpu": "GPU" in each, "mailbox": mailbox},
+                torch_config=torch_config(),
                 scaling_config=ScalingConfig(
                     num_workers=resources.workers, use_gpu="GPU" in each, resources_per_worker=each
                 ),
