@@ -1,6 +1,7 @@
 # Every task on a GPU cluster. At their least, the stages share two GPUs.
 #   serve deploy serve/cluster.yaml
-# It listens on every interface: set ZHUPI_API_KEY in the environment of the nodes, and put TLS in front.
+# It listens on every interface, so it starts only if the nodes' environment has ZHUPI_API_KEY.
+# Put TLS in front.
 proxy_location: EveryNode
 http_options:
   host: 0.0.0.0

@@ -10,6 +10,7 @@ import yaml
 from tests.tiny import ROOT
 from zhupi.distributed.ray_internals import PROXY_ON_H11
 from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.errors import InputError
 
 SECRET = "private"
 
@@ -78,12 +79,39 @@ def test_a_taken_port_is_refused(refused):
 
 
 @pytest.mark.parametrize(
-    ("host", "key", "warns"), [("0.0.0.0", "", True), ("0.0.0.0", "k", False), ("localhost", "", False)]
+    ("host", "key", "more", "said"),
+    [
+        ("0.0.0.0", "", [], "ZHUPI_API_KEY"),
+        ("0.0.0.0", " ", [], "ZHUPI_API_KEY"),
+        ("", "", [], "ZHUPI_API_KEY"),
+        ("0.0.0.0", "", ["--address", "auto"], "ZHUPI_API_KEY"),
+        ("0.0.0.0", "", ["--set", "open_to_all=true"], "no such model folder"),
+        ("0.0.0.0", "k", [], "no such model folder"),
+        ("localhost", "", [], "no such model folder"),
+    ],
 )
-def test_an_open_address_without_a_key_gets_a_warning(zhupi, monkeypatch, host, key, warns):
+def test_a_server_beyond_loopback_needs_a_key_or_consent(refused, monkeypatch, host, key, more, said):
+    """The missing model stops those that pass the check."""
     monkeypatch.setenv("ZHUPI_API_KEY", key)
-    outcome = zhupi("serve", "--host", host, "--port", free_port(), "--set", "correct.model=./nowhere")
-    assert ("ZHUPI_API_KEY" in outcome.err) == warns
+    arguments = ["--host", host, "--port", free_port(), "--set", "correct.model=./nowhere", *more]
+    assert said in refused("serve", *arguments)
+
+
+@pytest.mark.parametrize("path", ["serve/cluster.yaml", "cluster/kuberay/rayservice.yaml"])
+def test_the_ingress_of_an_open_config_does_not_start_without_a_key(monkeypatch, path):
+    from zhupi.distributed.serving import graph
+
+    config = yaml.safe_load((ROOT / path).read_bytes())
+    if "spec" in config:
+        config = yaml.safe_load(config["spec"]["serveConfigV2"])
+    # A real proxy on this address would listen beyond loopback.
+    monkeypatch.setattr(graph, "proxy_host", lambda: config["http_options"]["host"])
+    monkeypatch.setattr(graph, "keep_replica_on_loopback", lambda: None)
+    settings = ServerSettings.for_tasks().parse(config["applications"][0]["args"], path)
+    with pytest.raises(InputError, match="ZHUPI_API_KEY"):
+        graph.Ingress(settings, None, {}, {})
+    graph.Ingress(settings, b"a key's digest", {}, {})
+    graph.Ingress(settings.updated("", open_to_all=True), None, {}, {})
 
 
 def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared_ray):

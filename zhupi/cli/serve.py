@@ -22,7 +22,8 @@ def serve(
     host: Annotated[
         str,
         Option(
-            help="The address to listen on. 0.0.0.0 lets other machines in, so set ZHUPI_API_KEY with it."
+            help="The address to listen on. One that lets other machines in, such as 0.0.0.0, needs "
+            "ZHUPI_API_KEY or --set open_to_all=true."
         ),
     ] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 8000,

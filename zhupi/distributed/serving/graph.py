@@ -90,7 +90,6 @@ def stage_deployments(
             name=deployment_name(spec.name, stage),
             ray_actor_options={"num_cpus": _CPUS, "num_gpus": 0 if stage.device == "cpu" else gpus},
             max_ongoing_requests=settings.max_pending_requests * settings.portions_at_once + _SPARE_REQUESTS,
-            max_constructor_retry_count=2,
             **scaling,
             **_common_options(settings),
         )
@@ -109,6 +108,7 @@ def stage_deployments(
 def _common_options(settings: ServerSettings) -> dict[str, Any]:
     return {
         "logging_config": LOGGING,
+        "max_constructor_retry_count": 2,
         "graceful_shutdown_timeout_s": settings.drain_seconds,
         "graceful_shutdown_wait_loop_s": 0.5,
     }

@@ -17,6 +17,7 @@ from zhupi.distributed.serving.metrics import Metrics
 from zhupi.distributed.serving.origins import OriginCheck, is_loopback
 from zhupi.distributed.serving.refusals import refusal
 from zhupi.distributed.serving.settings import ServerSettings
+from zhupi.errors import InputError
 
 CHECK = "/v2/check"
 _KEYS_IN_FORM = [re.compile(rb"&%s=([^&]{1,4096})" % name) for name in (b"apiKey", b"password")]
@@ -37,14 +38,25 @@ def configured_key() -> bytes | None:
     return _digest(key) if key else None
 
 
+def refuse_if_unguarded(settings: ServerSettings, key: bytes | None, host: str) -> None:
+    """Raise `InputError` if other machines could use a server on `host` without a key, and nobody said so."""
+    if key is None and not is_loopback(host) and not settings.open_to_all:
+        raise InputError(
+            f"a server on {host} would be open to other machines; set the variable ZHUPI_API_KEY, or let "
+            "everyone in with `--set open_to_all=true` (in a Serve config, `open_to_all: true` under `args`)"
+        )
+
+
 class Admission:
     """Middleware that decides which requests reach the models, and counts the answers.
 
     `key` comes from `configured_key`, and `host` is the address that the server listens on. A request takes
     one of the `max_pending_requests` places only once its whole body and the right key have arrived.
+    Raises `InputError` as `refuse_if_unguarded` does, so that no way of starting a server skips that check.
     """
 
     def __init__(self, settings: ServerSettings, key: bytes | None, metrics: Metrics, host: str) -> None:
+        refuse_if_unguarded(settings, key, host)
         self._settings, self._key, self._metrics, self._host = settings, key, metrics, host
         self._bodies = BodyReader(settings.max_pending_requests * settings.max_body_bytes)
         self._limits: dict[str, BodyLimit] = {}

@@ -13,8 +13,7 @@ from zhupi.distributed.ray_internals import PROXY_ON_H11
 from zhupi.distributed.serving.listener import listening, open_port
 from zhupi.distributed.serving.loading import check_models, deployment_failure, load_tasks
 from zhupi.distributed.serving.metrics import Metrics
-from zhupi.distributed.serving.middleware import Admission, configured_key
-from zhupi.distributed.serving.origins import is_loopback
+from zhupi.distributed.serving.middleware import Admission, configured_key, refuse_if_unguarded
 from zhupi.distributed.serving.routes import make_app
 from zhupi.distributed.serving.service import Service
 from zhupi.distributed.serving.settings import ServerSettings
@@ -40,8 +39,8 @@ def serving(
     """Serve on `host` and `port` for the block, and yield the URL once loading is over.
 
     `address` is a Ray cluster to join. `on_page` is called with the URL as soon as the page can be opened.
-    When the block ends, pending requests are finished. Raises `ZhupiError` if the port is taken or the first
-    model cannot be loaded, and on a cluster if any cannot.
+    When the block ends, pending requests are finished. Raises `ZhupiError` if the port is taken, if the
+    `host` needs a key, or if the first model cannot be loaded, and on a cluster if any cannot.
     """
     start = _on_this_machine if given_address(address) in (None, "local") else _on_cluster
     with start(settings, host, port, address, on_page or (lambda url: None)) as url:
@@ -55,9 +54,10 @@ def _on_this_machine(
     """This process answers HTTP, and the models run in Serve deployments."""
     with ExitStack() as stack:
         opened = stack.enter_context(open_port(host, port))
-        _check(settings, host := opened.getsockname()[0])
+        host = opened.getsockname()[0]
         url, metrics = _url(host, port), Metrics()
         service, admission = Service(settings, metrics), Admission(settings, configured_key(), metrics, host)
+        check_models(settings)
         stop = stack.enter_context(listening(make_app(settings, service, admission, metrics), opened))
         log.info("The page is at %s. Each task works as soon as its models are loaded", url)
         on_page(url)
@@ -75,7 +75,8 @@ def _on_cluster(
     settings: ServerSettings, host: str, port: int, address: str | None, on_page: Callable[[str], object]
 ) -> Iterator[str]:
     """The cluster's head answers HTTP, with the application that a Serve config would deploy."""
-    _check(settings, host)
+    refuse_if_unguarded(settings, configured_key(), host)
+    check_models(settings)
     with connect(address):
         import ray
         from ray import serve
@@ -105,12 +106,6 @@ def _on_cluster(
             _warn_of_unfinished(ingress.drain.remote().result())
             time.sleep(_FLUSH_SECONDS)
             serve.delete(_NAME)
-
-
-def _check(settings: ServerSettings, host: str) -> None:
-    if not is_loopback(host) and configured_key() is None:
-        log.warning("%s is open to other machines, with no key; set ZHUPI_API_KEY", host)
-    check_models(settings)
 
 
 def _start_serve_without_proxy() -> None:

@@ -26,6 +26,8 @@ class ServerSettings(Settings):
     """The default is all of them."""
     editors_textbook_rules: bool = True
     """Whether LanguageTool's clients get the textbook rules."""
+    open_to_all: bool = False
+    """Whether the server may listen beyond loopback without a key."""
     cors_origins: tuple[str, ...] = ()
     """Other sites whose pages may call the server, such as `https://school.example`."""
     allowed_hosts: tuple[str, ...] = ()
