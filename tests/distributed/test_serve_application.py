@@ -1,5 +1,7 @@
 """Both ways of serving: behind Serve's proxy, as with a Serve config or `--address`, and in this process."""
 
+import json
+import time
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,11 +12,12 @@ import requests
 from tests.distributed.serving.conftest import until
 from tests.distributed.serving.test_clients import begin_request
 from tests.distributed.test_serve import free_port
-from tests.distributed.test_toy_task import Echo, EchoOptions, EchoSettings, EchoSpec
+from tests.distributed.test_toy_task import Echo, EchoOptions, EchoSettings, EchoSpec, EchoStage
 from zhupi.distributed.serving.server import serving
 from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import ModelError
 from zhupi.inference.stage import ModelStage
+from zhupi.models.batching import TokenBatches
 
 
 @dataclass(frozen=True)
@@ -33,17 +36,43 @@ class SuffixStage(ModelStage):
         return lambda rows: [Echo(row.echo + suffix) for row in rows]
 
 
+@dataclass(frozen=True)
+class Long:
+    text: str
+
+
+@dataclass(frozen=True)
+class EndlessStage(EchoStage):
+    """It works on a long text for ever, and shows that by a file, which it removes if it is stopped."""
+
+    sign: str = ""
+
+    def over(self, model):
+        def work(rows):
+            Path(self.sign).touch()
+            try:
+                return list(TokenBatches(1).map(lambda batch: [time.sleep(0.05)], [rows[0].text] * 10**6))
+            finally:
+                Path(self.sign).unlink()
+
+        return work
+
+
 class SuffixSettings(EchoSettings):
     file: str = ""
     suffix: bool = False
+    endless: str = ""
 
     def chain(self):
         chain = super().chain()
+        if self.endless:
+            return replace(chain, stages=(EndlessStage(1, self.endless),), accept=Long)
         return replace(chain, stages=(*chain.stages, SuffixStage(self.file))) if self.suffix else chain
 
 
 class SuffixOptions(EchoOptions):
     suffix: bool | None = None
+    endless: str | None = None
 
 
 class SuffixSpec(EchoSpec):
@@ -87,6 +116,14 @@ def test_stalled_requests_hold_no_place(deployed):
         for _ in range(128):
             stack.enter_context(begin_request(deployed[0], "/v1/echo", 100, b"{"))
         assert "results" in echo(deployed[0])
+
+
+def test_the_model_stops_on_a_long_text_when_its_client_leaves(deployed, tmp_path):
+    sign = tmp_path / "working"
+    body = json.dumps({"inputs": [{"word": "好" * 3000}], "options": {"endless": str(sign)}}).encode()
+    with begin_request(deployed[0], "/v1/echo", len(body), body):
+        until(sign.exists)
+    until(lambda: not sign.exists())
 
 
 def test_a_spare_stage_is_loaded_on_first_use_and_again_after_a_failure(deployed):

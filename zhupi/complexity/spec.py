@@ -40,7 +40,7 @@ class ComplexityInput(InputRecord):
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
-        if self.text is None and self.sentence is None:
+        if self.model_fields_set.isdisjoint(("text", "sentence")):
             raise ValueError("the field `text` is required")
         return self
 

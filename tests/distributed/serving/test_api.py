@@ -91,6 +91,42 @@ def test_half_an_emoji_fails_its_own_row_alone(server):
 
 
 @pytest.mark.parametrize(
+    ("task", "field"), [("correct", "text"), ("complexity", "text"), ("explain", "obs2"), ("choose", "hyp2")]
+)
+def test_a_value_of_the_wrong_type_fails_its_own_row_alone(server, task, field):
+    good = {"text": PAIRS[0][0]} if field == "text" else dict(zip(FIELDS, STORIES[0], strict=True))
+    wrong = [good | {field: value} for value in (None, 7, 1.5, True, ["好"], {"a": 1})]
+    lacking = {name: value for name, value in good.items() if name != field}
+    inputs = [good, *wrong, lacking, None, "好", [good], good]
+    notes = {"notes": ["en"]} if task == "correct" else {}
+    reply = server.post(f"/v1/{task}", json={"inputs": inputs, **notes}).json()
+    first, *rejected, last = reply["results"]
+    assert first["error"] is None and last == approximately(first | {"row": 11})
+    assert all(row["error"] for row in rejected)
+    assert reply["rejections"][:7] == [
+        {"row": row, "code": "invalid_field", "field": field} for row in range(1, 8)
+    ]
+    assert server.results(task, wrong[0])[0]["error"].endswith(f"{field} is missing")
+
+
+def test_a_wrong_target_or_further_hypothesis_fails_its_own_row_alone(server):
+    targets = [{"word": 7}, {"word": "好", "start": [1]}, {"word": "好", "index": {}}, {"word": "好"}]
+    rated = server.results("complexity", *({"text": "你好"} | target for target in targets))
+    story = dict(zip(FIELDS, STORIES[0], strict=True))
+    chosen = server.results("choose", story | {"hyp3": 7}, story)
+    assert [bool(row["error"]) for row in [*rated, *chosen]] == [True, True, True, False, True, False]
+
+
+def test_a_record_says_that_it_was_skipped(server):
+    texts = ["佢哋喺度食緊飯。", "これは日本語の文です。", PAIRS[0][0], f"{PAIRS[0][0]}佢哋喺度食緊飯。"]
+    results = server.results("correct", *({"text": text} for text in texts))
+    assert [row["skipped"] for row in results] == ["Cantonese", "Japanese", None, "Cantonese"]
+    assert (
+        "skipped" in server.get("/openapi.json").json()["components"]["schemas"]["CorrectResult"]["required"]
+    )
+
+
+@pytest.mark.parametrize(
     ("task", "body", "field"),
     [
         ("correct", "{", "body"),
@@ -98,7 +134,9 @@ def test_half_an_emoji_fails_its_own_row_alone(server):
         ("correct", '{"inputs": [{"text": "好", "a": ' + "[" * 64 + "]" * 64 + "}]}", "body"),
         ("correct", "[" * 100_000, "body"),
         ("correct", "{}", "inputs"),
-        ("correct", '{"inputs": [{"text": "好"}, {"text": 7}]}', "inputs.1.text"),
+        ("correct", '{"inputs": [{"txet": "好"}, {"txet": "好"}]}', "inputs.0.text"),
+        ("correct", '{"inputs": ["好"]}', "inputs.0"),
+        ("correct", '{"inputs": [{"text": null}], "options": {"rounds": 9}}', "options.rounds"),
         ("correct", '{"inputs": [], "options": {"rounds": 9}}', "options.rounds"),
         ("correct", '{"inputs": [], "options": {"keep_bias": NaN}}', "options.keep_bias"),
         ("correct", '{"inputs": [], "options": {"model": "/etc"}}', "options.model"),

@@ -1,5 +1,6 @@
 """/v1/review and /v1/gloss, on the shared server."""
 
+import asyncio
 import base64
 import glob
 import gzip
@@ -79,7 +80,7 @@ def test_a_review_has_the_files_of_the_command(server, zhupi, tiny_model, rated,
     assert set(archive.namelist()) == set(written) and len(written) == 12
     for name in set(written) - {".zhupi-review.json"}:
         assert timeless(archive.read(name)) == timeless(written[name].read_bytes()), name
-    assert json.loads(archive.read(".zhupi-review.json"))["model"] == tiny_model.name
+    assert json.loads(archive.read(".zhupi-review.json"))["settings"]["model"] == tiny_model.name
     assert "Only the body was read" in archive.read("summary.html").decode()
     assert not kept("王明.txt") and not re.search("王明|旧", server.log)
 
@@ -182,3 +183,24 @@ def test_others_are_served_during_slow_reviews_and_leaving_ends_them(server):
             reply.close()
         until(lambda: not kept("abandoned.txt"))
     until(lambda: post(server, "review", {"a.txt": ESSAY}).status_code == 200)
+
+
+@pytest.mark.parametrize("format", ["html", "docx"])
+def test_a_handout_is_not_finished_for_a_client_that_has_left(format):
+    from zhupi.distributed.serving.uploads_job import Job
+    from zhupi.gloss.make import Glosser, GlossSettings, render
+    from zhupi.progress import Abandoned
+    from zhupi.review.finding import named
+    from zhupi.review.handouts import prepared, read_passages
+
+    (passage,) = read_passages(named([ROOT / "examples/tea.md"]), None, 200_000)
+    handout = prepared(passage, Glosser(GlossSettings(level=1)))
+
+    async def leave_and_wait():
+        job = Job(None)
+        job.cancel()
+        job.start(lambda job, folder: render([handout], format), lambda: None)
+        return [event async for event in job.events()]
+
+    with pytest.raises(Abandoned):
+        asyncio.run(leave_and_wait())

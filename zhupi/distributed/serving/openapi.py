@@ -1,7 +1,7 @@
 """The bodies of the routes, and what /openapi.json says about them.
 
-The routes parse their own bodies, so FastAPI cannot see them. A record of the wrong shape fails its request,
-and one with bad content fails only its row.
+The routes parse their own bodies, so FastAPI cannot see them. A record that does not fit its schema fails
+only its own row.
 """
 
 from collections.abc import Sequence

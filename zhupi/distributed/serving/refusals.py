@@ -13,6 +13,7 @@ MODEL_FAILED = "the model failed on this input; the server's log says where"
 _RETRY_SECONDS = 2
 _ROW_CODES = {
     "text_too_long": r"(the )?(?P<field>\w+) has [\d,]+ characters, over the limit of (?P<limit>[\d,]+)",
+    "invalid_field": r"(the )?(?P<field>\w+) is (missing|\w+, not a string)",
     "empty": r"(?P<field>\w+) is empty",
     "not_english": r"(?P<field>\w+) does not read as English",
     "invalid_unicode": "invalid bytes",

@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
 import zhupi
@@ -81,7 +82,7 @@ def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, servi
         body = await asyncio.to_thread(_parse, request.scope["zhupi.body"], shape, settings)
         if isinstance(body, Response):
             return body
-        records = body["inputs"]
+        records = [record if isinstance(record, dict) else {} for record in body["inputs"]]
         rows = [spec.values(record, spec.columns()) for record in records]
         options = {name: value for name, value in (body.get("options") or {}).items() if value is not None}
         try:
@@ -111,11 +112,31 @@ def _parse(raw: bytes, shape: Any, settings: ServerSettings) -> Any:
     try:
         shape.model_validate(body)
     except ValidationError as error:
-        problem = error.errors(include_input=False)[0]
-        field = without_bad_bytes(".".join(map(str, problem["loc"][:3]))) or "body"
-        code = "invalid_option" if field.startswith("options.") else "invalid_field"
-        return refusal(422, code, f"{field}: {problem['msg'].removeprefix('Value error, ')}", field=field)
+        if problems := _of_whole_request(error.errors(include_input=False), inputs):
+            field = without_bad_bytes(".".join(map(str, problems[0]["loc"][:3]))) or "body"
+            code = "invalid_option" if field.startswith("options.") else "invalid_field"
+            why = problems[0]["msg"].removeprefix("Value error, ")
+            return refusal(422, code, f"{field}: {why}", field=field)
     return body
+
+
+def _of_whole_request(problems: list[ErrorDetails], inputs: Any) -> list[ErrorDetails]:
+    """Leave out what is wrong with single records, which the task's chain rejects one by one.
+
+    As with a file that lacks a column, the request is wrong if none of its records has the task's fields.
+    """
+    of_request = []
+    lacking_fields: dict[int | str, ErrorDetails] = {}
+    for problem in problems:
+        match problem["loc"]:
+            case ("inputs", row, *field):
+                if problem["type"] == "missing" or not field:
+                    lacking_fields.setdefault(row, problem)
+            case _:
+                of_request.append(problem)
+    if lacking_fields and len(lacking_fields) == len(inputs):
+        of_request += lacking_fields.values()
+    return of_request
 
 
 def _too_deep(limit: int) -> Response:
@@ -139,8 +160,9 @@ def _reply(
     for number, (record, result) in enumerate(zip(records, results, strict=True)):
         fields = to_dict(result)
         if languages:
+            text = "" if result.error else record["text"]
             fields["notes"] = {
-                language: [to_dict(note) for note in notes(record["text"], result.edits, language)]
+                language: [to_dict(note) for note in notes(text, result.edits, language)]
                 for language in dict.fromkeys(languages)
             }
         rows.append(result_record(number, record, fields))

@@ -67,7 +67,6 @@ def review(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> 
     models = Models(
         lambda texts: (job.result(CORRECT, text, correcting) for text in texts),
         lambda texts: (job.result(COMPLEXITY, text, {"variety": form.variety}) for text in texts),
-        form.any_language,
     )
     essays = [one for one in read if isinstance(one, Essay)]
     feedbacks = assess(essays, models, form.language, [*served.protect, *protected], progress)
