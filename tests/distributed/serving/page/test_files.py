@@ -4,6 +4,7 @@ import csv
 import zipfile
 from pathlib import Path
 
+import pytest
 from docx import Document
 from playwright.sync_api import expect
 
@@ -12,8 +13,8 @@ from tests.distributed.serving.page.conftest import Held, press
 SCRIPT = "<img src=x onerror=alert(1)>"
 
 
-def picked(name, text):
-    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+def picked(name, text, encoding="utf-8"):
+    return {"name": name, "mimeType": "text/plain", "buffer": text.encode(encoding)}
 
 
 def downloaded(page, click):
@@ -119,6 +120,32 @@ def test_the_reading_tab_takes_a_level_and_gives_the_handout(page):
     page.reload()
     expect(passage).to_have_value("我喜欢这条蜿蜒的路。")
     expect(page.locator("#level")).to_have_value("1")
+
+
+@pytest.mark.parametrize(
+    ("locale", "tab", "gbk", "big5", "done"),
+    [
+        ("en", "essays", "Simplified (GBK): 王芳", "Traditional (Big5): 陳怡君", "3 essays reviewed"),
+        ("zh-CN", "reading", "简体（GBK）：王芳", "繁体（Big5）：陳怡君", "共 3 篇"),
+    ],
+)
+def test_an_unclear_encoding_is_chosen_for_each_file_by_its_text(visit, locale, tab, gbk, big5, done):
+    page = visit(locale=locale)
+    page.locator(f"#tab-{tab}").click()
+    choice, files = page.locator(f"#{tab}-encodings"), page.locator(f"#{tab}-files")
+    unclear = [picked(f"{SCRIPT}.txt", "王芳", "gbk"), picked("b.txt", "陳怡君", "big5")]
+    files.set_input_files([*unclear, picked("c.txt", "春天来了。")])
+    expect(choice.locator("label span")).to_have_text([f"{SCRIPT}.txt", "b.txt"])
+    choice.locator("select").first.select_option(label=gbk)
+    choice.locator("select").last.select_option(label=big5)
+    expect(page.locator(f"#{tab}-status")).to_contain_text(done)
+    shown = page.frame_locator(f"#{tab} iframe")
+    if tab == "essays":
+        shown.get_by_role("link", name="b", exact=True).click()
+    expect(shown.locator("body")).to_contain_text("陳怡君")
+    page.on("dialog", lambda dialog: dialog.accept())
+    files.set_input_files(picked("c.txt", "春天来了。"))
+    expect(choice).to_be_hidden()
 
 
 def test_rated_words_have_their_readings(page):

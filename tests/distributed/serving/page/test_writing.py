@@ -309,3 +309,18 @@ def test_accepting_the_deletion_of_a_doubled_character_changes_that_copy(page):
         return [draft.text, changes.at(-1)];
     }"""
     assert page.evaluate(script) == ["我的书", {"start": 2, "end": 3, "shift": -1}]
+
+
+def test_a_skipped_sentence_does_not_pass_for_correct(page):
+    status, note = page.locator("#writing-status"), page.locator("#skipped")
+    page.locator("#draft").fill("我們這個學期很忙。佢哋喺度食緊飯。")
+    expect(note).to_have_text(
+        "1 sentence is not Mandarin and was not checked. “佢哋喺度食緊飯。” seems to be Cantonese."
+    )
+    page.locator("#draft").fill("これは日本語で書かれた長い文です。佢哋喺度食緊飯。")
+    page.locator("#language").click()
+    expect(note).to_have_text("有 2 句不是普通话，没有检查。“これは日本語で書かれ…”看起来是日语。")
+    expect(status).to_have_text("有些句子还没有检查。")
+    page.locator("#draft").fill("春天来了。")
+    expect(status).to_contain_text("没有建议")
+    expect(note).to_be_hidden()

@@ -81,7 +81,7 @@ export async function askOne(task, input, options, job) {
 // Sends files, reports the progress, and returns the result with its file as `blob`.
 export async function upload(route, files, fields, job) {
   const form = new FormData();
-  for (const { path, file } of files) form.append("files", await current(path, file), path);
+  for (const { path, file } of files) form.append("files", new Blob([await current(path, file)]), path);
   for (const [name, value] of Object.entries(fields)) form.append(name, value);
   const reply = await post(`v1/${route}`, { Accept: "application/x-ndjson" }, form, job);
   for await (const { progress, error, result } of lines(reply)) {
@@ -100,9 +100,9 @@ export async function upload(route, files, fields, job) {
 }
 
 // A browser cannot read a file that was saved again after it was picked. `fetch` would call that a network error.
-async function current(path, file) {
+export async function current(path, file) {
   try {
-    return new Blob([await file.arrayBuffer()]);
+    return await file.arrayBuffer();
   } catch {
     throw new Problem("fileChanged", path);
   }

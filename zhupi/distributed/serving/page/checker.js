@@ -12,6 +12,7 @@ export class Checker {
   // Each is `{start, end, original, replacement, notes}`, in the order of the text.
   marks = [];
   #sentences = [];
+  // For each sentence that was sent, its `marks`, and the language for which it was `skipped`, if it was.
   #answers = new Map();
 
   // Takes the new text. A sentence that changed keeps its untouched marks until it is checked again.
@@ -35,6 +36,12 @@ export class Checker {
     return this.#sentences.filter(({ sent }) => !this.#answers.has(sent));
   }
 
+  // The sentences that the server left alone, each as `{text, language}`.
+  get skipped() {
+    const all = this.#sentences.map(({ text, sent }) => ({ text, language: this.#answers.get(sent)?.skipped }));
+    return all.filter(({ language }) => language);
+  }
+
   get shareChecked() {
     return 1 - this.unchecked.length / this.#sentences.length;
   }
@@ -54,8 +61,9 @@ export class Checker {
     job.signal.throwIfAborted();
     const problems = [];
     [...texts].forEach(([sent, text], row) => {
-      if (results[row].problem) problems.push([sent, results[row].problem]);
-      else this.#answers.set(sent, marksOf(sent, results[row]).filter(({ end }) => end <= text.length));
+      const { problem, skipped } = results[row];
+      if (problem) problems.push([sent, problem]);
+      else this.#answers.set(sent, { marks: marksOf(sent, results[row]).filter(({ end }) => end <= text.length), skipped });
     });
     this.#prune();
     this.#collect();
@@ -67,7 +75,7 @@ export class Checker {
     let index = 0;
     this.marks = this.#sentences.flatMap(({ start, text, sent }) => {
       const answer = this.#answers.get(sent);
-      if (answer) return answer.map((mark) => shifted(mark, start));
+      if (answer) return answer.marks.map((mark) => shifted(mark, start));
       while (index < earlier.length && earlier[index].start < start) index++;
       const first = index;
       while (index < earlier.length && earlier[index].end <= start + text.length) index++;

@@ -1,6 +1,7 @@
 // The tab for a class's essays: files in, and what `zhupi review` writes out.
 import { upload } from "./api.js";
 import { button, byId, download, element, fill } from "./dom.js";
+import { EncodingChoice } from "./encodings.js";
 import { label, language, onLanguage } from "./language.js";
 import { offerPicking } from "./picker.js";
 import { preview } from "./preview.js";
@@ -10,6 +11,7 @@ import { membersOf } from "./zip.js";
 
 const SUMMARY = "summary.html";
 const status = new Status(byId("essays-status"));
+const encodings = new EncodingChoice(byId("essays-encodings"), run);
 let files = [];
 // The last review: its archive, its members, the page on show, and whether it was downloaded.
 let review = null;
@@ -19,6 +21,7 @@ export function startEssays() {
     if (!picked.length) return status.warn("noFiles");
     if (hasUnsavedWork() && !confirm(label("replaceReview"))) return;
     files = picked;
+    encodings.clear();
     run();
   });
   byId("essays-again").onclick = run;
@@ -41,6 +44,7 @@ function run() {
       textbook_rules: byId("essays-rules").checked,
     };
     const { blob, name, essays, suggestions, failures } = await upload("review", files, fields, job);
+    await encodings.offer(files, failures, job);
     const members = await membersOf(blob);
     job.signal.throwIfAborted();
     review = { blob, name, members, isSaved: !essays.length, isSingle: essays.length === 1 };

@@ -1,6 +1,7 @@
 // The tab for reading: a passage and a level in, and the handout of `zhupi gloss` out.
 import { askOne, Problem, upload } from "./api.js";
 import { button, byId, download, element, fill, isComposing } from "./dom.js";
+import { EncodingChoice } from "./encodings.js";
 import { offerExamples, withExample } from "./examples.js";
 import { hardWords } from "./hard-words.js";
 import { label, language, onLanguage } from "./language.js";
@@ -9,6 +10,7 @@ import { preview } from "./preview.js";
 import { Status } from "./status.js";
 
 const status = new Status(byId("reading-status"));
+const encodings = new EncodingChoice(byId("reading-encodings"), makeHandout);
 const [field, level, standard] = ["passage", "level", "standard"].map(byId);
 // Picked files stand in for the typed passage, which stays as it is.
 let files = [];
@@ -59,6 +61,7 @@ function fitLevels() {
 
 function choose(picked) {
   files = picked;
+  encodings.clear();
   field.hidden = byId("rate").disabled = files.length > 0;
   byId("reading-picked").hidden = !files.length;
   fill(byId("reading-names"), files.map(({ path }) => element("li", {}, path)));
@@ -72,6 +75,7 @@ function makeHandout() {
     const fields = { level: level.value, standard: standard.value, variety: byId("variety").value, known: byId("known").value };
     const { blob, passages, failures } = await upload("gloss", sent, fields, job);
     if (isTyped && failures.length) throw new Problem(...typedProblem(failures[0]));
+    await encodings.offer(sent, failures, job);
     const frame = blob && preview(await blob.text(), label("handout"));
     job.signal.throwIfAborted();
     const newWords = passages.reduce((sum, passage) => sum + passage.new_words, 0);

@@ -64,13 +64,25 @@ function draw() {
   for (const id of ["copy", "print", "clear"]) byId(id).disabled = !draft.text;
   for (const id of ["copy-marks", "accept-all"]) byId(id).disabled = !count;
   words.draw();
+  drawSkipped();
+}
+
+function drawSkipped() {
+  const { skipped } = checker;
+  byId("skipped").hidden = !skipped.length;
+  if (!skipped.length) return;
+  const { text, language } = skipped[0];
+  const beginning = text.replace(/(?<=^[^]{10})[^]{2,}/u, "…");
+  byId("skipped").textContent = label("skipped", skipped.length, beginning, [`skipped${language}`]);
 }
 
 // What the status line says while no check is running.
 function verdict() {
   if (checker.isEmpty) return draft.text.trim() ? ["noChinese"] : [];
   if (checker.unchecked.length) return byId("live").checked ? ["checkingSoon"] : ["unchecked"];
-  return deciding.marks.length ? ["clickAMark"] : checker.marks.length ? ["allDecided"] : ["noEdits"];
+  if (deciding.marks.length) return ["clickAMark"];
+  if (checker.skipped.length) return ["unchecked"];
+  return checker.marks.length ? ["allDecided"] : ["noEdits"];
 }
 
 function checkSoon() {
