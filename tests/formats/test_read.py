@@ -175,7 +175,7 @@ def test_text_that_is_valid_in_several_encodings(read, text, encoding):
         ("俞志鹏", "gbk"),
         ("郑爽", "gbk"),
         ("钱", "gbk"),
-        ("联合", "gbk"),
+        ("联合 为何 联合国", "gbk"),
         ("English first. " * 300 + "我们去图书馆看书。", "gbk"),
         ("鄭穎 羅莉 謝敏", "cp950"),
         ("這本書在法國賣五€，比我們學校附近的書店便宜很多，所以我多買了兩本送給同學。", "cp950"),

@@ -107,6 +107,8 @@ def test_unknown_column_names_are_not_guessed(tmp_path, header):
         ("other.csv", "source,notes\n他跑的很快。,好\n", "has no column of corrections"),
         ("commas.csv", lines([PAIRS[2], PAIRS[2], PAIRS[0]], ","), "line 3: 4 cells, where most rows have 2"),
         ("broken.jsonl", LAYOUTS["lines.txt"] + "\n{", "line 4: not valid JSON"),
+        ("comment.jsonl", "# pairs\n" + LAYOUTS["lines.txt"], "line 1: not valid JSON"),
+        ("blank.csv", "原句,正确\n,否\n", "'正确' is unlike the sentences under '原句'"),
         ("number.jsonl", '{"source": 7, "target": "七"}', "line 1: the sentence and its correction must be"),
     ],
 )

@@ -6,9 +6,9 @@ import re
 from zhupi.errors import EncodingError, InputError
 
 _READ = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs")
-_CONFIDENT = 0.2
+_CONFIDENT = 0.15
 _BIG5 = ("big5", "cp950", "big5hkscs")
-_WORD_BYTES = 10
+_WORDS_BYTES = 64
 _LINE_BYTES = 256
 _STRAY = re.compile(rb"[\x00-\x08]|(?<![\w ])[\xc2-\xdf][\x80-\xbf](?![\w ])")
 """In UTF-8, a control character, or a letter or sign of two bytes that touches no word."""
@@ -56,11 +56,13 @@ def encoding_of(start: bytes, name: str, named: str | None) -> str:
 
 
 def _is_too_short(start: bytes, encoding: str | None) -> bool:
-    """chardet can be sure of one word, and wrong: in GBK, 联合 is likely Big5 and 郑英 is valid UTF-8."""
+    """chardet can be sure of a few words, and wrong: in GBK, 联合 is likely Big5 and 郑英 is valid UTF-8."""
     if encoding == "utf-8" and len(start) < _LINE_BYTES:
         has_hanzi = any(0xE4 <= byte <= 0xE9 for byte in start)
         return not has_hanzi and bool(_STRAY.search(start))
-    return encoding in ("gb18030", "big5hkscs") and len(start) < _WORD_BYTES
+    if encoding in ("gb18030", "big5hkscs") and len(start) < _WORDS_BYTES:
+        return not re.search("[。，！？]", start.decode(encoding, "replace"))
+    return False
 
 
 def _kind_of_big5(start: bytes, named: str | None) -> str:

@@ -106,6 +106,11 @@ def choose_names(records: Sequence[Record], where: str, wanted: Wanted) -> Names
     if len(families) > 1:
         rivals = " and ".join(map(repr, candidates))[:200]
         raise InputError(f"{where}: the columns {rivals} could each hold the corrections; {wanted.remedy}")
+    if named and not candidates:
+        raise InputError(
+            f"{where}: has no column of corrections, as {named[0]!r} is unlike the sentences "
+            f"under {source!r}; {wanted.remedy}"
+        )
     if not candidates or candidates[0] not in named:
         raise InputError(
             f"{where}: has no column of corrections, such as `target` (its columns: {listed}); "
@@ -228,8 +233,12 @@ def _may_correct(records: Sequence[Record], source: Any, target: Any) -> bool:
 def _likenesses(records: Sequence[Record], source: Any, target: Any) -> list[float]:
     """Empty cells tell nothing, nor do two labels, such as names or marks, which can be alike by chance."""
     pairs = ((str(row.get(source)), str(text)) for row in records for text in texts_in(row.get(target)))
-    telling = (pair for pair in pairs if pair[1].strip() and max(map(len, pair)) > _LONGEST_LABEL)
+    telling = (pair for pair in pairs if pair[1].strip() and not all(map(_is_label, pair)))
     return [_likeness(*pair) for pair in islice(telling, _COMPARED_ROWS)]
+
+
+def _is_label(text: str) -> bool:
+    return 0 < len(text) <= _LONGEST_LABEL
 
 
 def _likeness(source: str, target: str) -> float:

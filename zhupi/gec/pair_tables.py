@@ -70,7 +70,7 @@ def table_pairs(path: str, lines: Iterable[str], wanted: Wanted) -> Iterator[Exa
 
 def _text_pairs(path: str, lines: Iterator[str], wanted: Wanted) -> Iterator[Example]:
     first, lines = _peek(lines)
-    if is_json(first):
+    if is_json(first) or (first and format_of(path) in ("json", "jsonl")):
         is_whole = format_of(path) == "json" or "".join(first).lstrip().startswith("[")
         return _by_name(_reader(wanted).parse(lines, path, "json" if is_whole else "jsonl"), wanted)
     ahead, lines = tee(lines)
@@ -139,7 +139,7 @@ def _by_name(rows: Iterable[Row], wanted: Wanted) -> Iterator[Example]:
         sample = list(islice(group, _SAMPLED_ROWS))
         names = choose_names([row.fields for row in sample], where, wanted)
         for row in chain(sample, group):
-            source = row.fields.get(names.source)
+            source: Any = row.fields.get(names.source)
             targets = [text for name in names.targets(row.fields) for text in texts_in(row.fields[name])]
             if not all(isinstance(text, str) for text in (source, *targets)):
                 raise InputError(f"{row.place}: the sentence and its correction must be text; mend the row")
