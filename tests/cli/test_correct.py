@@ -40,7 +40,14 @@ def test_one_text_gives_the_record_of_the_interface(correct):
     assert 0.5 < record["edits"][0].pop("confidence") <= 1
     edit = {"start": 2, "end": 3, "original": "的", "replacement": "得", "type": "substitution"}
     edit |= {"category": "de", "rule": None}
-    assert record == {"row": 0, "text": WRONG, "corrected": RIGHT, "edits": [edit], "error": None}
+    assert record == {
+        "row": 0,
+        "text": WRONG,
+        "corrected": RIGHT,
+        "edits": [edit],
+        "skipped": None,
+        "error": None,
+    }
 
 
 def test_a_pipe_is_corrected_line_for_line(correct, monkeypatch):
@@ -185,7 +192,7 @@ def test_an_output_is_replaced_only_on_request_and_only_by_a_whole_one(correct, 
         (["in.csv", "--rounds", "9"], "--rounds"),
         (["in.csv", "--keep-bias", "nan"], "keep"),
         (["in.csv", "--device", "abacus"], "'abacus' is not available"),
-        (["in.csv", "--model", "./absent"], "no such model folder"),
+        (["in.csv", "--model", "./another"], "--model takes one value"),
         (["in.csv", "--engine", "local", "--address", "auto"], "no cluster"),
         (["in.csv", "--colour"], "--colour"),
     ],
@@ -193,6 +200,10 @@ def test_an_output_is_replaced_only_on_request_and_only_by_a_whole_one(correct, 
 def test_a_users_mistake_gets_one_line(refuse, arguments, named):
     write("in.csv", f"text\n{WRONG}\n")
     assert named in refuse(*arguments)
+
+
+def test_a_missing_model_gets_one_line(refused):
+    assert "no such model folder" in refused("correct", "--text", WRONG, "--model", "./absent")
 
 
 def test_a_model_that_cannot_be_fetched_gets_one_line(tmp_path, monkeypatch):

@@ -191,8 +191,8 @@ def test_an_unclear_encoding_is_refused_until_it_is_named(read, text, encoding):
     assert texts(read(content, "txt", encoding=encoding)) == [text]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp950"])
-def test_an_encoding_named_for_one_file_does_not_garble_another(read, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_encoding_named_for_one_file_does_not_garble_one_in_unicode(read, encoding):
     text = "我們明天去圖書館看書，然後一起回家。他說這個問題很難，可是大家都知道怎麼做。"
     assert texts(read(text.encode(encoding), "txt", encoding="gbk")) == [text]
 

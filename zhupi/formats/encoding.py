@@ -1,13 +1,12 @@
 """Which encoding a file is in, by one call to chardet."""
 
-import codecs
 import re
 
 from zhupi.errors import EncodingError, InputError
 
-_READ = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_READ = (*_UNICODE, "gb18030", "big5hkscs")
 _CONFIDENT = 0.15
-_BIG5 = ("big5", "cp950", "big5hkscs")
 _WORDS_BYTES = 64
 _LINE_BYTES = 256
 _STRAY = re.compile(rb"[\x00-\x08]|(?<![\w ])[\xc2-\xdf][\x80-\xbf](?![\w ])")
@@ -21,7 +20,7 @@ def encoding_of(start: bytes, name: str, named: str | None) -> str:
         start: The file's first bytes.
         name: Its name, for messages.
         named: The value of `--encoding`. It stands for all of a command's files, so it does not
-            apply to one that is clearly in another encoding.
+            apply to one that is clearly Unicode.
 
     Raises:
         InputError: If none is named and the file is no text, or `EncodingError` if chardet is not confident.
@@ -37,8 +36,9 @@ def encoding_of(start: bytes, name: str, named: str | None) -> str:
     if encoding == "cp1252" and start.isascii():
         encoding = "ascii"
     is_doubtful = _is_too_short(start, encoding)
-    if encoding in _READ and not is_doubtful and found["confidence"] >= _CONFIDENT:
-        return _kind_of_big5(start, named) if encoding == "big5hkscs" else encoding
+    is_sure = not is_doubtful and found["confidence"] >= _CONFIDENT
+    if is_sure and encoding in (_UNICODE if named else _READ):
+        return _kind_of_big5(start) if encoding == "big5hkscs" else encoding
     if named:
         return named
     # Bytes that fit no encoding count as UTF-8 too, so that a bad one spoils only its own row.
@@ -65,8 +65,6 @@ def _is_too_short(start: bytes, encoding: str | None) -> bool:
     return False
 
 
-def _kind_of_big5(start: bytes, named: str | None) -> str:
+def _kind_of_big5(start: bytes) -> str:
     """chardet has one name for both kinds. Hong Kong's has more hanzi, but other signs for ～ and ‧."""
-    if named and codecs.lookup(named).name in _BIG5:
-        return named
     return "big5hkscs" if "\ufffd" in start.decode("cp950", "replace")[:-1] else "cp950"
