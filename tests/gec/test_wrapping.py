@@ -126,9 +126,17 @@ def test_a_line_that_may_be_a_title_takes_no_word_from_the_next(kind):
     assert result.corrected == text.replace("高心", "高兴")
 
 
-@pytest.mark.parametrize("mark", "：；")
+@pytest.mark.parametrize("mark", "，：；")
 def test_a_line_that_leads_on_keeps_its_mark(mark):
     assert not correct(f"可以这样写{mark}", rewriting({mark: "。"}, 0.95)).edits
+
+
+def test_a_lines_last_word_does_not_become_a_full_stop():
+    assert not correct("展开计算得", rewriting({"得": "。"}, 0.95)).edits
+
+
+def test_a_line_in_both_scripts_is_not_converted():
+    assert not correct("参考资料：涼拌豆腐，小當家愛料理", rewriting({})).edits
 
 
 def test_an_endless_sentence_is_read_in_parts_and_not_edited_at_their_ends():

@@ -149,15 +149,16 @@ def _completes_a_title(change: Change, sentence: Sentence) -> bool:
     plain, view = sentence.plain, sentence.row.view
     if 0 < change.end < len(plain):
         return False
-    adds_at_end = change.end == len(plain) and len(change.replacement) > change.end - change.start
+    adds = len(change.replacement) > change.end - change.start or _FINAL_MARK.search(change.replacement)
+    adds_at_end = change.end == len(plain) and bool(adds)
     adds_at_start = change.end == 0 and len(plain) <= _MAX_TITLE
     is_whole_line = sentence.start == 0 or view[sentence.start - 1].isspace()
     return (adds_at_end or adds_at_start) and is_whole_line and not _FINAL_MARK.search(plain)
 
 
 def _closes_a_lead_in(change: Change, sentence: Sentence) -> bool:
-    """A line that ends in a colon or a semicolon leads on to code, a list or its next item."""
-    return change.end == len(sentence.plain) and sentence.plain[-1] in "：；"
+    """A line that ends in a comma, a colon or a semicolon leads on to code, a list or the next line."""
+    return change.end == len(sentence.plain) and sentence.plain[-1] in "，：；"
 
 
 def _marks_a_space(change: Change, sentence: Sentence) -> bool:

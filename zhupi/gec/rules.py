@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import ne
 
 from zhupi.dictionary import lexicon
 from zhupi.gec.names import is_transliteration
@@ -24,6 +25,7 @@ _HALF_WIDTH = re.compile(
 )
 _NUMBERING = re.compile(r"(?<![^\s，。；：])[一二三四五六七八九十甲乙丙丁]{1,3}$")
 _HANZI, _LATIN_WORD = re.compile(f"[{HANZI}]"), re.compile("[A-Za-z]+")
+_PHRASE = re.compile(f"[{HANZI}]+")
 _SIMPLIFIED_IN_WORDS = frozenset("后么几于并")
 """These are traditional characters too, but hardly ever in the words that OpenCC converts."""
 _CONTEXT = 4
@@ -60,11 +62,18 @@ def _is_separator(text: str, dot: int) -> bool:
 def stray_simplified(text: str, folded: str) -> Iterator[Change]:
     """Mends the simplified characters of a traditional text. `folded` is that text in simplified script."""
     strays = {char for char in set(text) if char in _SIMPLIFIED_IN_WORDS or is_only_simplified(char)}
-    for at, char in enumerate(text) if strays else ():
-        if char in strays and (char not in _SIMPLIFIED_IN_WORDS or _is_in_word(folded, at)):
-            right = in_traditional(Change(at, at + 1, char, 1.0), folded, text)
-            if right != char:
-                yield Change(at, at + 1, right, 1.0)
+    if not strays:
+        return
+    # In a row that is much in both scripts, as when it cites a title, each phrase keeps its own.
+    is_mixed = sum(map(ne, text, folded)) < 2 * sum(map(is_only_simplified, text))
+    for phrase in _PHRASE.finditer(text):
+        if is_mixed and phrase[0] == folded[phrase.start() : phrase.end()]:
+            continue
+        for at, char in enumerate(phrase[0], phrase.start()):
+            if char in strays and (char not in _SIMPLIFIED_IN_WORDS or _is_in_word(folded, at)):
+                right = in_traditional(Change(at, at + 1, char, 1.0), folded, text)
+                if right != char:
+                    yield Change(at, at + 1, right, 1.0)
 
 
 def _is_in_word(folded: str, at: int) -> bool:
