@@ -73,10 +73,10 @@ def test_a_job_uploads_code_pipelines_and_starters_alone(tmp_path, runtime_env):
 
 def test_the_image_is_built_from_the_same_list_and_holds_what_the_job_runs():
     lines = (ROOT / ".dockerignore").read_text().splitlines()
-    assert [line for line in lines if line and line[0] not in "#!"] == ["*"]
+    assert [line for line in lines if line and line[0] not in "#!"] == ["*", "/zhupi/**/*.*"]
     copies = re.findall(r"^COPY (.*) \S+$", (ROOT / "cluster/Dockerfile").read_text(), re.MULTILINE)
     copied = set(" ".join(copies).split())
-    listed = {line.removeprefix("!/") for line in lines if line.startswith("!")}
+    listed = {line.removeprefix("!/") for line in lines if line.startswith("!")} - {"zhupi"}
     assert listed == allowed(".rayignore") | {name for name in copied if (ROOT / name).is_file()}
     assert copied == {name.partition("/")[0] for name in listed}
     job = yaml.safe_load((ROOT / "cluster/kuberay/rayjob.yaml").read_bytes())
