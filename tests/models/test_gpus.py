@@ -51,7 +51,7 @@ def test_auto_means_the_cpu_where_a_gpu_is_announced_and_no_kernel_runs(monkeypa
 def test_ray_is_offered_the_gpus_before_the_first_that_has_no_kernels(monkeypatch):
     cards = [Gpu("L4", 24 << 30), Gpu("L4", 24 << 30), Gpu("GTX 1080", 8 << 30)]
     monkeypatch.setattr(gpus, "has_gpu_driver", lambda: True)
-    monkeypatch.setattr(gpus, "computing_fault", lambda index: "no kernel image" if index == 2 else None)
+    monkeypatch.setattr(gpus, "computing_fault", {"cuda:2": "no kernel image"}.get)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: len(cards))
     monkeypatch.setattr(torch.cuda, "get_device_properties", cards.__getitem__)

@@ -30,7 +30,7 @@ def gpu_memory() -> list[int]:
     for index in range(count):
         gpu = torch.cuda.get_device_properties(index)
         # A trial keeps some of the GPU's memory for good, so one of each model is enough.
-        if gpu.name not in tried and computing_fault(index):
+        if gpu.name not in tried and computing_fault(f"cuda:{index}"):
             break
         tried.add(gpu.name)
         memory.append(gpu.total_memory)
@@ -51,8 +51,8 @@ def gpu_fault() -> str | None:
     return computing_fault()
 
 
-def computing_fault(index: int | None = None) -> str | None:
-    """Run a kernel on the GPU `index`, or on the current one. Returns why that fails, with the remedy.
+def computing_fault(device: str = "cuda") -> str | None:
+    """Run a kernel on the GPU `device`. Returns why that fails, with the remedy, or None if it works.
 
     `torch.cuda.is_available` is also true for a GPU that is too old or too new for this build's kernels.
     """
@@ -60,7 +60,7 @@ def computing_fault(index: int | None = None) -> str | None:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            torch.ones(1, device=torch.device("cuda", index)).item()
+            torch.ones(1, device=device).item()
     except (RuntimeError, AssertionError) as error:
         reason = first_line(error).partition(". ")[0]
         return (
