@@ -30,6 +30,14 @@ def test_code_is_left_alone_in_a_format_of_single_lines(correct):
     assert "得" not in correct("a.md", "--output-format", "para").out
 
 
+def test_a_bad_byte_spoils_only_its_line(correct):
+    content = ("他跑%很快。\n" * 20).encode() + b"\n\xff\n"
+    Path("a.md").write_bytes(content.replace(b"%", "的".encode()))
+    outcome = correct("a.md", "-o", "b.md", "--encoding", "utf-8")
+    assert outcome.code == 3 and "line 22" in outcome.err
+    assert Path("b.md").read_bytes() == content.replace(b"%", "得".encode())
+
+
 def test_an_empty_file_stays_empty(correct):
     Path("a.md").touch()
     assert correct("a.md", "-o", "b.md").code == 0 and Path("b.md").read_bytes() == b""

@@ -27,6 +27,11 @@ from zhupi.gec.tokens import is_hanzi
         "好\n\n$$\n码\n\n码\n$$\n\n好{{ 码 }}好[^码]\n\n[^码]: 好好",
         "<script>\n码\n\n码\n</script>\n\n<div\n  title='码'>\n好\n</div>\n\n<!--\n\n码\n-->",
         "# 码 码\n\n# 好\n\n[好](#码-码)",
+        "# 码\n\n# 码码\n\n好[[#码]][好](./a.md#码码-1)",
+        "<details>\n<summary>好</summary>\n```\n码\n\n码\n```\n</details>\n\n好",
+        "| 好 | `码|码` |\n|---|---|---|\n\n好 | 好\n-|-\n`码|码` | 好",
+        "!!! note\n\n    好\n\n        码\n\n[^1]: 好\n\n    好",
+        "好{\n\n好\n\n好}\n\n\\[\n码\n\\]\n\n{% mermaid %}\n码\n{% endmermaid %}",
     ],
 )
 def test_only_prose_reaches_the_models(text):

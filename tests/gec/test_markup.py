@@ -35,6 +35,13 @@ ROWS = [
     "好 D:\\码\\码(码) 好，好C:/码/码.pdf好，\\\\码\\码，码\\码(码)",
     "好 /码/码.码 好，好/home/码,码，好~/码，好 ../码(码) 好",
     "好/好/好，好Node.js好example.com好.好...ok好3.5好",
+    "好 $$ 好。\n\n好\n\n$$\n码,码\n$$\n好$5，好$码,码$好，好$5,好,好10$。",
+    "好```\n码.码\n\n码\n```",
+    '<Tab onClick={() => go()} label="码,码">好<码 码="a">好</码><码>好</码><好>',
+    '好 码.码() 好 df["码"] 好 =SUM(码,码) 好 getName(码)，HSK(好)iPhone(好,好)',
+    "select 码,码 from 码\n好=好",
+    "好 docs/码 好，好在/码/码，好 $HOME/码，TCP/IP/UDP好，Windows/Linux/好",
+    "好：码.JSON，码.Docx，码.3gp，好“码 码.docx”好.net好，好好好好好,码.jpg",
 ]
 
 
@@ -71,6 +78,12 @@ def test_no_model_rule_or_replacement_reaches_the_rest(text, textbook_rules):
 )
 def test_where_a_name_or_a_mark_begins(text, read):
     assert mask_row(text) == read
+
+
+def test_a_replacement_applies_right_up_to_what_is_masked():
+    replacements = Replacements((("帐号", "账号"), ("http", "HTTP")))
+    result = correct("帐号{{ x }}帐号`x` http://a.cn", rewriting({}), replacements=replacements)
+    assert result.corrected == "账号{{ x }}账号`x` http://a.cn"
 
 
 def test_a_tables_cells_are_read_apart():

@@ -120,8 +120,9 @@ def test_a_cue_is_read_without_its_tags(cue, read):
 
 
 @pytest.mark.parametrize("kind", [str, Flowed])
-def test_a_line_that_may_be_a_title_takes_no_word_from_the_next(kind):
-    text = kind("我最喜欢的城市，是北京\n北京是首都，我很高心。")
+@pytest.mark.parametrize("title", ["我最喜欢的城市，是", "如何在短时间内快速了解一座有三千年历史的古都"])
+def test_a_line_that_may_be_a_title_takes_no_word_from_the_next(kind, title):
+    text = kind(f"{title}北京\n北京是首都，我很高心。")
     result = correct(text, rewriting({"北京北京": "北京", "高心": "高兴"}, 0.95))
     assert result.corrected == text.replace("高心", "高兴")
 

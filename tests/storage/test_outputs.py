@@ -42,6 +42,13 @@ def refusal(action, *arguments, **options):
     return str(caught.value)
 
 
+def test_an_edited_handout_is_not_replaced_by_a_result_either(at):
+    Path("cards.csv").write_text("made")
+    at("cards.csv", DOCUMENT).record()
+    Path("cards.csv").write_text("edited")
+    assert "has been edited" in refusal(at("cards.csv", RESULT).check, overwrite=True)
+
+
 def test_an_untouched_folder_is_replaced_on_request_whatever_opening_it_left(at):
     output = write(at("model", MODEL))
     fill("model", {".DS_Store": "", "base/~$notes.docx": "", "Thumbs.db": ""})

@@ -134,8 +134,10 @@ class Writer:
             return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", to_json(record))
         values = [record[column] for column in layout.columns if column in record]
         source = "\t".join(value if isinstance(value, str) else to_cell(value) for value in values)
-        if record["error"] and (
-            misfit := self.misfit(Row(dict(record), f"row {record['row']}"), layout.columns)
+        if (
+            record["error"]
+            and self.format not in FRAMED
+            and (misfit := self.misfit(Row(dict(record), f"row {record['row']}"), layout.columns))
         ):
             raise misfit
         result = source if record["error"] else str(record[layout.result])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from zhupi.formats.flowed import Cue, Surroundings
 from zhupi.formats.rows import Row
 from zhupi.gec.records import Edit
-from zhupi.gec.tokens import has_hanzi, sentence_spans
+from zhupi.gec.tokens import MARKS, has_hanzi
 from zhupi.gec.wrapping import is_closed, is_cut_at_a_mark, may_join
 
 CUE_BREAK = re.compile(r"(\r\n|[\r\n]|\\[Nn])")
@@ -20,6 +20,7 @@ CUE_TAG = re.compile(r"<rt\b[^<>]*>[^<>]*|</?[A-Za-z0-9][^<>\n]*>|\{[^{}\n]*\}")
 _VOICE = re.compile(r"<v\b[^<>]*>")
 _LABEL = re.compile(r"\w{1,5}[：:]|[（(\[【♪]")
 """A speaker's name, or a note on a sound."""
+_FINAL_MARK = re.compile("[。！？][”’」』）]*")
 _PUNCTUATED_FROM = 0.1
 """A file is punctuated if this share of its cues have a full stop."""
 _OVERLAP, _SEAMLESS, _PAUSE = 0.1, 0.3, 2.0
@@ -76,6 +77,9 @@ class Surrounded:
         start = self._start + len(self._before)
         end = self._end + len(self._before)
         for edit in edits:
+            # A viewer sees a pause at the cue's end, so its mark stays.
+            if self._after and edit.end == end and edit.original.endswith(tuple(MARKS)):
+                continue
             if edit.start < self._start:
                 shift = 0
             elif start <= edit.start <= end:
@@ -128,14 +132,6 @@ def _surroundings(cues: Sequence[_Shown], runs_on: Sequence[bool], index: int, r
         last += 1
     before = "\n".join(line for cue in cues[first:index] for line in cue.lines)
     after = "\n".join(line for cue in cues[index + 1 : last + 1] for line in cue.lines)
-    return Surroundings(before[_last_sentence(before) :].strip(), after[: _first_sentence(after)].strip())
-
-
-def _last_sentence(lines: str) -> int:
-    spans = sentence_spans(lines.replace("\n", " "))
-    return spans[-1][0] if spans else 0
-
-
-def _first_sentence(lines: str) -> int:
-    spans = sentence_spans(lines.replace("\n", " "))
-    return spans[0][1] if spans else 0
+    begun = _FINAL_MARK.split(before)[-1]
+    ending = _FINAL_MARK.search(after)
+    return Surroundings(begun.strip(), after[: ending.end()] if ending else after)

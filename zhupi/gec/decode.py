@@ -14,7 +14,6 @@ from zhupi.gec.refine import Change, Draft, Predict, refine
 from zhupi.gec.rules import in_traditional, stray_simplified
 from zhupi.gec.settings import Decoding
 from zhupi.gec.textbook.mending import combined, settled_offsets, textbook_edits
-from zhupi.gec.tokens import MASK
 from zhupi.gec.unwrapping import correct_unwrapped
 
 
@@ -142,7 +141,8 @@ def _replaced(reading: Reading, replacements: Replacements) -> Iterator[Change]:
     text = reading.text
     for start, end, right, is_folded in replacements.find(reading.masked, reading.folded):
         change = Change(start, end, right, 1.0)
-        is_masked = reading.masked[start:end] != text[start:end] or reading.masked[end : end + 1] == MASK
+        # The mask over a URL begins after its scheme.
+        is_masked = reading.masked[start:end] != text[start:end] or text.startswith("://", end)
         if not is_masked and _avoids(change, reading.protected):
             if is_folded and reading.is_traditional:
                 change = change._replace(replacement=in_traditional(change, reading.folded, text))

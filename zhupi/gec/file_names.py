@@ -8,24 +8,33 @@ from collections.abc import Iterator
 
 from zhupi.gec.tokens import HANZI, has_hanzi
 
-_RUN = re.compile(r"[^\s，。、；：？！“”‘’「」『』《》\"'<>|]+")
 _SIGN = re.compile(r"[./\\]")
-_EXTENSION = re.compile(
-    r"(?<=[^.])\.(?:[a-z][a-z0-9]{0,9}|7z|DOCX?|XLSX?|PPTX?|PDF|TXT|CSV|JPE?G|PNG|GIF|MP[34]|ZIP|RAR|EXE)"
-    r"(?![A-Za-z0-9]|\.[A-Za-z])"
+_SUFFIX = r"""
+    \. (?!net(?![a-z]))
+    (?: [a-z][a-z0-9]{0,9} | [A-Z][A-Z0-9]{1,4} | 7z | 3gp | Docx? | Xlsx? | Pptx? | Pdf | Txt | Jpg )
+    (?! [A-Za-z0-9] | \.[A-Za-z] )
+"""
+_EXTENSION = re.compile(rf"(?<=[^.]) {_SUFFIX}", re.VERBOSE)
+_RUN = re.compile(
+    rf"""(?<=[“「《"]) [^\n，。：“”「」《》"]{{1,100}}? {_SUFFIX} (?=[”」》"])
+    | [^\s，。、；：？！“”‘’「」『』《》"'<>|]+""",
+    re.VERBOSE,
 )
+"""What could hold a name. Only one in quotation marks may have spaces."""
 _PATH = re.compile(
     rf"""
     (?<![A-Za-z0-9]) [A-Za-z]:[\\/]
-    | (?<![!-~]) (?: ~ | \.\.? ) [\\/]
+    | (?<![!-~]) (?: ~ | \.\.? | [$%][A-Za-z_]++%? ) [\\/]
     | (?<![!-~]) / [A-Za-z_.][A-Za-z0-9_.-]*+ /
-    | ^ (?: / [^/]++ / | [^\\:]*+ \\++ [{HANZI}] | [A-Za-z_.][A-Za-z0-9_.-]*+ / [^/]++ / )
+    | (?: ^ | (?<=[在到至于於]) ) / [^/]++ /
+    | ^ (?: [^\\:]*+ \\++ [{HANZI}] | [a-z_.][a-z0-9_.-]{{2,}}+ / (?: [a-z0-9_.-]++ / )*+ [{HANZI}] )
     """,
     re.VERBOSE,
 )
 _LEAD = re.compile(
     "打[开開]|[查参參详詳][看见見阅閱]|[保储儲]存[为為在到至成]|[放存]在|命名[为為]|另存[为為]|名[为為]|叫做?|位[于於]"
     "|(?:文件|[档檔]案|附件|名字?|名[称稱]|路[径徑]|目[录錄])[是为為]|[请請][把将將]|(?<=[,;:])[把将將]"
+    f"|(?<=[{HANZI}]{{5}}),"
 )
 """Words that introduce a name, and are seldom part of one."""
 _LATIN_NAME = re.compile(rf"(?<=[{HANZI}])[A-Za-z]{{2}}[A-Za-z0-9_./-]*$")

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _FRONT_MATTER = re.compile(
-    r"""\ufeff?(?:
+    r"""\ufeff?\s*+(?:
         ---[ \t]*+\r?\n (?:[ \t]*+(?:\#.*+)?\r?\n)*+ [^\n:，。]++: .*+\n (?:.*+\n)*? (?:---|\.\.\.)
       | \+\+\+[ \t]*+\r?\n (?:.*+\n)*? \+\+\+
       | title:.*+\n (?:[ \t]*+(?:[\w-]++:|-[ ]).*+\n)*+ ---
@@ -36,7 +36,10 @@ _INLINE_MARKS = re.compile(r"\\[!-/:-@\[-`{-~]|[*~]++|&#?\w{1,32};|(?<= )#++(?![
 _HARD_BREAK = re.compile(r"^[>\s]*(?:\*\*[^*]+\*\*\s*$|:::|!!!)|(?:  |\\)$")
 """A heading in bold, the title of a box, or a break that is shown."""
 _SHORTCUT = re.compile(r"\[((?:\\.|[^\[\]])++)\]")
-_ANCHOR = re.compile(r"""(?:\]\(|\]:\s*+|href=["'])#([^\s)"']++)""")
+_ANCHOR = re.compile(r"""(?:\]\(|\]:\s*+|href=["'])[^\s#()"']*+#([^\s)"']++)|\[\[#([^\[\]|]++)""")
+_CONTAINER = re.compile(r"^( *)(?:!!! |\?\?\?[ +]|=== |\[\^..)", re.MULTILINE)
+"""A box or a footnote, whose indented body is prose like that of a list's item."""
+_RAW_HTML = re.compile("<(?:[!?]|pre|script|style|textarea)", re.IGNORECASE)
 _LAZY_LINES = 8
 
 
@@ -80,12 +83,13 @@ def mask(text: str) -> Masked:
     blocks = _blocks(_without_front_matter(text), found, has_html=True)
     passages = list(_passages(text, blocks))
     characters = [PARAGRAPH_END] * len(text)
-    for start, end, is_table_row in passages:
-        passage = text[start:end]
-        characters[start:end] = re.sub(r"(?<!\\)\|", PARAGRAPH_END, passage) if is_table_row else passage
+    for start, end, _ in passages:
+        characters[start:end] = text[start:end]
     prose = _without_labels(hide_markup("".join(characters)), text, found["references"])
     characters = list(_INLINE_MARKS.sub(blank, prose))
-    for start, end, _ in passages:
+    for start, end, is_table_row in passages:
+        if is_table_row:
+            characters[start:end] = "".join(characters[start:end]).replace("|", PARAGRAPH_END)
         for offset in _hard_breaks(text[start:end], "".join(characters[start:end])):
             characters[start + offset] = PARAGRAPH_END
     editable = bytes(one == other != MASK for one, other in zip(characters, text, strict=True))
@@ -98,8 +102,7 @@ def mask(text: str) -> Masked:
 def _blocks(text: str, found: dict[str, Any], has_html: bool) -> list["Token"]:
     """The links that the text defines go into `found`, under `references`."""
     found["references"] = {}
-    # The parser would take a footnote's text for a link's target.
-    return _parser(has_html).parse(text.replace("[^", "x^"), found)
+    return _parser(has_html).parse(_CONTAINER.sub(r"\1-   ", text), found)
 
 
 @cache
@@ -110,7 +113,23 @@ def _parser(has_html: bool) -> "MarkdownIt":
     parser.block.ruler.at(
         "blockquote", _blockquote, {"alt": ["paragraph", "reference", "blockquote", "list"]}
     )
+    parser.block.ruler.at("html_block", _html_block, {"alt": ["paragraph", "reference", "blockquote"]})
     return parser
+
+
+def _html_block(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
+    """People put a fence right under `<details>`, where CommonMark would want a blank line between."""
+    from markdown_it.rules_block import html_block
+
+    is_html = html_block(state, start, end, True)
+    if silent or not is_html or _RAW_HTML.match(state.src, _text_start(state, start)):
+        return html_block(state, start, end, silent)
+    line = start
+    while (
+        line < end and not state.isEmpty(line) and not state.src.startswith("```", _text_start(state, line))
+    ):
+        line += 1
+    return html_block(state, start, line, False)
 
 
 def _blockquote(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
@@ -122,9 +141,13 @@ def _blockquote(state: "StateBlock", start: int, end: int, silent: bool) -> bool
         return is_quotation
     line, lazy_lines = start, 0
     while line < end and lazy_lines < _LAZY_LINES and not state.isEmpty(line):
-        lazy_lines += not state.src.startswith(">", state.bMarks[line] + state.tShift[line])
+        lazy_lines += not state.src.startswith(">", _text_start(state, line))
         line += 1
     return blockquote(state, start, line, False)
+
+
+def _text_start(state: "StateBlock", line: int) -> int:
+    return state.bMarks[line] + state.tShift[line]
 
 
 def _line_starts(text: str) -> list[int]:
@@ -152,7 +175,7 @@ def _passages(text: str, blocks: Sequence["Token"]) -> Iterator[tuple[int, int, 
     A heading that the document links to is none, as an edit would break the link.
     """
     starts = _line_starts(text + "\n")
-    anchors = {_slug(unquote(anchor)) for anchor in _ANCHOR.findall(text)}
+    anchors = {_slug(unquote(link or wiki_link)) for link, wiki_link in _ANCHOR.findall(text)}
     for block, following in pairwise([*blocks, None]):
         if not (block and block.map and block.type.startswith(("paragraph", "heading", "tr_", "html"))):
             continue
@@ -162,7 +185,8 @@ def _passages(text: str, blocks: Sequence["Token"]) -> Iterator[tuple[int, int, 
 
 
 def _slug(heading: str) -> str:
-    return "".join(filter(str.isalnum, heading.casefold()))
+    """The anchors of equal headings differ by a number at the end."""
+    return "".join(filter(str.isalpha, heading.casefold()))
 
 
 def _without_labels(prose: str, text: str, defined: dict[str, Any]) -> str:

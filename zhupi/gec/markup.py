@@ -7,7 +7,7 @@ import re
 
 from zhupi.formats.flowed import PARAGRAPH_END
 from zhupi.gec.file_names import file_names
-from zhupi.gec.tokens import MASK, has_hanzi, without_urls
+from zhupi.gec.tokens import HANZI, MASK, has_hanzi, without_urls
 
 _SIGN = re.compile(r"[<{\[&*~`#\\$%()=|>+.-]")
 _GOES_ON = rf"(?!{PARAGRAPH_END}|\n[^\S\n]*\n)"
@@ -20,42 +20,48 @@ _TARGET = rf"""
     | {_BRACKETS} | \[[^\[\]]*+\]
 """
 _ATTRIBUTES = r"""
-    (?: \s++ [a-z:@\#\[(*] (?: "[^"]{0,2000}+" | '[^']{0,2000}+' | [^<>] ){0,2000}+ | \s*+ ) /?>
+    (?: \s++ [a-z:@\#\[(*] (?: "[^"]{0,2000}+" | '[^']{0,2000}+' | => | [^<>] ){0,2000}+ | \s*+ ) /?>
 """
 _MARKUP = re.compile(
     rf"""
     (?P<block>
         <(?P<element>pre|script|style|textarea|math|svg)\b (?:(?!<(?P=element)\b).)*? </(?P=element)\s*>
       | \[code\b (?:(?!\[code\b).)*? \[/code\]
-      | \{{[%{{][<%-]?\s*(?P<tag>raw|highlight|code|codeblock)\b
+      | \{{[%{{][<%-]?\s*(?P<tag>raw|highlight|code|codeblock|mermaid|plantuml|math|katex)\b
         (?:(?!\b(?P=tag)\b).)*? (?:end|/)(?P=tag)[^{{}}]*+\}}++
       | \\begin\{{(?P<environment>[a-z*]{{1,30}})\}}
         (?:(?!\\begin\{{(?P=environment)).)*? \\end\{{(?P=environment)\}}
       | </?(?:br|hr|p|div|li|[uod]l|d[dt]|t[dhr]|table|h[1-6]|title|blockquote|option|button|section|summary)
         {_ATTRIBUTES}
+      | ```[a-z]*+\r?\n (?:(?!```)[^{PARAGRAPH_END}])*+ (?:```)?
       | (?-i:\\N) )
     | (?P<maths>
-        \$\$ .+? \$\$
-      | \$ (?![，。、；：？！]) (?:{_GOES_ON}[^$。]){{1,1000}}+ \$ (?!\d)
+        \$\$ (?:{_GOES_ON}.)+? \$\$ | \$\$(?=[ \t]*+[\r\n{PARAGRAPH_END}]) .+? \$\$ | \$\$
+      | \$ (?![，。、；：？！]|\d[\d.,]*+\s*+[{HANZI}，。、；：？！])
+        (?:{_GOES_ON}[^$。]){{1,1000}}+ \$ (?!\d)
       | \\\( (?=[^\n]{{0,200}}?[=^_+\\][^)]) (?:(?!\\\().){{1,2000}}? \\\)
-      | \\\[ (?=[^\]]{{0,200}}?[=^_+\\][^\]]) (?:(?!\\\[).){{1,2000}}? \\\] )
+      | \\\[ (?=[\r\n{PARAGRAPH_END}]|[^\]]{{0,200}}?[=^_+\\][^\]]) (?:(?!\\\[).){{1,2000}}? \\\] )
     | (?P<escaped> \\[!-/:-@\[-`{{-~] )
     | (?P<code>
         (?<!`)(?P<ticks>`++) (?:{_GOES_ON}.)+? (?<!`)(?P=ticks)(?!`)
       | <(?P<inline>code|kbd|samp|tt|var)\b (?:(?!<(?P=inline)\b).)*? </(?P=inline)\s*>
       | !?\[\[ (?:(?!\[\[)[^\n])*? \]\]
       | !\[{_LABEL}\] (?:{_TARGET})? | \[{_LABEL}\]\[\] | \[img\][^\[\]]*+\[/img\]
+      | \[[ ]?["'][^\[\]\n]*["'][ ]?\](?![(\[])
+      | (?<![{HANZI}\w.]) [{HANZI}\w.]{{1,40}}+ \(\)
       | <[a-z][a-z0-9+.-]*+:[^\s<>]*+> )
     | (?P<unseen>
         <!-- (?:(?!<!--).)*? --> | <!\[CDATA\[ (?:(?!<!\[).)*? \]\]> | <![a-z][^<>]*+>
       | </?[a-z][a-z0-9:._-]{{0,40}} {_ATTRIBUTES}
+      | </[{HANZI}]++> | <[{HANZI}]++\s++[^\s<>=]++=[^<>]*+>
+      | <(?P<name>[{HANZI}]++)>(?=.{{0,2000}}?</(?P=name)>)
       | \{{\\[^{{}}]{{1,200}}\}}
       | \[/?(?:[bius]|url|color|size|font|quote)(?:=[^\[\]]{{1,200}})?\](?![(\[])
       | \[\^[^\[\]]++\]:? | \[![a-z]++\]
       | &(?:nbsp|ensp|emsp); )
     | (?P<template>
         \{{\{{ (?:(?!\{{\{{).)*? \}}\}}++ | \{{% (?:(?!\{{%).)*? %\}} | <[%?] (?:(?!<[%?]).)*? [%?]>
-      | \{{ (?:[^{{}}]|\{{(?:[^{{}}]|\{{[^{{}}]*+\}})*+\}}){{1,2000}}+ \}}
+      | \{{ (?:[^{{}}{PARAGRAPH_END}]|\{{(?:[^{{}}]|\{{[^{{}}]*+\}})*+\}}){{1,2000}}+ \}}
       | %\([^()\n]++\)[a-z] )
     | (?P<link> \[(?P<words>{_LABEL})\] (?:{_TARGET}) )
     | (?P<call>
@@ -67,6 +73,8 @@ _LINE_MARKS = re.compile(
     rf"(?<![^\r\n{PARAGRAPH_END}])(?:[ \t]*+(?:>|(?:[-+*]|#{{1,6}}|\d{{1,9}}[.)]|\[[ xX]\])(?=\s)))++"
 )
 """Those of a quotation, a list or a heading."""
+_GLOSS = re.compile(rf"[a-z]?[A-Z][A-Za-z0-9]*\([{HANZI}，、,]+\)")
+"""A name with its explanation, as in HSK(汉语水平考试), which is no call."""
 _EMPHASIS = re.compile(r"(\*{1,3}|~~)([^*~\n]{1,500})\1")
 _TABLE_ROW = re.compile(r"^[ \t]*+\|.*\|", re.MULTILINE)
 _LINE = re.compile(f"[^\r\n{PARAGRAPH_END}]+")
@@ -74,7 +82,8 @@ _STATEMENT = re.compile(
     r"""\s*+ (?:
         (?: def | class | return | import | from | if | elif | for | while | function | const | let | var
           | echo | SELECT | INSERT | UPDATE | DELETE | CREATE | \$ | >>> ) [ ]
-      | [\w.\[\]]++ [ ]*+ [-+*/:]?= [ ]*+ \S )""",
+      | select [ ] .{1,500} [ ]from[ ]
+      | [\w.\[\]]++ [ ]++ [-+*/:]?= [ ]++ \S | [A-Za-z_][A-Za-z0-9_.]*+ = \S )""",
     re.VERBOSE,
 )
 _CODE_SIGN = re.compile("[A-Za-z=$>]")
@@ -119,11 +128,17 @@ def _hidden(found: re.Match[str]) -> str:
     if kind == "link":
         words = _MARKUP.sub(_hidden, found["words"])
         return f" {words}".ljust(size)
-    if kind == "escaped" or (kind == "call" and not has_hanzi(found[0])):
+    if kind == "escaped" or (kind == "call" and not _is_call(found)):
         return found[0]
     if kind == "block" or PARAGRAPH_END in found[0]:
         return PARAGRAPH_END * size
     return " " * size if kind == "unseen" else MASK * size
+
+
+def _is_call(found: re.Match[str]) -> bool:
+    """One without hanzi needs no mask, as nothing in it can be edited."""
+    follows_code = found.string.endswith(("=", "."), 0, found.start())
+    return has_hanzi(found[0]) and (follows_code or not _GLOSS.fullmatch(found[0]))
 
 
 def _without_file_names(text: str) -> str:

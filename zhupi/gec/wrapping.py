@@ -58,8 +58,8 @@ def is_cut_at_a_mark(line: str, following: str) -> bool:
 
 def may_be_a_title(line: str, following: str) -> bool:
     """Returns whether a line that seems to begin a sentence could stand alone instead."""
-    is_short = len(line.strip()) <= _LONGEST_TITLE
-    return is_short and not _FINAL_MARK.search(line) and not is_cut_at_a_mark(line, following)
+    has_its_form = len(line.strip()) <= _LONGEST_TITLE or not _PUNCTUATED.search(line)
+    return has_its_form and not _FINAL_MARK.search(line) and not is_cut_at_a_mark(line, following)
 
 
 def runs_on(lines: Sequence[str], width: int | None = None, is_flowed: bool = False) -> list[bool]:

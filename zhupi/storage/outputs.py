@@ -273,9 +273,11 @@ class Output:
         """Results can be vast, so they are read only if that decides the answer."""
         if other := self._other_file(None):
             raise self._not_ours(other)
+        manifest = self.manifest()
+        if manifest and manifest.kind == DOCUMENT.name:
+            Output(self._name, DOCUMENT).check(overwrite)
         if overwrite or (self._kind.is_folder and (self._location / INCOMPLETE).exists()):
             return
-        manifest = self.manifest()
         if not manifest:
             raise self._exists()
         contents = self._contents(manifest)

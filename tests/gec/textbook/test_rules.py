@@ -10,7 +10,7 @@ from zhupi.gec.records import Category, apply_edits
 from zhupi.gec.textbook import rule_named, rules
 from zhupi.gec.textbook.mending import textbook_edits
 from zhupi.gec.textbook.patterns import Classes, Subject
-from zhupi.gec.textbook.rulebook import parsed_patterns
+from zhupi.gec.textbook.rulebook import findings, parsed_patterns
 from zhupi.script import is_traditional, to_simplified, to_traditional
 
 each_rule = pytest.mark.parametrize("rule", rules().values(), ids=rules())
@@ -74,3 +74,7 @@ def test_the_notation(pattern, text, parts):
 def test_a_broken_pattern_is_refused(pattern, reason):
     with pytest.raises(ValueError, match=reason):
         Classes({}, {}).pattern(pattern)
+
+
+def test_an_endless_sentence_is_not_searched():
+    assert list(findings("他比我很高，" * 10)) and not list(findings("他比我很高，" * 100))

@@ -19,8 +19,6 @@ from zhupi.gec.textbook.rulebook import Finding, findings
 from zhupi.gec.tokens import is_free, sentence_spans
 
 _TITLE = re.compile("《[^《》]{1,60}》")
-_MAX_SENTENCE = 400
-"""A longer run without a final mark is no learner's sentence."""
 
 
 def textbook_edits(row: Reading, any_language: bool) -> list[Edit]:
@@ -33,7 +31,7 @@ def textbook_edits(row: Reading, any_language: bool) -> list[Edit]:
     edits: list[Edit] = []
     titles = {at for title in _TITLE.finditer(row.view) for at in range(title.start() + 1, title.end() - 1)}
     for start, end in sentence_spans(row.view):
-        if end - start > _MAX_SENTENCE or (not any_language and other_language(row.masked[start:end])):
+        if not any_language and other_language(row.masked[start:end]):
             continue
         taken: list[Span] = []
         for found in findings(row.view[start:end]):

@@ -13,6 +13,8 @@ from zhupi.gec.records import Category
 from zhupi.gec.textbook.patterns import Classes, Pattern, Span, Subject
 
 _ARROW = "→"
+_MAX_SENTENCE = 400
+"""A longer run without a final mark is no learner's sentence, and has no findings."""
 _PART = re.compile(r"[1-9]")
 
 
@@ -67,6 +69,8 @@ def rule_named(id: str) -> Rule:
 
 def findings(sentence: str) -> Iterator[Finding]:
     """Yields every rule's findings in a sentence in simplified script, rule by rule. They may overlap."""
+    if len(sentence) > _MAX_SENTENCE:
+        return
     subject = Subject(sentence)
     for rule, pattern, written in parsed_patterns():
         for _, parts in pattern.find(subject):
