@@ -37,7 +37,7 @@ def encoding_of(start: bytes, name: str, named: str | None) -> str:
         encoding = "ascii"
     is_doubtful = _is_too_short(start, encoding)
     is_sure = not is_doubtful and found["confidence"] >= _CONFIDENT
-    if is_sure and encoding in (_UNICODE if named else _READ):
+    if encoding and is_sure and encoding in (_UNICODE if named else _READ):
         return _kind_of_big5(start) if encoding == "big5hkscs" else encoding
     if named:
         return named
