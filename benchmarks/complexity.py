@@ -11,11 +11,11 @@ from scipy.stats import spearmanr
 from timing import parser_for
 
 from zhupi import ComplexityRater
+from zhupi.chinese.script import to_traditional
 from zhupi.complexity import mandarin
 from zhupi.complexity.text import count_strokes, fold
 from zhupi.complexity.words import detect
 from zhupi.formats.rows import batched
-from zhupi.script import to_traditional
 
 EVERYDAY = "佢哋 唔 喺 佢 我哋 嘅 咗 係 啲 冇 嘢 咁 嚟 睇"
 

@@ -18,16 +18,16 @@ from timing import in_turns, parser_for, sources_of, timed
 
 from zhupi import Correction, Corrector
 from zhupi.formats.rows import batched
-from zhupi.gec.decode import correct_texts
-from zhupi.gec.evaluation import DevSet, DevSettings
+from zhupi.gec.correct.decode import correct_texts
+from zhupi.gec.correct.protect import ProtectedTerms
+from zhupi.gec.correct.reading import Reading
+from zhupi.gec.correct.refine import Prediction
 from zhupi.gec.model.choices import Choices
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.model.folder import load_tagger
 from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.model.runtime import load_network
-from zhupi.gec.protect import ProtectedTerms
-from zhupi.gec.reading import Reading
-from zhupi.gec.refine import Prediction
+from zhupi.gec.train.evaluation import DevSet, DevSettings
 from zhupi.models.batching import TokenBatches
 from zhupi.models.devices import freeze
 from zhupi.models.hub import STARTER, fetch

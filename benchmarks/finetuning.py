@@ -13,8 +13,8 @@ from pathlib import Path
 from timing import parser_for
 
 from zhupi.cli.app import invoke
-from zhupi.gec.corpora import read_corpus
-from zhupi.gec.prepare.overlap import OverlapIndex
+from zhupi.gec.data.corpora import read_corpus
+from zhupi.gec.data.prepare.overlap import OverlapIndex
 
 DEVELOPMENT_ROWS = 2000
 """The defaults were chosen among the first rows of the shuffled corpus, so those are passed over."""

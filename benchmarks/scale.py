@@ -26,8 +26,8 @@ from timing import parser_for
 from wordfreq import top_n_list
 
 from zhupi.distributed import connect
-from zhupi.gec.corpora import read_corpus
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
+from zhupi.gec.data.corpora import read_corpus
 from zhupi.gec.records import Text
 from zhupi.gec.tokens import is_hanzi
 from zhupi.inference.stage import in_batches

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from timing import parser_for
 
-from zhupi.gec.corpora import read_corpus
-from zhupi.gec.evaluation import sentence_scores
+from zhupi.gec.data.corpora import read_corpus
+from zhupi.gec.train.evaluation import sentence_scores
 
 
 def main() -> None:

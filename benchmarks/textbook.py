@@ -18,13 +18,13 @@ from typing import NamedTuple
 from timing import parser_for
 
 from zhupi import Correction, Corrector, Edit
-from zhupi.gec.evaluation import DevSet, DevSettings
-from zhupi.gec.protect import ProtectedTerms
-from zhupi.gec.reading import Reading
+from zhupi.gec.correct.protect import ProtectedTerms
+from zhupi.gec.correct.reading import Reading
+from zhupi.gec.correct.textbook import rules
+from zhupi.gec.correct.textbook.mending import textbook_edits
 from zhupi.gec.records import apply_edits
-from zhupi.gec.textbook import rules
-from zhupi.gec.textbook.mending import textbook_edits
-from zhupi.review.settings import MIN_CONFIDENCE
+from zhupi.gec.train.evaluation import DevSet, DevSettings
+from zhupi.teaching.review.settings import MIN_CONFIDENCE
 
 _PLANTED = re.compile(r"\{([^|{}]*)\|([^{}]*)\}")
 

@@ -1,4 +1,4 @@
-"""Derives zhupi/gec/alike.txt, the sounds and shapes of common characters, from Unihan.
+"""Derives zhupi/chinese/alike.txt, the sounds and shapes of common characters, from Unihan.
 
 python scripts/derive_alike.py /usr/share/unicode   # Debian's unicode-data
 """
@@ -10,7 +10,7 @@ import unicodedata
 from collections import defaultdict
 from pathlib import Path
 
-from zhupi.gec.alike import TABLE
+from zhupi.chinese.alike import TABLE
 
 _FILES = ("DictionaryLikeData", "OtherMappings", "Readings", "Variants")
 _READINGS = ("kMandarin", "kTGHZ2013", "kHanyuPinlu")

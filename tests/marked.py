@@ -2,10 +2,10 @@
 
 import re
 
-from zhupi.gec.edits import as_edit
+from zhupi.gec.correct.edits import as_edit
+from zhupi.gec.correct.refine import Change
 from zhupi.gec.feedback.categories import categorized
 from zhupi.gec.records import Correction, apply_edits
-from zhupi.gec.refine import Change
 
 
 def parse(marked):

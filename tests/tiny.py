@@ -19,8 +19,8 @@ PAIRS = [
 
 class Workshop:
     def __init__(self, folder):
-        from zhupi.gec.prepare.run import prepare
-        from zhupi.gec.prepare.settings import PrepareSettings
+        from zhupi.gec.data.prepare.run import prepare
+        from zhupi.gec.data.prepare.settings import PrepareSettings
         from zhupi.pipeline.engines import Engine
         from zhupi.steps.base import Context
 

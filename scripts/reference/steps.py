@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from reference.markdown import link, listed, prose, table
-from zhupi.gec.evaluation import DevSettings
-from zhupi.gec.recipe.settings import TaggerPhase
 from zhupi.gec.settings import Corpus, Decoding
+from zhupi.gec.train.evaluation import DevSettings
+from zhupi.gec.train.recipe.settings import TaggerPhase
 from zhupi.inference.stage import PoolSettings
 from zhupi.pipeline.load import step_kinds
 from zhupi.steps.spec import FileSettings

@@ -85,7 +85,7 @@ def test_just_the_containers_that_reserve_a_gpu_are_given_one():
 def test_the_services_own_config_is_valid():
     from ray.serve.schema import ServeDeploySchema
 
-    from zhupi.distributed.serving.settings import ServerSettings
+    from zhupi.serve.settings import ServerSettings
 
     config = ServeDeploySchema.model_validate(
         yaml.safe_load(load("kuberay/rayservice.yaml")["spec"]["serveConfigV2"])

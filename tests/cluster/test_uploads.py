@@ -28,10 +28,10 @@ PRIVATE_FOLDERS = (
         "zhupi",
         "zhupi/feedback",
         "zhupi/gec/feedback",
-        "zhupi/dictionary",
+        "zhupi/chinese",
         "zhupi/starters",
     ),
-    *("zhupi/starters/correct", "zhupi/review/templates", "zhupi/distributed/serving/page", "tests/cases"),
+    *("zhupi/starters/correct", "zhupi/teaching/review/templates", "zhupi/serve/page", "tests/cases"),
 )
 
 

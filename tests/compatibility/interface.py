@@ -14,9 +14,9 @@ from pydantic import TypeAdapter
 
 # All of the package's internals that this folder's tests import. Repoint them when they move.
 from zhupi.cli.app import app
-from zhupi.distributed.serving.routes import make_app
-from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.pipeline.load import step_kinds
+from zhupi.serve.routes import make_app
+from zhupi.serve.settings import ServerSettings
 
 KINDS = {kind: step.settings_type for kind, step in step_kinds().items()}
 SERVER = ServerSettings.for_tasks()

@@ -17,10 +17,10 @@ from unittest.mock import patch
 import yaml
 from make_v0_1_0 import LORA, OFTEN, PAIRS, finished, run, training, write, write_pipeline
 from surroundings import HERE, STORED, STORED_0_2, borrow_from_0_1, leaving_here_unresolved, publish
+from tests.finetune.pairs import CORRECT, WRONG
 
 import zhupi
 from tests import tiny
-from tests.finetune.pairs import CORRECT, WRONG
 
 RELEASE = Path(zhupi.__file__).resolve().parent.parent
 SHARD_ROWS, FINISHED_ROWS = 4, 10
@@ -183,7 +183,6 @@ def run_stopped():
 def saved_by_the_page(scratch):
     """The browser's storage, after a writer has dismissed one mark, kept one word and changed a setting."""
     from playwright.sync_api import expect, sync_playwright
-
     from tests.distributed.serving.conftest import Server
     from tests.distributed.serving.page.conftest import press
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from zhupi.chinese.script import to_traditional
 from zhupi.complexity import mandarin
 from zhupi.complexity.records import Passage
 from zhupi.complexity.text import HANZI_RUN, count_strokes, fold
 from zhupi.complexity.words import detect, find_words
-from zhupi.script import to_traditional
 
 
 def words(text, **options):

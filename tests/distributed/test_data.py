@@ -19,8 +19,8 @@ from zhupi.distributed import apply
 from zhupi.errors import InputError
 from zhupi.formats import sections
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
-from zhupi.gec.prepare.run import prepare
-from zhupi.gec.prepare.settings import PrepareSettings
+from zhupi.gec.data.prepare.run import prepare
+from zhupi.gec.data.prepare.settings import PrepareSettings
 from zhupi.gec.records import Text
 from zhupi.gec.spec import CORRECT
 from zhupi.inference import shuffle

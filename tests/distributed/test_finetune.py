@@ -7,7 +7,7 @@ import psutil
 import ray
 
 from tests.distributed.test_cluster import is_loopback
-from tests.finetune.pairs import CORRECT, QUICK, WRONG, write
+from tests.pipeline.finetune.pairs import CORRECT, QUICK, WRONG, write
 from zhupi.distributed.train import launch
 
 

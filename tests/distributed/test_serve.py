@@ -1,4 +1,4 @@
-"""Starting the service, and the Serve configs. tests/distributed/serving has a running server's tests."""
+"""Starting the service, and the Serve configs. tests/serve has a running server's tests."""
 
 import shutil
 import socket
@@ -9,8 +9,8 @@ import yaml
 
 from tests.tiny import ROOT
 from zhupi.distributed.ray_internals import PROXY_ON_H11
-from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import InputError
+from zhupi.serve.settings import ServerSettings
 
 SECRET = "private"
 
@@ -24,7 +24,7 @@ def free_port():
 def test_every_config_is_valid(shared_ray, path, cogen):
     from ray.serve.schema import DeploymentSchema, ServeApplicationSchema, ServeDeploySchema
 
-    from zhupi.distributed.serving.service import deployment_name
+    from zhupi.serve.service import deployment_name
 
     config = yaml.safe_load(path.read_bytes())
     (application,) = config["applications"]
@@ -99,7 +99,7 @@ def test_a_server_beyond_loopback_needs_a_key_or_consent(refused, monkeypatch, h
 
 @pytest.mark.parametrize("path", ["serve/cluster.yaml", "cluster/kuberay/rayservice.yaml"])
 def test_the_ingress_of_an_open_config_does_not_start_without_a_key(monkeypatch, path):
-    from zhupi.distributed.serving import graph
+    from zhupi.serve import graph
 
     config = yaml.safe_load((ROOT / path).read_bytes())
     if "spec" in config:
@@ -115,7 +115,7 @@ def test_the_ingress_of_an_open_config_does_not_start_without_a_key(monkeypatch,
 
 
 def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared_ray):
-    from zhupi.distributed.serving import replica
+    from zhupi.serve import replica
 
     class Dividing:
         def over(self, model):
@@ -142,8 +142,8 @@ def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared
 def test_a_key_may_be_chinese(monkeypatch, sent, status):
     import asyncio
 
-    from zhupi.distributed.serving.metrics import Metrics
-    from zhupi.distributed.serving.middleware import Admission, configured_key
+    from zhupi.serve.metrics import Metrics
+    from zhupi.serve.middleware import Admission, configured_key
 
     async def app(scope, receive, send):
         await send({"type": "http.response.start", "status": 200, "headers": []})

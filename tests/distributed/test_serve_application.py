@@ -9,15 +9,15 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.distributed.serving.conftest import until
-from tests.distributed.serving.test_clients import begin_request
 from tests.distributed.test_serve import free_port
 from tests.distributed.test_toy_task import Echo, EchoOptions, EchoSettings, EchoSpec, EchoStage
-from zhupi.distributed.serving.server import serving
-from zhupi.distributed.serving.settings import ServerSettings
+from tests.serve.conftest import until
+from tests.serve.test_clients import begin_request
 from zhupi.errors import ModelError
 from zhupi.inference.stage import ModelStage
 from zhupi.models.batching import TokenBatches
+from zhupi.serve.server import serving
+from zhupi.serve.settings import ServerSettings
 
 
 @dataclass(frozen=True)

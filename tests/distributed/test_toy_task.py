@@ -8,13 +8,13 @@ import pytest
 import requests
 
 from tests.distributed.test_serve import free_port
-from zhupi.distributed.serving.server import serving
-from zhupi.distributed.serving.settings import ServerSettings
 from zhupi.errors import RowError
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.pipeline.engines import Engine
 from zhupi.pipeline.load import load_pipeline
 from zhupi.pipeline.run import Run
+from zhupi.serve.server import serving
+from zhupi.serve.settings import ServerSettings
 from zhupi.settings import Settings
 from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, TaskSpec
 

@@ -3,7 +3,7 @@ import pytest
 from zhupi.distributed.train.launch import _fetch
 from zhupi.distributed.train.zero import deepspeed_config
 from zhupi.errors import InputError
-from zhupi.gec.task import TaggerTask
+from zhupi.gec.train.task import TaggerTask
 
 
 def test_a_worker_that_cannot_see_the_runs_folder_gives_the_remedy(workshop):

@@ -2,8 +2,8 @@
 
 import random
 
-from zhupi.gec.refine import Prediction, Proposal
-from zhupi.gec.tags import APPEND, DELETE, KEEP, REPLACE, split_tag, tag
+from zhupi.gec.correct.refine import Prediction, Proposal
+from zhupi.gec.model.tags import APPEND, DELETE, KEEP, REPLACE, split_tag, tag
 
 
 def from_tags(tags, probabilities):

@@ -3,7 +3,7 @@ import pytest
 from tests.gec.scripted import rewriting
 from tests.tiny import CASES, PAIRS
 from zhupi import Corrector, ZhupiError
-from zhupi.gec.decode import Scope, correct_texts
+from zhupi.gec.correct.decode import Scope, correct_texts
 from zhupi.gec.records import Text
 from zhupi.gec.settings import Decoding
 from zhupi.gec.spec import CORRECT, CorrectOptions, ServedCorrector

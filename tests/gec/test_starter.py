@@ -10,10 +10,10 @@ from huggingface_hub.utils import enable_progress_bars
 from tests.tiny import CASES, ROOT
 from zhupi import Corrector
 from zhupi.cli import display
-from zhupi.gec.corpora import read_corpus
-from zhupi.gec.evaluation import changed_share
+from zhupi.gec.data.corpora import read_corpus
 from zhupi.gec.records import apply_edits
 from zhupi.gec.steps import TaggerTraining, TrainTagger
+from zhupi.gec.train.evaluation import changed_share
 from zhupi.models import hub
 
 STARTER = ROOT / "zhupi/starters/correct"

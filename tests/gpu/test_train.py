@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 
 from zhupi import Corrector
 from zhupi.distributed.train.launch import train_on_ray
-from zhupi.gec.task import TaggerTask
+from zhupi.gec.train.task import TaggerTask
 from zhupi.training.engine import PlainEngine
 from zhupi.training.loop import Trainer
 from zhupi.training.run_folder import RunFolder

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from zhupi.distributed.train.zero import ZeroEngine
-from zhupi.gec.task import TaggerTask
+from zhupi.gec.train.task import TaggerTask
 from zhupi.training.engine import PlainEngine
 from zhupi.training.loop import Trainer
 from zhupi.training.run_folder import RunFolder

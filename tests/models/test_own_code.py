@@ -57,7 +57,7 @@ def load_with(name, folder):
     from zhupi.complexity.encoder import Encoder
     from zhupi.gec.model.description import Architecture
     from zhupi.gec.model.pretrained import tagger_over
-    from zhupi.gec.recipe.picker import Picker
+    from zhupi.gec.train.recipe.picker import Picker
 
     loaders = {
         "bertscore": lambda: _load_bertscore(str(folder), 1),

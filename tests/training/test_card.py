@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from zhupi.gec.task import TaggerTask
+from zhupi.gec.train.task import TaggerTask
 from zhupi.training.card import file_names, model_name
 from zhupi.training.data import Epochs
 from zhupi.training.prepared import read_report

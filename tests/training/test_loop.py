@@ -7,7 +7,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tests.damage import spoil
 from zhupi.errors import InputError, ZhupiError
-from zhupi.gec.task import TaggerTask
+from zhupi.gec.train.task import TaggerTask
 from zhupi.training.data import Batches
 from zhupi.training.engine import PlainEngine
 from zhupi.training.loop import Trainer

@@ -41,9 +41,9 @@ def download(
 
 def _fetched(given: Sequence[str], model: str | None) -> Iterator[tuple[str, Path]]:
     from zhupi.models.hub import fetch_pinned, is_on_hub
+    from zhupi.pipeline.tasks import TASKS
     from zhupi.settings import suggest
     from zhupi.steps.download import download_models
-    from zhupi.tasks import TASKS
 
     specs = {spec.name: spec for spec in TASKS}
     names = [task for name in given or specs for task in _TASKS_OF_COMMAND.get(name, [name])]

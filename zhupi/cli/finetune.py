@@ -68,9 +68,9 @@ def finetune(
 
     The work is kept in the folder MODEL.run, so the same command resumes a stopped run.
     """
-    from zhupi.finetune import report, run
-    from zhupi.finetune.plan import FinetuneSettings
     from zhupi.pipeline.engines import Engine
+    from zhupi.pipeline.finetune import report, run
+    from zhupi.pipeline.finetune.plan import FinetuneSettings
 
     if not output:
         raise InputError("-o is empty; name a folder for the model")

@@ -41,9 +41,9 @@ def gloss(
 
     Cantonese gets Jyutping. It has no HSK levels, so a model decides which of its words are hard.
     """
-    from zhupi.gloss import wording
-    from zhupi.gloss.make import GlossSettings
-    from zhupi.review.handouts import write_handout
+    from zhupi.teaching.gloss import wording
+    from zhupi.teaching.gloss.handouts import write_handout
+    from zhupi.teaching.gloss.make import GlossSettings
 
     settings = GlossSettings(level=1).updated(
         "",

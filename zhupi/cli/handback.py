@@ -40,8 +40,8 @@ def handback(
 
     Your own comments go on the pages too.
     """
-    from zhupi.review.handback import handback as write_pages
-    from zhupi.review.settings import HandbackSettings
+    from zhupi.teaching.review.handback import handback as write_pages
+    from zhupi.teaching.review.settings import HandbackSettings
 
     settings = HandbackSettings.parse({"inputs": paths, "output": output}, "").updated(
         "",

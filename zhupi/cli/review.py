@@ -63,9 +63,9 @@ def review(
     DOCX, then use `zhupi handback` to make the student's page.
     """
     from zhupi.pipeline.engines import Engine
-    from zhupi.review import run
-    from zhupi.review.results import SUMMARY_PAGE
-    from zhupi.review.settings import ReviewSettings
+    from zhupi.teaching.review import run
+    from zhupi.teaching.review.results import SUMMARY_PAGE
+    from zhupi.teaching.review.settings import ReviewSettings
 
     settings = ReviewSettings.parse({"inputs": paths, "output": output}, "").updated(
         "",

@@ -41,8 +41,8 @@ def serve(
     The page is there at once, and correcting is loaded before the other tasks.
     Ctrl-C or SIGTERM finishes the pending requests, and stops it.
     """
-    from zhupi.distributed.serving.server import serving
-    from zhupi.distributed.serving.settings import ServerSettings
+    from zhupi.serve.server import serving
+    from zhupi.serve.settings import ServerSettings
 
     chosen = None if tasks is None else [name.strip() for name in tasks.split(",")]
     settings = ServerSettings.for_tasks().from_overrides(overrides or (), chosen, device)

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
+from zhupi.chinese.script import is_traditional, to_traditional
 from zhupi.complexity import mandarin
 from zhupi.complexity.text import HANZI_RUN, fold, longest_matches
-from zhupi.script import is_traditional, to_traditional
 
 _WELL_ATTESTED, _CHARACTERS_A_WORD = 4.5, 1.5
 

@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from zhupi.chinese import cedict, hsk, pinyin
+from zhupi.chinese.pinyin import ReadWord
 from zhupi.complexity import cantonese
 from zhupi.complexity.records import Variety
-from zhupi.dictionary import cedict, hsk, pinyin
-from zhupi.dictionary.pinyin import ReadWord
 
 
 class Entry(NamedTuple):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
-from zhupi.dictionary.cutting import jieba_tokenizer
+from zhupi.chinese.cutting import jieba_tokenizer
 
 
 def spell(written: str, folded: str) -> str:

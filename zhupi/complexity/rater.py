@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
+from zhupi.chinese.japanese import is_japanese
 from zhupi.complexity.folder import RaterDescription, load_regressor
 from zhupi.complexity.records import (
     Passage,
@@ -22,7 +23,6 @@ from zhupi.complexity.records import (
 from zhupi.complexity.regressor import as_inputs
 from zhupi.complexity.target import TARGET_COLUMNS, TEXT_COLUMNS, to_passage, values_of
 from zhupi.complexity.words import Word, entries_of, find_words
-from zhupi.dictionary.japanese import is_japanese
 from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.inference.loaded import PicklesBySettings, check_batch

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from zhupi.dictionary.segment import HANZI
-from zhupi.script import convert, is_simplified, is_traditional, to_simplified
+from zhupi.chinese.script import convert, is_simplified, is_traditional, to_simplified
+from zhupi.chinese.segment import HANZI
 
 # NFKC maps the Kangxi radicals, and only two of the supplement's. PDFs yield these others too.
 _RADICALS = str.maketrans(

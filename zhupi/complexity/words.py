@@ -8,6 +8,7 @@ from statistics import fmean
 from types import ModuleType
 from typing import NamedTuple
 
+from zhupi.chinese import cedict
 from zhupi.complexity import cantonese, mandarin
 from zhupi.complexity.entries import Entry, ReadSentence
 from zhupi.complexity.records import Passage, Variety, WordFeatures
@@ -20,7 +21,6 @@ from zhupi.complexity.text import (
     normalized,
     sentence_spans,
 )
-from zhupi.dictionary import cedict
 
 _LANGUAGES: Mapping[Variety, ModuleType] = {"mandarin": mandarin, "cantonese": cantonese}
 _FAMILIAR_CHARACTER, _FAMILIAR_WORD = 4.3, 3.5

@@ -11,14 +11,14 @@ from pydantic import Field, model_validator
 
 from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
-from zhupi.gec import earlier
-from zhupi.gec.decode import Scope, correct_texts
+from zhupi.gec.correct import earlier
+from zhupi.gec.correct.decode import Scope, correct_texts
+from zhupi.gec.correct.languages import skipped_warning
+from zhupi.gec.correct.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
+from zhupi.gec.correct.refine import Predict
 from zhupi.gec.feedback.categories import categorized
-from zhupi.gec.languages import skipped_warning
 from zhupi.gec.model.description import locate, read_description
-from zhupi.gec.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
 from zhupi.gec.records import Correction, Text
-from zhupi.gec.refine import Predict
 from zhupi.gec.settings import Decoding, Precision
 from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, ModelStage

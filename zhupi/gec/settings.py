@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from zhupi.gec.corpora import CorpusFormat, read_corpus
+from zhupi.gec.data.corpora import CorpusFormat, read_corpus
 from zhupi.gec.records import Example
 from zhupi.settings import FloatPrecision, Settings
 

@@ -17,12 +17,12 @@ from zhupi.formats.rows import Row
 from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
 from zhupi.formats.write import FRAMED
-from zhupi.gec.corpora import CorpusFormat, read_corpus
+from zhupi.gec.correct.languages import skipped_warning
+from zhupi.gec.correct.protect import parse_replacements, parse_terms
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
-from zhupi.gec.cues import with_surroundings
-from zhupi.gec.languages import skipped_warning
-from zhupi.gec.plain_text import read_markdown, read_plain_text
-from zhupi.gec.protect import parse_replacements, parse_terms
+from zhupi.gec.data.corpora import CorpusFormat, read_corpus
+from zhupi.gec.prose.cues import with_surroundings
+from zhupi.gec.prose.plain_text import read_markdown, read_plain_text
 from zhupi.gec.records import Correction
 from zhupi.gec.settings import KeepBias, Rounds, Share
 from zhupi.inference.stage import Chain

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from zhupi.gec.comparison import CompareSettings, compare_models
-from zhupi.gec.evaluation import DevSettings
-from zhupi.gec.leaderboards import SubmitSettings, write_submission
+from zhupi.gec.data.prepare.run import prepare
+from zhupi.gec.data.prepare.settings import PrepareSettings
+from zhupi.gec.data.prepare.split import SplitSettings, split_pairs, write_parts
 from zhupi.gec.model.description import locate
-from zhupi.gec.prepare.run import prepare
-from zhupi.gec.prepare.settings import PrepareSettings
-from zhupi.gec.prepare.split import SplitSettings, split_pairs, write_parts
-from zhupi.gec.recipe.settings import TaggerPhase
-from zhupi.gec.recipe.steps import Collect, Distil, Mark, TrainPicker
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
 from zhupi.gec.scoring.compare import Mode
+from zhupi.gec.scoring.leaderboards import SubmitSettings, write_submission
 from zhupi.gec.scoring.report import score_files
 from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.settings import Decoding, TaggerSettings
-from zhupi.gec.tuning import TuneSettings, tune
+from zhupi.gec.train.comparison import CompareSettings, compare_models
+from zhupi.gec.train.evaluation import DevSettings
+from zhupi.gec.train.recipe.settings import TaggerPhase
+from zhupi.gec.train.recipe.steps import Collect, Distil, Mark, TrainPicker
+from zhupi.gec.train.tuning import TuneSettings, tune
 from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
 from zhupi.settings import Settings
 from zhupi.steps.base import Context, Outcome, Step
@@ -76,7 +76,7 @@ class TrainTagger(TrainStep[TaggerTraining]):
 
     def make_task(self) -> "Task":
         """Returns the tagger's task. A run that began from a starter goes on from the same one."""
-        from zhupi.gec.task import TaggerTask
+        from zhupi.gec.train.task import TaggerTask
 
         settings = self.settings
         model = settings.model

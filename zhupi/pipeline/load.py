@@ -12,11 +12,11 @@ from pydantic import Field
 
 from zhupi.errors import InputError, first_line
 from zhupi.formats.text import read_clean_lines
+from zhupi.pipeline.tasks import TASKS
 from zhupi.settings import Settings, suggest
 from zhupi.steps.base import Step
 from zhupi.steps.predict import PredictStep
 from zhupi.steps.spec import TaskSpec
-from zhupi.tasks import TASKS
 
 
 class _File(Settings):

@@ -1,11 +1,11 @@
 from random import Random
 from typing import get_args
 
-from zhupi.gec.edits import as_edit
+from zhupi.gec.correct.edits import as_edit
+from zhupi.gec.correct.refine import Change
 from zhupi.gec.feedback.categories import categorized
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import Category, Correction, apply_edits
-from zhupi.gec.refine import Change
 
 PIECES = [
     *"的地得了着过上下里中来去到完不没有把被在对就才都也个本两二一这我他是很马书後𠮷，。？ A1",

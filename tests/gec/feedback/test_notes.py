@@ -7,12 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.marked import parse
-from zhupi.gec.edits import as_edit, trim
+from zhupi.gec.correct.edits import as_edit, trim
+from zhupi.gec.correct.refine import Change
+from zhupi.gec.correct.textbook import rules
 from zhupi.gec.feedback.explanations import explanation
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import apply_edits
-from zhupi.gec.refine import Change
-from zhupi.gec.textbook import rules
 
 TABLE = yaml.safe_load(files("zhupi.gec.feedback").joinpath("explanations.yaml").read_bytes())
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence, Set
 from functools import cache
 from itertools import pairwise, permutations
 
-from zhupi.dictionary import lexicon
-from zhupi.gec import alike
+from zhupi.chinese import alike, lexicon
 from zhupi.gec.feedback import function_words as closed
 from zhupi.gec.feedback.words import Site, simplified, sites
 from zhupi.gec.records import Category, Correction, Edit

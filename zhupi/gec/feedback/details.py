@@ -9,8 +9,7 @@ from itertools import product
 import yaml
 from rapidfuzz.distance import Levenshtein
 
-from zhupi.dictionary import cedict
-from zhupi.gec import alike
+from zhupi.chinese import alike, cedict
 from zhupi.gec.feedback.categories import is_word
 from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.feedback.words import Site, WordEdit

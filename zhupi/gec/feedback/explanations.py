@@ -49,7 +49,7 @@ def explanation_of(edit: Edit, site: Site, sentence: tuple[str, str], language: 
         language: The language to explain in.
     """
     if edit.rule:
-        from zhupi.gec.textbook import rules
+        from zhupi.gec.correct.textbook import rules
 
         # A stored edit may name a rule of another release.
         if rule := rules().get(edit.rule):

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from zhupi.chinese.script import is_traditional, to_traditional
 from zhupi.gec.feedback.details import details, wording
 from zhupi.gec.feedback.explanations import Explanation, Language, explanation_of
 from zhupi.gec.feedback.words import Site, WordEdit, by_word, simplified
 from zhupi.gec.records import Edit, apply_edits
-from zhupi.script import is_traditional, to_traditional
 
 _SENTENCE_END = re.compile("[。！？\n]")
 _SENTENCE_REACH, _NEIGHBOUR_REACH = 60, 12

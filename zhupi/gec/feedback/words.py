@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from zhupi.dictionary import lexicon
-from zhupi.gec.edits import trim
+from zhupi.chinese import lexicon
+from zhupi.chinese.script import to_simplified
+from zhupi.gec.correct.edits import trim
+from zhupi.gec.correct.refine import Change
 from zhupi.gec.feedback.function_words import MEASURE_WORDS, NUMERALS
 from zhupi.gec.records import Edit, apply_edits
-from zhupi.gec.refine import Change
 from zhupi.gec.tokens import HANZI
-from zhupi.script import to_simplified
 
 REACH = 6
 """How many characters on each side of an edit are looked at."""

@@ -13,9 +13,9 @@ from zhupi.formats.text import read_clean_lines
 from zhupi.gec.model.description import Architecture, Description
 from zhupi.gec.model.folder import Loaded, save_whole
 from zhupi.gec.model.pretrained import assemble
+from zhupi.gec.model.tags import KEEP
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.settings import Decoding
-from zhupi.gec.tags import KEEP
 from zhupi.models.pretrained import loading
 from zhupi.models.weights import load_tensors
 from zhupi.storage.atomic import replacing

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.loss import picked
-from zhupi.gec.tags import APPEND, DELETE, OPERATIONS, REPLACE, split_tag
+from zhupi.gec.model.tags import APPEND, DELETE, OPERATIONS, REPLACE, split_tag
 from zhupi.gec.tokens import is_writable
 from zhupi.training.task import IGNORED
 

@@ -13,9 +13,9 @@ from zhupi.errors import InputError
 from zhupi.gec.model.heads import TiedLabelHead
 from zhupi.gec.model.packing import TaggedSentences
 from zhupi.gec.model.tagger import Tagger
+from zhupi.gec.model.tags import APPEND, DELETE, KEEP, OPERATIONS, split_tag
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.gec.settings import TaggerSettings
-from zhupi.gec.tags import APPEND, DELETE, KEEP, OPERATIONS, split_tag
 from zhupi.gec.tokens import is_writable
 
 

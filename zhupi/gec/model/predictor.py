@@ -7,10 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from zhupi.gec.alike import AlikeIndex
+from zhupi.chinese.alike import AlikeIndex
+from zhupi.gec.correct.refine import HINT_FROM, Prediction, Proposal
 from zhupi.gec.model.choices import Allowed, Choices
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.gec.refine import HINT_FROM, Prediction, Proposal
 from zhupi.models.batching import TokenBatches
 from zhupi.models.memo import Memo
 

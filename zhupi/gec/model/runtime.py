@@ -4,8 +4,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from zhupi.errors import InputError
-from zhupi.gec.export.cache import exported
 from zhupi.gec.model.description import locate, read_architecture
+from zhupi.gec.model.export.cache import exported
 from zhupi.gec.model.predictor import Network
 from zhupi.gec.settings import Precision
 from zhupi.models.gpus import has_gpu_driver

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from zhupi.chinese.script import converter
 from zhupi.errors import RowError
 from zhupi.gec.records import CANNOT_ANNOTATE, MISSING_PART, NO_ERROR
 from zhupi.gec.scoring.align import Aligner, Run
@@ -11,7 +12,6 @@ from zhupi.gec.scoring.costs import load_index
 from zhupi.gec.scoring.m2 import NOOP, NOT_ANNOTATED, NOTHING, Annotation, M2Edit, Sentence
 from zhupi.gec.scoring.merge import merge
 from zhupi.gec.scoring.tables import Tables
-from zhupi.script import converter
 
 MAX_CHARACTERS = 2000
 _TOKEN = re.compile(re.escape(MISSING_PART) + "|.", re.DOTALL)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from zhupi.errors import InputError, RowError
-from zhupi.gec.pair_columns import Wanted
-from zhupi.gec.pair_files import OpenPairs
+from zhupi.gec.data.pair_columns import Wanted
+from zhupi.gec.data.pair_files import OpenPairs
 from zhupi.gec.records import MISSING_PART, Example
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.m2 import Sentence, parse_m2

@@ -7,13 +7,13 @@ from functools import reduce
 from typing import Any
 
 from zhupi import __version__
+from zhupi.chinese.script import is_traditional
 from zhupi.gec.records import Example
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.compare import EDIT_TYPES, Counts, Mode, RowScore, compare
 from zhupi.gec.scoring.files import annotate_all
 from zhupi.gec.scoring.m2 import Sentence
 from zhupi.progress import counted
-from zhupi.script import is_traditional
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,21 @@
+import os
+import subprocess
+import sys
+
+from tests.tiny import ROOT
+
+EVERY_USE = """
+from zhupi.complexity import mandarin
+from zhupi.gec.train.recipe.sentences import Segmenter
+
+assert mandarin.segment("我去图书馆") == ["我", "去", "图书馆"]
+assert mandarin.frequency("图书馆") > 3
+assert list(Segmenter()("我去图书馆", "我去图书馆").cuts) == [0, 1, 2, 5]
+"""
+
+
+def test_jieba_keeps_no_cache_in_the_shared_temporary_folder(tmp_path):
+    """jieba writes its cache whenever it has looked for one and found none."""
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    run = subprocess.run([sys.executable, "-c", EVERY_USE], cwd=ROOT, env=environment, capture_output=True)
+    assert (run.returncode, run.stderr, list(tmp_path.iterdir())) == (0, b"", [])

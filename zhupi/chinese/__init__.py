@@ -1,0 +1,1 @@
+"""Chinese text: its scripts, sentences, words, names, readings, meanings and HSK levels."""

@@ -1,1 +1,0 @@
-"""Chinese words as dictionaries have them: meanings, readings, measure words and HSK levels."""

@@ -1,0 +1,196 @@
+"""Whole texts through a tagger: the user's lists, rules, rounds of tagging, guards, and edits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from zhupi.gec.correct.edits import as_edit, grouped, placed, trim
+from zhupi.gec.correct.guards import completed, does_harm
+from zhupi.gec.correct.languages import has_signs, other_language
+from zhupi.gec.correct.protect import ProtectedTerms, Replacements
+from zhupi.gec.correct.reading import MaskedText, Reading, Sentence
+from zhupi.gec.correct.refine import Change, Draft, Predict, refine
+from zhupi.gec.correct.rules import in_traditional, stray_simplified
+from zhupi.gec.correct.textbook.mending import combined, settled_offsets, textbook_edits
+from zhupi.gec.correct.unwrapping import correct_unwrapped
+from zhupi.gec.records import Correction, Edit, OtherLanguage, apply_edits
+from zhupi.gec.settings import Decoding
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What is corrected, apart from the thresholds."""
+
+    spelling_only: bool = False
+    """Only replace characters by ones that sound or look alike."""
+    keep_half_width: bool = False
+    """Leave half-width marks as they are."""
+    any_language: bool = False
+    """Correct Cantonese and Japanese as though they were Mandarin."""
+    replacements: Replacements | None = None
+    textbook_rules: bool = False
+    """Also mend the errors that textbooks list, unless only spelling is corrected."""
+
+
+class _Row(NamedTuple):
+    reading: Reading
+    ruled: list[Change]
+    """The changes that no model is asked about."""
+    sentences: list[tuple[Sentence, list[Draft]]]
+    skipped: OtherLanguage | None
+
+
+def correct_texts(
+    texts: Sequence[str],
+    predict: Predict,
+    decoding: Decoding,
+    protected: ProtectedTerms | None = None,
+    scope: Scope | None = None,
+) -> list[Correction]:
+    """Corrects texts, each independently of the others.
+
+    Args:
+        texts: The rows to correct.
+        predict: The tagger.
+        decoding: Its thresholds and number of rounds.
+        protected: Terms that no edit may touch, not even one of the user's replacements.
+        scope: What to correct. By default, every kind of error in Mandarin.
+
+    Returns:
+        A correction for each text, in order.
+    """
+    protected, scope = protected or ProtectedTerms(()), scope or Scope()
+
+    def by_line(rows: Sequence[MaskedText]) -> list[Correction]:
+        readings = [Reading(text, protected, masked) for text, masked in rows]
+        if scope.textbook_rules and not scope.spelling_only:
+            return _corrected_after_rules(readings, predict, decoding, protected, scope)
+        return _corrected(readings, predict, decoding, scope)
+
+    return correct_unwrapped(texts, by_line)
+
+
+def _corrected_after_rules(
+    readings: Sequence[Reading], predict: Predict, decoding: Decoding, protected: ProtectedTerms, scope: Scope
+) -> list[Correction]:
+    firsts = [_by_textbook(reading, scope) for reading in readings]
+    mended = []
+    for reading, edits in zip(readings, firsts, strict=True):
+        mended.append(
+            Reading(apply_edits(reading.text, edits), protected, apply_edits(reading.masked, edits))
+        )
+        mended[-1].settled |= settled_offsets(edits)
+    results = []
+    for reading, first, second in zip(
+        readings, firsts, _corrected(mended, predict, decoding, scope), strict=True
+    ):
+        edits = combined(first, second.edits)
+        results.append(Correction(apply_edits(reading.text, edits), edits, skipped=second.skipped))
+    return results
+
+
+def _by_textbook(reading: Reading, scope: Scope) -> list[Edit]:
+    if not scope.any_language and other_language(reading.masked):
+        return []
+    if scope.replacements:
+        # This settles their places, which the rules then avoid.
+        list(_replaced(reading, scope.replacements))
+    return textbook_edits(reading, scope.any_language)
+
+
+def _corrected(
+    readings: Sequence[Reading], predict: Predict, decoding: Decoding, scope: Scope
+) -> list[Correction]:
+    rows = [_read(reading, scope) for reading in readings]
+    drafts = [draft for row in rows for _, each in row.sentences for draft in each]
+    refine(drafts, predict, decoding, scope.spelling_only or decoding.alike_only)
+    return [_correction(row, decoding.min_confidence) for row in rows]
+
+
+def _read(reading: Reading, scope: Scope) -> _Row:
+    ruled = list(_replaced(reading, scope.replacements)) if scope.replacements else []
+    sentences, skipped = reading.sentences(), None
+    if not scope.any_language and has_signs(reading.masked):
+        sentences, skipped = _in_mandarin(reading, sentences)
+    by_rule = [] if scope.keep_half_width or scope.spelling_only else reading.marks
+    if reading.is_traditional:
+        by_rule = [*by_rule, *stray_simplified(reading.masked, reading.folded)]
+    if by_rule:
+        ruled += [
+            change
+            for change in by_rule
+            if _avoids(change, reading.protected) and _avoids(change, reading.settled)
+        ]
+    return _Row(reading, ruled, [(sentence, sentence.drafts()) for sentence in sentences], skipped)
+
+
+def _in_mandarin(reading: Reading, sentences: list[Sentence]) -> tuple[list[Sentence], OtherLanguage | None]:
+    """The sentences to correct, and the language of the first that is not. Those are settled as they are."""
+    of_row = other_language(reading.masked)
+    kept, skipped = [], None
+    for sentence in sentences:
+        if language := of_row or other_language(reading.masked[sentence.start : sentence.end]):
+            reading.settled.update(range(sentence.start, sentence.end))
+            skipped = skipped or language
+        else:
+            kept.append(sentence)
+    return kept, skipped
+
+
+def _replaced(reading: Reading, replacements: Replacements) -> Iterator[Change]:
+    text = reading.text
+    for start, end, right, is_folded in replacements.find(reading.masked, reading.folded):
+        change = Change(start, end, right, 1.0)
+        # The mask over a URL begins after its scheme.
+        is_masked = reading.masked[start:end] != text[start:end] or text.startswith("://", end)
+        if not is_masked and _avoids(change, reading.protected):
+            if is_folded and reading.is_traditional:
+                change = change._replace(replacement=in_traditional(change, reading.folded, text))
+            reading.settled.update(range(start, end))
+            yield trim(change, text)
+
+
+def _avoids(change: Change, offsets: set[int]) -> bool:
+    return offsets.isdisjoint(range(change.start, change.end))
+
+
+def _accepted(sentence: Sentence, drafts: list[Draft], min_confidence: float) -> Iterable[Change]:
+    """The tagger's changes that pass the threshold and the guards, at their offsets in the row."""
+    row, plain = sentence.row, sentence.plain
+    changes = [change for draft in drafts for change in draft.changes()]
+    groups = [
+        group
+        for group in completed(grouped(changes, plain), drafts, plain)
+        if round(min([change.confidence for change in group]), 4) >= min_confidence
+        and not (row.settled and any(_adjoins_replacement(change, sentence) for change in group))
+        and not does_harm(group, sentence, drafts)
+    ]
+    return placed(groups, sentence) if groups else ()
+
+
+def _adjoins_replacement(change: Change, sentence: Sentence) -> bool:
+    """An insertion beside one of the user's replacements would mend the same error twice."""
+    neighbours = sentence.starts[max(change.start - 1, 0) : change.start + 1]
+    return change.start == change.end and not sentence.row.settled.isdisjoint(neighbours)
+
+
+def _correction(row: _Row, min_confidence: float) -> Correction:
+    text = row.reading.text
+    tagged: list[Change] = []
+    for sentence, drafts in row.sentences:
+        for draft in drafts:
+            if draft.is_touched:
+                tagged += _accepted(sentence, drafts, min_confidence)
+                break
+    if not (tagged or row.ruled):
+        return Correction(text, [], skipped=row.skipped)
+    # Where the tagger rewrites a stray simplified character, its edit replaces the rule's.
+    rewritten = {offset for change in tagged for offset in range(change.start, change.end)}
+    edits, reach = [], 0
+    for change in sorted(tagged + [c for c in row.ruled if _avoids(c, rewritten)], key=lambda c: c[:2]):
+        # Two deleted words of a segmented text can both claim the space between them.
+        edit = as_edit(change if change.start >= reach else change._replace(start=reach), text)
+        if edit.original != edit.replacement:
+            edits.append(edit)
+            reach = edit.end
+    return Correction(apply_edits(text, edits), edits, skipped=row.skipped)

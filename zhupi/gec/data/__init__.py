@@ -1,0 +1,1 @@
+"""Corpora and pairs of sentences, and preparing them for training."""

@@ -1,0 +1,78 @@
+"""The second stage: from a sentence pair to the training rows that it gives."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar
+
+from zhupi.gec.data.prepare.clean import Pair
+from zhupi.gec.data.prepare.mistakes import Mistakes
+from zhupi.gec.data.prepare.settings import PrepareSettings
+from zhupi.gec.data.prepare.synthetic import Corrupter
+from zhupi.gec.model.tags import apply_tags, tag
+from zhupi.gec.tokens import token_texts
+
+
+@dataclass(frozen=True)
+class TaggedRow:
+    """One training row. Its `length` counts the start and the end token too."""
+
+    tokens: list[str]
+    tags: list[str]
+    """One for the start token, then one for each token."""
+    length: int
+    kind: str
+    """real, follow-up, synthetic or correct."""
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """The training rows that one sentence pair gives."""
+
+    rows: list[TaggedRow]
+
+
+@dataclass(frozen=True)
+class TagStage:
+    """The stage that turns a pair into training rows: real, half-corrected, correct and synthetic.
+
+    `correct_chance` is the probability that a pair's target also becomes a row without errors. `mistakes` is
+    None if no synthetic rows are wanted.
+    """
+
+    name: ClassVar[str] = "tag"
+    input_type: ClassVar[type] = Pair
+    output_type: ClassVar[type] = Tagged
+    batch_size: ClassVar[int] = 2000
+    cost: ClassVar[int] = 1
+    device: ClassVar[str] = "cpu"
+
+    settings: PrepareSettings
+    correct_chance: float
+    mistakes: Mistakes | None
+
+    def load(self) -> Callable[[Sequence[Pair]], list[Tagged]]:
+        """Return a function from a batch of pairs to each one's rows."""
+        corrupter = Corrupter(self.settings.synthetic, self.mistakes) if self.mistakes else None
+        return lambda pairs: [Tagged(list(self._rows(pair, corrupter))) for pair in pairs]
+
+    def _rows(self, pair: Pair, corrupter: Corrupter | None) -> Iterator[TaggedRow]:
+        # Seeded by the row, so that sharding changes nothing.
+        random = Random(f"{self.settings.seed}\t{pair.source}")
+        source, target = token_texts(pair.source), token_texts(pair.target)
+        if source != target:
+            yield (row := _row(source, target, "real"))
+            halfway = apply_tags(source, row.tags)
+            if halfway != target and random.random() < self.settings.follow_up_share:
+                yield _row(halfway, target, "follow-up")
+        if random.random() < self.correct_chance:
+            yield _row(target, target, "correct")
+        for _ in range(int(self.settings.synthetic.copies + random.random())):
+            assert corrupter
+            corrupted = token_texts(corrupter.corrupt(pair.target, random))
+            if corrupted and corrupted != target and len(corrupted) <= self.settings.max_tokens:
+                yield _row(corrupted, target, "synthetic")
+
+
+def _row(source: list[str], target: list[str], kind: str) -> TaggedRow:
+    return TaggedRow(source, tag(source, target), len(source) + 2, kind)

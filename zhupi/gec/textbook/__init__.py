@@ -1,5 +1,0 @@
-"""Rules for the errors that textbooks of Chinese list."""
-
-from zhupi.gec.textbook.rulebook import Rule, rule_named, rules
-
-__all__ = ["Rule", "rule_named", "rules"]

@@ -1,0 +1,214 @@
+"""What writers confuse with what: learnt from real pairs, and looked up by sound, shape and meaning."""
+
+import json
+from bisect import bisect, bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from heapq import nlargest
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+
+from zhupi.gec.data.prepare.mistakes import MAX_SPAN
+from zhupi.gec.data.prepare.synthetic import FUNCTION_WORDS, sound_of
+from zhupi.gec.model.tags import differences
+from zhupi.gec.train.recipe.sentences import Sentence, is_all_hanzi, is_editable
+from zhupi.storage.atomic import write_text
+from zhupi.storage.cache import local_copy
+from zhupi.storage.location import Location
+from zhupi.storage.versioned import read_versioned
+from zhupi.training.prepared import FORMAT_VERSION, TABLES
+
+Options = tuple[list[str], list[float]]
+"""Strings to choose from, and the running total of their weights."""
+Table = dict[str, Options]
+
+_COMMON_CHARACTERS, _COMMON_WORDS = 4500, 60_000
+_MIN_DICTIONARY_COUNT = 12
+_WORDS_FOR_A_CHARACTER, _OPTIONS = 50, 16
+_CLASS_LETTERS = 4
+"""The start of a thesaurus code, such as Aa01, names a class of related words."""
+
+
+def draw(options: Options, random: Random) -> str:
+    """Return one of the strings in `options`, drawn by its weight."""
+    strings, totals = options
+    return strings[bisect(totals, random.random() * totals[-1])]
+
+
+@dataclass(frozen=True)
+class Confusions:
+    """The tables that errors are drawn from. Each `Table` maps a right form to its wrong forms."""
+
+    characters: dict[str, int]
+    """How often each occurs in the collection."""
+    seen_words: Table
+    seen_characters: Table
+    inserted: Options
+    """The commonest comes first."""
+    dropped: dict[str, float]
+    similar_words: Table
+    synonyms: Table
+    homophones: Table
+    sounds: Table
+    shapes: Table
+    listed: list[str] = field(default_factory=list)
+    """In a marked collection: the strings of the picker's listed classes of insertion."""
+
+    def write(self, folder: Path) -> None:
+        """Write the tables into a collection's `folder`."""
+        content = {"format_version": FORMAT_VERSION, "tables": vars(self)}
+        write_text(folder / TABLES, json.dumps(content, ensure_ascii=False, separators=(",", ":")))
+
+    @classmethod
+    def read(cls, folder: str) -> "Confusions":
+        """Return the tables of the collection in `folder`. Raises `InputError` if they cannot be read."""
+        return cls(**read_versioned(local_copy(Location(folder) / TABLES), FORMAT_VERSION)["tables"])
+
+
+class SeenMistakes:
+    """Counts the short mistakes in real pairs."""
+
+    def __init__(self) -> None:
+        self.words: Counter[tuple[str, str]] = Counter()
+        self.characters: Counter[tuple[str, str]] = Counter()
+        self.inserted: Counter[str] = Counter()
+        self.dropped: Counter[str] = Counter()
+
+    def add(self, pair: Sentence) -> None:
+        """Count the replacements, insertions and omissions of up to `MAX_SPAN` tokens in `pair`."""
+        target, cuts = pair.target, pair.cuts
+        for start, end, wrong_start, wrong_end in differences(target, pair.source or target):
+            right, wrong = target[start:end], pair.source[wrong_start:wrong_end]
+            if max(len(right), len(wrong)) > MAX_SPAN or not is_editable(right + wrong):
+                continue
+            if not right:
+                self.inserted[wrong] += 1
+            elif not wrong:
+                self.dropped[right] += 1
+            else:
+                first, last = whole_words(cuts, start, end)
+                self.words[target[first:last], target[first:start] + wrong + target[end:last]] += 1
+                if len(right) == len(wrong) == 1 and is_all_hanzi(right + wrong):
+                    self.characters[right, wrong] += 1
+
+
+def whole_words(cuts: bytes, start: int, end: int) -> tuple[int, int]:
+    """Return the span from `start` to `end`, widened to the word boundaries in `cuts`."""
+    return cuts[bisect(cuts, start) - 1], cuts[bisect_left(cuts, end)]
+
+
+def find_confusions(
+    words: Counter[str],
+    mistakes: SeenMistakes,
+    typos: SeenMistakes,
+    thesaurus: Iterable[str],
+    shapes: Iterable[str],
+) -> Confusions:
+    """Build the tables for a collection.
+
+    Args:
+        words: How often each word occurs in the collection. Only these words get entries.
+        mistakes: What the writers to be imitated got wrong.
+        typos: Further misspellings, which count for less.
+        thesaurus: The lines of Cilin, each a code and its words.
+        shapes: Lines that hold a character and then its look-alikes.
+    """
+    characters: Counter[str] = Counter()
+    for word, count in words.items():
+        for character in filter(is_editable, word):
+            characters[character] += count
+    # Writers reach for the characters that they know.
+    known = {c: count for c, count in characters.most_common(_COMMON_CHARACTERS) if is_all_hanzi(c)}
+    sounding = defaultdict(list)
+    for character in known:
+        sounding[sound_of(character)].append(character)
+    look_alikes: dict[str, str] = defaultdict(str)
+    for line in filter(None, map(str.strip, shapes)):
+        look_alikes[line[0]] += line[1:]
+    lexicon = _Lexicon(known, thesaurus)
+    common = [word for word, _ in words.most_common(_COMMON_WORDS) if word in lexicon.counts]
+    # The function words let a collection without real pairs make these errors too.
+    function_words = Counter(sorted(FUNCTION_WORDS))
+    return Confusions(
+        characters=dict(characters.most_common()),
+        seen_words=_seen(mistakes.words, typos.words),
+        seen_characters=_seen(mistakes.characters, typos.characters),
+        inserted=_options(dict((mistakes.inserted + function_words).most_common())),
+        dropped={word: count**0.6 for word, count in (mistakes.dropped + function_words).items()},
+        similar_words=_table((word, lexicon.similar(word)) for word in common),
+        synonyms=_table((word, lexicon.synonyms(word)) for word in common),
+        homophones=_table((word, lexicon.homophones(word)) for word in common),
+        sounds=_table((c, {o: known[o] ** 0.6 for o in sounding[sound_of(c)]}) for c in known),
+        shapes=_table((c, {o: known[o] ** 0.4 for o in look_alikes[c] if o in known}) for c in known),
+    )
+
+
+class _Lexicon:
+    """The common words of jieba's dictionary. Each method gives a word's rivals, with their weights."""
+
+    def __init__(self, characters: Mapping[str, int], thesaurus: Iterable[str]) -> None:
+        entries = sorted(_dictionary(characters), key=lambda entry: -entry[1])
+        self.counts = {word: count for word, count, _ in entries}
+        self._parts_of_speech = {word: part for word, _, part in entries}
+        self._sounds = {word: sound_of(word) for word in self.counts if len(word) > 1}
+        self._sounding, self._containing = defaultdict(list), defaultdict(list)
+        for word, sound in self._sounds.items():
+            self._sounding[sound].append(word)
+        for word in self.counts:
+            for character in word if len(word) <= 2 else ():
+                self._containing[character].append(word)
+        self._classes: dict[str, set[str]] = defaultdict(set)
+        self._synonyms: dict[str, list[str]] = defaultdict(list)
+        for code, *group in filter(None, map(str.split, thesaurus)):
+            members = [word for word in group if word in self.counts]
+            for word in members:
+                self._classes[word].add(code[:_CLASS_LETTERS])
+                self._synonyms[word] += members if code.endswith("=") else []
+
+    def similar(self, word: str) -> dict[str, float]:
+        """Words that share a character, above all those of related meaning: 经验 for 经历."""
+        rivals = (r for c in word if len(word) <= 2 for r in self._containing[c][:_WORDS_FOR_A_CHARACTER])
+        return {rival: self.counts[rival] ** 0.5 * self._nearness(word, rival) for rival in rivals}
+
+    def synonyms(self, word: str) -> dict[str, float]:
+        return {rival: self.counts[rival] ** 0.7 for rival in self._synonyms[word]}
+
+    def homophones(self, word: str) -> dict[str, float]:
+        """What a pinyin keyboard offers for the same keys, tones aside: 权力 for 权利."""
+        return {rival: self.counts[rival] ** 0.5 for rival in self._sounding[self._sounds.get(word, "")]}
+
+    def _nearness(self, word: str, rival: str) -> float:
+        if not self._classes[word].isdisjoint(self._classes[rival]):
+            return 12
+        return 1 if self._parts_of_speech[word] == self._parts_of_speech[rival] else 0.2
+
+
+def _dictionary(characters: Mapping[str, int]) -> Iterator[tuple[str, int, str]]:
+    import jieba
+
+    with jieba.Tokenizer().get_dict_file() as file:
+        for word, count, part in map(str.split, file.read().decode().splitlines()):
+            if int(count) >= _MIN_DICTIONARY_COUNT and len(word) <= 4 and all(c in characters for c in word):
+                yield word, int(count), part[0]
+
+
+def _options(weights: Mapping[str, float]) -> Options:
+    return list(weights), [round(total, 2) for total in accumulate(weights.values())]
+
+
+def _table(entries: Iterable[tuple[str, dict[str, float]]]) -> Table:
+    table = {}
+    for right, weights in entries:
+        weights.pop(right, None)
+        if weights:
+            table[right] = _options({w: weights[w] for w in nlargest(_OPTIONS, weights, weights.__getitem__)})
+    return table
+
+
+def _seen(mistakes: Counter[tuple[str, str]], typos: Counter[tuple[str, str]]) -> Table:
+    weights: dict[str, dict[str, float]] = defaultdict(dict)
+    for right, wrong in mistakes + typos:
+        weights[right][wrong] = mistakes[right, wrong] + typos[right, wrong] ** 0.5 / 2
+    return {right: _options(wrong) for right, wrong in weights.items()}

@@ -1,0 +1,118 @@
+"""From what the user asked for to the pipeline that does it."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from zhupi.errors import InputError
+from zhupi.formats.text import can_reread
+from zhupi.gec.data.pair_files import PairFile
+from zhupi.gec.model.description import locate, read_architecture
+from zhupi.models.hub import STARTER, portable_name
+from zhupi.pipeline.load import parse_pipeline, with_values
+from zhupi.settings import Settings
+from zhupi.steps.base import Step
+from zhupi.storage.fingerprints import fingerprint
+from zhupi.storage.location import Location
+from zhupi.storage.outputs import Recipe
+from zhupi.storage.paths import lies_in
+
+PIPELINE = "pipeline.yaml"
+_HEADER = f"""\
+# Written by `zhupi finetune`. `zhupi run {PIPELINE}` resumes this run, and `--set vars.run=FOLDER` repeats
+# it in another folder. The step `tune` writes the model, and `compare` its scores.
+"""
+_NOT_DECIDING = {"output", "resources", "device", "checkpoint_every", "log_every"}
+
+
+class FinetuneSettings(Settings):
+    """What `zhupi finetune` was asked for. A value that is None is the pipeline's own."""
+
+    pairs: PairFile
+    output: str
+    dev: PairFile | None = None
+    test: PairFile | None = None
+    model: str = STARTER
+    epochs: float | None = None
+    workers: int | None = None
+    device: str | None = None
+    tables: str | None = None
+    overrides: tuple[str, ...] = ()
+    """Changes to the pipeline, each written as `key=value`."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A pipeline file's `text` and its `steps`, which work in the folder `run`."""
+
+    text: str
+    steps: dict[str, Step[Any]]
+    run: Location
+
+    @property
+    def inputs(self) -> list[str]:
+        """The user's files of pairs, and the model to start from."""
+        return [*map(str, self.steps["split"].inputs()), self.base]
+
+    @property
+    def base(self) -> str:
+        """The model to start from."""
+        return self.steps["train"].settings.model.encoder
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        """All that decides the model and its scores: the pairs, the base and each step's settings."""
+        settings = {
+            name: step.settings.model_dump(mode="json", exclude=_NOT_DECIDING, exclude_defaults=True)
+            for name, step in self.steps.items()
+        }
+        base = STARTER if self.base == STARTER else fingerprint("", [locate(self.base)])
+        deciding = json.dumps([list(settings.values()), base])
+        return Recipe(settings, fingerprint(deciding, self.steps["split"].inputs()))
+
+
+def make_plan(settings: FinetuneSettings) -> Plan:
+    """Fill in the package's pipeline. Its paths are absolute, so that the saved file runs from any folder.
+
+    Raises:
+        ZhupiError: If a setting is wrong, or the model to start from is not a corrector.
+    """
+    if Location(settings.output).without_query != settings.output:
+        raise InputError(f"{settings.output}: the output cannot have ?options; set them in the environment")
+    run, shape = Location(settings.output).sibling("{}.run"), read_architecture(locate(settings.model))
+    variables = settings.model_dump(include={"epochs", "workers", "device"}, exclude_none=True) | {
+        **{name: _variable(getattr(settings, name)) for name in ("pairs", "dev", "test")},
+        "model": portable_name(settings.model),
+        "run": str(run),
+        "tables": settings.tables and _absolute(settings.tables),
+        "heads": {
+            "system": ("tied" if shape.characters else "focal-decoupled") if shape.decoupled else "focal",
+            "label_head": "tied" if shape.characters else "linear",
+            "scale_attention": shape.scale_attention,
+        },
+    }
+    template = files("zhupi.pipeline.finetune").joinpath(PIPELINE).read_text(encoding="utf-8")
+    text = _HEADER + with_values(template, variables, settings.overrides)
+    steps = parse_pipeline(text, "finetune")
+    for name, step in steps.items():
+        if not lies_in(step.output, str(run)):
+            raise InputError(f"--set: the step {name} must write inside {run}; name the model with -o")
+    return Plan(text, steps, run)
+
+
+def _variable(file: PairFile | None) -> dict[str, Any] | None:
+    if file is None:
+        return None
+    paths = {key: path for key in ("path", "targets") if (path := getattr(file, key)) is not None}
+    for path in paths.values():
+        if not can_reread(path) and (path == "-" or Location(path).exists()):
+            raise InputError(f"{path}: is a pipe, which a resumed run could not read again; give a file")
+    return file.model_dump(exclude_defaults=True) | {key: _absolute(path) for key, path in paths.items()}
+
+
+def _absolute(path: str) -> str:
+    """A link keeps its own name, whose extension tells the format."""
+    return path if Location(path).is_uri else str(Path(path).absolute())

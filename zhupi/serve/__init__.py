@@ -1,0 +1,1 @@
+"""The web application on Ray Serve: the HTTP API, the protocol of editors, and the page."""

@@ -1,0 +1,100 @@
+"""Loading the tasks of `zhupi serve` one after another, so that each is usable as early as it can be."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from zhupi.distributed.failures import worker_failure
+from zhupi.errors import ZhupiError
+from zhupi.inference.stage import Chain
+from zhupi.models.hub import MODEL_OPTIONS, fetch, is_hub_name
+from zhupi.serve.service import Service
+from zhupi.serve.settings import ServerSettings
+from zhupi.steps.spec import TaskSpec
+from zhupi.storage.location import Location
+
+log = logging.getLogger(__name__)
+
+
+def check_models(settings: ServerSettings) -> None:
+    """Raise `ZhupiError` if a model's path or folder is wrong. This downloads nothing."""
+    for spec in settings.served():
+        models = _models(settings, spec)
+        for model in models:
+            if not (is_hub_name(model) or Location(model).is_uri):
+                fetch(model)
+        if all(Path(model).is_dir() for model in models):
+            settings.chain(spec)
+
+
+def load_tasks(settings: ServerSettings, service: Service) -> None:
+    """Deploy each task on the connected Ray, and give it to `service` as soon as it is loaded.
+
+    Raises `ZhupiError` if the first task cannot be loaded. By the time that a later one fails, somebody may
+    be using the server, so that failure is logged and told to the task's clients.
+    """
+    import ray
+
+    # Correcting comes first. The task with the most models comes last, so that no other waits for them.
+    waiting = sorted(
+        settings.served(), key=lambda spec: (spec.name != "correct", len(_models(settings, spec)))
+    )
+    gpus = free_gpus = ray.cluster_resources().get("GPU", 0)
+    deployed = 0
+    while waiting:
+        spec = waiting.pop(0)
+        log.info("Loading %s", spec.name)
+        try:
+            chain = settings.chain(spec)
+            # Finding a later task's stages may take a download, so its models are counted instead.
+            stages = deployed + len(chain.stages) + sum(len(_models(settings, later)) for later in waiting)
+            share = min(gpus / stages, free_gpus / len(chain.stages))
+            _deploy(settings, spec, chain, share, service)
+        except ZhupiError as error:
+            if not deployed:
+                raise
+            log.warning("serving goes on without %s: %s", spec.name, error)
+            service.failures[spec.name] = str(error)
+        else:
+            deployed += len(chain.stages)
+            free_gpus -= share * len(chain.stages)
+
+
+def deployment_failure(error: Exception, applications: list[str]) -> ZhupiError:
+    """Return why these Serve `applications` did not start. Serve's own `error` only names deployments."""
+    from ray import serve
+
+    found = serve.status().applications
+    states = (state for name in applications if name in found for state in found[name].deployments.values())
+    reason = next((state.message for state in states if state.status == "DEPLOY_FAILED"), None)
+    return worker_failure(RuntimeError(reason) if reason else error)
+
+
+def _deploy(
+    settings: ServerSettings, spec: TaskSpec[Any], chain: Chain, gpus_per_stage: float, service: Service
+) -> None:
+    """Run each stage as a Serve application of its own, which leaves the running ones undisturbed."""
+    import ray
+    from ray import serve
+
+    from zhupi.serve.graph import stage_deployments
+    from zhupi.serve.handles import TaskHandles
+
+    bound = stage_deployments(settings, spec, chain, gpus_per_stage)
+    targets = [
+        serve.RunTarget(app, f"zhupi-{spec.name}-{name}", route_prefix=None) for name, app in bound.items()
+    ]
+    try:
+        handles = serve.run_many(targets)
+    except (RuntimeError, ray.exceptions.RayError) as error:
+        failure = deployment_failure(error, [target.name for target in targets])
+        for target in targets:
+            serve.delete(target.name, _blocking=False)
+        raise failure from error
+    needed = [stage.name for stage in chain.stages]
+    service.deployed[spec.name] = TaskHandles(dict(zip(bound, handles, strict=True)), needed, is_loaded=True)
+
+
+def _models(settings: ServerSettings, spec: TaskSpec[Any]) -> list[str]:
+    section = getattr(settings, spec.name)
+    return [model for option in MODEL_OPTIONS if (model := getattr(section, option, None))]

@@ -1,0 +1,172 @@
+"""`zhupi review` and `zhupi gloss` for uploaded files, on the served models.
+
+Nothing here is logged, since even a file's name may be a student's.
+"""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from zhupi.complexity.spec import COMPLEXITY
+from zhupi.errors import InputError
+from zhupi.formats.text import check_encoding, read_clean_lines
+from zhupi.formats.values import without_bad_bytes
+from zhupi.gec.correct.protect import parse_terms
+from zhupi.gec.spec import CORRECT
+from zhupi.serve.settings import ServerSettings
+from zhupi.serve.uploads_forms import (
+    MEDIA_TYPES,
+    Refused,
+    Upload,
+    invalid,
+    store_files,
+    store_list,
+)
+from zhupi.serve.uploads_job import Job, Product, Step
+from zhupi.teaching.documents import read_essays
+from zhupi.teaching.essay import Essay, Failure
+from zhupi.teaching.finding import named
+from zhupi.teaching.gloss.handout import Handout
+from zhupi.teaching.gloss.handouts import PassageFile, prepared, read_passages, read_word_list
+from zhupi.teaching.gloss.make import Glosser, GlossSettings, render
+from zhupi.teaching.reasons import reason_for
+from zhupi.teaching.review.assessing import CORRECTING, RATING, Models, assess
+from zhupi.teaching.review.results import WRITING, Outcome, write_results
+from zhupi.teaching.review.settings import ReviewOptions
+
+Read = TypeVar("Read", bound=Essay | PassageFile)
+
+_READING = "Reading"
+_STEPS = {
+    _READING: ("reading", 0.0, 0.05),
+    CORRECTING: ("correcting", 0.05, 0.5),
+    RATING: ("rating", 0.5, 0.9),
+    WRITING: ("writing", 0.9, 1.0),
+}
+"""Each step's name for clients, and roughly where it begins and ends in the whole."""
+
+
+def review(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> Product:
+    """Review the uploaded essays, and return the results as a ZIP archive. Raises `Refused`."""
+    form, served = upload.options, getattr(settings, CORRECT.name)
+    protected = parse_terms(_word_list(upload, "protect", folder, read_clean_lines))
+    correcting = form.model_dump(include={"min_confidence", "textbook_rules", "any_language"})
+    correcting["protect"] = protected
+    options = ReviewOptions(
+        **form.model_dump(),
+        model=served.model,
+        precision=served.precision,
+        max_characters=min(served.max_characters, getattr(settings, COMPLEXITY.name).max_characters),
+    )
+    sent_as, progress = store_files(upload.files, folder / "in"), partial(_report, job)
+    reading = read_essays(named(list(sent_as)), form.encoding, options.max_characters)
+    read = list(_within_limit(reading, len(sent_as), lambda essay: essay.text, settings, job))
+    models = Models(
+        lambda texts: (job.result(CORRECT, text, correcting) for text in texts),
+        lambda texts: (job.result(COMPLEXITY, text, {"variety": form.variety}) for text in texts),
+    )
+    essays = [one for one in read if isinstance(one, Essay)]
+    feedbacks = assess(essays, models, form.language, [*served.protect, *protected], progress)
+    assessed = Outcome(feedbacks, [one for one in read if isinstance(one, Failure)])
+    # The manifest must not show where the server keeps its model.
+    options = options.updated("", model=Path(served.model).name if Path(served.model).exists() else None)
+    feedbacks, failures = write_results(folder / "out", assessed, options, progress, sent_as)
+    facts = {
+        "essays": [
+            {"name": one.essay.name, "caveats": [_trouble(one.essay.path, why) for why in one.caveats]}
+            for one in feedbacks
+        ],
+        "suggestions": sum(len(one.notes) for one in feedbacks),
+        "failures": [_trouble(one.path, one.reason) for one in failures],
+    }
+    return Product("feedback.zip", MEDIA_TYPES["zip"], _zipped(folder / "out"), facts)
+
+
+def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> Product:
+    """Return the handout of the uploaded passages, with no content if none can be used. Raises `Refused`."""
+    form, limit = upload.options, getattr(settings, COMPLEXITY.name).max_characters
+    known = _word_list(upload, "known", folder, partial(read_word_list, max_characters=limit))
+    try:
+        given = form.model_dump(include={"level", "standard", "variety"})
+        wanted = GlossSettings.parse(given | {"known": known, "max_characters": limit}, "")
+    except InputError as error:
+        raise invalid("level", error) from None
+
+    def rate(text: str) -> Any:
+        if COMPLEXITY not in settings.served():
+            raise InputError("is Cantonese, which needs the task `complexity`; start the server with it")
+        return job.result(COMPLEXITY, text, {"variety": "cantonese"})
+
+    sent_as, glosser = store_files(upload.files, folder / "in"), Glosser(wanted, rate)
+    reading = read_passages(named(list(sent_as)), form.encoding, limit)
+    read = list(_within_limit(reading, len(sent_as), lambda file: file.passage.text, settings, job))
+    handouts, passages, failures = [], [], []
+    for done, one in enumerate(read):
+        job.report(Step("writing", done, len(read), _STEPS[_READING][2] + 0.9 * done / len(read)))
+        if isinstance(made := prepared(one, glosser), Handout) and isinstance(one, PassageFile):
+            handouts.append(made)
+            caveats = [_trouble(sent_as[one.path], one.unread)] if one.unread else []
+            counts = {"new_words": len(made.glossary), "coverage": made.coverage(made.level)}
+            passages.append({"name": made.name, **counts, "caveats": caveats})
+        elif isinstance(made, Failure):
+            failures.append(_trouble(sent_as[made.path], made.reason))
+    content = render(handouts, form.format) if handouts else None
+    facts = {"passages": passages, "failures": failures}
+    return Product(f"handout.{form.format}", MEDIA_TYPES[form.format], content, facts)
+
+
+def _report(job: Job, label: str, done: int, total: int | None, note: str = "") -> None:
+    name, begin, end = _STEPS[label]
+    job.report(Step(name, done, total or 0, round(begin + (end - begin) * done / (total or 1), 3)))
+
+
+def _within_limit(
+    reading: Iterable[Read | Failure],
+    total: int,
+    text_of: Callable[[Read], str],
+    settings: ServerSettings,
+    job: Job,
+) -> Iterator[Read | Failure]:
+    """Pass on what is read, and raise `Refused` as soon as all of it together is over the limit."""
+    length, limit = 0, settings.max_upload_characters
+    for done, one in enumerate(reading, 1):
+        length += 0 if isinstance(one, Failure) else len(text_of(one))
+        if length > limit:
+            detail = (
+                f"files: over the limit of {limit:,} characters in all (max_upload_characters); send fewer"
+            )
+            raise Refused(413, "too_many_characters", detail, limit=limit)
+        _report(job, _READING, done, total)
+        yield one
+
+
+def _word_list(upload: Upload, field: str, folder: Path, read: Callable[..., Iterable[str]]) -> list[str]:
+    """Return the lines of the upload's list of words. This also checks the form's encoding."""
+    try:
+        check_encoding(upload.options.encoding)
+    except ValueError:
+        raise invalid("encoding", "give the name of an encoding, such as gb18030") from None
+    if isinstance(upload.words, str):
+        return without_bad_bytes(upload.words).splitlines()
+    path = store_list(upload.words, field, folder)
+    try:
+        return list(read(path, upload.options.encoding))
+    except InputError as error:
+        raise invalid(field, Failure.of(field, path, error).reason) from None
+
+
+def _trouble(file: Path, message: str) -> dict[str, Any]:
+    reason = reason_for(message)
+    words = {"zh": reason.zh, "en": reason.en}
+    return {"file": file.as_posix(), "code": reason.code, "detail": message, "reason": words}
+
+
+def _zipped(folder: Path) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+            archive.write(file, file.relative_to(folder).as_posix())
+    return packed.getvalue()

@@ -1,0 +1,1 @@
+"""For teachers: reviewing essays, handing them back, and reading handouts."""

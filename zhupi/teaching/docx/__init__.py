@@ -1,0 +1,1 @@
+"""Word documents: their text, tracked changes and comments."""

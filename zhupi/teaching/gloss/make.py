@@ -1,0 +1,104 @@
+"""From passages to the bytes of a handout. It reads and writes no file."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from zhupi.chinese import hsk
+from zhupi.chinese.hsk import Standard
+from zhupi.chinese.japanese import is_japanese
+from zhupi.complexity.rater import ComplexityRater
+from zhupi.complexity.records import Rating, VarietyChoice
+from zhupi.complexity.text import HANZI_RUN, fold
+from zhupi.complexity.words import detect
+from zhupi.errors import InputError
+from zhupi.formats.rows import MAX_CHARACTERS
+from zhupi.settings import Settings
+from zhupi.teaching.gloss.cards import to_csv
+from zhupi.teaching.gloss.handout import Handout, cantonese_handout, mandarin_handout
+from zhupi.teaching.gloss.passage import Passage
+
+Format = Literal["html", "docx", "csv"]
+
+_LEADING_WORDS = re.compile(rf"{HANZI_RUN.pattern}[^A-Za-z\u00c0-\u024f]*")
+
+
+class GlossSettings(Settings):
+    """What a class knows, and how its passages are read."""
+
+    level: int = Field(ge=1, le=9)
+    standard: Standard = hsk.DEFAULT_STANDARD
+    known: tuple[str, ...] = ()
+    """The lines of the class's own word list. A line may go on with a reading and a meaning."""
+    variety: VarietyChoice = "auto"
+    rater: str | None = None
+    """The model that rates Cantonese words. The default is the starter."""
+    device: str = "auto"
+    max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
+
+    @model_validator(mode="after")
+    def _level_exists(self) -> Self:
+        if self.level > hsk.highest(self.standard) < hsk.ADVANCED:
+            raise ValueError(f"HSK {self.standard} has no level {self.level}; give a level from 1 to 6")
+        return self
+
+
+class Glosser:
+    """Prepares passages for the class that `settings` describe.
+
+    Only a Cantonese passage needs a model. `rate` rates its words; by default the settings' rater is loaded.
+    """
+
+    def __init__(self, settings: GlossSettings, rate: Callable[[str], Rating] | None = None) -> None:
+        self._settings, self._known, self._rate = settings, known_words(settings.known), rate
+
+    def prepare(self, passage: Passage) -> Handout:
+        """Return the handout of a `passage`.
+
+        Raises:
+            InputError: The passage is too long, is Japanese, or has no Chinese.
+            ModelError: It is Cantonese, and the rater cannot be loaded.
+        """
+        settings, text = self._settings, passage.text
+        if len(text) > settings.max_characters:
+            raise InputError(f"is over the limit of {settings.max_characters:,} characters; split it")
+        if not HANZI_RUN.search(text):
+            raise InputError("holds no Chinese text")
+        if settings.variety == "auto" and is_japanese(text):
+            raise InputError("seems to be Japanese; if it is Chinese, state its --variety")
+        common = passage, min(settings.level, hsk.ADVANCED), settings.standard, self._known
+        if (detect(fold(text)) if settings.variety == "auto" else settings.variety) == "mandarin":
+            return mandarin_handout(*common)
+        return cantonese_handout(*common, self._rate or self._rater.rate)
+
+    @cached_property
+    def _rater(self) -> ComplexityRater:
+        settings = self._settings
+        return ComplexityRater.load(
+            settings.rater,
+            device=settings.device,
+            variety="cantonese",
+            max_characters=settings.max_characters,
+        )
+
+
+def known_words(lines: Iterable[str]) -> frozenset[str]:
+    """Return the words that stand before each line's Latin text, in simplified script."""
+    leading = (found[0] for line in lines if (found := _LEADING_WORDS.search(line)))
+    return frozenset(fold(word) for text in leading for word in HANZI_RUN.findall(text))
+
+
+def render(handouts: Sequence[Handout], format: Format) -> bytes:
+    """Return one or more `handouts` as a page to print, a Word document, or a table for flash cards."""
+    if format == "html":
+        from zhupi.teaching.gloss.page import to_html
+
+        return to_html(handouts)
+    if format == "docx":
+        from zhupi.teaching.gloss.word_file import to_docx
+
+        return to_docx(handouts)
+    return to_csv(handouts)

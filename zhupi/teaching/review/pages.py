@@ -1,0 +1,110 @@
+"""The HTML pages. Each is one file, with no script and nothing to load."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from zhupi.chinese import cedict
+from zhupi.chinese.script import is_traditional
+from zhupi.formats.templates import html_templates
+from zhupi.formats.values import without_bad_bytes
+from zhupi.gec.feedback.explanations import Language, explanation
+from zhupi.gec.feedback.notes import Note
+from zhupi.gec.records import EditType
+from zhupi.progress import stop_if_abandoned
+from zhupi.teaching.essay import Failure, Feedback, Remark
+from zhupi.teaching.reasons import reason_for
+from zhupi.teaching.review import summary
+from zhupi.teaching.review.labels import labels
+
+_CLOSING = re.compile("[，。、；：？！”’」』）》】…,.;:?!)]{0,4}")
+_OPENING = re.compile("[“‘「『（《【(]{0,2}\\Z")
+
+
+class _Stretch(NamedTuple):
+    """Plain text, and then an edit with its number, or a word with 0, or nothing.
+
+    A browser may break a line on either side of a word with a reading, so it holds the marks beside it.
+    """
+
+    plain: str
+    mark: Any = None
+    number: int = 0
+    opening: str = ""
+    closing: str = ""
+
+
+class Pages:
+    """Writes pages in one `language`. If `is_measured`, they state the starter's precision and recall."""
+
+    def __init__(self, language: Language, is_measured: bool = False) -> None:
+        self._language = language
+        self._templates = html_templates("zhupi.teaching.review")
+        self._templates.globals.update(language=language, is_measured=is_measured, credit=cedict.CREDIT)
+
+    def write_essay(self, path: Path, feedback: Feedback) -> None:
+        """Writes an essay with its suggestions, which no teacher has seen yet."""
+        self._write_marked(path, feedback, remarks=(), is_decided=False)
+
+    def write_handback(self, path: Path, feedback: Feedback, remarks: Sequence[Remark]) -> None:
+        """Writes an essay with the corrections and the remarks of its teacher."""
+        self._write_marked(path, feedback, remarks=remarks, is_decided=True)
+
+    def write_summary(self, path: Path, feedbacks: Sequence[Feedback], failures: Sequence[Failure]) -> None:
+        """Writes the class summary."""
+        self._write(
+            path,
+            "summary.html",
+            label=labels(self._language),
+            feedbacks=feedbacks,
+            failures=failures,
+            why=lambda message: reason_for(message).text(self._language),
+            characters=sum(feedback.essay.characters for feedback in feedbacks),
+            type_names=get_args(EditType),
+            types=sum((feedback.types for feedback in feedbacks), Counter[str]()),
+            highest=max((feedback.per_hundred(len(feedback.notes)) for feedback in feedbacks), default=0),
+            categories=summary.categories(feedbacks),
+            name_of=lambda category: explanation(category, self._language).name,
+            common=summary.common_edits(feedbacks),
+            words=summary.hard_words(feedbacks),
+        )
+
+    def _write_marked(self, path: Path, feedback: Feedback, **content: Any) -> None:
+        text = feedback.essay.text
+        self._write(
+            path,
+            "essay.html",
+            label=labels(self._language, text),
+            script="zh-Hant" if is_traditional(text) else "zh-Hans",
+            feedback=feedback,
+            stretches=_stretches(feedback),
+            first_with=_first_numbers(feedback.notes),
+            **content,
+        )
+
+    def _write(self, path: Path, template: str, **content: Any) -> None:
+        page = self._templates.get_template(template).render(content)
+        path.write_text(without_bad_bytes(page), encoding="utf-8")
+
+
+def _first_numbers(notes: Sequence[Note]) -> dict[str, int]:
+    """An explanation is printed once, with the first note that has it."""
+    return {note.explanation: number for number, note in reversed(list(enumerate(notes, 1)))}
+
+
+def _stretches(feedback: Feedback) -> Iterator[_Stretch]:
+    marks: list[tuple[Any, int]] = [(note.marked, number) for number, note in enumerate(feedback.notes, 1)]
+    marks += [(word, 0) for word in feedback.words]
+    marks.sort(key=lambda pair: (pair[0].start, pair[0].end))
+    position, text = 0, feedback.essay.text
+    for index, (mark, number) in enumerate(marks, 1):
+        stop_if_abandoned()
+        plain, opening, closing = text[position : mark.start], "", ""
+        if not number:
+            following = text[mark.end : marks[index][0].start if index < len(marks) else None]
+            opening, closing = _OPENING.findall(plain[-2:])[0], _CLOSING.findall(following[:4])[0]
+        yield _Stretch(plain.removesuffix(opening), mark, number, opening, closing)
+        position = mark.end + len(closing)
+    yield _Stretch(text[position:].rstrip())

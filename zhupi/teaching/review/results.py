@@ -1,0 +1,75 @@
+"""The files that a review writes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from zhupi import __version__
+from zhupi.errors import InputError
+from zhupi.formats.values import without_bad_bytes
+from zhupi.progress import Progress
+from zhupi.teaching.essay import Failure, Feedback
+from zhupi.teaching.folder import write_manifest
+from zhupi.teaching.review.marked import write_marked
+from zhupi.teaching.review.pages import Pages
+from zhupi.teaching.review.settings import ReviewOptions
+from zhupi.teaching.review.summary import write_tables
+
+SUMMARY_PAGE, WRITING = "summary.html", "Writing"
+
+
+class Outcome(NamedTuple):
+    """The feedback on each essay, and the files that could not be reviewed."""
+
+    feedbacks: list[Feedback]
+    failures: list[Failure]
+
+
+def write_results(
+    folder: Path,
+    assessed: Outcome,
+    options: ReviewOptions,
+    progress: Progress,
+    shown_as: Mapping[Path, Path] | None = None,
+) -> Outcome:
+    """Writes each essay's DOCX and page, the summary, its tables and the manifest.
+
+    Args:
+        folder: A folder that is empty or does not exist yet.
+        assessed: What there is to write.
+        options: Those that the essays were assessed with.
+        progress: It is told of each essay.
+        shown_as: For a file that is a temporary copy, the path that the teacher knows it by.
+
+    Returns:
+        What was written. An essay whose DOCX could not be written has moved to the end of the failures.
+    """
+    (essays := folder / "essays").mkdir(parents=True)
+    pages, written, failed = Pages(options.language, options.is_measured), [], list(assessed.failures)
+    for done, feedback in enumerate(assessed.feedbacks):
+        progress(WRITING, done, len(assessed.feedbacks))
+        essay, document = feedback.essay, essays / f"{feedback.essay.name}.docx"
+        try:
+            write_marked(feedback, options.language, document, options.max_characters)
+        except InputError as error:
+            document.unlink(missing_ok=True)
+            failed.append(Failure.of(essay.name, essay.path, error))
+            continue
+        pages.write_essay(essays / f"{essay.name}.html", feedback)
+        written.append(feedback)
+    outcome = _renamed(written, failed, shown_as) if shown_as else Outcome(written, failed)
+    pages.write_summary(folder / SUMMARY_PAGE, *outcome)
+    write_tables(folder, *outcome, options.language)
+    used = {"model": without_bad_bytes(options.model), "min_confidence": options.min_confidence}
+    write_manifest(folder, {"zhupi": __version__, **used})
+    return outcome
+
+
+def _renamed(
+    feedbacks: Sequence[Feedback], failures: Sequence[Failure], paths: Mapping[Path, Path]
+) -> Outcome:
+    return Outcome(
+        [replace(one, essay=replace(one.essay, path=paths[one.essay.path])) for one in feedbacks],
+        [replace(one, path=paths[one.path]) for one in failures],
+    )
