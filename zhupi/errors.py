@@ -12,6 +12,14 @@ class ZhupiError(Exception):
     """
 
     exit_code = 1
+    code: str | None = None
+    """The kind of fault, for a program that must tell it from others. The server sends it to its clients."""
+
+    def __init__(self, *message: object, code: str | None = None, **about: object) -> None:
+        super().__init__(*message)
+        self.code = code or self.code
+        self.about = about
+        """What goes with the code, such as the `field` at fault and the `limit` that it is over."""
 
 
 class InputError(ZhupiError, ValueError):
@@ -35,9 +43,13 @@ class MissingFolder(InputError):
 class EncodingError(InputError):
     """A file's encoding is unclear, or its bytes do not fit it. Naming the right encoding may help."""
 
+    code = "encoding"
+
 
 class RowError(InputError):
     """One row cannot be processed, though the other rows can."""
+
+    code = "rejected"
 
 
 def first_line(error: BaseException) -> str:

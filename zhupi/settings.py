@@ -1,14 +1,64 @@
-"""The base class of all settings."""
+"""The base class of all settings, and the types of the fields that name files, models and the like."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
-from typing import Any, Literal, Self
+from enum import Enum, auto
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from zhupi.errors import InputError
 
 FloatPrecision = Literal["auto", "fp32", "bf16"]
+
+
+class Names(Enum):
+    """What a setting's text names. Pipelines check it before they run, and servers find their models so."""
+
+    FILE = auto()
+    FILE_OR_FOLDER = auto()
+    FILES = auto()
+    """A file, a folder of files or a glob."""
+    FOLDER = auto()
+    PREPARED = auto()
+    """A folder of prepared data."""
+    MODEL = auto()
+    """A model that is usually zhupi's own, so that a name without an owner is taken for a folder."""
+    PRETRAINED = auto()
+    """A model that usually comes from the hub."""
+    ENCODING = auto()
+    DEVICE = auto()
+
+    @property
+    def is_model(self) -> bool:
+        """Whether this names a model of either kind."""
+        return self in (Names.MODEL, Names.PRETRAINED)
+
+    @property
+    def is_input(self) -> bool:
+        """Whether this names something that is read."""
+        return self not in (Names.ENCODING, Names.DEVICE)
+
+
+FileName = Annotated[str, Names.FILE]
+PathName = Annotated[str, Names.FILE_OR_FOLDER]
+FilePattern = Annotated[str, Names.FILES]
+FolderName = Annotated[str, Names.FOLDER]
+PreparedName = Annotated[str, Names.PREPARED]
+ModelName = Annotated[str, Names.MODEL]
+PretrainedName = Annotated[str, Names.PRETRAINED]
+EncodingName = Annotated[str, Names.ENCODING]
+DeviceName = Annotated[str, Names.DEVICE]
+
+
+class Named(NamedTuple):
+    """A setting's text, and what it names."""
+
+    place: str
+    """Such as `data.0.path`."""
+    names: Names
+    text: str
+    is_optional: bool = False
 
 
 class Settings(BaseModel):
@@ -48,6 +98,52 @@ class Settings(BaseModel):
         """Return a copy with those `changes` that are not None. Raises `InputError` as `parse` does."""
         given = {key: value for key, value in changes.items() if value is not None}
         return self.parse(self.model_dump() | given, origin)
+
+    @classmethod
+    def named_by(cls, key: str) -> Names | None:
+        """Return what the type of the field `key` says that it names, if anything."""
+        field = cls.model_fields[key]
+        return _mark_among([*field.metadata, field.annotation])
+
+    def models(self) -> dict[str, str]:
+        """Return the models that these settings name, by key. Those of nested settings are left out."""
+        found = {}
+        for key, value in self:
+            names = self.named_by(key)
+            if value and names and names.is_model:
+                found[key] = value
+        return found
+
+    def named(self, prefix: str = "") -> Iterator[Named]:
+        """Yield each text that names something, here and in nested settings. Defaults are left out."""
+        for key, field in type(self).model_fields.items():
+            if getattr(self, key) == field.default:
+                continue
+            names = self.named_by(key)
+            for place, value in _leaves(getattr(self, key), prefix + key):
+                if isinstance(value, Settings):
+                    yield from value.named(f"{place}.")
+                elif names and isinstance(value, str):
+                    yield Named(place, names, value, is_optional=field.default is None)
+
+
+def _mark_among(hints: Iterable[Any]) -> Names | None:
+    for hint in hints:
+        mark = hint if isinstance(hint, Names) else _mark_among(get_args(hint))
+        if mark:
+            return mark
+    return None
+
+
+def _leaves(value: Any, place: str) -> Iterator[tuple[str, Any]]:
+    """The value itself, or else all that its lists and mappings hold, each with its place."""
+    if isinstance(value, tuple | list):
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for index, item in value.items():
+            yield from _leaves(item, f"{place}.{index}")
+    else:
+        yield place, value
 
 
 def _has_lost_a_bool(given: Any, value: Any) -> bool:

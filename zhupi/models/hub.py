@@ -16,7 +16,7 @@ from zhupi.storage.versioned import read_json
 log = logging.getLogger(__name__)
 
 STARTER = "starter"
-_STARTERS = Path(__file__).parent.parent / "starters"
+STARTERS = Path(__file__).parent.parent / "starters"
 FIRST_CORRECTOR = "starter-1"
 NUMBERED_CORRECTORS = {FIRST_CORRECTOR: "correct-1", "starter-2": "correct"}
 """The folders of the starter correctors, oldest first. Training goes on over the one that it began with."""
@@ -41,7 +41,7 @@ _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 
 def locate(model: str | Path, task: str) -> Path:
     """Return the folder of `model`, as `fetch` does. `starter` is the package's model for the `task`."""
-    return _STARTERS / task if model == STARTER else fetch(model)
+    return STARTERS / task if model == STARTER else fetch(model)
 
 
 def portable_name(model: str | Path) -> str:
@@ -56,7 +56,7 @@ def fetch(model: str | Path) -> Path:
     downloaded.
     """
     if model in NUMBERED_CORRECTORS and not Path(model).exists():
-        return _STARTERS / NUMBERED_CORRECTORS[str(model)]
+        return STARTERS / NUMBERED_CORRECTORS[str(model)]
     if Location(model).is_uri and (copy := local_copy(model)).is_dir():
         return copy
     if Path(model).is_dir():
