@@ -1,7 +1,6 @@
 """What `Explainer` and `Chooser` share: their common settings, and running a loaded chain of stages."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from pydantic import Field
@@ -14,12 +13,13 @@ from zhupi.errors import InputError, RowError
 from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, Stage, load_all
 from zhupi.models.hub import STARTER
+from zhupi.settings import ModelName
 
 
 class StoryModelSettings(FactSettings):
     """The settings that explaining and choosing have in common."""
 
-    model: str = STARTER
+    model: ModelName = STARTER
     facts: bool | None = None
     """Whether to generate facts first. By default they are generated if the model was trained with them."""
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
@@ -40,18 +40,12 @@ class StoryModelSettings(FactSettings):
         return bool(described.relations)
 
 
-def as_names(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Return `options` without those that are None, and with paths and torch devices as strings."""
-    return {
-        k: str(v) if isinstance(v, Path) or k == "device" else v for k, v in options.items() if v is not None
-    }
-
-
 class LoadedChain(PicklesBySettings):
     """A chain of stages whose models are loaded in this process."""
 
     def __init__(self, chain: Chain) -> None:
-        self._chain, self._work = chain, load_all(chain.stages)
+        self._chain = chain
+        self._work = load_all(chain.stages)
 
     def _one(self, *values: str) -> Any:
         (result,) = self._chain.results([values], self._work)
@@ -65,7 +59,8 @@ class LoadedChain(PicklesBySettings):
         return self._chain.results(map(self._values, stories), self._work)
 
     def _values(self, story: Any) -> Sequence[Any]:
-        fields, optional = self._chain.fields, self._chain.optional
+        fields = self._chain.fields
+        optional = self._chain.optional
         if isinstance(story, Mapping):
             return [story.get(field) for field in (*fields, *optional)]
         size = len(story) if hasattr(story, "__len__") and not isinstance(story, str) else 0

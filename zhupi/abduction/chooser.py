@@ -7,12 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from zhupi.abduction.applying import LoadedChain, StoryModelSettings, as_names
+from zhupi.abduction.applying import LoadedChain, StoryModelSettings
 from zhupi.abduction.facts import StoryStage
 from zhupi.abduction.model.description import ChooserDescription
 from zhupi.abduction.prompts import chooser_pair
 from zhupi.abduction.records import Choice, Story
 from zhupi.abduction.sentences import FIELDS, MORE_FIELDS
+from zhupi.inference.loaded import as_names
 from zhupi.inference.stage import Chain
 from zhupi.models.hub import locate, portable_name
 
@@ -25,6 +26,7 @@ class ChooseStage(StoryStage):
     """The stage that scores a story's hypotheses and ranks them."""
 
     name: ClassVar[str] = "choose"
+    starter: ClassVar[str] = "choose"
     output_type: ClassVar[type] = Choice
     batch_size: ClassVar[int] = 128
     cost: ClassVar[int] = 2

@@ -6,14 +6,16 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from zhupi.abduction.applying import LoadedChain, StoryModelSettings, as_names
+from zhupi.abduction.applying import LoadedChain, StoryModelSettings
 from zhupi.abduction.facts import FactSettings
 from zhupi.abduction.hypotheses import FilterStage, GenerateStage, Precision, RankStage
 from zhupi.abduction.model.description import ChooserDescription, GeneratorDescription
 from zhupi.abduction.records import Explanation
 from zhupi.abduction.sentences import FIELDS
+from zhupi.inference.loaded import as_names
 from zhupi.inference.stage import Chain
 from zhupi.models.hub import STARTER, fetch, locate, portable_name
+from zhupi.settings import ModelName, PretrainedName
 
 DEFAULT_GENERATOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
@@ -24,7 +26,7 @@ DEFAULT_NLI_THRESHOLD = 0.972
 class ExplainerSettings(StoryModelSettings):
     """The settings that decide which models explain, and how."""
 
-    model: str = DEFAULT_GENERATOR
+    model: ModelName = DEFAULT_GENERATOR
     """The generator: a causal or sequence-to-sequence model, or `starter` for COGEN's GPT-2."""
     beams: int | None = Field(default=None, ge=2, le=50)
     """How many candidates to write. The default is 3, or 5 for a COGEN generator."""
@@ -32,10 +34,10 @@ class ExplainerSettings(StoryModelSettings):
     """The generator's. `mixed` computes in fp32, and leaves weights in 16 bits if they are stored so."""
     rank: bool | None = None
     """Whether the chooser helps to order the candidates. The default is yes, except for a COGEN generator."""
-    chooser: str = STARTER
+    chooser: PretrainedName = STARTER
     filter: bool | None = None
     """Whether to reject contradictions. By default only for a COGEN generator, or with a setting for it."""
-    nli: str = DEFAULT_NLI
+    nli: PretrainedName = DEFAULT_NLI
     filter_threshold: float | None = Field(default=None, gt=0, le=1)
     """The probability of a contradiction that rejects a candidate. Only the default `nli` has a default."""
     paper: bool = False

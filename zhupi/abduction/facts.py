@@ -15,7 +15,7 @@ from zhupi.abduction.sentences import tidy
 from zhupi.inference.stage import ModelStage, Stage
 from zhupi.models.description import DESCRIPTION
 from zhupi.models.hub import STARTER, fetch, locate, portable_name
-from zhupi.settings import Settings
+from zhupi.settings import DeviceName, PretrainedName, Settings
 
 Work = Callable[[Sequence[Story]], list[Story]]
 
@@ -23,11 +23,11 @@ Work = Callable[[Sequence[Story]], list[Story]]
 class CometSettings(Settings):
     """Which COMET generates the facts, and how many it gives for each relation."""
 
-    comet: str = STARTER
+    comet: PretrainedName = STARTER
     comet_prompt: CometPrompt | None = None
     """The default is the model's own prompt, or COMET-BART's for a model that zhupi did not train."""
     facts_per_relation: int = Field(default=5, ge=1, le=50)
-    device: str = "auto"
+    device: DeviceName = "auto"
 
     def prompt(self) -> str:
         """Return the prompt template to use. Raises `ZhupiError` if the model cannot be found."""
@@ -42,7 +42,7 @@ class FactSettings(CometSettings):
     relations: Preset | None = None
     """The default is the preset that the model was trained with, or else `gap`."""
     selection: bool = True
-    selector: str = "cross-encoder/stsb-distilroberta-base"
+    selector: PretrainedName = "cross-encoder/stsb-distilroberta-base"
 
     def fact_stages(self, trained_with: Preset | None = None) -> list[Stage[Any, Any]]:
         """Return the stages that generate and select facts, with their models found but not loaded.
@@ -94,6 +94,7 @@ class FactStage(StoryStage):
     """The stage that asks COMET about each observation, and keeps up to `kept` facts for each relation."""
 
     name: ClassVar[str] = "facts"
+    starter: ClassVar[str] = "comet"
     cost: ClassVar[int] = 3
 
     prompt: str

@@ -30,6 +30,7 @@ class GenerateStage(StoryStage):
     """
 
     name: ClassVar[str] = "generate"
+    starter: ClassVar[str] = "explain"
 
     beams: int
     prompt: PromptStyle = "cogen"
@@ -105,6 +106,7 @@ class RankStage(StoryStage):
     """The stage that orders the candidates, counting how well the chooser finds that they lead to obs2."""
 
     name: ClassVar[str] = "rank"
+    starter: ClassVar[str] = "choose"
     cost: ClassVar[int] = 1
 
     def load_model(self) -> Callable[[Pairs], list[float]]:

@@ -62,27 +62,15 @@ def review(
     The marks are suggestions. Many errors are missed, and some marks are wrong. Accept or reject them in the
     DOCX, then use `zhupi handback` to make the student's page.
     """
+    flags = dict(locals())
     from zhupi.pipeline.engines import Engine
     from zhupi.teaching.review import run
     from zhupi.teaching.review.results import SUMMARY_PAGE
     from zhupi.teaching.review.settings import ReviewSettings
 
-    settings = ReviewSettings.parse({"inputs": paths, "output": output}, "").updated(
-        "",
-        language=language.value,
-        protect=protect,
-        min_confidence=min_confidence,
-        variety=variety.value,
-        model=model,
-        rater=rater,
-        device=device,
-        precision=precision,
-        encoding=encoding,
-        max_characters=max_characters,
-        overwrite=overwrite,
-        any_language=any_language,
-        textbook_rules=textbook_rules,
-    )
+    given = {key: value for key, value in flags.items() if key in ReviewSettings.model_fields}
+    given |= {"language": language.value, "variety": variety.value}
+    settings = ReviewSettings.parse({"inputs": paths, "output": output}, "").updated("", **given)
     with display.messages(quiet):
         with display.progress(hidden=quiet) as progress:
             feedbacks, failures = run.review(settings, Engine(engine.value, address), progress)

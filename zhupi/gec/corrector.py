@@ -13,36 +13,35 @@ from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
 from zhupi.gec.correct import earlier
 from zhupi.gec.correct.decode import Scope, correct_texts
-from zhupi.gec.correct.languages import skipped_warning
 from zhupi.gec.correct.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
 from zhupi.gec.correct.refine import Predict
 from zhupi.gec.feedback.categories import categorized
 from zhupi.gec.model.description import locate, read_description
-from zhupi.gec.records import Correction, Text
-from zhupi.gec.settings import Decoding, Precision
-from zhupi.inference.loaded import PicklesBySettings, check_batch
+from zhupi.gec.records import Correction, Text, skipped_warning
+from zhupi.gec.settings import Decoding, Precision, Switches
+from zhupi.inference.loaded import PicklesBySettings, as_names, check_batch
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.models.hub import STARTER, portable_name
-from zhupi.settings import Settings
+from zhupi.settings import DeviceName, ModelName, Settings
 
 log = logging.getLogger(__name__)
 
 
-class CorrectorSettings(Settings):
-    """The options that `Corrector.load` describes."""
+class _ModelSettings(Settings):
+    """A base of its own, as a finished step's fingerprint has these keys before the switches."""
 
-    model: str = STARTER
-    device: str = "auto"
+    model: ModelName = STARTER
+    device: DeviceName = "auto"
     precision: Precision = "auto"
     rounds: int | None = None
     keep_bias: float | None = None
     min_error_probability: float | None = None
     min_confidence: float | None = None
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
-    spelling_only: bool = False
-    keep_half_width: bool = False
-    any_language: bool = False
-    textbook_rules: bool = False
+
+
+class CorrectorSettings(Switches, _ModelSettings):
+    """The options that `Corrector.load` describes."""
 
     def applied_to(self, decoding: Decoding) -> Decoding:
         """Returns a model's decoding settings, with those that are given here in their place."""
@@ -61,6 +60,7 @@ class CorrectStage(ModelStage):
     """Correction as a stage. Make one with `describe`."""
 
     name: ClassVar[str] = "correct"
+    starter: ClassVar[str] = "correct"
     input_type: ClassVar[type] = Text
     output_type: ClassVar[type] = Correction
     batch_size: ClassVar[int] = 256
@@ -73,10 +73,7 @@ class CorrectStage(ModelStage):
     max_characters: int
     precision: Precision = "auto"
     replacements: Pairs = ()
-    spelling_only: bool = False
-    keep_half_width: bool = False
-    any_language: bool = False
-    textbook_rules: bool = False
+    switches: Switches = Switches()  # noqa: RUF009 (it is frozen)
 
     @classmethod
     def describe(
@@ -104,10 +101,7 @@ class CorrectStage(ModelStage):
             max_characters=settings.max_characters,
             precision=settings.precision,
             replacements=() if replace is None else as_pairs(replace),
-            spelling_only=settings.spelling_only,
-            keep_half_width=settings.keep_half_width,
-            any_language=settings.any_language,
-            textbook_rules=settings.textbook_rules,
+            switches=Switches.among(settings),
         )
 
     def load_model(self) -> Predict:
@@ -116,10 +110,8 @@ class CorrectStage(ModelStage):
 
     def over(self, predict: Predict) -> Callable[[Sequence[Text]], list[Correction]]:
         """Returns the function that corrects a batch with a loaded tagger."""
-        protected, replacements = ProtectedTerms(self.protected), Replacements(self.replacements)
-        scope = Scope(
-            self.spelling_only, self.keep_half_width, self.any_language, replacements, self.textbook_rules
-        )
+        protected = ProtectedTerms(self.protected)
+        scope = Scope(**dict(self.switches), replacements=Replacements(self.replacements))
 
         def correct(rows: Sequence[Text]) -> list[Correction]:
             results = correct_texts([row.text for row in rows], predict, self.decoding, protected, scope)
@@ -129,7 +121,7 @@ class CorrectStage(ModelStage):
 
     def completed(self, item: Text, result: Correction) -> Correction | None:
         """Returns a result that an earlier release stored as today's, or None if it must be redone."""
-        return earlier.completed(item.text, result, self.any_language)
+        return earlier.completed(item.text, result, self.switches.any_language)
 
     @property
     def chain(self) -> Chain:
@@ -158,7 +150,9 @@ class Corrector(PicklesBySettings):
     """Corrects Chinese grammar and spelling. Make one with `Corrector.load()`."""
 
     def __init__(self, stage: CorrectStage, predict: Predict) -> None:
-        self._stage, self._chain, self._predict = stage, stage.chain, predict
+        self._stage = stage
+        self._chain = stage.chain
+        self._predict = predict
         self._correct = stage.over(predict)
 
     @classmethod
@@ -205,21 +199,8 @@ class Corrector(PicklesBySettings):
         Raises:
             ZhupiError: If an option is wrong, or the model cannot be found or opened.
         """
-        settings = CorrectorSettings().updated(
-            "Corrector.load",
-            model=None if model is None else str(model),
-            device=str(device),
-            precision=precision,
-            rounds=rounds,
-            keep_bias=keep_bias,
-            min_error_probability=min_error_probability,
-            min_confidence=min_confidence,
-            max_characters=max_characters,
-            spelling_only=spelling_only,
-            keep_half_width=keep_half_width,
-            any_language=any_language,
-            textbook_rules=textbook_rules,
-        )
+        options = {key: value for key, value in locals().items() if key in CorrectorSettings.model_fields}
+        settings = CorrectorSettings.parse(as_names(options), "Corrector.load")
         stage = CorrectStage.describe(settings, protect, replace)
         corrector = cls(stage, stage.load_model())
         return corrector._loaded_from(

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from zhupi.gec.data.corpora import CorpusFormat, read_corpus
 from zhupi.gec.records import Example
-from zhupi.settings import FloatPrecision, Settings
+from zhupi.settings import EncodingName, FileName, FloatPrecision, PathName, PretrainedName, Settings
 
 System = Literal["gector", "focal", "focal-decoupled", "tied"]
 Precision = Literal[FloatPrecision, "int8"]
@@ -33,10 +33,26 @@ class Decoding(Settings):
     """The model only replaces characters by ones that sound or look alike, as it does for `spelling_only`."""
 
 
+class Switches(Settings):
+    """What is corrected, apart from the thresholds. Each is a flag, a step's key and a request's option."""
+
+    spelling_only: bool = Field(default=False, description="Only mend characters that sound or look alike.")
+    keep_half_width: bool = Field(default=False, description="Leave half-width marks as they are.")
+    any_language: bool = Field(default=False, description="Correct Cantonese and Japanese too.")
+    textbook_rules: bool = Field(
+        default=False, description="Also mend the learners' errors that textbooks list, by rule."
+    )
+
+    @staticmethod
+    def among(settings: Settings) -> "Switches":
+        """Returns the switches that some wider settings hold."""
+        return Switches(**settings.model_dump(include=set(Switches.model_fields)))
+
+
 class TaggerSettings(Settings):
     """The network to train, and its losses."""
 
-    encoder: str
+    encoder: PretrainedName
     """A BERT-style encoder by hub name or folder, or a zhupi model to go on from."""
     system: System = "tied"
     label_head: Literal["linear", "tied"] | None = None
@@ -64,11 +80,11 @@ class TaggerSettings(Settings):
 class Corpus(Settings):
     """A file of sentences with their corrections."""
 
-    path: str
+    path: PathName
     format: CorpusFormat
-    targets: str | None = None
+    targets: FileName | None = None
     """The corrected file, for the format `sighan`."""
-    encoding: str | None = None
+    encoding: EncodingName | None = None
     column: tuple[str, str] | None = Field(default=None, exclude_if=lambda value: not value)
     """The columns of the sentence and of its correction, for a table that leaves a doubt."""
 

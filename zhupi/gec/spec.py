@@ -17,16 +17,16 @@ from zhupi.formats.rows import Row
 from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.text import can_reread, read_clean_lines, read_lines
 from zhupi.formats.write import FRAMED
-from zhupi.gec.correct.languages import skipped_warning
 from zhupi.gec.correct.protect import parse_replacements, parse_terms
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.data.corpora import CorpusFormat, read_corpus
 from zhupi.gec.prose.cues import with_surroundings
 from zhupi.gec.prose.plain_text import read_markdown, read_plain_text
-from zhupi.gec.records import Correction
-from zhupi.gec.settings import KeepBias, Rounds, Share
+from zhupi.gec.records import Correction, skipped_warning
+from zhupi.gec.settings import KeepBias, Rounds, Share, Switches
 from zhupi.inference.stage import Chain
 from zhupi.progress import counted
+from zhupi.settings import FileName
 from zhupi.steps.base import Step
 from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
 
@@ -46,9 +46,9 @@ class CorrectFiles(CorrectorSettings, FileSettings):
     column: str = Field(default="text", min_length=1)
     join_lines: bool = False
     """In plain text, make one row of the lines that a sentence runs across."""
-    protect: str | None = None
+    protect: FileName | None = None
     """A file of terms never to edit."""
-    replace: str | None = None
+    replace: FileName | None = None
     """A file of wrong wordings, each with the right one."""
 
     def chain(self) -> Chain:
@@ -75,7 +75,7 @@ class CorrectInput(InputRecord):
     text: str
 
 
-class CorrectOptions(RequestOptions):
+class CorrectOptions(RequestOptions.for_fields_of(Switches)):  # type: ignore[misc]
     """The settings that one request to correct may change."""
 
     rounds: Rounds | None = None
@@ -86,14 +86,6 @@ class CorrectOptions(RequestOptions):
     # A long right wording, put in at every match, would fill the memory of a server that others use too.
     replace: dict[str, Annotated[str, Field(max_length=100)]] | None = Field(
         default=None, max_length=10_000, description="Wrong wordings with the right ones. These always apply."
-    )
-    spelling_only: bool | None = Field(
-        default=None, description="Only mend characters that sound or look alike."
-    )
-    keep_half_width: bool | None = Field(default=None, description="Leave half-width marks as they are.")
-    any_language: bool | None = Field(default=None, description="Correct Cantonese and Japanese too.")
-    textbook_rules: bool | None = Field(
-        default=None, description="Also mend the learners' errors that textbooks list, by rule."
     )
 
 

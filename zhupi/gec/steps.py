@@ -22,7 +22,7 @@ from zhupi.gec.train.recipe.settings import TaggerPhase
 from zhupi.gec.train.recipe.steps import Collect, Distil, Mark, TrainPicker
 from zhupi.gec.train.tuning import TuneSettings, tune
 from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, FolderName, PathName, Settings
 from zhupi.steps.base import Context, Outcome, Step
 from zhupi.storage.outputs import MODEL, Kind
 from zhupi.storage.versioned import write_json
@@ -129,16 +129,16 @@ class Tune(Step[TuneSettings]):
 class ScoreSettings(Settings):
     """The settings of `gec.score`."""
 
-    ref: str
-    hyp: str
+    ref: PathName
+    hyp: PathName
     output: str
     """A JSON file, as `zhupi score gec --json --bootstrap` prints it."""
-    tables: str | None = None
+    tables: FolderName | None = None
     mode: Mode = Mode.CORRECTION
     beta: float | None = Field(default=None, gt=0)
     punctuation: bool = True
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
-    encoding: str | None = None
+    encoding: EncodingName | None = None
     column: tuple[str, str] | None = None
     """The references' columns of the sentence and of its correction, if there is a doubt."""
 

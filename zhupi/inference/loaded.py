@@ -14,7 +14,7 @@ from weakref import WeakValueDictionary
 from zhupi import __version__
 from zhupi.errors import InputError, ModelError
 from zhupi.inference.stage import Stages, model_folders
-from zhupi.models.hub import MODEL_OPTIONS, portable_name
+from zhupi.models.hub import portable_name
 from zhupi.settings import Settings
 from zhupi.storage.checksums import checksum_of
 
@@ -55,7 +55,7 @@ class PicklesBySettings:
         """
         options = settings.model_dump(mode="json", exclude_defaults=True)
         options |= {name: sorted(v) if isinstance(v, tuple) else v for name, v in other_options.items()}
-        options |= {name: portable_name(options[name]) for name in MODEL_OPTIONS if options.get(name)}
+        options |= {key: portable_name(model) for key, model in settings.models().items() if key in options}
         folders = model_folders(stages)
         self._origin = _Origin(json.dumps(options, sort_keys=True), folders, _file_stats(folders))
         _prepare_for_forks()
@@ -75,7 +75,8 @@ def restore(kind: Any, options: str, version: str) -> Any:
     Raises:
         ZhupiError: If the model cannot be loaded, or is no longer the one that was pickled.
     """
-    if (found := _ALIVE.get((kind, options, version))) is None:
+    found = _ALIVE.get((kind, options, version))
+    if found is None:
         found = kind.load(**json.loads(options))
         # A later release may open the pickle. Other weights would give other results without a word.
         if found._origin.version.split()[1:] != version.split()[1:]:
@@ -86,6 +87,15 @@ def restore(kind: Any, options: str, version: str) -> Any:
         _ALIVE[kind, options, version] = found
         _RESTORED.append(found)
     return found
+
+
+def as_names(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns `options` without those that are None, and with paths and torch devices as strings."""
+    return {
+        key: str(value) if isinstance(value, os.PathLike) or key == "device" else value
+        for key, value in options.items()
+        if value is not None
+    }
 
 
 def check_batch(batch: Any, method: str, instead: str = "one of its columns") -> None:
@@ -112,8 +122,12 @@ def check_batch(batch: Any, method: str, instead: str = "one of its columns") ->
 
 
 def _file_stats(folders: list[Path]) -> list[tuple[Path, int, int]]:
-    files = (file for folder in folders for file in sorted(folder.rglob("*")) if file.is_file())
-    return [(file, (status := file.stat()).st_size, status.st_mtime_ns) for file in files]
+    stats = []
+    for folder in folders:
+        for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+            status = file.stat()
+            stats.append((file, status.st_size, status.st_mtime_ns))
+    return stats
 
 
 @cache

@@ -18,8 +18,6 @@ from zhupi.settings import Settings
 In = TypeVar("In", contravariant=True)
 Out = TypeVar("Out")
 
-_STARTER_OF = {"facts": "comet", "generate": "explain", "rank": "choose"}
-
 
 class Stage(Protocol[In, Out]):
     """A frozen, picklable description with no weights. Its input and output are dataclasses."""
@@ -43,6 +41,9 @@ class Stage(Protocol[In, Out]):
 
 class ModelStage:
     """A stage whose variants, which differ in their options alone, can share one loaded model."""
+
+    starter: ClassVar[str] = ""
+    """The folder that the model's name `starter` stands for, if there is a starter for this stage."""
 
     @property
     def least_batch(self) -> int:
@@ -79,8 +80,8 @@ Stages = Sequence[Stage[Any, Any]]
 
 def model_folders(stages: Stages) -> list[Path]:
     """The folder of each stage that has a model."""
-    models = ((getattr(stage, "model", None), stage.name) for stage in stages)
-    return [locate(model, _STARTER_OF.get(name, name)) for model, name in models if model]
+    with_model: list[Any] = [stage for stage in stages if getattr(stage, "model", None)]
+    return [locate(stage.model, stage.starter or stage.name) for stage in with_model]
 
 
 class PoolSettings(Settings):

@@ -24,7 +24,6 @@ from zhupi.serve.uploads_forms import (
     MEDIA_TYPES,
     GlossForm,
     Refused,
-    ReviewForm,
     Upload,
     invalid,
     read_upload,
@@ -33,6 +32,7 @@ from zhupi.serve.uploads_forms import (
 from zhupi.serve.uploads_job import Job, Product, Step
 from zhupi.settings import Settings
 from zhupi.steps.spec import TaskSpec
+from zhupi.teaching.review.settings import ReviewChoices
 
 EVENTS = "application/x-ndjson"
 
@@ -52,7 +52,7 @@ _ROUTES = (
     _Route(
         "review",
         "Mark up essays, as `zhupi review` does",
-        ReviewForm,
+        ReviewChoices,
         "protect",
         "Names never to edit",
         ("zip",),

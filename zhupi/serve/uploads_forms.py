@@ -15,11 +15,10 @@ from zhupi.complexity.records import VarietyChoice
 from zhupi.errors import ZhupiError
 from zhupi.formats.packed import compression_of
 from zhupi.formats.values import without_bad_bytes
-from zhupi.gec.feedback.explanations import Language
 from zhupi.serve.refusals import refusal
 from zhupi.settings import Settings
 from zhupi.teaching.finding import fit_name
-from zhupi.teaching.review.settings import MIN_CONFIDENCE
+from zhupi.teaching.review.settings import ABOUT_ENCODING
 
 MEDIA_TYPES = {
     "zip": "application/zip",
@@ -30,7 +29,6 @@ MEDIA_TYPES = {
 MAX_LIST_BYTES = 1 << 20
 _MAX_FIELDS = 20
 _LONGEST_EXTENSION = 16
-_ENCODING = "That of the text files. By default it is detected."
 
 
 class Refused(ZhupiError):
@@ -46,17 +44,6 @@ def invalid(field: str, why: object) -> Refused:
     return Refused(422, "invalid_field", f"{field}: {why}", field=without_bad_bytes(field))
 
 
-class ReviewForm(Settings):
-    """The options of `/v1/review`, named like the flags of `zhupi review`."""
-
-    language: Language = Field(default="zh", description="That of the notes and the summary.")
-    min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
-    textbook_rules: bool = True
-    any_language: bool = Field(default=False, description="Mark Cantonese and Japanese too.")
-    variety: VarietyChoice = "auto"
-    encoding: str | None = Field(default=None, description=_ENCODING)
-
-
 class GlossForm(Settings):
     """The options of `/v1/gloss`, named like the flags of `zhupi gloss`."""
 
@@ -64,7 +51,7 @@ class GlossForm(Settings):
     format: Literal["html", "docx", "csv"] = "html"
     standard: Standard = DEFAULT_STANDARD
     variety: VarietyChoice = "auto"
-    encoding: str | None = Field(default=None, description=_ENCODING)
+    encoding: str | None = Field(default=None, description=ABOUT_ENCODING)
 
 
 class Upload(NamedTuple):

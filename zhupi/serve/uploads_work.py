@@ -53,8 +53,7 @@ def review(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> 
     """Review the uploaded essays, and return the results as a ZIP archive. Raises `Refused`."""
     form, served = upload.options, getattr(settings, CORRECT.name)
     protected = parse_terms(_word_list(upload, "protect", folder, read_clean_lines))
-    correcting = form.model_dump(include={"min_confidence", "textbook_rules", "any_language"})
-    correcting["protect"] = protected
+    correcting = form.correcting | {"protect": protected}
     options = ReviewOptions(
         **form.model_dump(),
         model=served.model,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
 from zhupi.errors import InputError
 from zhupi.formats import write
@@ -17,7 +17,7 @@ from zhupi.formats.write import Writer, choose_format
 from zhupi.inference.stage import Chain, PoolSettings, Stages
 from zhupi.models.adapter import base_of, is_adapter
 from zhupi.progress import counted
-from zhupi.settings import Settings, suggest
+from zhupi.settings import EncodingName, FilePattern, Settings, suggest
 from zhupi.steps.base import Step
 
 
@@ -29,11 +29,11 @@ class FileSettings(Settings):
     usual_output_format: ClassVar[str] = "txt"
     """For standard output."""
 
-    inputs: tuple[str, ...] = ()
+    inputs: tuple[FilePattern, ...] = ()
     output: str | None = None
     input_format: str | None = None
     output_format: str | None = None
-    encoding: str | None = None
+    encoding: EncodingName | None = None
     max_json_depth: int = Field(default=MAX_JSON_DEPTH, ge=1, le=500)
     overwrite: bool = False
     pools: dict[str, PoolSettings] = Field(default_factory=dict)
@@ -66,6 +66,15 @@ class RequestOptions(BaseModel):
     """The settings that one request may change."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+    @classmethod
+    def for_fields_of(cls, settings: type[Settings]) -> type[Self]:
+        """A base class with an option for each field of `settings`. None leaves the server's value."""
+        fields: dict[str, Any] = {}
+        for name, field in settings.model_fields.items():
+            kind: Any = field.rebuild_annotation()
+            fields[name] = (kind | None, Field(default=None, description=field.description))
+        return create_model(settings.__name__, __base__=cls, **fields)
 
 
 @dataclass

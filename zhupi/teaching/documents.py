@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from zhupi.chinese.text import has_hanzi
 from zhupi.errors import EncodingError, InputError
 from zhupi.formats.text import INVALID_BYTES, is_encodable, open_bytes, read_lines
 from zhupi.gec.prose import markdown
-from zhupi.gec.tokens import has_hanzi
 from zhupi.teaching.docx.word_file import WordFile
 from zhupi.teaching.docx.word_text import WordText
 from zhupi.teaching.docx.word_unread import unread_text

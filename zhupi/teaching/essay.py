@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from zhupi.chinese.text import is_hanzi
 from zhupi.complexity.records import RatedWord, Rating
 from zhupi.complexity.vocabulary import vocabulary
 from zhupi.errors import InputError
 from zhupi.gec.feedback.notes import Note
 from zhupi.gec.records import Edit, apply_edits
-from zhupi.gec.tokens import is_hanzi
 
 log = logging.getLogger(__name__)
 

@@ -1,35 +1,25 @@
 """Whole texts through a tagger: the user's lists, rules, rounds of tagging, guards, and edits."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from zhupi.chinese.languages import OtherLanguage, has_signs, other_language
 from zhupi.gec.correct.edits import as_edit, grouped, placed, trim
 from zhupi.gec.correct.guards import completed, does_harm
-from zhupi.gec.correct.languages import has_signs, other_language
 from zhupi.gec.correct.protect import ProtectedTerms, Replacements
 from zhupi.gec.correct.reading import MaskedText, Reading, Sentence
 from zhupi.gec.correct.refine import Change, Draft, Predict, refine
 from zhupi.gec.correct.rules import in_traditional, stray_simplified
 from zhupi.gec.correct.textbook.mending import combined, settled_offsets, textbook_edits
 from zhupi.gec.correct.unwrapping import correct_unwrapped
-from zhupi.gec.records import Correction, Edit, OtherLanguage, apply_edits
-from zhupi.gec.settings import Decoding
+from zhupi.gec.records import Correction, Edit, apply_edits
+from zhupi.gec.settings import Decoding, Switches
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What is corrected, apart from the thresholds."""
+class Scope(Switches, arbitrary_types_allowed=True):
+    """The switches, with the user's replacements ready to be looked up."""
 
-    spelling_only: bool = False
-    """Only replace characters by ones that sound or look alike."""
-    keep_half_width: bool = False
-    """Leave half-width marks as they are."""
-    any_language: bool = False
-    """Correct Cantonese and Japanese as though they were Mandarin."""
     replacements: Replacements | None = None
-    textbook_rules: bool = False
-    """Also mend the errors that textbooks list, unless only spelling is corrected."""
 
 
 class _Row(NamedTuple):
@@ -59,7 +49,8 @@ def correct_texts(
     Returns:
         A correction for each text, in order.
     """
-    protected, scope = protected or ProtectedTerms(()), scope or Scope()
+    protected = protected or ProtectedTerms(())
+    scope = scope or Scope()
 
     def by_line(rows: Sequence[MaskedText]) -> list[Correction]:
         readings = [Reading(text, protected, masked) for text, masked in rows]
@@ -109,7 +100,8 @@ def _corrected(
 
 def _read(reading: Reading, scope: Scope) -> _Row:
     ruled = list(_replaced(reading, scope.replacements)) if scope.replacements else []
-    sentences, skipped = reading.sentences(), None
+    sentences = reading.sentences()
+    skipped = None
     if not scope.any_language and has_signs(reading.masked):
         sentences, skipped = _in_mandarin(reading, sentences)
     by_rule = [] if scope.keep_half_width or scope.spelling_only else reading.marks
@@ -127,7 +119,8 @@ def _read(reading: Reading, scope: Scope) -> _Row:
 def _in_mandarin(reading: Reading, sentences: list[Sentence]) -> tuple[list[Sentence], OtherLanguage | None]:
     """The sentences to correct, and the language of the first that is not. Those are settled as they are."""
     of_row = other_language(reading.masked)
-    kept, skipped = [], None
+    kept = []
+    skipped = None
     for sentence in sentences:
         if language := of_row or other_language(reading.masked[sentence.start : sentence.end]):
             reading.settled.update(range(sentence.start, sentence.end))
@@ -156,7 +149,8 @@ def _avoids(change: Change, offsets: set[int]) -> bool:
 
 def _accepted(sentence: Sentence, drafts: list[Draft], min_confidence: float) -> Iterable[Change]:
     """The tagger's changes that pass the threshold and the guards, at their offsets in the row."""
-    row, plain = sentence.row, sentence.plain
+    row = sentence.row
+    plain = sentence.plain
     changes = [change for draft in drafts for change in draft.changes()]
     groups = [
         group
@@ -186,7 +180,8 @@ def _correction(row: _Row, min_confidence: float) -> Correction:
         return Correction(text, [], skipped=row.skipped)
     # Where the tagger rewrites a stray simplified character, its edit replaces the rule's.
     rewritten = {offset for change in tagged for offset in range(change.start, change.end)}
-    edits, reach = [], 0
+    edits = []
+    reach = 0
     for change in sorted(tagged + [c for c in row.ruled if _avoids(c, rewritten)], key=lambda c: c[:2]):
         # Two deleted words of a segmented text can both claim the space between them.
         edit = as_edit(change if change.start >= reach else change._replace(start=reach), text)

@@ -13,7 +13,7 @@ from zhupi.gec.data.pair_columns import Wanted
 from zhupi.gec.data.pair_tables import BINARY_FORMATS, is_json, table_pairs
 from zhupi.gec.records import Example
 from zhupi.gec.scoring.m2 import parse_m2
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, FileName, PathName, Settings
 
 _FCGEC = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"(sentence|error_flag|operation)"')
 _CGED = re.compile(r"\s*<(DOC|TEXT)\b")
@@ -22,13 +22,13 @@ _CGED = re.compile(r"\s*<(DOC|TEXT)\b")
 class PairFile(Settings):
     """A file of sentences with their corrections."""
 
-    path: str
+    path: PathName
     format: Literal["auto", CorpusFormat] = "auto"
-    targets: str | None = None
+    targets: FileName | None = None
     """A second file with the corrections, line for line."""
     column: tuple[str, str] | None = None
     """The columns of the sentence and of its correction, by name or by number from 1."""
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
     def read(self) -> list[Example]:
         """Returns the file's rows. Raises `InputError` if it cannot be read, or its layout is unclear."""

@@ -16,7 +16,7 @@ from zhupi.gec.scoring.score import Score
 from zhupi.gec.settings import Corpus
 from zhupi.gec.train.evaluation import DevSet, DevSettings
 from zhupi.progress import Progress, silent
-from zhupi.settings import FloatPrecision, Settings
+from zhupi.settings import DeviceName, FloatPrecision, ModelName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
 
@@ -28,8 +28,8 @@ _SIMILARITY = 0.8
 class CompareSettings(Settings):
     """The settings of `gec.compare`."""
 
-    model: str
-    baseline: str
+    model: ModelName
+    baseline: ModelName
     """The model to compare with. Each runs with its own thresholds."""
     output: str
     """A folder for scores.json, and for the two models' corrections, before.jsonl and after.jsonl."""
@@ -39,7 +39,7 @@ class CompareSettings(Settings):
     """The pairs that the model was tuned on. The scores say how many of `test` are among them."""
     trained_on: Corpus | None = None
     """The pairs that the model was trained on. The scores say how many of `test` resemble one of them."""
-    device: str = "auto"
+    device: DeviceName = "auto"
     precision: FloatPrecision = "auto"
 
 
@@ -116,7 +116,7 @@ def _run(
     predict = load_predictor(model, settings.device, settings.precision)
     texts = list(dict.fromkeys([*test.sources, *clean]))
     decoding = read_description(locate(model)).decoding_for(spelling_only)
-    results = correct_texts(texts, predict, decoding, scope=Scope(spelling_only))
+    results = correct_texts(texts, predict, decoding, scope=Scope(spelling_only=spelling_only))
     corrected = {text: result.corrected for text, result in zip(texts, results, strict=True)}
     predictions = [corrected[source] for source in test.sources]
     return _Result(predictions, test.benchmark.score(predictions), [corrected[t] != t for t in clean])

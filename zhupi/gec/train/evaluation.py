@@ -9,12 +9,13 @@ from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.score import Benchmark
 from zhupi.gec.scoring.tables import find_tables
 from zhupi.gec.settings import Corpus
+from zhupi.settings import FolderName
 
 
 class DevSettings(Corpus):
     """A corpus with references, and how to score against it."""
 
-    tables: str | None = None
+    tables: FolderName | None = None
     """The folder of ChERRANT's two tables. Unless given, the cache or a download."""
     punctuation: bool = True
 

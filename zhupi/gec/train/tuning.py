@@ -21,7 +21,7 @@ from zhupi.gec.settings import Corpus, Decoding, KeepBias, Rounds, Share
 from zhupi.gec.train.evaluation import DevSet, DevSettings, changed_share
 from zhupi.models.memo import Memo
 from zhupi.progress import Progress, silent
-from zhupi.settings import FloatPrecision, Settings
+from zhupi.settings import DeviceName, FloatPrecision, ModelName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
 
@@ -48,10 +48,10 @@ class SpellingGrid(Settings):
 class TuneSettings(Settings):
     """The settings of the step `gec.tune`. It tries every combination of the three thresholds."""
 
-    model: str
+    model: ModelName
     output: str
     dev: DevSettings
-    device: str = "auto"
+    device: DeviceName = "auto"
     precision: FloatPrecision = "auto"
     keep_bias: tuple[KeepBias, ...] = Field(default=(0, -0.4, -0.2, 0.2), min_length=1)
     min_error_probability: tuple[Share, ...] = Field(default=(0, 0.3, 0.4, 0.5), min_length=1)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from zhupi.chinese.text import HANZI
 from zhupi.formats.flowed import PARAGRAPH_END
-from zhupi.gec.tokens import HANZI, MARKS
+from zhupi.gec.tokens import MARKS
 
 _UNSEEN = {"del", "moveFrom", "rt", "Fallback", "pPr", "rPr", "txbxContent"}
 """A text box is read after its paragraph, and its `Fallback` is a copy for old programs."""

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
-from zhupi.gec.tokens import has_hanzi
+from zhupi.chinese.text import has_hanzi
 from zhupi.teaching.docx.word_text import is_hidden, local_name
 
 _OTHER_PARTS = {

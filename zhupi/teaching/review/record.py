@@ -10,12 +10,12 @@ from uuid import uuid4
 from lxml import etree
 from pydantic import ValidationError
 
+from zhupi.chinese.text import has_hanzi
 from zhupi.complexity.records import RatedWord
 from zhupi.errors import InputError
 from zhupi.formats.arrow import from_dict, to_dict
 from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.records import Edit
-from zhupi.gec.tokens import has_hanzi
 from zhupi.storage.versioned import parse_if_whole
 from zhupi.teaching.docx.word_file import WordFile
 

@@ -11,9 +11,8 @@ from zhupi.complexity.records import Passage
 from zhupi.errors import InputError
 from zhupi.formats.destination import refuse_uri
 from zhupi.formats.text import check_encoding
-from zhupi.gec.correct.languages import skipped_warning
 from zhupi.gec.corrector import CorrectStage
-from zhupi.gec.records import Text
+from zhupi.gec.records import Text, skipped_warning
 from zhupi.gec.spec import CORRECT, read_terms
 from zhupi.inference.stage import Runner
 from zhupi.progress import Progress, silent

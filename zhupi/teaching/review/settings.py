@@ -1,5 +1,7 @@
 """The settings of `zhupi review` and `zhupi handback`."""
 
+from typing import Any
+
 from pydantic import Field
 
 from zhupi.complexity.rater import RaterSettings
@@ -13,20 +15,31 @@ from zhupi.settings import Settings
 
 MIN_CONFIDENCE = 0.5
 """A wrong mark costs a learner more than a missed one. From here, the starter is right two times in three."""
+ABOUT_ENCODING = "That of the text files. By default it is detected."
 
 
-class ReviewOptions(Settings):
+class ReviewChoices(Settings):
+    """What a teacher chooses for a review, named like the flags of `zhupi review`."""
+
+    language: Language = Field(default="zh", description="That of the notes and the summary.")
+    min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
+    textbook_rules: bool = True
+    any_language: bool = Field(default=False, description="Mark Cantonese and Japanese too.")
+    variety: VarietyChoice = "auto"
+    encoding: str | None = Field(default=None, description=ABOUT_ENCODING)
+
+    @property
+    def correcting(self) -> dict[str, Any]:
+        """Those of these settings that are the corrector's."""
+        return self.model_dump(include=set(CorrectorSettings.model_fields))
+
+
+class ReviewOptions(ReviewChoices):
     """What decides the results of a review, wherever it runs."""
 
-    language: Language = "zh"
     model: str = STARTER
-    min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
-    variety: VarietyChoice = "auto"
     precision: Precision = "auto"
-    encoding: str | None = None
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
-    any_language: bool = False
-    textbook_rules: bool = True
 
     @property
     def is_measured(self) -> bool:
@@ -47,15 +60,7 @@ class ReviewSettings(ReviewOptions):
     @property
     def corrector_settings(self) -> CorrectorSettings:
         """The settings of the model that corrects."""
-        return CorrectorSettings().updated(
-            "",
-            model=self.model,
-            device=self.device,
-            precision=self.precision,
-            min_confidence=self.min_confidence,
-            any_language=self.any_language,
-            textbook_rules=self.textbook_rules,
-        )
+        return CorrectorSettings.parse(self.correcting, "")
 
     @property
     def rater_settings(self) -> RaterSettings:
