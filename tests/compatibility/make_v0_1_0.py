@@ -300,8 +300,6 @@ def main():
         run_stopped()
         recorded = {"models": record_models(), "commands": COMMANDS}
         write("recorded.json", [json.dumps(recorded, ensure_ascii=False, indent=1)])
-        shutil.copytree(RELEASE / "pipelines", "pipelines")
-        shutil.copytree(RELEASE / "serve", "serve")
         shutil.rmtree(STORED, ignore_errors=True)
         # TensorBoard's files are named after the machine.
         shutil.copytree(".", STORED, ignore=shutil.ignore_patterns("scratch", "large.jsonl", "tensorboard"))
