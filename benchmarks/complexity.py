@@ -11,10 +11,10 @@ from scipy.stats import spearmanr
 from timing import parser_for
 
 from zhupi import ComplexityRater
-from zhupi.chinese.script import to_traditional
-from zhupi.complexity import mandarin
-from zhupi.complexity.text import count_strokes, fold
-from zhupi.complexity.words import detect
+from zhupi.chinese import mandarin
+from zhupi.chinese.languages import variety_of
+from zhupi.chinese.script import fold, to_traditional
+from zhupi.complexity.text import count_strokes
 from zhupi.formats.rows import batched
 
 EVERYDAY = "佢哋 唔 喺 佢 我哋 嘅 咗 係 啲 冇 嘢 咁 嚟 睇"
@@ -42,7 +42,7 @@ def check_features(rows: list[dict[str, str]]) -> None:
 
 def check_detection(sets: dict[str, list[str]]) -> None:
     for name, texts in sets.items():
-        found = sum(detect(fold(text)) == "cantonese" for text in texts)
+        found = sum(variety_of(fold(text)) == "cantonese" for text in texts)
         print(f"{name}: {found:,} of {len(texts):,} detected as Cantonese ({found / len(texts):.1%})")
 
 

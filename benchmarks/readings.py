@@ -22,7 +22,7 @@ from pypinyin.contrib.tone_convert import to_tone3
 from scipy.stats import binomtest
 
 from zhupi.chinese import cedict, hsk, pinyin
-from zhupi.complexity.text import fold
+from zhupi.chinese.script import fold
 
 FILES = ("c3", "cft_children", "cmrc2019_stories", "literature_prose", "rmrb2020_features")
 SIZE, MOST_OF_ONE = 400, 8

@@ -5,7 +5,7 @@ import sys
 from tests.tiny import ROOT
 
 EVERY_USE = """
-from zhupi.complexity import mandarin
+from zhupi.chinese import mandarin
 from zhupi.gec.train.recipe.sentences import Segmenter
 
 assert mandarin.segment("我去图书馆") == ["我", "去", "图书馆"]

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zhupi.chinese.script import to_traditional
-from zhupi.complexity import mandarin
+from zhupi.chinese import mandarin
+from zhupi.chinese.languages import variety_of
+from zhupi.chinese.script import HANZI_RUN, fold, to_traditional
 from zhupi.complexity.records import Passage
-from zhupi.complexity.text import HANZI_RUN, count_strokes, fold
-from zhupi.complexity.words import detect, find_words
+from zhupi.complexity.text import count_strokes
+from zhupi.complexity.words import find_words
 
 
 def words(text, **options):
@@ -99,7 +100,7 @@ def test_varieties_are_told_apart(data):
     def share(path, change=str):
         lines = (data / path).read_text(encoding="utf-8").splitlines()
         texts = [change(line[9:]) for line in lines if line.startswith("# text = ")]
-        return sum(detect(fold(text)) == "cantonese" for text in texts) / len(texts)
+        return sum(variety_of(fold(text)) == "cantonese" for text in texts) / len(texts)
 
     assert share("complexity/yue_hk-ud-test.conllu") > 0.85
     assert max(share("clean-zh/zh_gsdsimp-ud-dev.conllu", change) for change in (str, to_traditional)) < 0.01

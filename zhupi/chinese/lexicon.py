@@ -1,17 +1,19 @@
-"""Words with their frequencies and parts of speech, from jieba's dictionary.
+"""Words with their frequencies and parts of speech, from jieba's dictionary, and cutting text into words.
 
 Importing jieba and loading its dictionary takes a second. This reads the same file in a fiftieth of that,
 by parsing only the entries that start with a character that is asked about.
 """
 
+import math
 import sys
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-_TOTAL = 60_000_000
-"""The sum of the dictionary's counts."""
+_LOG_TOTAL = math.log(60_000_000)
+"""The logarithm of the sum of the dictionary's counts."""
 _LONGEST = 6
 
 
@@ -50,22 +52,49 @@ def starting_with(char: str) -> Words:
 
 
 def segment(text: str) -> list[str]:
-    """Returns the likeliest way to cut a text of a few words. An unknown character stands alone."""
-    size = len(text)
-    odds, ends = [1.0] * (size + 1), list(range(1, size + 1))
-    for start in range(size - 1, -1, -1):
-        counts, _, longest = starting_with(char := text[start])
-        best = counts.get(char, 1) * odds[start + 1]
-        if length := longest.get(text[start : start + 2]):
-            for end in range(start + 2, min(start + length, size) + 1):
-                if (other := counts.get(text[start:end], 0) * odds[end]) > best:
-                    best, ends[start] = other, end
-        odds[start] = best / _TOTAL
-    cut, start = [], 0
-    while start < size:
-        cut.append(text[start : ends[start]])
+    """Returns the likeliest cut of a text into the dictionary's words. An unknown character stands alone."""
+
+    def words_from(start: int) -> Iterator[tuple[int, int]]:
+        counts, _, longest = starting_with(text[start])
+        yield start + 1, counts.get(text[start], 1)
+        last = min(start + longest.get(text[start : start + 2], 0), len(text))
+        for end in range(start + 2, last + 1):
+            if text[start:end] in counts:
+                yield end, counts[text[start:end]]
+
+    return likeliest(text, words_from)
+
+
+def likeliest(text: str, words_from: Callable[[int], Iterable[tuple[int, int]]]) -> list[str]:
+    """Returns the cut of a text whose words have the highest product of frequencies.
+
+    `words_from` gives the end and the count of each word that may begin at an offset, and at least one.
+    The first wins a tie.
+    """
+    scores = [-math.inf] * len(text) + [0.0]
+    ends = [0] * len(text)
+    for start in reversed(range(len(text))):
+        for end, count in words_from(start):
+            score = math.log(count) - _LOG_TOTAL + scores[end]
+            if score > scores[start]:
+                scores[start] = score
+                ends[start] = end
+    words = []
+    start = 0
+    while start < len(text):
+        words.append(text[start : ends[start]])
         start = ends[start]
-    return cut
+    return words
+
+
+def longest_matches(text: str, is_word: Callable[[str], bool]) -> Iterator[str]:
+    """Cuts a text greedily into the longest pieces that pass `is_word`, or else into single characters."""
+    start = 0
+    while start < len(text):
+        ends = range(min(start + _LONGEST, len(text)), start + 1, -1)
+        end = next((end for end in ends if is_word(text[start:end])), start + 1)
+        yield text[start:end]
+        start = end
 
 
 def word_at(text: str, index: int) -> tuple[int, str]:

@@ -12,7 +12,8 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from zhupi.chinese import cedict, lexicon, names
-from zhupi.chinese.segment import HANZI, Segment, segment
+from zhupi.chinese.segment import Segment, segment
+from zhupi.chinese.text import WORD_CHARACTERS
 
 _CONTEXT = 14
 _OPEN_VOWELS = "aāáǎàoōóǒòeēéěè"
@@ -165,7 +166,7 @@ def _name_syllables(name: str) -> tuple[str | None, ...]:
 
 @cache
 def _rules() -> Mapping[str, list[_Rule]]:
-    rules, classes = defaultdict[str, list[_Rule]](list), {"{HANZI}": HANZI}
+    rules, classes = defaultdict[str, list[_Rule]](list), {"{HANZI}": WORD_CHARACTERS}
     for line in files(__package__).joinpath("reading_rules.txt").read_text(encoding="utf-8").splitlines():
         if line and line[0] != "#":
             fields = re.sub(r"\{[A-Z]+\}", lambda match: classes.get(match[0], match[0]), line).split()

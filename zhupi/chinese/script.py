@@ -1,8 +1,12 @@
 """Simplified and traditional script. Conversions keep the length, so that offsets carry over."""
 
+import re
+import unicodedata
 from functools import cache, lru_cache
 
 from opencc import OpenCC
+
+from zhupi.chinese.text import WORD_CHARACTERS
 
 # Taiwan's everyday pronouns and some of Hong Kong's forms, which OpenCC's `tw2s` leaves alone.
 _UNCONVERTED = str.maketrans("妳牠祂衞敍藴醖鈎鋭閲枱", "你它他卫叙蕴酝钩锐阅台")
@@ -11,6 +15,15 @@ _TAIWAN_FORMS = frozenset("裡汙")
 """Taiwan's other forms are common in Hong Kong too, so they say nothing of the region."""
 _RARE_BUT_TRADITIONAL = frozenset("凄熏棱涂厘蝎膻跖")
 _BIG5_RARE_FROM = b"\xc6\x80"
+# NFKC maps the Kangxi radicals, and only two of the supplement's. PDFs yield these others too.
+_RADICALS = str.maketrans(
+    "⺎⺏⺐⺒⺓⺛⺝⺞⺠⺫⺬⻁⻂⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻫⻬⻭⻮⻯⻰⻱⻲",
+    "兀尣尢巳幺旡月歺民目示虎衤西见角贝车長镸长门青韦页风飞食马骨鬼鱼鸟卤麦黄斉齐歯齿竜龙龜亀",
+)
+_LOOKALIKES = re.compile("[\u2e9f\u2ef3\u2f00-\u2fd5\uf900-\ufaff\U0002f800-\U0002fa1f]")
+HANZI_RUN = re.compile(f"[{WORD_CHARACTERS}\u2e9f\u2ef3\u2f00-\u2fd5{''.join(map(chr, _RADICALS))}]{{1,500}}")
+"""A run of Chinese characters. It is bounded, as jieba takes quadratic time if they form no words."""
+_RARE_HANZI = re.compile("[\u3400-\u4dbf\U00020000-\U000323af]")
 
 
 @cache
@@ -37,6 +50,27 @@ def is_simplified(text: str) -> bool:
 def to_simplified(text: str) -> str:
     """Return `text` in simplified script, from the traditional forms of either Taiwan or Hong Kong."""
     return convert(text, "tw2s").translate(_UNCONVERTED)
+
+
+def normalized(text: str) -> str:
+    """Return `text` with ordinary characters for the radicals and other look-alikes that PDFs yield."""
+    ordinary = _LOOKALIKES.sub(
+        lambda match: unicodedata.normalize("NFKC", match[0]), text.translate(_RADICALS)
+    )
+    # The radical ⼾ is filed under the traditional form.
+    if "⼾" in text and not is_traditional(ordinary.replace("戶", "")):
+        return ordinary.replace("戶", "户")
+    return ordinary
+
+
+def fold(text: str) -> str:
+    """Return `text` in simplified script. It is converted character for character, so offsets stay valid."""
+    text = normalized(text)
+    # Both scripts have 著, but only traditional text has it for 着.
+    needs_converting = is_traditional(text) or ("著" in text and not is_simplified(text))
+    simplified = convert(to_simplified(text) if needs_converting else text, "hk2s")
+    # OpenCC simplifies some Cantonese characters, such as 嗰, into ones that nobody writes.
+    return _RARE_HANZI.sub(lambda match: convert(match[0], "s2t"), simplified)
 
 
 def to_traditional(text: str) -> str:

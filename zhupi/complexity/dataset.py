@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, cast, get_args
 
+from zhupi.chinese.script import fold
 from zhupi.complexity.records import Passage, Scale, Variety
 from zhupi.complexity.target import TEXT_COLUMNS, is_blank, to_passage, values_of
-from zhupi.complexity.text import fold
 from zhupi.errors import InputError, RowError
 from zhupi.formats.listing import format_of
 from zhupi.formats.read import Reader

@@ -3,9 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from zhupi.chinese import cedict, hsk, pinyin
+from zhupi.chinese import cantonese, cedict, hsk, pinyin
 from zhupi.chinese.pinyin import ReadWord
-from zhupi.complexity import cantonese
 from zhupi.complexity.records import Variety
 
 

@@ -19,7 +19,7 @@ from zhupi.formats.arrow import to_table
 from zhupi.inference.stage import Runner
 from zhupi.models.hub import fetch, portable_name
 from zhupi.progress import Progress, silent
-from zhupi.settings import Settings
+from zhupi.settings import DeviceName, EncodingName, PathName, PretrainedName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.training.prepared import Preparation, read_prepared, read_report, write_report
 
@@ -27,23 +27,23 @@ from zhupi.training.prepared import Preparation, read_prepared, read_report, wri
 class RatedData(Settings):
     """One dataset of ratings, with its variety and its scale."""
 
-    path: str
+    path: PathName
     variety: Variety
     scale: Scale | None = None
     """Needed unless the file has a column `scale`."""
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
 
 class FeatureSettings(Preparation):
     """The settings of `complexity.features`."""
 
     datasets: tuple[RatedData, ...] = Field(min_length=1)
-    encoder: str
+    encoder: PretrainedName
     layers: tuple[int, ...] = Field(default=(-1,), min_length=1)
     split: Literal["official", "random"] = "official"
     """A dataset that has no official split gets a random one."""
     seed: int = 0
-    device: str = "auto"
+    device: DeviceName = "auto"
 
     def inputs(self) -> list[str]:
         """Return each dataset's file of samples."""

@@ -17,7 +17,7 @@ from zhupi.complexity.records import Scale, rescale
 from zhupi.complexity.regressor import LOG_OFFSET, Kernel, Regressor, as_inputs
 from zhupi.errors import InputError
 from zhupi.progress import Progress, silent
-from zhupi.settings import Settings
+from zhupi.settings import FolderName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
 from zhupi.training.card import file_names, model_name
@@ -29,7 +29,7 @@ _MAX_ROWS = 20_000
 class FitSettings(Settings):
     """The settings of `complexity.train`."""
 
-    features: str
+    features: FolderName
     output: str
     kernel: Kernel = Kernel()
     frequency_prior: float = Field(default=0.025, ge=0)

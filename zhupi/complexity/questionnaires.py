@@ -17,7 +17,7 @@ from zhupi.complexity.records import Passage
 from zhupi.errors import InputError
 from zhupi.formats.delimited import escape_formula
 from zhupi.formats.rows import Row, batched, value_in
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, PathName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
@@ -38,9 +38,9 @@ _GOLD_RATINGS = {"easy": "1 / 2", "hard": "4 / 5"}
 class QuestionnaireSettings(Settings):
     """The settings of `complexity.questionnaires`."""
 
-    samples: str
+    samples: PathName
     """A table of the words to rate, as `complexity.sample` writes it."""
-    gold: str
+    gold: PathName
     """A table of validation questions: sentence, word, and gold, which is easy or hard."""
     output: str
     """A folder, which gets a CSV file for each rater, and the key."""
@@ -53,7 +53,7 @@ class QuestionnaireSettings(Settings):
     instructions: tuple[str, ...] = Field(default=_INSTRUCTIONS, max_length=10)
     """The lines at the top of each questionnaire."""
     seed: int = 0
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
 
 class Question(NamedTuple):

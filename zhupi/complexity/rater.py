@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field
 
-from zhupi.chinese.japanese import is_japanese
+from zhupi.chinese.languages import is_japanese
 from zhupi.complexity.folder import RaterDescription, load_regressor
 from zhupi.complexity.records import (
     Passage,
@@ -28,7 +28,7 @@ from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.inference.loaded import PicklesBySettings, check_batch
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.models.hub import STARTER, locate, portable_name
-from zhupi.settings import Settings
+from zhupi.settings import DeviceName, ModelName, Settings
 
 _HARDEST = 5
 _WORDS_AT_ONCE = 8192
@@ -38,8 +38,8 @@ _JAPANESE = "meaningless: the text seems to be Japanese, and was rated as Chines
 class RaterSettings(Settings):
     """The settings that decide which model rates, and how."""
 
-    model: str = STARTER
-    device: str = "auto"
+    model: ModelName = STARTER
+    device: DeviceName = "auto"
     variety: VarietyChoice = "auto"
     max_characters: int = Field(default=MAX_CHARACTERS, ge=1)
 
@@ -63,6 +63,7 @@ class RateStage(ModelStage):
     """The stage that finds each passage's words and scores them."""
 
     name: ClassVar[str] = "complexity"
+    starter: ClassVar[str] = "complexity"
     input_type: ClassVar[type] = Passage
     output_type: ClassVar[type] = Rating
     batch_size: ClassVar[int] = 256

@@ -18,7 +18,7 @@ from zhupi.formats.listing import list_files
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.write import write_plain_table
 from zhupi.progress import counted
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, FilePattern, FolderName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
 
@@ -31,15 +31,15 @@ _MIDPOINT = 3
 class RatingsSettings(Settings):
     """The settings of `complexity.ratings`."""
 
-    ratings: tuple[str, ...] = Field(min_length=1)
+    ratings: tuple[FilePattern, ...] = Field(min_length=1)
     """Filled-in questionnaires, or tables with a row for each answer: rater, sentence, word, start or index,
     rating, and gold."""
     output: str
-    questionnaires: str | None = None
+    questionnaires: FolderName | None = None
     """The folder that `complexity.questionnaires` wrote, whose key says what each question was."""
     min_raters: int = Field(default=5, ge=1)
     scale: Scale = "zero-to-one"
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
 
 class _Answer(NamedTuple):

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Variety = Literal["mandarin", "cantonese"]
+from zhupi.chinese.languages import Variety as Variety
+
 VarietyChoice = Literal["auto", "mandarin", "cantonese"]
 Band = Literal["easy", "medium", "hard"]
 Scale = Literal["zero-to-one", "fifths"]

@@ -11,18 +11,20 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
+from zhupi.chinese.languages import variety_of
+from zhupi.chinese.script import fold
 from zhupi.complexity.dataset import source_of
 from zhupi.complexity.records import Passage, VarietyChoice
 from zhupi.complexity.target import TEXT_COLUMNS
-from zhupi.complexity.text import fold, sentence_spans
-from zhupi.complexity.words import Word, detect, find_words
+from zhupi.complexity.text import context_spans
+from zhupi.complexity.words import Word, find_words
 from zhupi.errors import InputError
 from zhupi.formats.listing import format_of, list_files, unpacked_name
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import text_fault, value_in
 from zhupi.formats.write import choose_table_format, write_plain_table
 from zhupi.progress import Progress, silent
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, FilePattern, Settings
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +32,7 @@ log = logging.getLogger(__name__)
 class SampleSettings(Settings):
     """The settings of `complexity.sample`."""
 
-    corpora: tuple[str, ...] = Field(min_length=1)
+    corpora: tuple[FilePattern, ...] = Field(min_length=1)
     output: str
     column: str = TEXT_COLUMNS[0]
     variety: VarietyChoice = "auto"
@@ -45,7 +47,7 @@ class SampleSettings(Settings):
     name_sources: bool = False
     """Adds a column `source`, from the corpus's column of that name, or else from its file's name."""
     seed: int = 0
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -112,9 +114,9 @@ def _occurrences(settings: SampleSettings, progress: Progress) -> Iterator[tuple
         text = value_in(row.fields, *names)
         if fault := row.error or text_fault(text, "the text", 1 << 62, ""):
             raise InputError(f"{row.place}: {fault}")
-        variety = detect(fold(text)) if stated == "auto" else stated
+        variety = variety_of(fold(text)) if stated == "auto" else stated
         source = source_of(row) or PurePath(unpacked_name(file)).stem
-        for start, end in sentence_spans(text):
+        for start, end in context_spans(text):
             sentence = text[start:end].rstrip()
             if settings.min_characters <= len(sentence) <= settings.max_characters:
                 for word in find_words(Passage(sentence, variety=variety))[1]:

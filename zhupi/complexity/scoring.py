@@ -17,7 +17,7 @@ from zhupi.errors import InputError
 from zhupi.formats.listing import format_of
 from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, value_in
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, PathName, Settings
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +28,12 @@ _RESAMPLES = 1000
 class RatingScoring(Settings):
     """The files of ratings and of predictions to compare, and which split of them."""
 
-    ref: str
-    hyp: str
+    ref: PathName
+    hyp: PathName
     split: Split | None = None
     ref_scale: Scale | None = None
     """The ratings' scale, if their file has no column `scale`."""
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
 
 def score_ratings(settings: RatingScoring) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from zhupi.complexity.target import is_blank
 from zhupi.errors import InputError
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.write import choose_table_format
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, PathName, Settings
 
 _OTHER = "Other"
 
@@ -21,14 +21,14 @@ _OTHER = "Other"
 class StatisticsSettings(Settings):
     """The settings of `complexity.statistics`."""
 
-    path: str
+    path: PathName
     """A dataset: a folder that `complexity.ratings` wrote, or a table like CompLex-ZH's."""
     output: str
     """A CSV or TSV file."""
     sources: dict[str, tuple[str, ...]] | None = None
     """A row's name, with the sources that it joins, in which `*` stands for anything. The rest are `Other`.
     By default, each source has its own row."""
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
     @model_validator(mode="after")
     def _is_table(self) -> Self:

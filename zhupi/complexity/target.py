@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from zhupi.chinese.script import HANZI_RUN
 from zhupi.complexity.records import Passage, Variety
-from zhupi.complexity.text import HANZI_RUN
 from zhupi.errors import RowError
 from zhupi.formats.rows import text_fault, value_in
 

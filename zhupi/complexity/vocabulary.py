@@ -4,10 +4,9 @@ from collections.abc import Iterable, Set
 from dataclasses import replace
 
 from zhupi.chinese import cedict, hsk, lexicon
-from zhupi.chinese.script import to_simplified
+from zhupi.chinese.script import fold, to_simplified
 from zhupi.chinese.segment import segment
 from zhupi.complexity.records import RatedWord
-from zhupi.complexity.text import fold
 
 _CURRENT_FROM = 20
 """The count in jieba's dictionary under which a word of two characters is more likely a slip than meant."""

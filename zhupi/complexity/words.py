@@ -8,29 +8,19 @@ from statistics import fmean
 from types import ModuleType
 from typing import NamedTuple
 
-from zhupi.chinese import cedict
-from zhupi.complexity import cantonese, mandarin
+from zhupi.chinese import cantonese, cedict, mandarin
+from zhupi.chinese.languages import variety_of
+from zhupi.chinese.lexicon import longest_matches
+from zhupi.chinese.script import HANZI_RUN, fold, normalized
 from zhupi.complexity.entries import Entry, ReadSentence
 from zhupi.complexity.records import Passage, Variety, WordFeatures
-from zhupi.complexity.text import (
-    HANZI_RUN,
-    WordContext,
-    count_strokes,
-    fold,
-    longest_matches,
-    normalized,
-    sentence_spans,
-)
+from zhupi.complexity.text import WordContext, context_spans, count_strokes
 
 _LANGUAGES: Mapping[Variety, ModuleType] = {"mandarin": mandarin, "cantonese": cantonese}
-_FAMILIAR_CHARACTER, _FAMILIAR_WORD = 4.3, 3.5
-"""The Zipf frequencies from which a part of a segment can stand alone."""
+# The Zipf frequencies from which a part of a segment can stand alone.
+_FAMILIAR_CHARACTER = 4.3
+_FAMILIAR_WORD = 3.5
 _FUNCTION_WORD = 6.0
-_REGISTER = 1.0
-"""The gap in Zipf frequency that register alone explains: HKCanCor is speech, wordfreq mostly writing."""
-_UNSEEN = 3.6
-"""The Zipf frequency of a word that HKCanCor would have shown half a time."""
-_COMMON, _OWN_CHARACTER, _CANTONESE_FROM = 5.0, 1.5, 0.5
 
 
 class Word(NamedTuple):
@@ -50,7 +40,7 @@ def find_words(passage: Passage) -> tuple[Variety, list[Word]]:
     sentences = [(start, passage.text[start:end]) for start, end in _sentence_spans(passage)]
     folded = [fold(sentence) for _, sentence in sentences]
     is_whole = passage.start is None
-    variety = passage.variety or detect("\n".join(folded) if is_whole else fold(passage.text))
+    variety = passage.variety or variety_of("\n".join(folded) if is_whole else fold(passage.text))
     words = []
     for (offset, written), simplified in zip(sentences, folded, strict=True):
         ordinary = normalized(written)
@@ -70,7 +60,7 @@ def find_words(passage: Passage) -> tuple[Variety, list[Word]]:
 def entries_of(text: str, variety: Variety, spans: Sequence[tuple[int, int]]) -> list[Entry]:
     """Return the entry of the word at each of the `spans` of `text`, as `find_words` would give it."""
     entries, read = [], dict[tuple[int, int], ReadSentence]()
-    sentences = list(sentence_spans(text))
+    sentences = list(context_spans(text))
     for start, end in spans:
         first = bisect_right(sentences, start, key=lambda span: span[1])
         last = bisect_left(sentences, end, key=lambda span: span[0]) - 1
@@ -84,7 +74,7 @@ def entries_of(text: str, variety: Variety, spans: Sequence[tuple[int, int]]) ->
 
 def _sentence_spans(passage: Passage) -> list[tuple[int, int]]:
     """Return the spans of all sentences or, if a word is given, the one span of those that it touches."""
-    spans, start, end = list(sentence_spans(passage.text)), passage.start, passage.end
+    spans, start, end = list(context_spans(passage.text)), passage.start, passage.end
     if start is None or end is None:
         return spans
     touched = [edge for span in spans if span[0] < end and start < span[1] for edge in span]
@@ -162,35 +152,3 @@ def _features(written: str, folded: str, variety: Variety) -> WordFeatures:
         strokes=count_strokes(written),
         simplified_strokes=count_strokes(folded),
     )
-
-
-def detect(folded: str) -> Variety:
-    """Return the variety of text from `fold`, by the words that are far commoner in one than in the other.
-
-    Text that shows no sign of either, as much short or formal text does, counts as Mandarin.
-    """
-    evidence = 0.0
-    for run in HANZI_RUN.findall(folded):
-        # jieba keeps Mandarin words such as 关系 whole, and leaves Cantonese ones as single characters.
-        words = mandarin.segment(run, guess_words=False)
-        pairs = [first + second for first, second in pairwise(words) if len(first + second) == 2]
-        evidence += sum(map(_leaning, words)) + sum(
-            max(_leaning(pair), 0) for pair in pairs if cantonese.corpus_frequency(pair)
-        )
-    return "cantonese" if evidence >= _CANTONESE_FROM else "mandarin"
-
-
-@lru_cache(maxsize=1 << 16)
-def _leaning(word: str) -> float:
-    spoken, written = cantonese.corpus_frequency(word), mandarin.listed_frequency(word)
-    for_cantonese = spoken - max(written, _UNSEEN) - _REGISTER
-    for_mandarin = written - max(spoken, _UNSEEN) - _REGISTER
-    return max(for_cantonese, 0) - max(for_mandarin, 0) + _OWN_CHARACTER * any(map(_is_cantonese_own, word))
-
-
-def _is_cantonese_own(char: str) -> bool:
-    """Return whether `char` is peculiar to Cantonese, as 嘅 and 哋 are.
-
-    These count extra, because wordfreq's sources hold some Cantonese and so understate their evidence.
-    """
-    return not char.encode("gb2312", "ignore") and cantonese.character_frequency(char) >= _COMMON

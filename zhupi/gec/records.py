@@ -1,15 +1,17 @@
 """What goes into correction, and what comes out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
+
+from zhupi.chinese.languages import OtherLanguage
+from zhupi.progress import counted
 
 # Markers in MuCGEC's references.
 NO_ERROR = "没有错误"
 CANNOT_ANNOTATE = "无法标注"
 MISSING_PART = "[缺失成分]"
 
-OtherLanguage = Literal["Cantonese", "Japanese"]
 EditType = Literal["missing", "redundant", "substitution", "word_order"]
 Category = Literal[
     "de",
@@ -96,3 +98,11 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += [text[position : edit.start], edit.replacement]
         position = edit.end
     return "".join(pieces) + text[position:]
+
+
+def skipped_warning(skipped: Mapping[Any, int], option: str, unit: str = "row") -> str:
+    """Returns the warning that counts the rows of each language, and names the option that corrects them."""
+    rows = " and ".join(
+        f"the {language} in {counted(count, unit)}" for language, count in sorted(skipped.items())
+    )
+    return f"left {rows} uncorrected, as the model knows only Mandarin; {option} corrects such text anyway"

@@ -6,8 +6,8 @@ import pytest
 
 from tests.gec.scripted import from_tags, reckless, rewriting
 from tests.tiny import ROOT
+from zhupi.chinese.languages import other_language
 from zhupi.gec.correct.decode import Scope, correct_texts
-from zhupi.gec.correct.languages import other_language
 from zhupi.gec.correct.protect import ProtectedTerms
 from zhupi.gec.model.tags import tag
 from zhupi.gec.settings import Decoding

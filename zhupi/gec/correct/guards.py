@@ -12,11 +12,12 @@ from operator import add
 
 from zhupi.chinese import lexicon
 from zhupi.chinese.script import convert
+from zhupi.chinese.text import is_hanzi
 from zhupi.gec.correct.edits import Group, is_move, is_segmented, span
 from zhupi.gec.correct.names import name_spans
 from zhupi.gec.correct.reading import Sentence
 from zhupi.gec.correct.refine import Change, Draft
-from zhupi.gec.tokens import MARKS, is_hanzi
+from zhupi.gec.tokens import MARKS
 
 VERY_SURE = 0.9
 """From this confidence, an edit may touch a name, drop a negation or a time, or leave half a word."""

@@ -14,7 +14,7 @@ from zhupi.chinese.name_characters import (
     SURNAMES,
     WORDLIKE_SURNAMES,
 )
-from zhupi.gec.tokens import HANZI, is_hanzi
+from zhupi.chinese.text import HANZI, is_hanzi
 
 _BEFORE_A_NAME = (
     "叫",

@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from zhupi.chinese.script import is_traditional, to_simplified
+from zhupi.chinese.text import HANZI, sentence_spans
 from zhupi.gec.correct.protect import ProtectedTerms
 from zhupi.gec.correct.refine import Change, Draft, make_drafts
 from zhupi.gec.correct.rules import half_width_marks
 from zhupi.gec.prose.markdown import mask_row
 from zhupi.gec.prose.mentions import mentions
-from zhupi.gec.tokens import HANZI, MARKS, is_free, sentence_spans, token_texts
+from zhupi.gec.tokens import MARKS, is_free, token_texts
 
 _LONGEST_SENTENCE = 1000
 """In characters. The guards weigh each edit against its whole sentence."""

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
+from zhupi.chinese.text import has_hanzi
 from zhupi.gec.settings import Decoding
-from zhupi.gec.tokens import PAUSES, has_hanzi
+from zhupi.gec.tokens import PAUSES
 
 WINDOW = 100
 """Tokens corrected at once. A longer sentence is cut, and each part sees `_CONTEXT` more on both sides."""

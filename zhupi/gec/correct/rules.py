@@ -6,9 +6,9 @@ from operator import ne
 
 from zhupi.chinese import lexicon
 from zhupi.chinese.script import is_only_simplified, to_traditional_like
+from zhupi.chinese.text import HANZI
 from zhupi.gec.correct.names import is_transliteration
 from zhupi.gec.correct.refine import Change
-from zhupi.gec.tokens import HANZI
 
 _FULL_WIDTH = str.maketrans(",.;:?!()", "，。；：？！（）")
 _CLOSED = f"{HANZI}”’」』）》】"

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from rapidfuzz.distance import Indel
 
+from zhupi.chinese.text import has_hanzi
 from zhupi.errors import InputError
 from zhupi.formats.rows import find_column
 from zhupi.gec.records import CANNOT_ANNOTATE, NO_ERROR
-from zhupi.gec.tokens import has_hanzi
 
 SOURCE_NAMES = (
     *("source", "text", "src", "original", "original_text", "wrong", "incorrect", "input", "sentence"),

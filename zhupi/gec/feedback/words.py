@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from zhupi.chinese import lexicon
 from zhupi.chinese.script import to_simplified
+from zhupi.chinese.text import HANZI
 from zhupi.gec.correct.edits import trim
 from zhupi.gec.correct.refine import Change
 from zhupi.gec.feedback.function_words import MEASURE_WORDS, NUMERALS
 from zhupi.gec.records import Edit, apply_edits
-from zhupi.gec.tokens import HANZI
 
 REACH = 6
 """How many characters on each side of an edit are looked at."""

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from zhupi.chinese import cedict, hsk, pinyin
 from zhupi.chinese.hsk import Standard
-from zhupi.chinese.script import is_traditional, to_traditional_like
+from zhupi.chinese.script import fold, is_traditional, to_traditional_like
+from zhupi.chinese.text import sentence_spans
 from zhupi.complexity.records import Rating, Variety
-from zhupi.complexity.text import fold, sentence_spans
 from zhupi.progress import stop_if_abandoned
 from zhupi.teaching.gloss.levels import KNOWN, Levels
 from zhupi.teaching.gloss.passage import Kind, Passage
@@ -203,7 +203,9 @@ def _handout(
 
 def _first_occurrences(words: Sequence[_Word], text: str) -> Iterator[tuple[_Word, str]]:
     """Yield each word once for each of its readings, with its sentence."""
-    sentences, end, start, seen = sentence_spans(text), 0, 0, set()
+    sentences = iter(sentence_spans(text))
+    start = end = 0
+    seen = set()
     for word in words:
         stop_if_abandoned()
         while end <= word.start:

@@ -9,11 +9,10 @@ from pydantic import Field, model_validator
 
 from zhupi.chinese import hsk
 from zhupi.chinese.hsk import Standard
-from zhupi.chinese.japanese import is_japanese
+from zhupi.chinese.languages import is_japanese, variety_of
+from zhupi.chinese.script import HANZI_RUN, fold
 from zhupi.complexity.rater import ComplexityRater
 from zhupi.complexity.records import Rating, VarietyChoice
-from zhupi.complexity.text import HANZI_RUN, fold
-from zhupi.complexity.words import detect
 from zhupi.errors import InputError
 from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.settings import Settings
@@ -62,15 +61,19 @@ class Glosser:
             InputError: The passage is too long, is Japanese, or has no Chinese.
             ModelError: It is Cantonese, and the rater cannot be loaded.
         """
-        settings, text = self._settings, passage.text
+        settings = self._settings
+        text = passage.text
         if len(text) > settings.max_characters:
-            raise InputError(f"is over the limit of {settings.max_characters:,} characters; split it")
+            raise InputError(
+                f"is over the limit of {settings.max_characters:,} characters; split it", code="too_long"
+            )
         if not HANZI_RUN.search(text):
-            raise InputError("holds no Chinese text")
+            raise InputError("holds no Chinese text", code="no_chinese")
         if settings.variety == "auto" and is_japanese(text):
-            raise InputError("seems to be Japanese; if it is Chinese, state its --variety")
+            raise InputError("seems to be Japanese; if it is Chinese, state its --variety", code="language")
         common = passage, min(settings.level, hsk.ADVANCED), settings.standard, self._known
-        if (detect(fold(text)) if settings.variety == "auto" else settings.variety) == "mandarin":
+        variety = variety_of(fold(text)) if settings.variety == "auto" else settings.variety
+        if variety == "mandarin":
             return mandarin_handout(*common)
         return cantonese_handout(*common, self._rate or self._rater.rate)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from zhupi.complexity.text import normalized
+from zhupi.chinese.script import normalized
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.prose.wrapping import runs_on, wrap_width
 

@@ -8,15 +8,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from zhupi.chinese.languages import other_language
+from zhupi.chinese.text import sentence_spans
 from zhupi.gec.correct.edits import as_edit
-from zhupi.gec.correct.languages import other_language
 from zhupi.gec.correct.reading import Reading
 from zhupi.gec.correct.refine import Change
 from zhupi.gec.correct.rules import in_traditional
 from zhupi.gec.correct.textbook.patterns import Span
 from zhupi.gec.correct.textbook.rulebook import Finding, findings
 from zhupi.gec.records import Edit
-from zhupi.gec.tokens import is_free, sentence_spans
+from zhupi.gec.tokens import is_free
 
 _TITLE = re.compile("《[^《》]{1,60}》")
 

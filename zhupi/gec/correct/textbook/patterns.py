@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from zhupi.chinese import cedict, lexicon
-from zhupi.gec.tokens import is_hanzi
+from zhupi.chinese.text import is_hanzi
 
 Span = tuple[int, int]
 _TOKEN = re.compile(r"(?:not-)?(?:before|after)\(|<[a-z-]+>|……|[…()\[\]|/?+^$]|[^\s…()\[\]<>|/?+^$a-z]+|\S")

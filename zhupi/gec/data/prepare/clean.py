@@ -7,10 +7,11 @@ from typing import ClassVar
 from rapidfuzz.distance import Indel, Levenshtein
 
 from zhupi.chinese.script import is_traditional, to_simplified
+from zhupi.chinese.text import is_hanzi
 from zhupi.gec.data.prepare.overlap import OverlapIndex
 from zhupi.gec.data.prepare.settings import PrepareSettings
 from zhupi.gec.records import CANNOT_ANNOTATE, MISSING_PART, NO_ERROR, Example
-from zhupi.gec.tokens import PAUSES, Token, is_hanzi, split_sentences, token_texts, tokenize
+from zhupi.gec.tokens import PAUSES, Token, split_sentences, token_texts, tokenize
 
 
 @dataclass(frozen=True)

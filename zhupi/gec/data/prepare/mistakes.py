@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from zhupi.chinese.text import is_hanzi
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.model.tags import differences
-from zhupi.gec.tokens import is_hanzi, is_writable
+from zhupi.gec.tokens import is_writable
 
 MAX_SPAN = 4
 _PRIOR_OCCURRENCES = 30

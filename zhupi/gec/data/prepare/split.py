@@ -11,12 +11,12 @@ from typing import NamedTuple
 from pydantic import Field
 
 from zhupi.chinese.script import is_traditional, to_simplified
+from zhupi.chinese.text import is_hanzi
 from zhupi.errors import InputError
 from zhupi.gec.data.pair_files import PairFile
 from zhupi.gec.data.prepare.overlap import normalise
 from zhupi.gec.records import CANNOT_ANNOTATE, MISSING_PART, NO_ERROR, Example
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS
-from zhupi.gec.tokens import is_hanzi
 from zhupi.progress import counted
 from zhupi.settings import Settings
 from zhupi.storage.atomic import replacing

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
-from zhupi.chinese.cutting import jieba_tokenizer
+from zhupi.chinese.mandarin import _tokenizer as jieba_tokenizer
+from zhupi.chinese.text import is_hanzi
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.data.prepare.mistakes import Mistakes, spans
 from zhupi.gec.data.prepare.settings import Synthetic
 from zhupi.gec.model.tags import differences
-from zhupi.gec.tokens import is_hanzi
 
 FUNCTION_WORDS = frozenset("的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等")
 # Initials and finals that speakers of many backgrounds run together.

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from zhupi.chinese.cutting import jieba_tokenizer
+from zhupi.chinese.mandarin import _tokenizer as jieba_tokenizer
 from zhupi.errors import InputError
 from zhupi.gec.model.packing import Coded
 from zhupi.gec.tokens import token_texts

@@ -7,7 +7,16 @@ from pydantic import BeforeValidator, Field, model_validator
 from zhupi.gec.data.prepare.settings import PrepareSettings
 from zhupi.gec.settings import Corpus, Share
 from zhupi.models.hub import fetch
-from zhupi.settings import Settings, suggest
+from zhupi.settings import (
+    DeviceName,
+    FileName,
+    FolderName,
+    ModelName,
+    PreparedName,
+    PretrainedName,
+    Settings,
+    suggest,
+)
 from zhupi.storage.location import Location
 from zhupi.training.prepared import REPORT, Preparation
 from zhupi.training.settings import Phase
@@ -41,9 +50,9 @@ class CollectSettings(Preparation):
     """The sets whose mistakes are imitated. Unless given, all that are not in `typos_from`."""
     typos_from: tuple[str, ...] = ()
     """Sets that only add wrong spellings, at a lower weight."""
-    tables: str | None = None
+    tables: FolderName | None = None
     """The folder of ChERRANT's tables, whose thesaurus gives the synonyms."""
-    shapes: str | None = None
+    shapes: FileName | None = None
     """A file in which each line is a character followed by its look-alikes."""
 
     @model_validator(mode="after")
@@ -126,7 +135,7 @@ class TaggerPhase(Phase):
 class PickerSettings(Settings):
     """The `model` settings of `gec.picker`."""
 
-    encoder: str
+    encoder: PretrainedName
     """A BERT-style encoder, by hub name or folder."""
     encoder_dropout: float = Field(default=0.05, ge=0, lt=1)
 
@@ -141,9 +150,9 @@ class PickerPhase(Phase):
 class MarkSettings(Preparation):
     """The settings of `gec.mark`."""
 
-    collection: str
-    picker: str
-    device: str = "auto"
+    collection: PreparedName
+    picker: ModelName
+    device: DeviceName = "auto"
 
     def inputs(self) -> list[str]:
         """Return the collection's report and the picker's folder. Raises `ZhupiError` without a picker."""
@@ -157,7 +166,7 @@ class MarkSettings(Preparation):
 class StudentSettings(Settings):
     """The `model` settings of `gec.distil`: the teacher, and the size of the student."""
 
-    teacher: str
+    teacher: ModelName
     """A zhupi correction model, or `starter`."""
     width: int = Field(default=384, ge=16)
     layers: int = Field(default=6, ge=1)

@@ -9,11 +9,12 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
-from zhupi.chinese.script import is_traditional, to_traditional
-from zhupi.complexity import mandarin
-from zhupi.complexity.text import HANZI_RUN, fold, longest_matches
+from zhupi.chinese import mandarin
+from zhupi.chinese.lexicon import longest_matches
+from zhupi.chinese.script import HANZI_RUN, fold, is_traditional, to_traditional
 
-_WELL_ATTESTED, _CHARACTERS_A_WORD = 4.5, 1.5
+_WELL_ATTESTED = 4.5
+_CHARACTERS_A_WORD = 1.5
 
 
 def spell(written: str, folded: str) -> str:
@@ -24,7 +25,9 @@ def spell(written: str, folded: str) -> str:
     """
     if is_traditional(written):
         return written
-    known, plain, spelt = _spellings(), to_traditional(folded), ""
+    known = _spellings()
+    plain = to_traditional(folded)
+    spelt = ""
     for piece in longest_matches(folded, known.__contains__):
         spelt += known.get(piece) or plain[len(spelt) : len(spelt) + len(piece)]
     return spelt
@@ -109,7 +112,8 @@ def _counts() -> Counter[str]:
 
 @cache
 def _words() -> Mapping[str, float]:
-    counts, total = Counter[str](), _counts().total()
+    counts = Counter[str]()
+    total = _counts().total()
     for word, folded in _folded(list(_counts())):
         counts[folded] += _counts()[word]
     return {word: count / total for word, count in counts.items()}

@@ -1,11 +1,13 @@
-"""Mandarin words and frequencies. Every function takes text from `fold`."""
+"""Mandarin words and frequencies as jieba and wordfreq give them, which stored raters depend on.
+
+Every function takes text from `script.fold`.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
-
-from zhupi.chinese.cutting import jieba_tokenizer
+from typing import Any
 
 
 def spell(written: str, folded: str) -> str:
@@ -15,7 +17,7 @@ def spell(written: str, folded: str) -> str:
 
 def segment(run: str, guess_words: bool = True) -> list[str]:
     """Return the words in a `run` of Chinese characters. `guess_words` lets jieba form unlisted words."""
-    return jieba_tokenizer().lcut(run, HMM=guess_words)
+    return _tokenizer().lcut(run, HMM=guess_words)
 
 
 def frequency(word: str) -> float:
@@ -63,8 +65,23 @@ def _characters() -> Mapping[str, float]:
 
 
 @cache
+def _tokenizer(dictionary: str | None = None) -> Any:
+    """Return jieba's tokenizer over the file `dictionary`, or over its own.
+
+    It is private to zhupi, so words that a program adds to jieba's tokenizer change nothing here.
+    """
+    import jieba
+
+    tokenizer = jieba.Tokenizer(dictionary)
+    # `initialize` would trust a cache in the temporary folder, where anyone can write. It is no faster.
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    return tokenizer
+
+
+@cache
 def _give_wordfreq_its_tokenizer() -> None:
     """The one that wordfreq would make for itself keeps a cache in the shared temporary folder."""
     from wordfreq import chinese
 
-    chinese.jieba_tokenizer = jieba_tokenizer(chinese.DICT_FILENAME)
+    chinese.jieba_tokenizer = _tokenizer(chinese.DICT_FILENAME)
