@@ -75,7 +75,7 @@ def test_a_negation_is_not_a_near_duplicate():
     ],
 )
 def test_other_languages_are_named_as_the_fault(text):
-    assert story_fault(1000, "Tom slipped.", text).startswith("obs2 does not read as English")
+    assert str(story_fault(1000, "Tom slipped.", text)).startswith("obs2 does not read as English")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
+from zhupi.errors import RowError
 from zhupi.formats.rows import text_fault
 
 _END = re.compile(r"""[.!?]+["'”’)]*(?=\s|$)""")
@@ -81,20 +82,25 @@ def _is_empty(value: Any) -> bool:
     return value is None or is_nan or (isinstance(value, str) and not value.strip())
 
 
-def story_fault(limit: int, *values: Any) -> str | None:
+def story_fault(limit: int, *values: Any) -> RowError | None:
     """Return why the models cannot take these `values` of obs1, obs2 and so on, or None if they can.
 
     Each must be English text of at most `limit` characters.
     """
     if len(values) > 2 + MAX_HYPOTHESES:
-        return f"the story has more than {MAX_HYPOTHESES} hypotheses; divide them among several rows"
+        return RowError(
+            f"the story has more than {MAX_HYPOTHESES} hypotheses; divide them among several rows"
+        )
     for name, value in zip((*FIELDS, *MORE_FIELDS), values, strict=False):
         if fault := text_fault(value, name, limit, "an observation or hypothesis; shorten it"):
             return fault
         if not value.strip():
-            return f"{name} is empty; give an English sentence"
+            return RowError(f"{name} is empty; give an English sentence", code="empty", field=name)
         if not is_english(value):
-            return f"{name} does not read as English, the only language that these models know; translate it"
+            message = (
+                f"{name} does not read as English, the only language that these models know; translate it"
+            )
+            return RowError(message, code="not_english", field=name)
     return None
 
 

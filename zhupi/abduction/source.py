@@ -10,7 +10,7 @@ from pydantic import Field
 from zhupi.abduction.art import LabelledStory, labels_beside, stream_stories
 from zhupi.abduction.sentences import bare
 from zhupi.formats.listing import list_files
-from zhupi.settings import Settings
+from zhupi.settings import FilePattern, Settings
 
 _UUID_LENGTH = 36
 """ART adds a suffix to the id of the story that a row was cut from."""
@@ -25,8 +25,8 @@ def shuffling_key(*texts: str) -> bytes:
 class StorySource(Settings):
     """The files of stories to train on, and those of the evaluation stories to leave out."""
 
-    corpora: tuple[str, ...] = Field(min_length=1)
-    exclude: tuple[str, ...]
+    corpora: tuple[FilePattern, ...] = Field(min_length=1)
+    exclude: tuple[FilePattern, ...]
     """Required, so that leaving the evaluation sets in takes an explicit empty list."""
 
     def inputs(self) -> list[str]:

@@ -47,7 +47,8 @@ def encoding_of(start: bytes, name: str, named: str | None) -> str:
     if encoding is None:
         raise InputError(
             f"{name}: looks binary; save it as text, or name its --encoding. "
-            "A workbook of rows must end in .xlsx, and only `zhupi review` reads a .docx"
+            "A workbook of rows must end in .xlsx, and only `zhupi review` reads a .docx",
+            code="encoding",
         )
     raise EncodingError(
         f"{name}: its encoding is unclear; save it as UTF-8, or name it with --encoding: "

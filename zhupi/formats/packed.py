@@ -36,7 +36,8 @@ def unpacked_limit() -> int:
 
 
 def _too_large(what: str, limit: int) -> InputError:
-    return InputError(f"{what} unpacks to over the limit of {limit // _MIB:,} MiB; raise {LIMIT_SETTING}")
+    message = f"{what} unpacks to over the limit of {limit // _MIB:,} MiB; raise {LIMIT_SETTING}"
+    return InputError(message, code="too_long")
 
 
 class Joined(io.BufferedIOBase):
@@ -97,7 +98,8 @@ def open_zip(stream: IO[bytes], name: str, kind: str) -> zipfile.ZipFile:
     stream = stream if stream.seekable() else io.BytesIO(stream.read())
     if stream.read(len(OLE_MARK)) == OLE_MARK:
         raise InputError(
-            f"{name}: is encrypted, or in an old Office format; save it as {kind}, with no password"
+            f"{name}: is encrypted, or in an old Office format; save it as {kind}, with no password",
+            code="encrypted",
         )
     try:
         archive = zipfile.ZipFile(stream)
@@ -113,7 +115,7 @@ def _check_members(archive: zipfile.ZipFile, name: str) -> None:
     limit, members = unpacked_limit(), archive.infolist()
     for member in members:
         if member.flag_bits & 1:
-            raise InputError(f"{name}: is encrypted; save it with no password")
+            raise InputError(f"{name}: is encrypted; save it with no password", code="encrypted")
         if member.file_size > limit:
             raise _too_large(f"{name}: its part {member.filename}", limit)
         # zipfile unpacks the other methods without a bound.

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
-from zhupi.errors import InputError
-from zhupi.formats.text import is_encodable
+from zhupi.errors import InputError, RowError
+from zhupi.formats.text import INVALID_BYTES, is_encodable
 from zhupi.formats.values import without_bad_bytes
 from zhupi.progress import counted
 
@@ -51,7 +51,7 @@ class Row:
     frame: Frame | None = None
 
 
-def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> str | None:
+def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> RowError | None:
     """Returns why a row's value cannot go to a model, or None if it can.
 
     Args:
@@ -60,14 +60,20 @@ def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> str |
         limit: The most characters that it may have.
         unit_and_remedy: What the limit is for and what to do, such as `one row; split it`.
     """
+    field = name.removeprefix("the ")
+    if value is None:
+        return RowError(f"{name} is missing", code="invalid_field", field=field)
     if not isinstance(value, str):
-        return f"{name} is missing" if value is None else f"{name} is {type(value).__name__}, not a string"
+        return RowError(f"{name} is {type(value).__name__}, not a string", code="invalid_field", field=field)
     if len(value) > limit:
-        return (
+        message = (
             f"{name} has {len(value):,} characters, over the limit of {limit:,} for {unit_and_remedy} "
             "or raise --max-characters"
         )
-    return None if is_encodable(value) else "invalid bytes; save the file as UTF-8, or name its --encoding"
+        return RowError(message, code="text_too_long", field=field, limit=limit)
+    if not is_encodable(value):
+        return RowError(INVALID_BYTES, code="invalid_unicode")
+    return None
 
 
 def same_name(one: Any, other: str) -> bool:

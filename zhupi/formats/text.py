@@ -123,7 +123,8 @@ def decode_section(
             if len(line) > limit:
                 raise InputError(
                     f"{name}, line {number}: is over the limit of {limit:,} characters for one line; "
-                    f"split it, or raise {LIMIT_SETTING}"
+                    f"split it, or raise {LIMIT_SETTING}",
+                    code="too_long",
                 )
             if line := line.removeprefix("\ufeff") if has_mark and number == 1 else line:
                 yield line

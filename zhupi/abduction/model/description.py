@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from zhupi.abduction.prompts import Preset, PromptStyle
 from zhupi.models.adapter import is_adapter
 from zhupi.models.description import DESCRIPTION, ModelDescription
-from zhupi.settings import Settings
+from zhupi.settings import PretrainedName, Settings
 
 PUBLISHED_PROMPT = "{head} {relation} [GEN]"
 """COMET-BART's prompt, which is also the default for a COMET that zhupi did not train."""
@@ -69,7 +69,7 @@ def find_label(config: Any, beginning: str) -> int | None:
 class BaseSettings(Settings):
     """The model that a training starts from."""
 
-    base: str
+    base: PretrainedName
     """A pretrained model's hub name or folder, or a zhupi model to train further."""
     dropout: float | None = Field(default=None, ge=0, lt=1)
     """The default is the model's own dropout."""

@@ -11,6 +11,7 @@ from zhupi.abduction.sentences import bare
 from zhupi.abduction.source import StorySource, shuffling_key
 from zhupi.abduction.stored_facts import FACTS_REPORT, read_facts
 from zhupi.errors import InputError
+from zhupi.settings import FolderName
 from zhupi.storage.location import Location
 from zhupi.storage.temporary import DiskTable
 
@@ -18,7 +19,7 @@ from zhupi.storage.temporary import DiskTable
 class ExampleSettings(StorySource, WithDev):
     """Which stories to prepare, and where their facts are stored."""
 
-    facts: str | None = None
+    facts: FolderName | None = None
     """The output of a `cogen.facts` step. Stories that it lacks are trained on without facts."""
 
     def inputs(self) -> list[str]:

@@ -13,14 +13,15 @@ from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.sentences import bare
 from zhupi.abduction.source import shuffling_key
 from zhupi.formats.listing import list_files
+from zhupi.settings import FilePattern
 from zhupi.storage.temporary import DiskTable
 
 
 class TupleSettings(WithDev):
     """The settings of `comet.prepare`."""
 
-    corpora: tuple[str, ...] = Field(min_length=1)
-    exclude: tuple[str, ...]
+    corpora: tuple[FilePattern, ...] = Field(min_length=1)
+    exclude: tuple[FilePattern, ...]
     """Files of tuples whose heads are not trained on."""
     relations: tuple[str, ...] = Field(default=tuple(RELATIONS), min_length=1)
     max_per_relation: int | None = Field(default=None, ge=1)

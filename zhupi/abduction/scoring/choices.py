@@ -13,16 +13,16 @@ from zhupi.abduction.scoring.files import key_of, read_predictions
 from zhupi.abduction.story_files import sniff
 from zhupi.errors import InputError
 from zhupi.formats.rows import Row
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, PathName, Settings
 
 
 class ChoiceScoring(Settings):
     """The files of labels and of choices to compare, and how many rows of them."""
 
-    ref: str
-    hyp: str
+    ref: PathName
+    hyp: PathName
     first: int | None = Field(default=None, ge=1)
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
 
 def score_choices(settings: ChoiceScoring) -> dict[str, Any]:

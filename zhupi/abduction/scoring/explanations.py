@@ -16,7 +16,7 @@ from zhupi.abduction.scoring.judge import JUDGE, Judge
 from zhupi.abduction.scoring.metrics import BERTSCORE_MODEL, MetricModels, MetricName, Result, load_metric
 from zhupi.abduction.sentences import bare, first_sentence
 from zhupi.errors import InputError, ZhupiError
-from zhupi.settings import Settings
+from zhupi.settings import EncodingName, FileName, FolderName, PathName, PretrainedName, Settings
 
 log = logging.getLogger(__name__)
 
@@ -28,19 +28,19 @@ _LEAK_STORIES = 5
 class ExplanationScoring(Settings):
     """The files of references and of explanations to compare, and the metrics to use."""
 
-    ref: str
-    hyp: str
+    ref: PathName
+    hyp: PathName
     metrics: Annotated[tuple[MetricName, ...], Field(min_length=1)] = get_args(MetricName)
     first: int | None = Field(default=None, ge=1)
     first_sentence: bool = False
-    lines_of: str | None = None
+    lines_of: FileName | None = None
     """The file of stories that a plain `hyp` follows line for line, if it is not `ref`."""
-    bertscore_model: str = BERTSCORE_MODEL
+    bertscore_model: PretrainedName = BERTSCORE_MODEL
     bertscore_layer: int | None = Field(default=None, ge=1)
-    bleurt: str | None = None
-    judge: str = JUDGE
+    bleurt: FolderName | None = None
+    judge: PretrainedName = JUDGE
     """The instruction-tuned sequence-to-sequence model that judges plausibility."""
-    encoding: str | None = None
+    encoding: EncodingName | None = None
 
 
 def line_up(settings: ExplanationScoring) -> tuple[list[str], list[LabelledStory], int]:

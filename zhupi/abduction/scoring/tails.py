@@ -15,12 +15,13 @@ from zhupi.abduction.sentences import bare
 from zhupi.errors import InputError
 from zhupi.formats.rows import batched
 from zhupi.progress import Progress, silent
+from zhupi.settings import PathName
 
 
 class TailScoring(CometSettings):
     """The settings of `comet.score`."""
 
-    ref: str
+    ref: PathName
     """JSON Lines with `head`, `relation`, `tails`, and the other model's `generations`."""
     output: str
     first: int = Field(default=500, ge=1)

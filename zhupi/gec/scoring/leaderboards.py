@@ -7,7 +7,7 @@ from typing import Literal
 
 from zhupi.errors import InputError
 from zhupi.gec.data.corpora import read_corpus
-from zhupi.settings import Settings
+from zhupi.settings import PathName, Settings
 from zhupi.storage.atomic import replacing
 
 
@@ -15,7 +15,7 @@ class SubmitSettings(Settings):
     """The settings of the step that packs predictions for a leaderboard."""
 
     leaderboard: Literal["mucgec", "fcgec"]
-    predictions: str
+    predictions: PathName
     """A .para file: id, source and prediction."""
     output: str
 
