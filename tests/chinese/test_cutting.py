@@ -6,11 +6,9 @@ from tests.tiny import ROOT
 
 EVERY_USE = """
 from zhupi.chinese import mandarin
-from zhupi.gec.train.recipe.sentences import Segmenter
 
 assert mandarin.segment("我去图书馆") == ["我", "去", "图书馆"]
 assert mandarin.frequency("图书馆") > 3
-assert list(Segmenter()("我去图书馆", "我去图书馆").cuts) == [0, 1, 2, 5]
 """
 
 

@@ -86,8 +86,8 @@ class RateStage(ModelStage):
             return result
         entries = entries_of(item.text, result.variety, [(word.start, word.end) for word in result.words])
         words = [replace(word, **entry._asdict()) for word, entry in zip(result.words, entries, strict=True)]
-        result = replace(result, words=words, caveat=_caveat(item, words, result.caveat))
-        return _summed_up(item, result) if any(word.is_name for word in words) else result
+        result = replace(result, words=words, caveat=caveat_for(item, words, result.caveat))
+        return summed_up(item, result) if any(word.is_name for word in words) else result
 
 
 class _Model:
@@ -132,17 +132,18 @@ class _Model:
     def _rating(self, passage: Passage, variety: Variety, words: list[RatedWord]) -> Rating:
         is_known = variety in self._description.varieties or not words
         caveat = None if is_known else f"unvalidated: this model saw no {variety.title()} ratings"
-        return _summed_up(
+        return summed_up(
             passage,
-            Rating(variety, words, None, [], self._description.scale, _caveat(passage, words, caveat)),
+            Rating(variety, words, None, [], self._description.scale, caveat_for(passage, words, caveat)),
         )
 
 
-def _caveat(passage: Passage, words: list[RatedWord], usual: str | None) -> str | None:
+def caveat_for(passage: Passage, words: list[RatedWord], usual: str | None) -> str | None:
+    """Return the warning that Japanese text needs, or else the `usual` one."""
     return _JAPANESE if words and is_japanese(passage.text) else usual
 
 
-def _summed_up(passage: Passage, rating: Rating) -> Rating:
+def summed_up(passage: Passage, rating: Rating) -> Rating:
     """Fill in the summary and the hardest words."""
     words = candidates = rating.words
     if passage.start is None:

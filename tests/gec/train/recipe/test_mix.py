@@ -6,12 +6,12 @@ from rapidfuzz.distance import Levenshtein
 
 from tests import tiny
 from tests.training.test_loop import losses
+from zhupi.gec.data.synthetic import picks
+from zhupi.gec.data.synthetic.sentences import cut_sentence
 from zhupi.gec.model.tags import tag
 from zhupi.gec.steps import TrainTagger
-from zhupi.gec.train.recipe import picks
 from zhupi.gec.train.recipe.mark import MarkStage
 from zhupi.gec.train.recipe.mix import Mix
-from zhupi.gec.train.recipe.sentences import Segmenter
 from zhupi.training.engine import PlainEngine
 from zhupi.training.loop import Trainer
 from zhupi.training.run_folder import RunFolder
@@ -60,8 +60,8 @@ def test_made_sentences_are_tagged_as_prepared_ones_are(recipe):
 
 
 def test_the_picker_learns_where_the_writers_went_wrong(recipe):
-    mark, segment = MarkStage(str(recipe.run / "picker/best"), "cpu").load(), Segmenter()
-    sentences = [segment(*pair) for pair in tiny.PAIRS[1:6]]
+    mark = MarkStage(str(recipe.run / "picker/best"), "cpu").load()
+    sentences = [cut_sentence(*pair) for pair in tiny.PAIRS[1:6]]
     for sentence in mark(sentences):
         (real,) = picks.real_picks(sentence, {})
         commonest = Counter(picks.PICK.iter_unpack(sentence.picks)).most_common(1)[0][0]

@@ -17,8 +17,8 @@ class Synthetic(Settings):
     min_rows: int = Field(default=0, ge=0)
     """Raises `copies`, to at most 10, so that a small corpus gives about this many synthetic rows."""
     like_pairs: bool = False
-    """Measures `errors_per_hundred` and the five weights on the real pairs, and draws like-sounding
-    characters from all the common ones. The settings below then have no effect."""
+    """Measures `errors_per_hundred` and the five weights on the real pairs.
+    The settings below then have no effect."""
     errors_per_hundred: float = Field(default=6, gt=0, le=50)
     # The relative weights of the kinds of error.
     learned: float = Field(default=6, ge=0)

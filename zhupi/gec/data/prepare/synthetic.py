@@ -1,24 +1,50 @@
-"""Making errors in clean text."""
+"""Fitting the made-up errors of `gec.prepare` to its settings and to the real pairs."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from random import Random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from zhupi.chinese.mandarin import _tokenizer as jieba_tokenizer
 from zhupi.chinese.text import is_hanzi
 from zhupi.gec.data.prepare.clean import Pair
-from zhupi.gec.data.prepare.mistakes import Mistakes, spans
 from zhupi.gec.data.prepare.settings import Synthetic
+from zhupi.gec.data.synthetic.confusions import Confusions, SeenMistakes, find_confusions
+from zhupi.gec.data.synthetic.sentences import cut_sentence
+from zhupi.gec.data.synthetic.settings import ErrorWeights
 from zhupi.gec.model.tags import differences
 
-FUNCTION_WORDS = frozenset("的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等")
-# Initials and finals that speakers of many backgrounds run together.
-_MERGERS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n")]
-_MAX_COPIES, _MAX_ERRORS_PER_HUNDRED = 10, 20
+_MAX_COPIES = 10
+_MAX_ERRORS_PER_HUNDRED = 20
 
-_Error = tuple[int, int, str]
-"""A span of the clean sentence, and what takes its place."""
-_Word = tuple[str, int, int]
+
+class Mistakes(NamedTuple):
+    """What the real pairs teach."""
+
+    confusions: Confusions
+    shares: dict[str, float]
+    """Each kind of error's share of the real mistakes. It is empty if there are none."""
+
+
+def learn_mistakes(pairs: Sequence[Pair]) -> Mistakes:
+    """Return the tables to draw errors from, for a corpus of which `pairs` are a sample."""
+    seen = SeenMistakes()
+    # A few hundred pairs hold too few characters for most to have a homophone among them.
+    characters = Counter(_common_hanzi())
+    for pair in pairs:
+        characters.update(pair.target)
+        if pair.source != pair.target:
+            seen.add(cut_sentence(pair.source, pair.target))
+    kinds = Counter(seen=seen.words.total(), inserted=seen.inserted.total(), dropped=seen.dropped.total())
+    shares = {kind: count / kinds.total() for kind, count in kinds.items() if count}
+    return Mistakes(find_confusions(characters, seen, SeenMistakes()), shares)
+
+
+def error_weights(settings: Synthetic, mistakes: Mistakes) -> ErrorWeights:
+    """Return the generator's weights for the five of `settings`. `learned` is shared out as in real pairs."""
+    weights = dict.fromkeys(ErrorWeights.model_fields, 0.0)
+    weights.update(sound=settings.sound, dropped=settings.drop, doubled=settings.double, moved=settings.swap)
+    for kind, share in (mistakes.shares or {"seen": 1}).items():
+        weights[kind] += settings.learned * share
+    return ErrorWeights(**weights)
 
 
 def fitted(settings: Synthetic, sample: Sequence[Pair], sentences: int) -> Synthetic:
@@ -51,106 +77,3 @@ def _common_hanzi() -> str:
     """The 3,755 characters of GB 2312's first level."""
     codes = (bytes([row, cell]) for row in range(0xB0, 0xD8) for cell in range(0xA1, 0xFF))
     return "".join(filter(is_hanzi, (code.decode("gb2312", "ignore") or " " for code in codes)))
-
-
-class Corrupter:
-    """Makes errors in correct text, at the rates in `settings`, in part by imitating real `mistakes`."""
-
-    def __init__(self, settings: Synthetic, mistakes: Mistakes) -> None:
-        self._segmenter = jieba_tokenizer()
-        self._settings = settings
-        self._mistakes = mistakes
-        # A few hundred pairs hold too few characters for most to have a homophone among them.
-        self._counts = (
-            dict.fromkeys(_common_hanzi() if settings.like_pairs else "", 1) | mistakes.hanzi_counts
-        )
-        self._sounds = {char: sound_of(char) for char in self._counts}
-        self._total_rates = {right: sum(rate for _, rate in wrong) for right, wrong in mistakes.rates.items()}
-        self._homophones = defaultdict(list)
-        for char, sound in self._sounds.items():
-            self._homophones[sound].append(char)
-
-    def corrupt(self, text: str, random: Random) -> str:
-        """Return `text` with errors drawn by `random`, or unchanged if none fits."""
-        settings = self._settings
-        kinds: dict[Callable[[str, list[_Word], Random], _Error | None], float] = {
-            self._learned: settings.learned,
-            self._like_sounding: settings.sound,
-            self._dropped: settings.drop,
-            self._doubled: settings.double,
-            self._swapped: settings.swap,
-        }
-        words = [word for word in self._segmenter.tokenize(text, HMM=False) if all(map(is_hanzi, word[0]))]
-        wanted = max(sum(random.random() < settings.errors_per_hundred / 100 for _ in text), 1)
-        errors: list[_Error] = []
-        for kind in random.choices(list(kinds), list(kinds.values()), k=4 * wanted if words else 0):
-            error = kind(text, words, random)
-            if error and all(error[1] < start or end < error[0] for start, end, _ in errors):
-                errors.append(error)
-            if len(errors) == wanted:
-                break
-        for start, end, replacement in sorted(errors, reverse=True):
-            text = text[:start] + replacement + text[end:]
-        return text
-
-    def _learned(self, text: str, words: list[_Word], random: Random) -> _Error | None:
-        rates = self._mistakes.rates
-        candidates = [(start, right) for start, right in spans(text) if right in rates]
-        if not candidates:
-            return None
-        ((start, right),) = random.choices(candidates, [self._total_rates[right] for _, right in candidates])
-        ((wrong, _),) = random.choices(rates[right], [rate for _, rate in rates[right]])
-        return start, start + len(right), wrong
-
-    def _like_sounding(self, text: str, words: list[_Word], random: Random) -> _Error | None:
-        _, start, end = random.choice(words)
-        place = random.randrange(start, end)
-        others = [
-            char
-            for char in self._homophones.get(self._sounds.get(text[place], ""), ())
-            if char != text[place]
-        ]
-        if not others:
-            return None
-        # Writers reach for the characters that they know.
-        return (
-            place,
-            place + 1,
-            random.choices(others, [self._counts[c] ** 0.7 for c in others])[0],
-        )
-
-    def _dropped(self, text: str, words: list[_Word], random: Random) -> _Error | None:
-        word = _function_word(words, random)
-        return word and (word[1], word[2], "")
-
-    def _doubled(self, text: str, words: list[_Word], random: Random) -> _Error | None:
-        word = _function_word(words, random) if random.random() < 0.5 else random.choice(words)
-        if not word:
-            return None
-        place = random.randrange(word[1], word[2])
-        return place, place + 1, text[place] * 2
-
-    def _swapped(self, text: str, words: list[_Word], random: Random) -> _Error | None:
-        """A word changes places with the one to three words after or before it."""
-        index = random.randrange(len(words))
-        run = words[index : index + random.choice((2, 2, 3, 4))]
-        start, end = run[0][1], run[-1][2]
-        if len(run) < 2 or "".join(word for word, _, _ in run) != text[start:end]:
-            return None
-        cut = random.choice((run[0][2], run[-1][1]))
-        return start, end, text[cut:end] + text[start:cut]
-
-
-def _function_word(words: list[_Word], random: Random) -> _Word | None:
-    found = [word for word in words if word[0] in FUNCTION_WORDS]
-    return random.choice(found) if found else None
-
-
-def sound_of(text: str) -> str:
-    """Return the pinyin of `text` without tones, with zh, ch, sh and ng merged into z, c, s and n."""
-    from pypinyin import lazy_pinyin
-
-    sound = " ".join(lazy_pinyin(text))
-    for spelling, merged in _MERGERS:
-        sound = sound.replace(spelling, merged)
-    return sound

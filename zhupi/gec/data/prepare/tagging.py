@@ -6,9 +6,10 @@ from random import Random
 from typing import ClassVar
 
 from zhupi.gec.data.prepare.clean import Pair
-from zhupi.gec.data.prepare.mistakes import Mistakes
 from zhupi.gec.data.prepare.settings import PrepareSettings
-from zhupi.gec.data.prepare.synthetic import Corrupter
+from zhupi.gec.data.prepare.synthetic import Mistakes, error_weights
+from zhupi.gec.data.synthetic.noise import Noise
+from zhupi.gec.data.synthetic.sentences import cut_sentence
 from zhupi.gec.model.tags import apply_tags, tag
 from zhupi.gec.tokens import token_texts
 
@@ -53,25 +54,46 @@ class TagStage:
 
     def load(self) -> Callable[[Sequence[Pair]], list[Tagged]]:
         """Return a function from a batch of pairs to each one's rows."""
-        corrupter = Corrupter(self.settings.synthetic, self.mistakes) if self.mistakes else None
-        return lambda pairs: [Tagged(list(self._rows(pair, corrupter))) for pair in pairs]
+        return self._tagged
 
-    def _rows(self, pair: Pair, corrupter: Corrupter | None) -> Iterator[TaggedRow]:
-        # Seeded by the row, so that sharding changes nothing.
-        random = Random(f"{self.settings.seed}\t{pair.source}")
-        source, target = token_texts(pair.source), token_texts(pair.target)
+    def _tagged(self, pairs: Sequence[Pair]) -> list[Tagged]:
+        random = Random()
+        noise = None
+        if self.mistakes:
+            noise = Noise(
+                self.mistakes.confusions, error_weights(self.settings.synthetic, self.mistakes), random
+            )
+        tagged = []
+        for pair in pairs:
+            # Seeded by the row, so that sharding changes nothing.
+            random.seed(f"{self.settings.seed}\t{pair.source}")
+            rows = list(self._real_rows(pair, random))
+            if noise:
+                rows += self._synthetic_rows(pair.target, noise, random)
+            tagged.append(Tagged(rows))
+        return tagged
+
+    def _real_rows(self, pair: Pair, random: Random) -> Iterator[TaggedRow]:
+        source = token_texts(pair.source)
+        target = token_texts(pair.target)
         if source != target:
-            yield (row := _row(source, target, "real"))
+            row = _row(source, target, "real")
+            yield row
             halfway = apply_tags(source, row.tags)
             if halfway != target and random.random() < self.settings.follow_up_share:
                 yield _row(halfway, target, "follow-up")
         if random.random() < self.correct_chance:
             yield _row(target, target, "correct")
-        for _ in range(int(self.settings.synthetic.copies + random.random())):
-            assert corrupter
-            corrupted = token_texts(corrupter.corrupt(pair.target, random))
-            if corrupted and corrupted != target and len(corrupted) <= self.settings.max_tokens:
-                yield _row(corrupted, target, "synthetic")
+
+    def _synthetic_rows(self, text: str, noise: Noise, random: Random) -> Iterator[TaggedRow]:
+        synthetic = self.settings.synthetic
+        sentence = cut_sentence(text, text)
+        target = sentence.tokens(sentence.target)
+        for _ in range(int(synthetic.copies + random.random())):
+            count = noise.error_count(sentence.target, synthetic.errors_per_hundred)
+            source = sentence.tokens(noise.in_proportion(sentence.target, sentence.cuts, count))
+            if source != target and len(source) <= self.settings.max_tokens:
+                yield _row(source, target, "synthetic")
 
 
 def _row(source: list[str], target: list[str], kind: str) -> TaggedRow:

@@ -18,10 +18,11 @@ from zhupi.formats.rows import batched
 from zhupi.formats.text import add_to_digest, read_clean_lines
 from zhupi.gec.data.corpora import CLEAN_FORMATS
 from zhupi.gec.data.prepare.clean import CleanStage
+from zhupi.gec.data.synthetic.confusions import SeenMistakes, find_confusions, with_rival_words
+from zhupi.gec.data.synthetic.sentences import CutSentence, cut_sentence
 from zhupi.gec.records import CANNOT_ANNOTATE, Example
 from zhupi.gec.scoring.tables import THESAURUS, find_tables
-from zhupi.gec.train.recipe.confusions import SeenMistakes, find_confusions
-from zhupi.gec.train.recipe.sentences import COLLECTION, Segmenter, Sentence
+from zhupi.gec.train.recipe.sentences import COLLECTION
 from zhupi.gec.train.recipe.settings import CollectSettings
 from zhupi.inference.stage import Runner
 from zhupi.progress import Progress, silent
@@ -45,7 +46,7 @@ class Collected:
     """The sentences that are kept of one corpus row, and why the row or its other sentences were dropped."""
 
     set_name: str
-    sentences: list[Sentence]
+    sentences: list[CutSentence]
     row_dropped: str
     sentences_dropped: list[str]
     """The reason for each."""
@@ -65,12 +66,12 @@ class CollectStage:
     cleaning: CleanStage
 
     def load(self) -> Callable[[Sequence[CorpusRow]], list[Collected]]:
-        """Load the filter and the word segmenter, and return a function that collects a batch of rows."""
-        clean, segment = self.cleaning.load(), Segmenter()
+        """Load the filter, and return a function that collects a batch of rows."""
+        clean = self.cleaning.load()
         return lambda rows: [
             Collected(
                 row.set_name,
-                [segment(pair.source, pair.target) for pair in cleaned.pairs if not pair.dropped],
+                [cut_sentence(pair.source, pair.target) for pair in cleaned.pairs if not pair.dropped],
                 cleaned.dropped,
                 [pair.dropped for pair in cleaned.pairs if pair.dropped],
             )
@@ -89,23 +90,26 @@ def collect(settings: CollectSettings, run: Runner, progress: Progress = silent)
     thesaurus = (tables / THESAURUS).read_text("gbk", "replace").splitlines() if tables else []
     shapes = list(read_clean_lines(settings.shapes)) if settings.shapes else []
     excluded = tuple(text for c in settings.exclude for e in c.read() for text in (e.source, *e.targets))
-    census, stage = _Census(settings), CollectStage(CleanStage(settings.cleaning(), excluded))
+    census = _Census(settings)
+    stage = CollectStage(CleanStage(settings.cleaning(), excluded))
     with replacing(output) as scratch:
         with SeenTexts() as seen, closing(run([stage], census.corpus_rows())) as collected:
             digest = write_sentences(census.distinct(collected, seen, progress), scratch)
         if not census.words:
             raise InputError(f"{output}: no sentence is left to train on; check the corpora and `exclude`")
-        find_confusions(census.words, census.mistakes, census.typos, thesaurus, shapes).write(scratch)
+        confusions = find_confusions(census.words, census.mistakes, census.typos, shapes)
+        with_rival_words(confusions, census.words, thesaurus).write(scratch)
         add_to_digest(digest, scratch / TABLES)
         digest.update(repr([(name, entry["rows"]) for name, entry in census.sets.items()]).encode())
         write_report(scratch, settings, census.findings() | {"digest": digest.hexdigest()})
     return read_report(output)
 
 
-def write_sentences(sentences: Iterable[Sentence], folder: Path) -> "hashlib._Hash":
+def write_sentences(sentences: Iterable[CutSentence], folder: Path) -> "hashlib._Hash":
     """Write `sentences` as Parquet shards into the new `folder`, and return a digest of their content."""
     folder.mkdir()
-    digest, schema = hashlib.sha256(), schema_of(Sentence)
+    digest = hashlib.sha256()
+    schema = schema_of(CutSentence)
     for number, shard in enumerate(batched(sentences, _SHARD_ROWS)):
         rows = list(map(vars, shard))
         pq.write_table(pa.Table.from_pylist(rows, schema), folder / f"part-{number:05}.parquet")
@@ -123,7 +127,8 @@ class _Census:
         self._sentences_dropped: Counter[str] = Counter()
         self.sets = {name: Counter[str]() for name in settings.sets}
         self.words: Counter[str] = Counter()
-        self.mistakes, self.typos = SeenMistakes(), SeenMistakes()
+        self.mistakes = SeenMistakes()
+        self.typos = SeenMistakes()
         imitated = settings.sets if settings.mistakes_from is None else settings.mistakes_from
         self._lessons = dict.fromkeys(imitated, self.mistakes) | dict.fromkeys(
             settings.typos_from, self.typos
@@ -140,7 +145,9 @@ class _Census:
                         name, example if is_usable else Example(example.source, (CANNOT_ANNOTATE,))
                     )
 
-    def distinct(self, rows: Iterable[Collected], seen: SeenTexts, progress: Progress) -> Iterator[Sentence]:
+    def distinct(
+        self, rows: Iterable[Collected], seen: SeenTexts, progress: Progress
+    ) -> Iterator[CutSentence]:
         for done, row in enumerate(rows, 1):
             progress("Collecting", done, None)
             self._rows_dropped.update([row.row_dropped] if row.row_dropped else [])
@@ -153,7 +160,8 @@ class _Census:
                     self._sentences_dropped["duplicate"] += 1
 
     def findings(self) -> dict[str, Any]:
-        sets, rows = {}, 0
+        sets = {}
+        rows = 0
         for name, counts in self.sets.items():
             sizes = {key: counts[key] for key in ("rows", "tokens", "wrong_rows", "wrong_tokens")}
             sets[name] = {"corpora": [c.path for c in self._settings.sets[name]], "start": rows, **sizes}
@@ -161,7 +169,7 @@ class _Census:
         dropped = {"rows_dropped": self._rows_dropped, "sentences_dropped": self._sentences_dropped}
         return {"task": COLLECTION, "read": self._read, **dropped, "rows": rows, "sets": sets}
 
-    def _count(self, sentence: Sentence, set_name: str) -> None:
+    def _count(self, sentence: CutSentence, set_name: str) -> None:
         self.sets[set_name].update(rows=1, tokens=sentence.length)
         self.words.update(sentence.words())
         if sentence.source:

@@ -12,13 +12,14 @@ import numpy as np
 import torch
 
 from zhupi.formats.text import add_to_digest
+from zhupi.gec.data.synthetic import picks
+from zhupi.gec.data.synthetic.confusions import Confusions
+from zhupi.gec.data.synthetic.sentences import CutSentence
 from zhupi.gec.model.pretrained import load_vocabulary
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.gec.train.recipe import picks
 from zhupi.gec.train.recipe.collect import write_sentences
-from zhupi.gec.train.recipe.confusions import Confusions
 from zhupi.gec.train.recipe.picker import Picker, PickerDescription, lay_out_targets
-from zhupi.gec.train.recipe.sentences import Sentence, read_collection_report, sentences_in
+from zhupi.gec.train.recipe.sentences import read_collection_report, sentences_in
 from zhupi.gec.train.recipe.settings import MarkSettings
 from zhupi.inference.stage import Runner
 from zhupi.models.devices import batches_for, freeze, memory_errors, pick_device, wants_bf16
@@ -38,15 +39,15 @@ class MarkStage:
     """The stage that gives each sentence the errors that the model `picker` finds likely in it."""
 
     name: ClassVar[str] = "mark"
-    input_type: ClassVar[type] = Sentence
-    output_type: ClassVar[type] = Sentence
+    input_type: ClassVar[type] = CutSentence
+    output_type: ClassVar[type] = CutSentence
     batch_size: ClassVar[int] = 4000
     cost: ClassVar[int] = 1
 
     picker: str
     device: str = "auto"
 
-    def load(self) -> Callable[[Sequence[Sentence]], list[Sentence]]:
+    def load(self) -> Callable[[Sequence[CutSentence]], list[CutSentence]]:
         """Load the picker, and return a function that marks a batch of sentences.
 
         Raises `ZhupiError` if the picker or the device cannot be used.
@@ -57,7 +58,7 @@ class MarkStage:
         batches = batches_for(device, picker.encoder.config.hidden_size)
         pick = partial(_pick, picker, load_vocabulary(folder), device)
 
-        def work(sentences: Sequence[Sentence]) -> list[Sentence]:
+        def work(sentences: Sequence[CutSentence]) -> list[CutSentence]:
             shortest_first = sorted(sentences, key=len)
             with torch.inference_mode(), torch.autocast(device.type, torch.bfloat16, enabled=bf16):
                 found = dict(zip(map(id, shortest_first), batches.map(pick, shortest_first), strict=True))
@@ -76,7 +77,7 @@ def mark(settings: MarkSettings, run: Runner, progress: Progress = silent) -> di
     insertions = list(PickerDescription.read(fetch(settings.picker)).insertions)
     sentences = (s for rows in read_prepared(settings.collection).to_batches() for s in sentences_in(rows))
 
-    def counted(marked: Iterator[Sentence]) -> Iterator[Sentence]:
+    def counted(marked: Iterator[CutSentence]) -> Iterator[CutSentence]:
         for done, sentence in enumerate(marked, 1):
             progress("Marking", done, report["rows"])
             yield sentence
@@ -93,7 +94,7 @@ def mark(settings: MarkSettings, run: Runner, progress: Progress = silent) -> di
 
 
 def _pick(
-    picker: Picker, vocabulary: Vocabulary, device: torch.device, sentences: Sequence[Sentence]
+    picker: Picker, vocabulary: Vocabulary, device: torch.device, sentences: Sequence[CutSentence]
 ) -> list[bytes]:
     """Draws a position and a head by the chance of an error there, and then one of that head's classes."""
     layout = lay_out_targets(sentences, vocabulary)

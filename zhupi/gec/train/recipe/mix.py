@@ -15,17 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from zhupi.errors import InputError
+from zhupi.gec.data.synthetic.confusions import Confusions
+from zhupi.gec.data.synthetic.noise import Noise
+from zhupi.gec.data.synthetic.sentences import CutSentence
 from zhupi.gec.model.packing import Coded, TaggedSentences
 from zhupi.gec.model.tags import KEEP, join_tag, tagged_edits
-from zhupi.gec.train.recipe.confusions import Confusions
-from zhupi.gec.train.recipe.noise import Noise
-from zhupi.gec.train.recipe.sentences import (
-    Sentence,
-    read_collection_report,
-    sentences_in,
-    tokens_of,
-    wrong_rows,
-)
+from zhupi.gec.train.recipe.sentences import read_collection_report, sentences_in, tokens_of, wrong_rows
 from zhupi.gec.train.recipe.settings import Ingredient, Kind, TaggerPhase
 from zhupi.training.data import RowStore
 from zhupi.training.settings import TrainingSettings
@@ -45,7 +40,8 @@ class Mix:
     def __init__(self, settings: TrainingSettings, number: int) -> None:
         phase = settings.data[number]
         assert isinstance(phase, TaggerPhase) and phase.tokens
-        self.phase, self._seed = phase, (settings.seed, number)
+        self.phase = phase
+        self._seed = (settings.seed, number)
         report = read_collection_report(phase.path, (name for part in phase.mix for name in part.sets))
         # A set without corpora is a slot that the user has left empty.
         used = [p for p in phase.mix if p.weight and any(report["sets"][n]["corpora"] for n in p.sets)]
@@ -56,7 +52,8 @@ class Mix:
         mean_length = float(shares @ [pool.mean_length for pool in self._pools])
         rows, tokens = settings.batch_limits(phase)
         self._size = rows or max(round(tokens / mean_length), 1)
-        self._shares, self._steps = shares, math.ceil(phase.tokens / (self._size * mean_length))
+        self._shares = shares
+        self._steps = math.ceil(phase.tokens / (self._size * mean_length))
 
     def __len__(self) -> int:
         return self._steps
@@ -93,7 +90,7 @@ class Mix:
         is_fragment = rows.kinds == _KINDS.index("fragment")
         return np.where(is_fragment, np.minimum(lengths, _FRAGMENT_LENGTH), lengths)
 
-    def pairs(self, rows: "MixedRows") -> Iterator[tuple[str, str, Sentence]]:
+    def pairs(self, rows: "MixedRows") -> Iterator[tuple[str, str, CutSentence]]:
         """Make the errors of `rows`, and yield each one's source, target and sentence in the collection."""
         random = Random()
         noise = Noise(self.confusions, self.phase.errors, random)
@@ -108,7 +105,7 @@ class Mix:
                 source = noise.half_corrected(source, target) or source
             yield source, target, sentence
 
-    def _pair(self, kind: Kind, sentence: Sentence, noise: Noise, random: Random) -> tuple[str, str]:
+    def _pair(self, kind: Kind, sentence: CutSentence, noise: Noise, random: Random) -> tuple[str, str]:
         text, cuts = sentence.target, sentence.cuts
         if kind == "real":
             return sentence.source, text
@@ -118,9 +115,9 @@ class Mix:
             text, cuts = noise.fragment(text, cuts)
             return noise.with_typo(text, cuts) if random.random() < _FRAGMENTS_WITH_A_TYPO else text, text
         count = noise.error_count(text, self.phase.errors_per_hundred)
-        return noise.as_picked(sentence, count) if kind == "picked" else noise.by_rule(
-            text, cuts, count
-        ), text
+        if kind == "picked":
+            return noise.as_picked(sentence, count), text
+        return noise.by_rule(text, cuts, count), text
 
 
 @dataclass(frozen=True)
@@ -151,7 +148,10 @@ class MixedRows:
     def tagged(self) -> TaggedSentences:
         """Make the errors, and return the sentences' tokens with one round's tags."""
         sources, targets, sentences = zip(*self.mix.pairs(self), strict=True)
-        tags, indices, codes, offset = {KEEP: 0}, [], [], 0
+        tags = {KEEP: 0}
+        indices = []
+        codes = []
+        offset = 0
         for source, target in zip(sources, targets, strict=True):
             for position, operation, token in tagged_edits(source, target) if source != target else ():
                 indices.append(offset + position)
@@ -167,7 +167,8 @@ class _Pool:
     """An ingredient's sentences as an endless stream, shuffled anew for each pass."""
 
     def __init__(self, part: Ingredient, path: str, report: Mapping[str, Any], seed: tuple[int, ...]) -> None:
-        self.kind, self._seed = part.kind, seed
+        self.kind = part.kind
+        self._seed = seed
         rows, tokens = ("wrong_rows", "wrong_tokens") if part.kind == "real" else ("rows", "tokens")
         found = [(report["sets"][name], weight) for name, weight in part.sets.items()]
         self._sets = [(entry, math.ceil(weight * entry[rows])) for entry, weight in found if entry[rows]]
@@ -191,7 +192,8 @@ class _Pool:
         return np.concatenate(pieces)
 
     def _shuffled(self, store: RowStore, epoch: int) -> NDArray[np.int64]:
-        generator, members = np.random.default_rng([*self._seed, epoch]), []
+        generator = np.random.default_rng([*self._seed, epoch])
+        members = []
         for entry, count in self._sets:
             rows = (
                 wrong_rows(store, entry) if self.kind == "real" else entry["start"] + np.arange(entry["rows"])

@@ -13,19 +13,14 @@ from transformers import AutoModel
 
 from zhupi.errors import InputError
 from zhupi.formats.rows import batched
+from zhupi.gec.data.synthetic import picks
+from zhupi.gec.data.synthetic.confusions import Confusions
+from zhupi.gec.data.synthetic.sentences import CutSentence
 from zhupi.gec.model.packing import Layout, lay_out
 from zhupi.gec.model.pretrained import load_vocabulary
 from zhupi.gec.model.tagger import TaggerOutput
 from zhupi.gec.model.vocabulary import Vocabulary
-from zhupi.gec.train.recipe import picks
-from zhupi.gec.train.recipe.confusions import Confusions
-from zhupi.gec.train.recipe.sentences import (
-    Sentence,
-    read_collection_report,
-    sentences_in,
-    tokens_of,
-    wrong_rows,
-)
+from zhupi.gec.train.recipe.sentences import read_collection_report, sentences_in, tokens_of, wrong_rows
 from zhupi.gec.train.recipe.settings import PickerSettings
 from zhupi.models.description import ModelDescription
 from zhupi.models.devices import freeze
@@ -101,7 +96,7 @@ def _new_head(width: int, classes: int) -> nn.Linear:
     return head
 
 
-def lay_out_targets(sentences: Sequence[Sentence], vocabulary: Vocabulary) -> Layout:
+def lay_out_targets(sentences: Sequence[CutSentence], vocabulary: Vocabulary) -> Layout:
     """Return the batch that holds the correct sides of `sentences`, one to a row."""
     texts, tokenizer = [sentence.target for sentence in sentences], vocabulary.tokenizer
     sizes, ends = np.array(list(map(len, texts))), (tokenizer.cls_token_id, tokenizer.sep_token_id)

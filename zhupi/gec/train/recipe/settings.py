@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from zhupi.gec.data.prepare.settings import PrepareSettings
+from zhupi.gec.data.synthetic.settings import ErrorWeights, Weight
 from zhupi.gec.settings import Corpus, Share
 from zhupi.models.hub import fetch
 from zhupi.settings import (
@@ -25,7 +26,6 @@ _MAX_TOKENS = 112
 """With its errors and its Latin words' pieces, such a sentence still fits a packed row, as a rule."""
 
 Kind = Literal["real", "correct", "rule", "picked", "typo", "fragment"]
-Weight = Annotated[float, Field(ge=0)]
 
 
 def _weighted(sets: Any) -> Any:
@@ -73,27 +73,6 @@ class CollectSettings(Preparation):
     def inputs(self) -> list[str]:
         """Return the files of the corpora, of the excluded sets and of the look-alike characters."""
         return [*self.cleaning().inputs(), *filter(None, [self.shapes])]
-
-
-class ErrorWeights(Settings):
-    """How often each kind of error is tried. A kind that does not fit the chosen word is drawn again."""
-
-    seen: Weight = 22
-    similar_word: Weight = 8
-    synonym: Weight = 2
-    homophone: Weight = 10
-    sound: Weight = 9
-    shape: Weight = 3
-    dropped: Weight = 22
-    inserted: Weight = 19
-    doubled: Weight = 3
-    moved: Weight = 11
-
-    @model_validator(mode="after")
-    def _some_kind(self) -> Self:
-        if not any(self.model_dump().values()):
-            raise ValueError("give at least one kind of error a weight above 0")
-        return self
 
 
 class Ingredient(Settings):

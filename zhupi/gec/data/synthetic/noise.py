@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import accumulate, pairwise
 from random import Random
 
+from zhupi.chinese.text import BMP_HANZI
+from zhupi.gec.data.synthetic import picks
+from zhupi.gec.data.synthetic.confusions import Confusions, Table, draw, whole_words
+from zhupi.gec.data.synthetic.sentences import CutSentence, is_all_hanzi, is_editable
+from zhupi.gec.data.synthetic.settings import ErrorWeights
 from zhupi.gec.model.tags import APPEND, tagged_edits
-from zhupi.gec.train.recipe import picks
-from zhupi.gec.train.recipe.confusions import Confusions, Table, draw, whole_words
-from zhupi.gec.train.recipe.sentences import Sentence, is_all_hanzi, is_editable
-from zhupi.gec.train.recipe.settings import ErrorWeights
 
 Error = tuple[int, int, str | None]
 """A span of the correct sentence, and what takes its place. That is None if the error does not fit."""
@@ -27,9 +28,10 @@ _TYPING = ErrorWeights(
     doubled=1,
     moved=1,
 )
-_TRIES_FOR_AN_ERROR, _MIN_TRIES = 3, 10
-_TITLE = re.compile("(?<=[《“])[\u4e00-\u9fff]{4,16}(?=[》”])")
-_CLAUSE = re.compile("(?:^|(?<=[，；：、]))[\u4e00-\u9fff]{4,16}(?=[，。；：、])")
+_TRIES_FOR_AN_ERROR = 3
+_MIN_TRIES = 10
+_TITLE = re.compile(f"(?<=[《“])[{BMP_HANZI}]{{4,16}}(?=[》”])")
+_CLAUSE = re.compile(f"(?:^|(?<=[，；：、]))[{BMP_HANZI}]{{4,16}}(?=[，。；：、])")
 
 
 class Noise:
@@ -40,7 +42,9 @@ class Noise:
     """
 
     def __init__(self, confusions: Confusions, weights: ErrorWeights, random: Random) -> None:
-        self._tables, self._random, self._chance = confusions, random, random.random
+        self._tables = confusions
+        self._random = random
+        self._chance = random.random
         self._rewordings: dict[str, Callable[[str], str | None]] = {
             "seen": self._seen,
             "similar_word": lambda word: self._rival(confusions.similar_words, word),
@@ -56,7 +60,8 @@ class Noise:
             "moved": self._moved,
         }
         given = weights.model_dump()
-        self._kinds, self._typing_kinds = _kinds(given), _kinds(_TYPING.model_dump())
+        self._kinds = _kinds(given)
+        self._typing_kinds = _kinds(_TYPING.model_dump())
         self._unseen_kinds = _kinds({kind: given[kind] for kind in self._rewordings if kind != "seen"})
 
     def error_count(self, text: str, per_hundred: float) -> int:
@@ -70,11 +75,27 @@ class Noise:
         """Return `text` with up to `count` errors at random words."""
         return _spoilt(text, count, lambda: self.error(draw(self._kinds, self._random), text, cuts))
 
+    def in_proportion(self, text: str, cuts: bytes, count: int) -> str:
+        """Return `text` with up to `count` errors, each at a word that its kind fits.
+
+        `by_rule` draws another kind where one does not fit, so small tables would seldom be used.
+        """
+
+        def propose() -> Error:
+            kind = draw(self._kinds, self._random)
+            for index in self._random.sample(range(len(cuts) - 1), len(cuts) - 1):
+                error = self._error_at(kind, text, cuts, index)
+                if _fits(error, text):
+                    break
+            return error
+
+        return _spoilt(text, count, propose)
+
     def with_typo(self, text: str, cuts: bytes) -> str:
         """Return `text` with one typing error, or unchanged if none fits."""
         return _spoilt(text, 1, lambda: self.error(draw(self._typing_kinds, self._random), text, cuts))
 
-    def as_picked(self, sentence: Sentence, count: int) -> str:
+    def as_picked(self, sentence: CutSentence, count: int) -> str:
         """Return a marked sentence's target with up to `count` of the errors that the picker found likely."""
         return _spoilt(sentence.target, count, lambda: self._picked(sentence))
 
@@ -96,14 +117,18 @@ class Noise:
 
     def error(self, kind: str, text: str, cuts: bytes) -> Error:
         """Return an error at a random word. `kind` is one of the fields of `ErrorWeights`."""
-        index = self._below(len(cuts) - 1)
+        return self._error_at(kind, text, cuts, self._below(len(cuts) - 1))
+
+    def _error_at(self, kind: str, text: str, cuts: bytes, index: int) -> Error:
         if kind in self._others:
             return self._others[kind](text, cuts, index)
-        start, end = cuts[index], cuts[index + 1]
+        start, end = cuts[index : index + 2]
         return start, end, self._rewordings[kind](text[start:end])
 
-    def _picked(self, sentence: Sentence) -> Error:
-        text, cuts, size = sentence.target, sentence.cuts, picks.PICK.size
+    def _picked(self, sentence: CutSentence) -> Error:
+        text = sentence.target
+        cuts = sentence.cuts
+        size = picks.PICK.size
         offset = size * self._below(len(sentence.picks) // size)
         head, position, label = picks.PICK.unpack_from(sentence.picks, offset)
         start = max(position - 1, 0)
@@ -151,7 +176,7 @@ class Noise:
 
     def _dropped(self, text: str, cuts: bytes, index: int) -> Error:
         """Half of a word, or a whole word of those that real writers leave out."""
-        start, end = cuts[index], cuts[index + 1]
+        start, end = cuts[index : index + 2]
         if end - start > 1 and self._chance() < 0.4:
             start += self._below(end - start)
             return start, start + 1, ""
@@ -161,7 +186,7 @@ class Noise:
         return cuts[index], cuts[index + 1], ""
 
     def _inserted(self, text: str, cuts: bytes, index: int) -> Error:
-        start, end = cuts[index], cuts[index + 1]
+        start, end = cuts[index : index + 2]
         if self._chance() < 0.15:
             return end, end, self._redundant(text[start:end])
         return start, start, draw(self._tables.inserted, self._random)
@@ -170,7 +195,7 @@ class Noise:
         return self._rival(self._tables.synonyms, word) or draw(self._tables.inserted, self._random)
 
     def _doubled(self, text: str, cuts: bytes, index: int) -> Error:
-        start, end = cuts[index], cuts[index + 1]
+        start, end = cuts[index : index + 2]
         return end, end, text[start if self._chance() < 0.5 else end - 1 : end]
 
     def _moved(self, text: str, cuts: bytes, index: int) -> Error:
@@ -205,12 +230,17 @@ def _reversed(text: str, start: int) -> Error:
     return start, start + len(both), both[::-1] if is_all_hanzi(both) else None
 
 
+def _fits(error: Error, text: str) -> bool:
+    start, end, wrong = error
+    return wrong is not None and wrong != text[start:end] and is_editable(text[start:end] + wrong) is not None
+
+
 def _spoilt(text: str, count: int, propose: Callable[[], Error]) -> str:
     """The text with up to `count` proposed errors, none of which touches another or a locked token."""
     errors: list[tuple[int, int, str]] = []
     for _ in range(max(_TRIES_FOR_AN_ERROR * count, _MIN_TRIES)):
-        start, end, wrong = propose()
-        if wrong is None or wrong == text[start:end] or not is_editable(text[start:end] + wrong):
+        start, end, wrong = error = propose()
+        if wrong is None or not _fits(error, text):
             continue
         if all(end < other_start or other_end < start for other_start, other_end, _ in errors):
             errors.append((start, end, wrong))

@@ -3,23 +3,23 @@ from random import Random
 
 import pytest
 
+from zhupi.gec.data.synthetic import picks
+from zhupi.gec.data.synthetic.confusions import SeenMistakes, find_confusions, with_rival_words
+from zhupi.gec.data.synthetic.noise import Noise
+from zhupi.gec.data.synthetic.sentences import CutSentence, cut_sentence
+from zhupi.gec.data.synthetic.settings import ErrorWeights
 from zhupi.gec.tokens import token_texts
-from zhupi.gec.train.recipe import picks
-from zhupi.gec.train.recipe.confusions import SeenMistakes, find_confusions
-from zhupi.gec.train.recipe.noise import Noise
-from zhupi.gec.train.recipe.sentences import Segmenter, Sentence, tokens_of
-from zhupi.gec.train.recipe.settings import ErrorWeights
-
-segment = Segmenter()
+from zhupi.gec.train.recipe.sentences import tokens_of
 
 
 @pytest.fixture(scope="module")
 def confusions():
     mistakes = SeenMistakes()
     for source, target in [("他跑的很快。", "他跑得很快。"), ("她比我非常高。", "她比我高。")] * 1000:
-        mistakes.add(segment(source, target))
+        mistakes.add(cut_sentence(source, target))
     words = Counter(["经验", "经历", "权利", "权力", "高兴", "快乐", "未", "末", "在", "再"])
-    return find_confusions(words, mistakes, SeenMistakes(), ["Ga01A01= 高兴 快乐"], ["未末"])
+    found = find_confusions(words, mistakes, SeenMistakes(), ["未末"])
+    return with_rival_words(found, words, ["Ga01A01= 高兴 快乐"])
 
 
 def noise(confusions, kind=None):
@@ -43,7 +43,7 @@ def noise(confusions, kind=None):
     ],
 )
 def test_each_kind_of_error_makes_what_it_is_named_for(confusions, kind, text, wrong):
-    maker, cuts = noise(confusions, kind), segment(text, text).cuts
+    maker, cuts = noise(confusions, kind), cut_sentence(text, text).cuts
     cuts = bytes([0, 2, 4]) if kind == "moved" else cuts
     made = Counter(maker.by_rule(text, cuts, 1) for _ in range(100))
     assert made[wrong] >= 20
@@ -51,11 +51,11 @@ def test_each_kind_of_error_makes_what_it_is_named_for(confusions, kind, text, w
 
 def test_locked_tokens_are_never_touched(confusions):
     text = "我在2024年看了《经验》，用 iPhone 15 打开 http://a.cn/b 很高兴😀。"
-    sentence, maker = segment(text, text), noise(confusions)
+    sentence, maker = cut_sentence(text, text), noise(confusions)
     locked = ["2024", "《", "》", "iPhone", "15", "http://a.cn/b", "😀"]
     spoilt = [maker.by_rule(sentence.target, sentence.cuts, 6) for _ in range(100)]
     for form in (sentence.target, *spoilt):
-        values, codes = tokens_of(["好", form], [segment("A好", "好"), sentence])
+        values, codes = tokens_of(["好", form], [cut_sentence("A好", "好"), sentence])
         tokens = [values[code] for code in codes[1:]]
         assert [token for token in tokens if token in locked] == locked
         assert (tokens == token_texts(text)) == (form == sentence.target)
@@ -74,9 +74,9 @@ def test_locked_tokens_are_never_touched(confusions):
     ],
 )
 def test_the_class_that_a_picker_learns_from_an_error_makes_that_error_again(confusions, source, target):
-    pair = segment(source, target)
+    pair = cut_sentence(source, target)
     (pick,) = picks.real_picks(pair, {"非常": picks.LISTED})
-    marked = Sentence(**vars(pair) | {"picks": picks.PICK.pack(*pick)})
+    marked = CutSentence(**vars(pair) | {"picks": picks.PICK.pack(*pick)})
     assert noise(type(confusions)(**vars(confusions) | {"listed": ["非常"]})).as_picked(marked, 1) == source
 
 
@@ -85,7 +85,7 @@ def test_a_fragment_is_a_title_or_else_a_clause(confusions):
         ("我很喜欢《我的大学生活》。", "我的大学生活"),
         ("对，今天天气很好。", "今天天气很好"),
     ]:
-        fragment, cuts = noise(confusions).fragment(text, segment(text, text).cuts)
+        fragment, cuts = noise(confusions).fragment(text, cut_sentence(text, text).cuts)
         assert (fragment, cuts[0], cuts[-1]) == (expected, 0, len(expected))
 
 

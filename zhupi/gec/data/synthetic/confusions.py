@@ -4,16 +4,15 @@ import json
 from bisect import bisect, bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from heapq import nlargest
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from random import Random
 
-from zhupi.gec.data.prepare.mistakes import MAX_SPAN
-from zhupi.gec.data.prepare.synthetic import FUNCTION_WORDS, sound_of
+from zhupi.chinese import lexicon
+from zhupi.gec.data.synthetic.sentences import CutSentence, is_all_hanzi, is_editable
 from zhupi.gec.model.tags import differences
-from zhupi.gec.train.recipe.sentences import Sentence, is_all_hanzi, is_editable
 from zhupi.storage.atomic import write_text
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
@@ -24,9 +23,17 @@ Options = tuple[list[str], list[float]]
 """Strings to choose from, and the running total of their weights."""
 Table = dict[str, Options]
 
-_COMMON_CHARACTERS, _COMMON_WORDS = 4500, 60_000
+_FUNCTION_WORDS = frozenset(
+    "的地得了着过是在有也都就才还又很把被给对向从跟和与为而会能要到上中里个这那所之等"
+)
+# Initials and finals that speakers of many backgrounds run together.
+_MERGERS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n")]
+_MAX_SPAN = 4
+_COMMON_CHARACTERS = 4500
+_COMMON_WORDS = 60_000
 _MIN_DICTIONARY_COUNT = 12
-_WORDS_FOR_A_CHARACTER, _OPTIONS = 50, 16
+_WORDS_FOR_A_CHARACTER = 50
+_OPTIONS = 16
 _CLASS_LETTERS = 4
 """The start of a thesaurus code, such as Aa01, names a class of related words."""
 
@@ -42,17 +49,17 @@ class Confusions:
     """The tables that errors are drawn from. Each `Table` maps a right form to its wrong forms."""
 
     characters: dict[str, int]
-    """How often each occurs in the collection."""
+    """How often each occurs in the corpus, the commonest first."""
     seen_words: Table
     seen_characters: Table
     inserted: Options
     """The commonest comes first."""
     dropped: dict[str, float]
-    similar_words: Table
-    synonyms: Table
-    homophones: Table
     sounds: Table
     shapes: Table
+    similar_words: Table = field(default_factory=dict)
+    synonyms: Table = field(default_factory=dict)
+    homophones: Table = field(default_factory=dict)
     listed: list[str] = field(default_factory=list)
     """In a marked collection: the strings of the picker's listed classes of insertion."""
 
@@ -76,19 +83,20 @@ class SeenMistakes:
         self.inserted: Counter[str] = Counter()
         self.dropped: Counter[str] = Counter()
 
-    def add(self, pair: Sentence) -> None:
-        """Count the replacements, insertions and omissions of up to `MAX_SPAN` tokens in `pair`."""
-        target, cuts = pair.target, pair.cuts
+    def add(self, pair: CutSentence) -> None:
+        """Count the replacements, insertions and omissions of up to `_MAX_SPAN` tokens in `pair`."""
+        target = pair.target
         for start, end, wrong_start, wrong_end in differences(target, pair.source or target):
-            right, wrong = target[start:end], pair.source[wrong_start:wrong_end]
-            if max(len(right), len(wrong)) > MAX_SPAN or not is_editable(right + wrong):
+            right = target[start:end]
+            wrong = pair.source[wrong_start:wrong_end]
+            if max(len(right), len(wrong)) > _MAX_SPAN or not is_editable(right + wrong):
                 continue
             if not right:
                 self.inserted[wrong] += 1
             elif not wrong:
                 self.dropped[right] += 1
             else:
-                first, last = whole_words(cuts, start, end)
+                first, last = whole_words(pair.cuts, start, end)
                 self.words[target[first:last], target[first:start] + wrong + target[end:last]] += 1
                 if len(right) == len(wrong) == 1 and is_all_hanzi(right + wrong):
                     self.characters[right, wrong] += 1
@@ -100,60 +108,71 @@ def whole_words(cuts: bytes, start: int, end: int) -> tuple[int, int]:
 
 
 def find_confusions(
-    words: Counter[str],
-    mistakes: SeenMistakes,
-    typos: SeenMistakes,
-    thesaurus: Iterable[str],
-    shapes: Iterable[str],
+    words: Mapping[str, int], mistakes: SeenMistakes, typos: SeenMistakes, shapes: Iterable[str] = ()
 ) -> Confusions:
-    """Build the tables for a collection.
+    """Build the tables of real mistakes and of characters.
 
     Args:
-        words: How often each word occurs in the collection. Only these words get entries.
+        words: How often each word occurs in the corpus. Only their characters get entries.
         mistakes: What the writers to be imitated got wrong.
         typos: Further misspellings, which count for less.
-        thesaurus: The lines of Cilin, each a code and its words.
         shapes: Lines that hold a character and then its look-alikes.
     """
-    characters: Counter[str] = Counter()
+    counted: Counter[str] = Counter()
     for word, count in words.items():
         for character in filter(is_editable, word):
-            characters[character] += count
-    # Writers reach for the characters that they know.
-    known = {c: count for c, count in characters.most_common(_COMMON_CHARACTERS) if is_all_hanzi(c)}
+            counted[character] += count
+    characters = dict(counted.most_common())
+    known = _known(characters)
     sounding = defaultdict(list)
     for character in known:
-        sounding[sound_of(character)].append(character)
+        sounding[_sound_of(character)].append(character)
     look_alikes: dict[str, str] = defaultdict(str)
     for line in filter(None, map(str.strip, shapes)):
         look_alikes[line[0]] += line[1:]
-    lexicon = _Lexicon(known, thesaurus)
-    common = [word for word, _ in words.most_common(_COMMON_WORDS) if word in lexicon.counts]
-    # The function words let a collection without real pairs make these errors too.
-    function_words = Counter(sorted(FUNCTION_WORDS))
+    # The function words let a corpus without real pairs make these errors too.
+    function_words = Counter(sorted(_FUNCTION_WORDS))
     return Confusions(
-        characters=dict(characters.most_common()),
+        characters=characters,
         seen_words=_seen(mistakes.words, typos.words),
         seen_characters=_seen(mistakes.characters, typos.characters),
         inserted=_options(dict((mistakes.inserted + function_words).most_common())),
         dropped={word: count**0.6 for word, count in (mistakes.dropped + function_words).items()},
-        similar_words=_table((word, lexicon.similar(word)) for word in common),
-        synonyms=_table((word, lexicon.synonyms(word)) for word in common),
-        homophones=_table((word, lexicon.homophones(word)) for word in common),
-        sounds=_table((c, {o: known[o] ** 0.6 for o in sounding[sound_of(c)]}) for c in known),
+        sounds=_table((c, {o: known[o] ** 0.6 for o in sounding[_sound_of(c)]}) for c in known),
         shapes=_table((c, {o: known[o] ** 0.4 for o in look_alikes[c] if o in known}) for c in known),
     )
 
 
-class _Lexicon:
+def with_rival_words(confusions: Confusions, words: Counter[str], thesaurus: Iterable[str]) -> Confusions:
+    """Add the similar words, synonyms and homophones of the commonest `words`, which takes some seconds.
+
+    `thesaurus` has the lines of Cilin, each a code and its words.
+    """
+    rivals = _Rivals(_known(confusions.characters), thesaurus)
+    common = [word for word, _ in words.most_common(_COMMON_WORDS) if word in rivals.counts]
+    return replace(
+        confusions,
+        similar_words=_table((word, rivals.similar(word)) for word in common),
+        synonyms=_table((word, rivals.synonyms(word)) for word in common),
+        homophones=_table((word, rivals.homophones(word)) for word in common),
+    )
+
+
+def _known(characters: Mapping[str, int]) -> dict[str, int]:
+    """The commonest hanzi, with their counts. Writers reach for the characters that they know."""
+    return {c: count for c, count in islice(characters.items(), _COMMON_CHARACTERS) if is_all_hanzi(c)}
+
+
+class _Rivals:
     """The common words of jieba's dictionary. Each method gives a word's rivals, with their weights."""
 
     def __init__(self, characters: Mapping[str, int], thesaurus: Iterable[str]) -> None:
         entries = sorted(_dictionary(characters), key=lambda entry: -entry[1])
         self.counts = {word: count for word, count, _ in entries}
         self._parts_of_speech = {word: part for word, _, part in entries}
-        self._sounds = {word: sound_of(word) for word in self.counts if len(word) > 1}
-        self._sounding, self._containing = defaultdict(list), defaultdict(list)
+        self._sounds = {word: _sound_of(word) for word in self.counts if len(word) > 1}
+        self._sounding = defaultdict(list)
+        self._containing = defaultdict(list)
         for word, sound in self._sounds.items():
             self._sounding[sound].append(word)
         for word in self.counts:
@@ -186,12 +205,21 @@ class _Lexicon:
 
 
 def _dictionary(characters: Mapping[str, int]) -> Iterator[tuple[str, int, str]]:
-    import jieba
+    for first in sorted(characters):
+        counts, tags, _ = lexicon.starting_with(first)
+        for word, count in counts.items():
+            if count >= _MIN_DICTIONARY_COUNT and len(word) <= 4 and all(c in characters for c in word):
+                yield word, count, tags[word][0]
 
-    with jieba.Tokenizer().get_dict_file() as file:
-        for word, count, part in map(str.split, file.read().decode().splitlines()):
-            if int(count) >= _MIN_DICTIONARY_COUNT and len(word) <= 4 and all(c in characters for c in word):
-                yield word, int(count), part[0]
+
+def _sound_of(text: str) -> str:
+    """Return the pinyin of `text` without tones, with zh, ch, sh and ng merged into z, c, s and n."""
+    from pypinyin import lazy_pinyin
+
+    sound = " ".join(lazy_pinyin(text))
+    for spelling, merged in _MERGERS:
+        sound = sound.replace(spelling, merged)
+    return sound
 
 
 def _options(weights: Mapping[str, float]) -> Options:
