@@ -12,6 +12,7 @@ from zhupi.abduction.sentences import first_sentence, is_english, is_near_duplic
         ("Mr. Smith met Amy Lee in Paris.", "PersonX met PersonY in Paris", "Mr. Smith takes Amy Lee's hand"),
         ("When Tom's dog ran, Tom ran.", "When PersonX's dog ran, PersonX ran", "Tom takes someone's hand"),
         ("Zorblat called Sue.", "PersonX called PersonY", "Zorblat takes Sue's hand"),
+        ("Then Rowan met Priya.", "Then PersonX met PersonY", "Rowan takes Priya's hand"),
         ("Sue and I left.", "PersonX and PersonY left", "Sue takes my hand"),
         ("She was born in May.", "PersonX was born in May", "she takes someone's hand"),
         ("I'm sad.", "PersonX is sad", "I take someone's hand"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 from typing import NamedTuple
 
 from zhupi.abduction.sentences import is_rare, tidy
@@ -27,13 +28,6 @@ _SOMEONE = Person("someone", "someone", "someone's")
 _TITLE = re.compile(r"(Mrs?|Ms|Miss|Dr|Prof)\.?")
 _TOKEN = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.|[^\W\d_]+")
 _NOT_BEFORE_A_NAME = {"the", "a", "an", "in", "on", "new", "san", "st", "last", "next"}
-_WORDS_AMONG_NAMES = """
-    America Angeles Asia Author Autumn Baby Boss Boston Brain Brown Bush Call Captain Cash Chance China Coy
-    Doctor Early Easter Ever Fate Fed Florida French Friend General German Green Hung India Ireland January
-    Judge King Little London Lone Long Lots Love Male Math Monday Nevada Ocean Paris Price Queen Rich River
-    Santa Sister Son Spring Storm Summer Sunday Texas Unknown Washington Winter Young
-"""
-_NICKNAMES = "Jen Nate Zach Josh Matt Greg Beth Liz Cal Mom Dad Grandma Grandpa"
 _PLACEHOLDER = re.compile(r"\b(?:(?i:person ?([xyz]))|([XYZ])(?![-.]\w))(['’]s|s)?\b( [a-z]+s\b)?")
 _BEGINS_A_CLAUSE = re.compile(r"(?:^|\b(?:because|if|that|what|when|where|whether|while|why|how) )$")
 _CONTRACTED = {"m": " is", "re": " is", "ve": " has", "ll": " will"}
@@ -51,7 +45,8 @@ class Event(NamedTuple):
 
         def named(match: re.Match[str]) -> str:
             index = "XYZ".index((match[1] or match[2]).upper())
-            person, following = self.people[index] if index < len(self.people) else _SOMEONE, match[4] or ""
+            person = self.people[index] if index < len(self.people) else _SOMEONE
+            following = match[4] or ""
             if match[3]:
                 return person.possessive + following
             if _BEGINS_A_CLAUSE.search(tail, 0, match.start()):
@@ -78,7 +73,8 @@ def as_event(observation: str) -> Event:
     """
     text = tidy(observation).rstrip(".!")
     people: list[Person] = []
-    head, position = "", 0
+    head = ""
+    position = 0
     for start, end, person in _mentions(text):
         if person not in people and len(people) < 3:
             people.append(person)
@@ -90,10 +86,12 @@ def as_event(observation: str) -> Event:
 
 
 def _mentions(text: str) -> list[tuple[int, int, Person]]:
-    tokens, index = list(_TOKEN.finditer(text)), 0
+    tokens = list(_TOKEN.finditer(text))
+    index = 0
     mentions: list[tuple[int, int, Person]] = []
     while index < len(tokens):
-        token, last = tokens[index], index
+        token = tokens[index]
+        last = index
         pronoun = _PRONOUNS.get(token[0].lower())
         if pronoun:
             if token[0] == "I" or not mentions:
@@ -122,7 +120,5 @@ def _continues_a_name(text: str, before: re.Match[str], token: re.Match[str]) ->
 
 @cache
 def _first_names() -> frozenset[str]:
-    from faker.providers.person import en, en_US
-
-    listed = [*en.Provider.first_names, *en_US.Provider.first_names, *_NICKNAMES.split()]
-    return frozenset(listed).difference(_WORDS_AMONG_NAMES.split())
+    """Common English first names, and the words for parents that stories use as names."""
+    return frozenset(files("zhupi.abduction").joinpath("first_names.txt").read_text("utf-8").split())
