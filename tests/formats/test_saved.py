@@ -7,6 +7,7 @@ import io
 import json
 import tempfile
 import tracemalloc
+import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -108,15 +109,83 @@ def test_cells_far_outside_the_table_are_read_in_their_places(tmp_path):
     assert last.fields == {"id": "#N/A", "text": "乙"} and last.place.endswith("row 500000")
 
 
-def test_a_workbook_that_would_fill_the_memory_names_its_furthest_cell(tmp_path):
+def test_scattered_values_are_read_from_xlsx_and_named_in_ods(tmp_path):
     book = save_workbook(tmp_path / "in", one=[["text"]])
     for number in range(2, 4001):
         book["one"].cell(number, number, " ")
+    book["one"]["A4000"] = "甲"
     book.save(tmp_path / "in")
-    with pytest.raises(InputError, match=r"sheet one: .* the cell EWV4000"):
-        fields(tmp_path / "in", "xlsx")
+    assert fields(tmp_path / "in", "xlsx") == [{"text": "甲", "column 4000": " "}]
     with pytest.raises(InputError, match=r"sheet Sheet: .* the cell XFD5000"):
         fields(CASES / "stray-cell.ods", "xlsx")
+
+
+def rewrite_parts(path, *replacements):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    for old, new in replacements:
+        assert any(old in content for content in parts.values())
+        parts = {name: content.replace(old, new) for name, content in parts.items()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+
+
+STRICT = [
+    ("schemas.openxmlformats.org/spreadsheetml/2006/main", "purl.oclc.org/ooxml/spreadsheetml/main"),
+    ("schemas.openxmlformats.org/officeDocument/2006/rel", "purl.oclc.org/ooxml/officeDocument/rel"),
+]
+
+
+@pytest.mark.parametrize(
+    "replacements",
+    [
+        STRICT,
+        [("<workbookView ", '<workbookView WindowWidth="1" ')],
+        [("<pageMargins ", '<pageMargins gutter="x" ')],
+        [('ref="A1:B2"', 'ref="A1"')],
+        [(' r="A2"', ""), (' r="B2"', ""), (' r="2"', "")],
+        [("<t>ab</t>", '<r><rPr><family val="34"/></rPr><t>a</t></r><r><t>b</t></r><rPh><t>c</t></rPh>')],
+        [("<t>ab</t>", "<t>_x0061_b</t>")],
+        [('numFmtId="14"', 'numFmtId="31"')],
+    ],
+)
+def test_a_workbook_reads_alike_whichever_program_wrote_it(tmp_path, replacements):
+    book = save_workbook(tmp_path / "in", one=[["text", "day"], ["ab", datetime(2026, 3, 1)]])
+    book["one"]["B2"].number_format = "mm-dd-yy"
+    book.save(tmp_path / "in")
+    rewrite_parts(tmp_path / "in", *replacements)
+    assert fields(tmp_path / "in", "xlsx") == [{"text": "ab", "day": "2026-03-01"}]
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (46082.5, "yyyy-mm-dd h:mm", "2026-03-01 12:00:00"),
+        (0.75, "h:mm", "18:00:00"),
+        (1.5, "[h]:mm:ss", "1 day, 12:00:00"),
+        (13800138000, "yyyy-mm-dd", "13800138000"),
+        (0.5, "0%", "0.5"),
+        (-7, "000", "-7"),
+        ("_x005F_x000D_", "@", "_x000D_"),
+        ("_xD83D__xDE00_", "@", "😀"),
+    ],
+)
+def test_a_cell_becomes_text(tmp_path, value, number_format, text):
+    book = save_workbook(tmp_path / "in", one=[["text"], [value]])
+    book["one"]["A2"].number_format = number_format
+    book.save(tmp_path / "in")
+    assert fields(tmp_path / "in", "xlsx") == [{"text": text}]
+
+
+@pytest.mark.parametrize(
+    "damage", [("</sheetData>", ""), ("<v>7</v>", "<v>x</v>"), ("sheet1.xml", "lost.xml"), (' Id="', ' No="')]
+)
+def test_a_damaged_workbook_is_refused(tmp_path, damage):
+    save_workbook(tmp_path / "in", one=[["text"], [7]])
+    rewrite_parts(tmp_path / "in", damage)
+    with pytest.raises(InputError, match="not readable as a workbook"):
+        fields(tmp_path / "in", "xlsx")
 
 
 @pytest.mark.parametrize(("format", "named"), [("xlsx", "'essay'.*--column"), ("csv", "end in .xlsx")])
