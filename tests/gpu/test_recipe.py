@@ -3,9 +3,9 @@
 import pytest
 
 from tests.training.test_loop import losses
+from zhupi.gec.data.synthetic.picks import PICK
 from zhupi.gec.steps import STEPS
 from zhupi.gec.train.recipe.mark import MarkStage
-from zhupi.gec.train.recipe.picks import PICK
 from zhupi.gec.train.recipe.sentences import sentences_in
 from zhupi.pipeline.engines import Engine
 from zhupi.pipeline.run import Run

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from zhupi.errors import InputError
 from zhupi.models.adapter import LoraSettings
-from zhupi.settings import FloatPrecision, Settings
+from zhupi.settings import FloatPrecision, PreparedName, Settings
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import Kind
 
@@ -22,7 +22,7 @@ TRAINING = Kind(
 class Phase(Settings):
     """One stretch of a run: its data, its length, and any batch size or schedule of its own."""
 
-    path: str
+    path: PreparedName
     """A folder of prepared data."""
     epochs: float = Field(default=1, gt=0)
     batch_tokens: int | None = Field(default=None, ge=1)

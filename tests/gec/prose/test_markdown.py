@@ -1,7 +1,7 @@
 import pytest
 
+from zhupi.chinese.text import is_hanzi
 from zhupi.gec.prose.markdown import mask
-from zhupi.gec.tokens import is_hanzi
 
 
 @pytest.mark.parametrize(

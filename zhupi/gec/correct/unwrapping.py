@@ -7,6 +7,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 
+from zhupi.chinese.text import has_hanzi, is_hanzi
 from zhupi.formats.flowed import Cue, Flowed
 from zhupi.gec.correct.edits import as_edit
 from zhupi.gec.correct.reading import MaskedText
@@ -15,7 +16,7 @@ from zhupi.gec.prose.cues import CUE_BREAK, CUE_TAG, Surrounded
 from zhupi.gec.prose.markdown import mask_row
 from zhupi.gec.prose.wrapping import is_closed, is_item, may_be_a_title, runs_on, wrap_width
 from zhupi.gec.records import Correction, Edit, apply_edits
-from zhupi.gec.tokens import MARKS, has_hanzi, is_hanzi
+from zhupi.gec.tokens import MARKS
 
 _BREAK = re.compile(r"(\r\n|[\r\n])")
 _QUOTE_MARKS = re.compile(r"[>\s]*")

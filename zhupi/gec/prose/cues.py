@@ -9,11 +9,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from zhupi.chinese.text import has_hanzi
 from zhupi.formats.flowed import Cue, Surroundings
 from zhupi.formats.rows import Row
 from zhupi.gec.prose.wrapping import is_closed, is_cut_at_a_mark, may_join
 from zhupi.gec.records import Edit
-from zhupi.gec.tokens import MARKS, has_hanzi
+from zhupi.gec.tokens import MARKS
 
 CUE_BREAK = re.compile(r"(\r\n|[\r\n]|\\[Nn])")
 CUE_TAG = re.compile(r"<rt\b[^<>]*>[^<>]*|</?[A-Za-z0-9][^<>\n]*>|\{[^{}\n]*\}")

@@ -6,7 +6,7 @@ Where it is unclear how far a name reaches, it is taken to reach further, as an 
 import re
 from collections.abc import Iterator
 
-from zhupi.gec.tokens import HANZI, has_hanzi
+from zhupi.chinese.text import HANZI, has_hanzi
 
 _SIGN = re.compile(r"[./\\]")
 _SUFFIX = r"""

@@ -5,9 +5,10 @@ Each repeat in these patterns is bounded or stops at the next opening, so unclos
 
 import re
 
+from zhupi.chinese.text import HANZI, has_hanzi
 from zhupi.formats.flowed import PARAGRAPH_END
 from zhupi.gec.prose.file_names import file_names
-from zhupi.gec.tokens import HANZI, MASK, has_hanzi, without_urls
+from zhupi.gec.tokens import MASK, without_urls
 
 _SIGN = re.compile(r"[<{\[&*~`#\\$%()=|>+.-]")
 _GOES_ON = rf"(?!{PARAGRAPH_END}|\n[^\S\n]*\n)"

@@ -10,8 +10,8 @@ from itertools import pairwise
 
 from zhupi.chinese import lexicon
 from zhupi.chinese.script import to_simplified
+from zhupi.chinese.text import HANZI, has_hanzi
 from zhupi.formats.values import without_bad_bytes
-from zhupi.gec.tokens import HANZI, has_hanzi
 
 _CLOSED = re.compile(rf"(?:[。！？…：:]|(?<=[{HANZI}])[.?!])[”’」』）》】\"')*\s]*$")
 _FINAL_MARK = re.compile(rf"[。！？…]|(?<=[{HANZI}])[.?!]")
