@@ -1,8 +1,8 @@
-"""Both ways of serving: behind Serve's proxy, as with a Serve config or `--address`, and in this process."""
+"""Both ways of serving: behind Serve's proxy, as with a Serve config, and as `zhupi serve` does."""
 
 import json
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from tests.distributed.test_serve import free_port
 from tests.distributed.test_toy_task import Echo, EchoOptions, EchoSettings, EchoSpec, EchoStage
 from tests.serve.conftest import until
 from tests.serve.test_clients import begin_request
+from zhupi.distributed.ray_internals import PROXY_ON_H11
 from zhupi.errors import ModelError
 from zhupi.inference.stage import ModelStage
 from zhupi.models.batching import TokenBatches
@@ -82,14 +83,37 @@ class SuffixSpec(EchoSpec):
         return [SuffixStage(served.file)]
 
 
-@pytest.fixture(scope="module", params=["auto", None])
+@contextmanager
+def as_a_config_does(settings, port):
+    from ray import serve
+
+    from zhupi.serve.graph import application
+
+    # By default Serve kills a proxy that is not up after three waits of 5 seconds, too soon on a busy node.
+    variables = PROXY_ON_H11 | {"RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S": "30"}
+    http = {"host": "127.0.0.1", "port": port}
+    serve.start("HeadOnly", http, controller_options={"runtime_env": {"env_vars": variables}})
+    serve.run(application(settings))
+    yield
+
+
+@contextmanager
+def as_the_command_does(settings, port):
+    from ray import serve
+
+    with serving(settings, "127.0.0.1", port, address="auto"):
+        yield
+    assert not serve.status().applications
+
+
+@pytest.fixture(scope="module", params=[as_a_config_does, as_the_command_does])
 def deployed(shared_ray, tmp_path_factory, request):
     from ray import serve
 
     file, port = tmp_path_factory.mktemp("spare") / "suffix.txt", free_port()
     settings = ServerSettings.for_tasks((SuffixSpec(),))(echo={"file": str(file)}, max_pending_requests=4)
     try:
-        with serving(settings, "127.0.0.1", port, address=request.param):
+        with request.param(settings, port):
             until(lambda: requests.get(f"http://127.0.0.1:{port}/readyz", timeout=60).ok)
             yield port, file
     finally:

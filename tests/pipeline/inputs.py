@@ -7,8 +7,8 @@ import yaml
 
 from tests.tiny import ROOT
 from zhupi.models.hub import is_hub_name
-from zhupi.pipeline.check import FOLDERS, MODELS, READ, values_in
 from zhupi.pipeline.load import load_pipeline
+from zhupi.settings import Names
 
 
 def required_values(pipeline):
@@ -22,16 +22,16 @@ def make_inputs(pipeline, monkeypatch):
     monkeypatch.setenv("ZHUPI_DATA", "data")
     shutil.copytree(ROOT / "examples", "examples")
     steps = load_pipeline(pipeline, required_values(pipeline)).values()
-    for value in (value for step in steps for value in values_in(step.settings) if value.key in READ):
+    for value in (value for step in steps for value in step.settings.named() if value.names.is_input):
         path = Path(value.text.replace("*", "any"))
         assert not path.is_absolute()
         is_written = any(path.is_relative_to(step.output) for step in steps)
-        if path.exists() or is_written or (value.key in MODELS and is_hub_name(value.text)):
+        if path.exists() or is_written or (value.names.is_model and is_hub_name(value.text)):
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
-        if value.key in MODELS:
-            path.symlink_to(ROOT / "zhupi/starters" / ("comet" if value.key == "comet" else "correct"))
-        elif value.key in FOLDERS or value.place.startswith("data."):
+        if value.names.is_model:
+            path.symlink_to(ROOT / "zhupi/starters" / ("comet" if value.place == "comet" else "correct"))
+        elif value.names in (Names.FOLDER, Names.PREPARED):
             path.mkdir()
             (path / "_report.json").write_text('{"format_version": 1}')
         else:

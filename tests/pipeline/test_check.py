@@ -8,7 +8,6 @@ import pytest
 
 from tests.pipeline.inputs import make_inputs, required_values
 from tests.tiny import ROOT
-from zhupi.pipeline.check import READ
 from zhupi.pipeline.load import step_kinds
 from zhupi.settings import Settings
 
@@ -143,15 +142,16 @@ def test_a_shipped_pipeline_passes_with_its_inputs(zhupi, path, monkeypatch):
     assert outcome.code == 0, outcome.err
 
 
-def text_keys(hint, key=None):
+def unmarked_keys(hint, key=None):
     if isinstance(hint, type) and issubclass(hint, Settings):
-        return {found for name, f in hint.model_fields.items() for found in text_keys(f.annotation, name)}
-    return {key} if hint is str else {found for part in get_args(hint) for found in text_keys(part, key)}
+        fields = [(name, field) for name, field in hint.model_fields.items() if not hint.named_by(name)]
+        return {found for name, field in fields for found in unmarked_keys(field.annotation, name)}
+    return {key} if hint is str else {found for part in get_args(hint) for found in unmarked_keys(part, key)}
 
 
-def test_every_key_that_could_name_a_file_is_known_to_the_check():
+def test_every_key_that_could_name_a_file_has_a_type_that_says_so():
     names = {"sets", "mistakes_from", "typos_from", "pools", "column", "relations", "prompt", "comet_prompt"}
-    others = {"output", "device", "encoding", "input_format", "output_format", *names}
+    others = {"output", "input_format", "output_format", *names}
     others |= {"sources", "instructions"}
-    keys = set().union(*(text_keys(step.settings_type) for step in step_kinds().values()))
-    assert keys - others == READ
+    keys = set().union(*(unmarked_keys(step.settings_type) for step in step_kinds().values()))
+    assert not keys - others

@@ -115,7 +115,7 @@ def test_hanzi_in_an_equation_field_are_read_and_not_edited(tmp_path, inside, lo
 def test_text_is_either_read_or_named(tmp_path, inside, named):
     essay = read_essay("a", saved(tmp_path / "a.docx", inside), None, 100)
     assert ("医院" in essay.text, bool(essay.unread)) == (not named, bool(named))
-    assert (named or "") in (essay.unread or "")
+    assert (named or "") in (essay.unread.detail if essay.unread else "")
 
 
 def test_text_in_other_parts_is_named(tmp_path, caplog):

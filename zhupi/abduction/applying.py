@@ -28,7 +28,7 @@ class StoryModelSettings(FactSettings):
         """Return the `Story` for one row's `values`, or raise `RowError` if the models cannot take them."""
         values = without_spare_hypotheses(values)
         if fault := story_fault(self.max_characters, *values):
-            raise RowError(fault)
+            raise fault
         return Story(**dict(zip(FIELDS, values, strict=False)), more=list(values[len(FIELDS) :]))
 
     def stages_before(self, described: StoryModelDescription) -> list[Stage[Any, Any]]:

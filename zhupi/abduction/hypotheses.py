@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 from zhupi.abduction.facts import StoryStage, Work
@@ -156,16 +156,16 @@ class FilterStage(ModelStage):
 
     def load_model(self) -> Judge | None:
         """Return the entailment model, or None without one. Raises `ZhupiError` if it cannot be loaded."""
-        return None if self.model is None else _load_entailment(self.model, self.device)
+        if self.model is None:
+            return None
+        from zhupi.abduction.model.cross_encoder import Entailment
+
+        return Entailment(self.model, self.device)
 
     def over(self, judge: Judge | None) -> Callable[[Sequence[Story]], list[Explanation]]:
-        """Return a function from a batch of stories to their explanations, filtered by `judge`.
-
-        A server that was started without the filter has no `judge`, and loads one when a request first asks.
-        """
-        if self.model is None:
+        """Return a function from a batch of stories to their explanations, filtered by `judge`."""
+        if judge is None:
             return lambda stories: [_conclude(story, story.candidates) for story in stories]
-        judge = judge or _load_on_request(self.model, self.device)
 
         def filter(stories: Sequence[Story]) -> list[Explanation]:
             pairs = [
@@ -184,15 +184,6 @@ class FilterStage(ModelStage):
             ]
 
         return filter
-
-
-def _load_entailment(model: str, device: str) -> Judge:
-    from zhupi.abduction.model.cross_encoder import Entailment
-
-    return Entailment(model, device)
-
-
-_load_on_request = cache(_load_entailment)
 
 
 def _judged(candidate: Candidate, first: tuple[bool, float], second: tuple[bool, float]) -> Candidate:

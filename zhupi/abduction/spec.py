@@ -120,7 +120,7 @@ class _StoryTask(TaskSpec[Any]):
         """Apply a request's options. They may switch a step off, but not switch on one that is not served."""
         for name in filter(options.get, ("selection", "filter", "facts", "rank")):
             if not self._can_run(served, name):
-                raise InputError(f"options.{name}: this server was started without that step")
+                raise InputError(f"options.{name}: this server was started without that step", field=name)
         return super().request_settings(served, options)
 
     def _can_run(self, served: Any, name: str) -> bool:
@@ -133,6 +133,8 @@ class _Explain(_StoryTask):
     name, label = "explain", "Explaining"
     description = "Say what may have happened between two observations"
     ray_from_characters = 30_000
+    shard_characters = 1200
+    """One batch of stories, which takes the default generator about a minute."""
     file_settings, server_settings = ExplainFiles, ExplainerSettings
     input_record, request_options = ExplainInput, ExplainOptions
     result_type, result_field, example = Explanation, "hypothesis", _STORY[:2]

@@ -2,8 +2,9 @@
 
 import glob
 import logging
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 
 from zhupi.errors import InputError, ZhupiError
@@ -65,46 +66,75 @@ def list_files(locations: Iterable[str], output: str | None = None) -> list[str]
     ]
 
 
+def list_folder(
+    folder: str, is_wanted: Callable[[str], object], is_ignored: Callable[[Path], bool], if_none: str = ""
+) -> list[str]:
+    """Returns the wanted files at any depth of a folder or a URI, in natural order, and warns of the others.
+
+    Hidden files and folders, Office's locks, and whatever `is_ignored`, are passed over without a word.
+    With `if_none`, a folder that has no wanted file raises `InputError` with those words.
+    """
+
+    def is_visible(path: Path) -> bool:
+        return not path.name.startswith((".", OFFICE_LOCK)) and not is_ignored(path)
+
+    location = Location(folder)
+    if location.is_uri:
+        names = [name for name in location.files() if all(map(is_visible, map(Path, name.split("/"))))]
+    else:
+        names = [file.relative_to(folder).as_posix() for file in _walk(folder, is_visible)]
+    wanted = sorted(filter(is_wanted, names), key=_natural_order)
+    others = set(names) - set(wanted)
+    if if_none and not wanted:
+        raise InputError(f"{folder}: {if_none}")
+    if others:
+        log.warning(
+            "%s: skipped %s of another kind, such as %s", folder, counted(len(others), "file"), min(others)
+        )
+    base = location if location.is_uri else Path(folder)
+    return [str(base / name) for name in wanted]
+
+
+def _walk(folder: str, is_visible: Callable[[Path], bool]) -> Iterator[Path]:
+    """A broken link is yielded, so that its reader reports it. A pipe is not, as it would wait for ever."""
+    for parent, subfolders, names in os.walk(folder, onerror=_warn_unlisted):
+        subfolders[:] = [name for name in subfolders if is_visible(Path(parent, name))]
+        for name in names:
+            file = Path(parent, name)
+            if is_visible(file) and (file.is_file() or not file.exists()):
+                yield file
+
+
+def _warn_unlisted(error: OSError) -> None:
+    log.warning("%s: cannot be listed (%s)", error.filename, error.strerror)
+
+
 def _expand(location: str) -> list[str]:
     if location == STDIN:
         return [location]
     if Location(location).is_uri:
-        return _expand_uri(location)
+        try:
+            return _data_files(location) if Location(location).kind() == "folder" else [location]
+        except ZhupiError as error:
+            raise InputError(str(error)) from None
     path = Path(location)
     if path.is_dir():
-        found = (file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
-        return [str(path / name) for name in _data_files(found, location)]
+        return _data_files(location)
     if path.exists() or not glob.has_magic(location):
         return [location]
     matches = [match for match in glob.glob(location, recursive=True) if Path(match).is_file()]  # noqa: PTH207
     matches = [match for match in matches if not Path(match).name.startswith(OFFICE_LOCK)]
     if not matches:
         raise InputError(f"{location}: no file matches; check the pattern")
-    return sorted(matches, key=natural_order)
+    return sorted(matches, key=_natural_order)
 
 
-def _expand_uri(uri: str) -> list[str]:
-    try:
-        names = Location(uri).files() if Location(uri).kind() == "folder" else None
-    except ZhupiError as error:
-        raise InputError(str(error)) from None
-    return [uri] if names is None else [str(Location(uri) / name) for name in _data_files(names, uri)]
+def _data_files(folder: str) -> list[str]:
+    """Parquet writers mark with an underscore what is no data."""
+    if_none = f"holds no file that ends in {', '.join(_FORMATS)}; name the files"
+    return list_folder(folder, format_of, lambda path: path.name.startswith("_"), if_none)
 
 
-def _data_files(names: Iterable[str], folder: str) -> list[str]:
-    """Hidden files, Office's locks, and those that Parquet writers mark with an underscore, are not data."""
-    marks = (".", "_", OFFICE_LOCK)
-    visible = [name for name in names if not any(part.startswith(marks) for part in name.split("/"))]
-    files = sorted(filter(format_of, visible), key=natural_order)
-    if not files:
-        raise InputError(f"{folder}: holds no file that ends in {', '.join(_FORMATS)}; name the files")
-    if others := sorted(set(visible) - set(files)):
-        log.warning(
-            "%s: skipped %s of unknown format, such as %s", folder, counted(len(others), "file"), others[0]
-        )
-    return files
-
-
-def natural_order(name: str) -> list[str | int]:
+def _natural_order(name: str) -> list[str | int]:
     """Returns a sorting key that puts essay2 before essay10."""
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name))]

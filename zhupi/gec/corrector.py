@@ -130,7 +130,7 @@ class CorrectStage(ModelStage):
 
     def _accept(self, text: Any) -> Text:
         if fault := text_fault(text, "the text", self.max_characters, "one row; split it"):
-            raise RowError(fault)
+            raise fault
         return Text(text)
 
 

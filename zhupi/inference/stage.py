@@ -112,6 +112,8 @@ class Rejection:
     """The finished result of a row that no stage is to see."""
 
     result: Any
+    fault: RowError | None = None
+    """Why the chain did not accept the row, with the code."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,7 @@ class Chain:
         try:
             return Rejection(self.rejected(values, error)) if error else self.accept(*values)
         except RowError as fault:
-            return Rejection(self.rejected(values, str(fault)))
+            return Rejection(self.rejected(values, str(fault)), fault)
 
     def results(self, rows: Iterable[Sequence[Any]], work: Callable[[list[Any]], list[Any]]) -> list[Any]:
         """A result for each row's values. `work` is the loaded stages."""

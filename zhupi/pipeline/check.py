@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.listing import list_files
 from zhupi.formats.text import STDIN, can_reread, check_encoding, open_bytes
 from zhupi.models.description import DESCRIPTION
 from zhupi.models.hub import is_here, is_hub_name
-from zhupi.settings import Settings
+from zhupi.settings import Named, Names
 from zhupi.steps.base import Step
 from zhupi.steps.overwriting import files_to_read
 from zhupi.steps.predict import PredictStep
@@ -26,26 +26,8 @@ from zhupi.training.steps import TrainStep
 
 log = logging.getLogger(__name__)
 
-# A key means the same in every kind of step.
-LISTED = {"inputs", "corpora", "exclude", "ratings"}
-"""Keys whose values are files, folders of files or globs."""
-PATHS = {"path", "targets", "ref", "hyp", "lines_of", "predictions", "protect", "replace", "shapes"}
-PATHS |= {"samples", "gold"}
-FOLDERS = {"tables", "collection", "features", "facts", "bleurt", "questionnaires"}
-OWN_MODELS = {"model", "baseline", "teacher", "picker"}
-MODELS = {*OWN_MODELS, "encoder", "base", "comet", "selector", "nli", "chooser", "judge", "bertscore_model"}
-READ = LISTED | PATHS | FOLDERS | MODELS
 _MODEL_FILES = (DESCRIPTION, "config.json")
 _USUAL_DEVICE = re.compile(r"auto|cpu|cuda(:\d+)?")
-
-
-class Value(NamedTuple):
-    """A text that a step's settings hold."""
-
-    place: str
-    """Such as `data.0.path`."""
-    key: str
-    text: str
 
 
 def check_steps(
@@ -68,10 +50,10 @@ def check_steps(
         step = steps[name]
         with _naming(name, "output"):
             step.destination.check_place()
-        for value in values_in(step.settings):
+        for value in step.settings.named():
             with _naming(name, value.place):
                 _check_value(value)
-                if value.key in READ and not _is_coming(value, earlier):
+                if value.names.is_input and not _is_coming(value, earlier):
                     _check_input(value, name, steps)
         with _naming(name, "output"):
             _check_output(step, earlier)
@@ -82,19 +64,6 @@ def check_steps(
         earlier[name] = step
 
 
-def values_in(value: Any, place: str = "", key: str = "") -> Iterator[Value]:
-    """Yields each text in some settings, with the name of the field that holds it. Defaults are left out."""
-    if isinstance(value, Settings):
-        for name, field in type(value).model_fields.items():
-            if getattr(value, name) != field.default:
-                yield from values_in(getattr(value, name), f"{place}.{name}", name)
-    elif isinstance(value, dict | tuple | list):
-        for index, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from values_in(item, f"{place}.{index}", key)
-    elif isinstance(value, str):
-        yield Value(place.removeprefix("."), key, value)
-
-
 @contextmanager
 def _naming(step: str, *key: str) -> Iterator[None]:
     try:
@@ -103,27 +72,28 @@ def _naming(step: str, *key: str) -> Iterator[None]:
         raise InputError(": ".join([f"step {step}", *key, str(error)])) from None
 
 
-def _check_value(value: Value) -> None:
-    if value.key == "encoding":
+def _check_value(value: Named) -> None:
+    if value.names is Names.ENCODING:
         check_encoding(value.text)
     # Whether there is a GPU is known only where the step runs, which may be a cluster.
-    elif value.key == "device" and not _USUAL_DEVICE.fullmatch(value.text):
+    elif value.names is Names.DEVICE and not _USUAL_DEVICE.fullmatch(value.text):
         from zhupi.models.devices import pick_device
 
         pick_device(value.text)
 
 
-def _is_coming(value: Value, earlier: Mapping[str, Step[Any]]) -> bool:
+def _is_coming(value: Named, earlier: Mapping[str, Step[Any]]) -> bool:
     return any(_writes(step, value) for step in earlier.values())
 
 
-def _writes(step: Step[Any], value: Value) -> bool:
+def _writes(step: Step[Any], value: Named) -> bool:
     if not is_stored(step.output):
         return False
-    if value.key in MODELS:
+    if value.names.is_model:
         return lies_in(value.text, step.replaced)
-    if value.key in LISTED:
-        pattern, output = (str(real_path(name)) for name in (value.text, step.output))
+    if value.names is Names.FILES:
+        pattern = str(real_path(value.text))
+        output = str(real_path(step.output))
         # The glob may match the output itself, or the shards in it.
         names = output, f"{output}/part-00000.parquet"
         if lies_in(step.output, value.text) or any(fnmatch(n, pattern.replace("**/", "*")) for n in names):
@@ -131,38 +101,38 @@ def _writes(step: Step[Any], value: Value) -> bool:
     return lies_in(value.text, step.output)
 
 
-def _check_input(value: Value, name: str, steps: Mapping[str, Step[Any]]) -> None:
-    text, kind = value.text, Location(value.text).kind()
-    if text == STDIN or (not text and value.key in ("protect", "replace", "targets", "shapes", "lines_of")):
+def _check_input(value: Named, name: str, steps: Mapping[str, Step[Any]]) -> None:
+    text = value.text
+    kind = Location(text).kind()
+    if text == STDIN or (not text and value.is_optional and value.names is Names.FILE):
         return
     if not text:
         raise InputError("is empty; give a name")
-    if value.key in MODELS and (trainer := _run_at(text, steps)):
+    if value.names.is_model and (trainer := _run_at(text, steps)):
         raise InputError(f"{text}: is the folder of a training run; its model is {trainer.replaced}")
-    is_prepared = value.key == "collection" or value.place.startswith("data.")
-    is_glob = value.key in LISTED and not kind and glob.has_magic(text)
+    is_prepared = value.names is Names.PREPARED
+    is_glob = value.names is Names.FILES and not kind and glob.has_magic(text)
     if not kind and not (is_glob and glob.glob(text, recursive=True)):  # noqa: PTH207
         if writer := next((n for n, step in steps.items() if n != name and _writes(step, value)), None):
             raise InputError(f"{text}: is not there yet; run the step {writer}, which writes it, first")
-        if value.key in MODELS:
+        if value.names.is_model:
             _check_hub_name(value, name)
             return
         if not is_glob and not is_prepared:
-            raise InputError(
-                f"{text}: no such {'folder' if value.key in FOLDERS else 'file'}; check the path"
-            )
+            missing = "folder" if value.names is Names.FOLDER else "file"
+            raise InputError(f"{text}: no such {missing}; check the path")
     if is_prepared:
         read_report(text)
-    elif value.key in LISTED and kind != "file":
+    elif value.names is Names.FILES and kind != "file":
         with _without_warnings():
             list_files([text])
-    elif value.key in MODELS | FOLDERS and kind == "file":
+    elif (value.names.is_model or value.names is Names.FOLDER) and kind == "file":
         raise InputError(f"{text}: is a file; give a folder")
-    elif value.key in MODELS and not any((Location(text) / name).exists() for name in _MODEL_FILES):
+    elif value.names.is_model and not any((Location(text) / name).exists() for name in _MODEL_FILES):
         raise InputError(
             f"{text}: is not a zhupi model, nor any other; it lacks {' and '.join(_MODEL_FILES)}"
         )
-    elif value.key in ("protect", "replace", "targets", "shapes") or kind == "file":
+    elif value.names is Names.FILE or kind == "file":
         _check_readable(text)
 
 
@@ -178,13 +148,13 @@ def _run_at(folder: str, steps: Mapping[str, Step[Any]]) -> Step[Any] | None:
     return next((step for step in runs if real_path(step.output) == real_path(folder)), None)
 
 
-def _check_hub_name(value: Value, step: str) -> None:
+def _check_hub_name(value: Named, step: str) -> None:
     """`runs/best` could be on the hub. It is taken for a path if there is a folder `runs`."""
     name = value.text
     if is_here(name):
         return
     owner, _, _ = name.rpartition("/")
-    if not is_hub_name(name) or (Path(owner).is_dir() if owner else value.key in OWN_MODELS):
+    if not is_hub_name(name) or (Path(owner).is_dir() if owner else value.names is Names.MODEL):
         raise InputError(f"{name}: no such model folder; give a folder or a hub name")
     log.info("Step %s: %s is no folder here, so it will be looked for on the model hub", step, name)
 
@@ -195,13 +165,13 @@ def _check_output(step: Step[Any], earlier: Mapping[str, Step[Any]]) -> None:
     for name, other in earlier.items():
         if real_path(other.output) == real_path(step.output) or lies_in(other.output, step.replaced):
             raise InputError(f"{step.output}: would replace the output of step {name}; name another output")
-        for value in values_in(other.settings):
-            if value.key in READ and value.text and lies_in(value.text, step.replaced):
+        for value in other.settings.named():
+            if value.names.is_input and value.text and lies_in(value.text, step.replaced):
                 raise InputError(f"{step.output}: would replace an input of step {name}; name another output")
-    read = [value for value in values_in(step.settings) if value.key in READ]
-    refuse_replacing(step.replaced, [value.text for value in read if value.key not in LISTED])
+    read = [value for value in step.settings.named() if value.names.is_input]
+    refuse_replacing(step.replaced, [value.text for value in read if value.names is not Names.FILES])
     is_in_place = isinstance(step, PredictStep) and not step.spec.row_limit(step.settings)
-    listed = [value.text for value in read if value.key in LISTED and not _is_coming(value, earlier)]
+    listed = [value.text for value in read if value.names is Names.FILES and not _is_coming(value, earlier)]
     with _without_warnings():
         files_to_read(listed, step.output, is_in_place)
 
@@ -209,7 +179,7 @@ def _check_output(step: Step[Any], earlier: Mapping[str, Step[Any]]) -> None:
 def _check_step(step: Step[Any], earlier: Mapping[str, Step[Any]], may_use_ray: bool) -> None:
     if isinstance(step, TrainStep) and not may_use_ray and not Location(step.replaced).exists():
         step.settings.resources.refuse_without_ray()
-    step.check(is_ready=lambda name: not _is_coming(Value("", "path", name), earlier))
+    step.check(is_ready=lambda name: not _is_coming(Named("", Names.FILE_OR_FOLDER, name), earlier))
 
 
 @contextmanager

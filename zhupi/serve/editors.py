@@ -11,7 +11,7 @@ from zhupi.errors import InputError
 from zhupi.gec.spec import CORRECT
 from zhupi.serve import languagetool, openapi
 from zhupi.serve.middleware import CHECK
-from zhupi.serve.refusals import classify_row_error, refusal
+from zhupi.serve.refusals import refusal
 from zhupi.serve.service import Service
 from zhupi.serve.settings import ServerSettings
 
@@ -30,10 +30,7 @@ def add_languagetool(app: FastAPI, settings: ServerSettings, service: Service) -
         if not document.wants_sentence_rules:
             return JSONResponse(await asyncio.to_thread(document.reply, []))
         options = {"textbook_rules": settings.editors_textbook_rules and document.wants_textbook_rules}
-        (result,) = await service.results(CORRECT, [[document.text]], options)
-        if result.error:
-            problem = classify_row_error(result.error)
-            return refusal(413 if problem["code"] == "text_too_long" else 500, detail=result.error, **problem)
+        result = await service.result(CORRECT, [document.text], options)
         return JSONResponse(await asyncio.to_thread(document.reply, result.edits))
 
     @app.get("/v2/languages", summary="The languages, in LanguageTool's protocol")

@@ -1,4 +1,4 @@
-"""The Serve application: a deployment for each stage of each task, behind one ingress."""
+"""A Serve deployment for each stage of a task, and for a Serve config, an ingress before them all."""
 
 import math
 from collections.abc import Mapping
@@ -42,17 +42,14 @@ class Ingress:
         needed: Mapping[str, list[str]],
     ) -> None:
         keep_replica_on_loopback()
-        self._settings, self._metrics = settings, Metrics()
+        self._settings = settings
+        self._metrics = Metrics()
         self._admission = Admission(settings, key, self._metrics, proxy_host())
         self._service = Service(settings, self._metrics)
         self._service.deployed = {task: TaskHandles(handles[task], needed[task]) for task in handles}
 
     def __serve_build_asgi_app__(self) -> Any:
         return make_app(self._settings, self._service, self._admission, self._metrics)
-
-    async def drain(self) -> int:
-        """Refuse new requests, wait up to `drain_seconds` for pending ones, and return how many are left."""
-        return await self._admission.drain()
 
 
 def application(settings: ServerSettings, gpus: float = 0) -> Any:
@@ -94,14 +91,13 @@ def stage_deployments(
             **_common_options(settings),
         )
 
-    batching, bound = (settings.max_batch, settings.batch_wait_seconds), {}
+    batching = (settings.max_batch, settings.batch_wait_seconds)
+    bound = {}
     for stage in spec.spare_stages(getattr(settings, spec.name)):
-        bound[stage.name] = deployment(stage, 0, autoscaling_config=_ON_DEMAND).bind(
-            stage, *batching, None, True
-        )
+        bound[stage.name] = deployment(stage, 0, autoscaling_config=_ON_DEMAND).bind(*batching)
     for stage in chain.stages:
         is_warmed = stage is chain.stages[0] and isinstance(example, stage.input_type)
-        bound[stage.name] = deployment(stage, share).bind(stage, *batching, example if is_warmed else None)
+        bound[stage.name] = deployment(stage, share).bind(*batching, stage, example if is_warmed else None)
     return bound
 
 

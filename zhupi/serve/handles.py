@@ -8,14 +8,14 @@ from typing import Any
 from ray.exceptions import RayActorError
 from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 
-from zhupi.errors import ZhupiError
 from zhupi.serve.refusals import Unavailable
 from zhupi.serve.replica import Outputs, Portion
 
 log = logging.getLogger(__name__)
 
 _ATTEMPTS = 3
-_LOADED_SECONDS, _READY_SECONDS = 1, 3
+_LOADED_SECONDS = 1
+_READY_SECONDS = 3
 
 
 class TaskHandles:
@@ -26,7 +26,9 @@ class TaskHandles:
     """
 
     def __init__(self, handles: Mapping[str, Any], needed: Sequence[str], is_loaded: bool = False) -> None:
-        self._handles, self._needed, self._is_loaded = handles, needed, is_loaded
+        self._handles = handles
+        self._needed = needed
+        self._is_loaded = is_loaded
         self._first_answer: asyncio.Task[bool] | None = None
 
     async def is_loading(self) -> bool:
@@ -49,20 +51,21 @@ class TaskHandles:
     async def run(self, stage: Any, items: list[Any], is_long: bool) -> Outputs:
         """Run `items` through `stage`. A stage keeps no state, so if its replica dies, another is tried.
 
-        Raises `Unavailable` if no replica answers, or if a spare stage cannot load its model.
+        Raises `Unavailable` if no replica answers, or if a model that loads on demand cannot be loaded.
         """
         handle = self._handles[stage.name]
         for _ in range(_ATTEMPTS):
             try:
-                return await _call(handle.alone if is_long else handle.batched, Portion(stage, items))
+                outputs = await _call(handle.alone if is_long else handle.batched, Portion(stage, items))
             except RayActorError:
                 continue
             except (BackPressureError, DeploymentUnavailableError):
                 break
-            except ZhupiError as error:
-                detail = f"the step `{stage.name}` could not be loaded: {getattr(error, 'cause', error)}"
-                log.warning(detail)
-                raise Unavailable("task_failed", detail) from None
+            if outputs.load_error:
+                detail = f"the step `{stage.name}` could not be loaded: {outputs.load_error}"
+                log.warning("%s", detail)
+                raise Unavailable("task_failed", detail)
+            return outputs
         raise Unavailable("model_unavailable", "the model is overloaded or restarting; try again")
 
     async def _all_answer(self) -> bool:

@@ -2,16 +2,19 @@
 
 import logging
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zhupi.distributed.failures import worker_failure
 from zhupi.errors import ZhupiError
 from zhupi.inference.stage import Chain
-from zhupi.models.hub import MODEL_OPTIONS, fetch, is_hub_name
+from zhupi.models.hub import fetch, is_hub_name
 from zhupi.serve.service import Service
 from zhupi.serve.settings import ServerSettings
 from zhupi.steps.spec import TaskSpec
 from zhupi.storage.location import Location
+
+if TYPE_CHECKING:
+    from zhupi.serve.handles import TaskHandles
 
 log = logging.getLogger(__name__)
 
@@ -27,18 +30,19 @@ def check_models(settings: ServerSettings) -> None:
             settings.chain(spec)
 
 
-def load_tasks(settings: ServerSettings, service: Service) -> None:
+def load_tasks(settings: ServerSettings, service: Service, applications: list[str]) -> None:
     """Deploy each task on the connected Ray, and give it to `service` as soon as it is loaded.
+
+    The name of each Serve application is added to `applications` before it starts.
 
     Raises `ZhupiError` if the first task cannot be loaded. By the time that a later one fails, somebody may
     be using the server, so that failure is logged and told to the task's clients.
     """
     import ray
 
-    # Correcting comes first. The task with the most models comes last, so that no other waits for them.
-    waiting = sorted(
-        settings.served(), key=lambda spec: (spec.name != "correct", len(_models(settings, spec)))
-    )
+    # The task with the most models comes last, so that no other waits for them.
+    served = [spec for spec in settings.specs if spec in settings.served()]
+    waiting = sorted(served, key=lambda spec: len(_models(settings, spec)))
     gpus = free_gpus = ray.cluster_resources().get("GPU", 0)
     deployed = 0
     while waiting:
@@ -49,7 +53,7 @@ def load_tasks(settings: ServerSettings, service: Service) -> None:
             # Finding a later task's stages may take a download, so its models are counted instead.
             stages = deployed + len(chain.stages) + sum(len(_models(settings, later)) for later in waiting)
             share = min(gpus / stages, free_gpus / len(chain.stages))
-            _deploy(settings, spec, chain, share, service)
+            service.deployed[spec.name] = _deploy(settings, spec, chain, share, applications)
         except ZhupiError as error:
             if not deployed:
                 raise
@@ -60,7 +64,7 @@ def load_tasks(settings: ServerSettings, service: Service) -> None:
             free_gpus -= share * len(chain.stages)
 
 
-def deployment_failure(error: Exception, applications: list[str]) -> ZhupiError:
+def _deployment_failure(error: Exception, applications: list[str]) -> ZhupiError:
     """Return why these Serve `applications` did not start. Serve's own `error` only names deployments."""
     from ray import serve
 
@@ -71,8 +75,12 @@ def deployment_failure(error: Exception, applications: list[str]) -> ZhupiError:
 
 
 def _deploy(
-    settings: ServerSettings, spec: TaskSpec[Any], chain: Chain, gpus_per_stage: float, service: Service
-) -> None:
+    settings: ServerSettings,
+    spec: TaskSpec[Any],
+    chain: Chain,
+    gpus_per_stage: float,
+    applications: list[str],
+) -> "TaskHandles":
     """Run each stage as a Serve application of its own, which leaves the running ones undisturbed."""
     import ray
     from ray import serve
@@ -84,17 +92,17 @@ def _deploy(
     targets = [
         serve.RunTarget(app, f"zhupi-{spec.name}-{name}", route_prefix=None) for name, app in bound.items()
     ]
+    applications += [target.name for target in targets]
     try:
         handles = serve.run_many(targets)
     except (RuntimeError, ray.exceptions.RayError) as error:
-        failure = deployment_failure(error, [target.name for target in targets])
+        failure = _deployment_failure(error, [target.name for target in targets])
         for target in targets:
             serve.delete(target.name, _blocking=False)
         raise failure from error
     needed = [stage.name for stage in chain.stages]
-    service.deployed[spec.name] = TaskHandles(dict(zip(bound, handles, strict=True)), needed, is_loaded=True)
+    return TaskHandles(dict(zip(bound, handles, strict=True)), needed, is_loaded=True)
 
 
 def _models(settings: ServerSettings, spec: TaskSpec[Any]) -> list[str]:
-    section = getattr(settings, spec.name)
-    return [model for option in MODEL_OPTIONS if (model := getattr(section, option, None))]
+    return list(getattr(settings, spec.name).models().values())

@@ -4,9 +4,8 @@ import asyncio
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any, NamedTuple
 
 import psutil
@@ -16,6 +15,7 @@ from ray import serve
 from zhupi.distributed.failures import describe_without_text
 from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.ray_internals import keep_replica_on_loopback
+from zhupi.errors import ZhupiError
 from zhupi.progress import abandoned_when
 
 _MAX_THREADS = 16
@@ -38,6 +38,8 @@ class Outputs(NamedTuple):
     """The size of the batch that the portion was part of."""
     fault: str | None = None
     """Where the model failed on one of the items, without any of their text."""
+    load_error: str | None = None
+    """Why the portion's model could not be loaded. There are then no items."""
 
 
 class _Failed(NamedTuple):
@@ -45,26 +47,26 @@ class _Failed(NamedTuple):
 
 
 class StageReplica:
-    """One replica of a stage. It loads the model, and runs `example` once if one is given.
+    """One replica of a stage. It loads the model of `stage` at once, and runs `example` if one is given.
 
-    With `is_spare`, the first request loads the model. If that fails, the next request tries again.
+    Any other model is loaded by the first portion that needs it. If that fails, the next one tries again.
     """
 
-    def __init__(
-        self, stage: Any, max_batch: int, wait_seconds: float, example: Any | None, is_spare: bool = False
-    ) -> None:
+    def __init__(self, max_batch: int, wait_seconds: float, stage: Any = None, example: Any = None) -> None:
         keep_replica_on_loopback()
         claim_gpu()
         reserved = int(ray.get_runtime_context().get_assigned_resources().get("CPU", 0))
         # A replica that reserves less than a core shares them all: on a laptop, its neighbours mostly idle.
         threads = reserved or min(int(_node_cpus()), psutil.cpu_count(logical=False) or 1, _MAX_THREADS)
         os.environ["OMP_NUM_THREADS"] = str(max(threads, 1))
-        self._load, self._loading = cache(stage.load_model), threading.Lock()
-        if not is_spare:
-            self._load()
+        self._models: dict[str | None, Any] = {}
+        self._loading = threading.Lock()
+        if stage is not None:
+            self._model_of(stage)
         if example is not None:
-            stage.over(self._load())([example])
-        self._batches, self._long_texts = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+            stage.over(self._model_of(stage))([example])
+        self._batches = ThreadPoolExecutor(1)
+        self._long_texts = ThreadPoolExecutor(1)
         self.batched.set_max_batch_size(max_batch)
         self.batched.set_batch_wait_timeout_s(wait_seconds)
 
@@ -75,7 +77,7 @@ class StageReplica:
     @serve.batch
     async def batched(self, portions: list[Portion]) -> list[Outputs]:
         """Run the `portions` that Serve has gathered as one batch, and return the outputs of each."""
-        return await asyncio.wrap_future(self._batches.submit(self._run, portions))
+        return await asyncio.wrap_future(self._batches.submit(run_portions, self._model_of, portions))
 
     async def alone(self, portion: Portion) -> Outputs:
         """Run a `portion` with a very long text on a thread of its own, so that no batch waits for it.
@@ -86,27 +88,41 @@ class StageReplica:
 
         def work() -> Outputs:
             with abandoned_when(client_left):
-                return self._run([portion])[0]
+                return run_portions(self._model_of, [portion])[0]
 
         try:
             return await asyncio.wrap_future(self._long_texts.submit(work))
         finally:
             client_left.set()
 
-    def _run(self, portions: list[Portion]) -> list[Outputs]:
+    def _model_of(self, stage: Any) -> Any:
+        name = getattr(stage, "model", None)
         with self._loading:
-            model = self._load()
-        return run_portions(model, portions)
+            if name not in self._models:
+                self._models[name] = stage.load_model()
+            return self._models[name]
 
 
-def run_portions(model: Any, portions: Sequence[Portion]) -> list[Outputs]:
-    """Return the outputs of each portion. Items with the same options go through `model` together."""
+def run_portions(model_of: Callable[[Any], Any], portions: Sequence[Portion]) -> list[Outputs]:
+    """Return the outputs of each portion. Items with the same options go through their model together."""
     groups = defaultdict[Any, list[Any]](list)
     for portion in portions:
         groups[portion.stage] += portion.items
-    done = {stage: iter(_run_group(stage, model, items)) for stage, items in groups.items()}
     rows = sum(map(len, groups.values()))
-    return [_outputs([next(done[portion.stage]) for _ in portion.items], rows) for portion in portions]
+    done = {}
+    load_errors = {}
+    for stage, items in groups.items():
+        try:
+            done[stage] = iter(_run_group(stage, model_of(stage), items))
+        except ZhupiError as error:
+            load_errors[stage] = str(error)
+    outputs = []
+    for stage, items in portions:
+        if stage in load_errors:
+            outputs.append(Outputs([], rows, load_error=load_errors[stage]))
+        else:
+            outputs.append(_outputs([next(done[stage]) for _ in items], rows))
+    return outputs
 
 
 def _outputs(results: list[Any], batch_rows: int) -> Outputs:

@@ -26,8 +26,8 @@ from zhupi.serve.editors import add_languagetool
 from zhupi.serve.metrics import Metrics
 from zhupi.serve.middleware import CHECK, Admission
 from zhupi.serve.openapi import Readiness, reply_model, request_model
-from zhupi.serve.refusals import Unavailable, classify_row_error, refusal
-from zhupi.serve.service import Service
+from zhupi.serve.refusals import Refused, refusal
+from zhupi.serve.service import Answer, Service
 from zhupi.serve.settings import ServerSettings
 from zhupi.serve.uploads import add_uploads
 from zhupi.steps.spec import TaskSpec
@@ -41,7 +41,7 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
     # Swagger's and ReDoc's pages would load their scripts from outside.
     app = FastAPI(title="zhupi", version=zhupi.__version__, docs_url=None, redoc_url=None)
     app.add_middleware(admission.around)
-    app.add_exception_handler(Unavailable, lambda request, error: error.response)
+    app.add_exception_handler(Refused, lambda request, error: error.response)
     for status in (404, 405):
         app.add_exception_handler(status, _no_such_route)  # type: ignore[arg-type]
     served = settings.served()
@@ -53,7 +53,7 @@ def make_app(settings: ServerSettings, service: Service, admission: Admission, m
     if CORRECT.name in (spec.name for spec in served):
         add_languagetool(app, settings, service)
     else:
-        _add_absent(app, CHECK, "correct")
+        _add_absent(app, CHECK, CORRECT.name)
     add_uploads(app, settings, service, admission)
     _add_status(app, service, admission, metrics)
     for file in _PAGE.iterdir():
@@ -71,7 +71,8 @@ def _no_such_route(request: Request, error: HTTPException) -> Response:
 
 
 def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, service: Service) -> None:
-    shape, name = request_model(spec), getattr(settings, spec.name).model
+    shape = request_model(spec)
+    name = getattr(settings, spec.name).model
     model = {
         "task": spec.name,
         "name": Path(name).name if Path(name).exists() else name,
@@ -86,10 +87,10 @@ def _add_task(app: FastAPI, spec: TaskSpec[Any], settings: ServerSettings, servi
         rows = [spec.values(record, spec.columns()) for record in records]
         options = {name: value for name, value in (body.get("options") or {}).items() if value is not None}
         try:
-            results = await service.results(spec, rows, options)
+            answers = await service.answers(spec, rows, options)
         except InputError as error:
-            return _unusable_option(error, options)
-        return await asyncio.to_thread(_reply, records, results, model, body.get("notes"))
+            return refusal(422, "invalid_option", str(error), field=_option_at_fault(error))
+        return await asyncio.to_thread(_reply, records, answers, model, body.get("notes"))
 
     app.post(f"/v1/{spec.name}", response_model=reply_model(spec), **openapi.of_task(spec, settings))(apply)
 
@@ -144,20 +145,22 @@ def _too_deep(limit: int) -> Response:
     return refusal(422, "too_deep", detail, field="body", limit=limit)
 
 
-def _unusable_option(error: InputError, options: dict[str, Any]) -> Response:
-    """The error's message begins with the option's name, with or without `options.` before it."""
-    name = str(error).partition(":")[0]
-    return refusal(422, "invalid_option", str(error), field=f"options.{name}" if name in options else name)
+def _option_at_fault(error: InputError) -> str:
+    field = error.about.get("field")
+    return f"options.{field}" if field else "options"
 
 
 def _reply(
     records: Sequence[dict[str, Any]],
-    results: Sequence[Any],
+    answers: Sequence[Answer],
     model: dict[str, str],
     languages: Sequence[Language] | None,
 ) -> Response:
     rows = []
-    for number, (record, result) in enumerate(zip(records, results, strict=True)):
+    rejections = []
+    for number, (record, (result, fault)) in enumerate(zip(records, answers, strict=True)):
+        if fault:
+            rejections.append({"row": number, "code": fault.code, **fault.about})
         fields = to_dict(result)
         if languages:
             text = "" if result.error else record["text"]
@@ -167,10 +170,8 @@ def _reply(
             }
         rows.append(result_record(number, record, fields))
     reply: dict[str, Any] = {"results": rows, "model": model}
-    if errors := {number: result.error for number, result in enumerate(results) if result.error}:
-        reply["rejections"] = [
-            {"row": number, **classify_row_error(error)} for number, error in errors.items()
-        ]
+    if rejections:
+        reply["rejections"] = rejections
     return Response(to_json(reply), media_type="application/json")
 
 

@@ -5,12 +5,13 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zhupi.distributed.failures import log_fault
+from zhupi.errors import RowError
 from zhupi.inference.stage import Chain, Rejection
 from zhupi.serve.metrics import Metrics
-from zhupi.serve.refusals import MODEL_FAILED, Unavailable
+from zhupi.serve.refusals import Refused, Unavailable
 from zhupi.serve.settings import ServerSettings
 from zhupi.steps.spec import TaskSpec
 
@@ -19,6 +20,13 @@ if TYPE_CHECKING:
     from zhupi.serve.handles import TaskHandles
 
 _LONG_FROM_PORTIONS = 5
+
+
+class Answer(NamedTuple):
+    """A row's result. If that has an `error`, `fault` is the same with its code."""
+
+    result: Any
+    fault: RowError | None
 
 
 def deployment_name(task: str, stage: Any) -> str:
@@ -35,7 +43,8 @@ class Service:
     """
 
     def __init__(self, settings: ServerSettings, metrics: Metrics) -> None:
-        self._settings, self._metrics = settings, metrics
+        self._settings = settings
+        self._metrics = metrics
         self._chain = lru_cache(maxsize=64)(self._make_chain)
         # An option can start a download, which must not take the threads of another task.
         self._admitters = {spec.name: ThreadPoolExecutor(4) for spec in settings.served()}
@@ -50,25 +59,36 @@ class Service:
         if task not in self.deployed or await self.deployed[task].is_loading():
             raise Unavailable("task_loading", f"the task `{task}` is still loading; try again", task=task)
 
-    async def results(
-        self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
-    ) -> list[Any]:
-        """Return a result for each of `rows`, using the task's chain with the request's `options`.
+    async def result(self, spec: TaskSpec[Any], row: Sequence[Any], options: Mapping[str, Any]) -> Any:
+        """Return the result for one `row`. Raises `Refused` if it is rejected, and else as `answers` does."""
+        (answer,) = await self.answers(spec, [row], options)
+        if answer.fault:
+            raise Refused.of_only_row(answer.fault)
+        return answer.result
 
-        A bad row's result has `error` set. Raises `InputError` for an option that cannot be used, and
-        `Unavailable` if a model is not loaded or does not answer.
+    async def answers(
+        self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
+    ) -> list[Answer]:
+        """Return an answer for each of `rows`, using the task's chain with the request's `options`.
+
+        Raises `InputError` for an option that cannot be used, and `Unavailable` if a model is not loaded or
+        does not answer.
         """
         await self.require(spec)
         admitting = self._admitters[spec.name].submit(self._admit, spec, rows, options)
         chain, admitted = await asyncio.wrap_future(admitting)
-        results = {i: item.result for i, item in enumerate(admitted) if isinstance(item, Rejection)}
-        sound = [index for index in range(len(rows)) if index not in results]
+        answers = {}
+        for index, item in enumerate(admitted):
+            if isinstance(item, Rejection):
+                answers[index] = Answer(item.result, item.fault)
+        sound = [index for index in range(len(rows)) if index not in answers]
         portions = _cut(sound, rows, self._settings.portion_characters)
 
         async def work() -> None:
             for indices in portions:
                 done = await self._through(spec.name, chain, {index: admitted[index] for index in indices})
-                results.update({i: done.get(i) or chain.rejected(rows[i], MODEL_FAILED) for i in indices})
+                for index in indices:
+                    answers[index] = _answer(done.get(index), chain, rows[index])
 
         workers = [asyncio.create_task(work()) for _ in range(self._settings.portions_at_once)]
         try:
@@ -76,16 +96,15 @@ class Service:
         finally:
             for worker in workers:
                 worker.cancel()
-        self._metrics.count_rows(spec.name, len(rows), sum(bool(result.error) for result in results.values()))
-        return [results[index] for index in range(len(rows))]
+        self._metrics.count_rows(spec.name, len(rows), sum(bool(answer.fault) for answer in answers.values()))
+        return [answers[index] for index in range(len(rows))]
 
     async def readiness(self) -> dict[str, bool]:
         """Return, for each task, whether every stage has a replica that has loaded its model."""
         deployed = dict(self.deployed)
         answers = await asyncio.gather(*(handles.is_ready() for handles in deployed.values()))
-        return {spec.name: False for spec in self._settings.served()} | dict(
-            zip(deployed, answers, strict=True)
-        )
+        ready = dict(zip(deployed, answers, strict=True))
+        return {spec.name: ready.get(spec.name, False) for spec in self._settings.served()}
 
     def _admit(
         self, spec: TaskSpec[Any], rows: Sequence[Sequence[Any]], options: Mapping[str, Any]
@@ -111,6 +130,14 @@ class Service:
         return items
 
 
+def _answer(result: Any, chain: Chain, row: Sequence[Any]) -> Answer:
+    """`result` is None for a `row` on which a model failed."""
+    if result is None:
+        fault = RowError("the model failed on this input; the server's log says where", code="model_failed")
+        return Answer(chain.rejected(row, str(fault)), fault)
+    return Answer(result, RowError(result.error) if result.error else None)
+
+
 def _cut(indices: Sequence[int], rows: Sequence[Sequence[Any]], characters: int) -> Iterator[list[int]]:
     portion: list[int] = []
     size = 0
@@ -118,7 +145,8 @@ def _cut(indices: Sequence[int], rows: Sequence[Sequence[Any]], characters: int)
         length = sum(len(value) for value in rows[index] if isinstance(value, str))
         if portion and size + length > characters:
             yield portion
-            portion, size = [], 0
+            portion = []
+            size = 0
         portion.append(index)
         size += length
     if portion:

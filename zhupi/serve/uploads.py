@@ -17,13 +17,12 @@ from zhupi.formats.values import to_json
 from zhupi.gec.spec import CORRECT
 from zhupi.serve import openapi
 from zhupi.serve.middleware import Admission
-from zhupi.serve.refusals import Unavailable, refusal
+from zhupi.serve.refusals import Refused, Unavailable, refusal
 from zhupi.serve.service import Service
 from zhupi.serve.settings import ServerSettings
 from zhupi.serve.uploads_forms import (
     MEDIA_TYPES,
     GlossForm,
-    Refused,
     Upload,
     invalid,
     read_upload,
@@ -72,7 +71,6 @@ _ROUTES = (
 
 def add_uploads(app: FastAPI, settings: ServerSettings, service: Service, admission: Admission) -> None:
     """Add both routes to `app`. One that needs a task that is not served answers 404."""
-    app.add_exception_handler(Refused, lambda request, error: error.response)
     # The parser would log each malformed form, with bytes of it. Its client is told instead.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     for route in _ROUTES if {CORRECT, COMPLEXITY} <= set(settings.specs) else ():
@@ -134,7 +132,7 @@ async def _lines(job: Job) -> AsyncIterator[bytes]:
             else:
                 yield await asyncio.to_thread(_result_line, event)
         return
-    except (Refused, Unavailable) as error:
+    except Refused as error:
         refused = error.response
     except Exception as error:
         log_without_text(error)

@@ -12,10 +12,9 @@ from starlette.exceptions import HTTPException
 
 from zhupi.chinese.hsk import DEFAULT_STANDARD, Standard
 from zhupi.complexity.records import VarietyChoice
-from zhupi.errors import ZhupiError
 from zhupi.formats.packed import compression_of
 from zhupi.formats.values import without_bad_bytes
-from zhupi.serve.refusals import refusal
+from zhupi.serve.refusals import Refused
 from zhupi.settings import Settings
 from zhupi.teaching.finding import fit_name
 from zhupi.teaching.review.settings import ABOUT_ENCODING
@@ -29,14 +28,6 @@ MEDIA_TYPES = {
 MAX_LIST_BYTES = 1 << 20
 _MAX_FIELDS = 20
 _LONGEST_EXTENSION = 16
-
-
-class Refused(ZhupiError):
-    """An upload cannot be done. The arguments are those of `refusal`."""
-
-    def __init__(self, status: int, code: str, detail: str, **more: Any) -> None:
-        super().__init__(detail)
-        self.response = refusal(status, code, detail, **more)
 
 
 def invalid(field: str, why: object) -> Refused:

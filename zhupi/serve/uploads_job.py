@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zhupi.progress import abandoned_when, stop_if_abandoned
-from zhupi.serve.refusals import classify_row_error
 from zhupi.serve.service import Service
-from zhupi.serve.uploads_forms import Refused
 from zhupi.steps.spec import TaskSpec
 
 
@@ -38,7 +36,8 @@ class Job:
     """What an upload's thread uses to reach the served models and its client. Make it on the event loop."""
 
     def __init__(self, service: Service) -> None:
-        self._service, self._loop = service, asyncio.get_running_loop()
+        self._service = service
+        self._loop = asyncio.get_running_loop()
         self._events = asyncio.Queue[Step | Product | BaseException]()
         self._client_left = threading.Event()
         self._waiting: Future[Any] = Future()
@@ -81,17 +80,11 @@ class Job:
 
     def result(self, spec: TaskSpec[Any], text: str, options: Mapping[str, Any]) -> Any:
         """Wait for a served model's result for `text`. Raises `Refused` if it rejects the text."""
-        row = spec.values({"text": text}, spec.columns())
-        self._waiting = asyncio.run_coroutine_threadsafe(
-            self._service.results(spec, [row], options), self._loop
-        )
+        answering = self._service.result(spec, spec.values({"text": text}, spec.columns()), options)
+        self._waiting = asyncio.run_coroutine_threadsafe(answering, self._loop)
         if self._client_left.is_set():
             self._waiting.cancel()
-        (result,) = self._waiting.result()
-        if result.error:
-            found = classify_row_error(result.error)
-            raise Refused(413 if "limit" in found else 500, detail=result.error, **found)
-        return result
+        return self._waiting.result()
 
     def _tell(self, event: Step | Product | BaseException) -> None:
         # The loop is closed if the server has stopped.

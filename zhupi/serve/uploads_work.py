@@ -16,10 +16,10 @@ from zhupi.formats.text import check_encoding, read_clean_lines
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.correct.protect import parse_terms
 from zhupi.gec.spec import CORRECT
+from zhupi.serve.refusals import Refused
 from zhupi.serve.settings import ServerSettings
 from zhupi.serve.uploads_forms import (
     MEDIA_TYPES,
-    Refused,
     Upload,
     invalid,
     store_files,
@@ -32,9 +32,9 @@ from zhupi.teaching.finding import named
 from zhupi.teaching.gloss.handout import Handout
 from zhupi.teaching.gloss.handouts import PassageFile, prepared, read_passages, read_word_list
 from zhupi.teaching.gloss.make import Glosser, GlossSettings, render
-from zhupi.teaching.reasons import reason_for
+from zhupi.teaching.reasons import REASONS
 from zhupi.teaching.review.assessing import CORRECTING, RATING, Models, assess
-from zhupi.teaching.review.results import WRITING, Outcome, write_results
+from zhupi.teaching.review.results import WRITING, Reviewed, write_results
 from zhupi.teaching.review.settings import ReviewOptions
 
 Read = TypeVar("Read", bound=Essay | PassageFile)
@@ -51,7 +51,8 @@ _STEPS = {
 
 def review(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> Product:
     """Review the uploaded essays, and return the results as a ZIP archive. Raises `Refused`."""
-    form, served = upload.options, getattr(settings, CORRECT.name)
+    form = upload.options
+    served = getattr(settings, CORRECT.name)
     protected = parse_terms(_word_list(upload, "protect", folder, read_clean_lines))
     correcting = form.correcting | {"protect": protected}
     options = ReviewOptions(
@@ -60,7 +61,8 @@ def review(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> 
         precision=served.precision,
         max_characters=min(served.max_characters, getattr(settings, COMPLEXITY.name).max_characters),
     )
-    sent_as, progress = store_files(upload.files, folder / "in"), partial(_report, job)
+    sent_as = store_files(upload.files, folder / "in")
+    progress = partial(_report, job)
     reading = read_essays(named(list(sent_as)), form.encoding, options.max_characters)
     read = list(_within_limit(reading, len(sent_as), lambda essay: essay.text, settings, job))
     models = Models(
@@ -69,24 +71,25 @@ def review(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> 
     )
     essays = [one for one in read if isinstance(one, Essay)]
     feedbacks = assess(essays, models, form.language, [*served.protect, *protected], progress)
-    assessed = Outcome(feedbacks, [one for one in read if isinstance(one, Failure)])
+    assessed = Reviewed(feedbacks, [one for one in read if isinstance(one, Failure)])
     # The manifest must not show where the server keeps its model.
     options = options.updated("", model=Path(served.model).name if Path(served.model).exists() else None)
     feedbacks, failures = write_results(folder / "out", assessed, options, progress, sent_as)
     facts = {
         "essays": [
-            {"name": one.essay.name, "caveats": [_trouble(one.essay.path, why) for why in one.caveats]}
+            {"name": one.essay.name, "caveats": [_trouble(one.essay.path, *why) for why in one.caveats]}
             for one in feedbacks
         ],
         "suggestions": sum(len(one.notes) for one in feedbacks),
-        "failures": [_trouble(one.path, one.reason) for one in failures],
+        "failures": [_trouble(one.path, one.code, one.reason) for one in failures],
     }
     return Product("feedback.zip", MEDIA_TYPES["zip"], _zipped(folder / "out"), facts)
 
 
 def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> Product:
     """Return the handout of the uploaded passages, with no content if none can be used. Raises `Refused`."""
-    form, limit = upload.options, getattr(settings, COMPLEXITY.name).max_characters
+    form = upload.options
+    limit = getattr(settings, COMPLEXITY.name).max_characters
     known = _word_list(upload, "known", folder, partial(read_word_list, max_characters=limit))
     try:
         given = form.model_dump(include={"level", "standard", "variety"})
@@ -96,22 +99,28 @@ def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> P
 
     def rate(text: str) -> Any:
         if COMPLEXITY not in settings.served():
-            raise InputError("is Cantonese, which needs the task `complexity`; start the server with it")
+            raise InputError(
+                "is Cantonese, which needs the task `complexity`; start the server with it", code="no_rater"
+            )
         return job.result(COMPLEXITY, text, {"variety": "cantonese"})
 
-    sent_as, glosser = store_files(upload.files, folder / "in"), Glosser(wanted, rate)
+    sent_as = store_files(upload.files, folder / "in")
+    glosser = Glosser(wanted, rate)
     reading = read_passages(named(list(sent_as)), form.encoding, limit)
     read = list(_within_limit(reading, len(sent_as), lambda file: file.passage.text, settings, job))
-    handouts, passages, failures = [], [], []
+    handouts = []
+    passages = []
+    failures = []
     for done, one in enumerate(read):
         job.report(Step("writing", done, len(read), _STEPS[_READING][2] + 0.9 * done / len(read)))
-        if isinstance(made := prepared(one, glosser), Handout) and isinstance(one, PassageFile):
+        made = prepared(one, glosser)
+        if isinstance(made, Handout) and isinstance(one, PassageFile):
             handouts.append(made)
-            caveats = [_trouble(sent_as[one.path], one.unread)] if one.unread else []
+            caveats = [_trouble(sent_as[one.path], *one.unread)] if one.unread else []
             counts = {"new_words": len(made.glossary), "coverage": made.coverage(made.level)}
             passages.append({"name": made.name, **counts, "caveats": caveats})
         elif isinstance(made, Failure):
-            failures.append(_trouble(sent_as[made.path], made.reason))
+            failures.append(_trouble(sent_as[made.path], made.code, made.reason))
     content = render(handouts, form.format) if handouts else None
     facts = {"passages": passages, "failures": failures}
     return Product(f"handout.{form.format}", MEDIA_TYPES[form.format], content, facts)
@@ -130,7 +139,8 @@ def _within_limit(
     job: Job,
 ) -> Iterator[Read | Failure]:
     """Pass on what is read, and raise `Refused` as soon as all of it together is over the limit."""
-    length, limit = 0, settings.max_upload_characters
+    length = 0
+    limit = settings.max_upload_characters
     for done, one in enumerate(reading, 1):
         length += 0 if isinstance(one, Failure) else len(text_of(one))
         if length > limit:
@@ -157,10 +167,8 @@ def _word_list(upload: Upload, field: str, folder: Path, read: Callable[..., Ite
         raise invalid(field, Failure.of(field, path, error).reason) from None
 
 
-def _trouble(file: Path, message: str) -> dict[str, Any]:
-    reason = reason_for(message)
-    words = {"zh": reason.zh, "en": reason.en}
-    return {"file": file.as_posix(), "code": reason.code, "detail": message, "reason": words}
+def _trouble(file: Path, code: str, detail: str) -> dict[str, Any]:
+    return {"file": file.as_posix(), "code": code, "detail": detail, "reason": REASONS[code]._asdict()}
 
 
 def _zipped(folder: Path) -> bytes:

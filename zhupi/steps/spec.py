@@ -148,6 +148,11 @@ class TaskSpec(Generic[Files]):
         """The `kind` of the step that runs it over files."""
         return f"{self.name}.predict"
 
+    @property
+    def shard_characters(self) -> int:
+        """How much text a shard holds: about half a minute's work for one core, and all that a kill costs."""
+        return self.ray_from_characters // 16
+
     def columns(self, settings: Files | None = None) -> Sequence[str]:
         """The columns that hold its input. Without settings, their usual names."""
         return list(self.input_record.model_fields)

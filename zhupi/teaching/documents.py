@@ -12,9 +12,10 @@ from zhupi.teaching.docx.word_file import WordFile
 from zhupi.teaching.docx.word_text import WordText
 from zhupi.teaching.docx.word_unread import unread_text
 from zhupi.teaching.essay import Essay, Failure
+from zhupi.teaching.reasons import Caveat
 
 EXTENSIONS = (".txt", ".md", ".markdown", ".docx")
-_INDENTED = "lines indented by four spaces are code in Markdown, and are not reviewed"
+_INDENTED = Caveat("indented", "lines indented by four spaces are code in Markdown, and are not reviewed")
 _LINE_END = re.compile("\r\n|[\r\v\f]")
 _NOT_XML = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
 
@@ -48,35 +49,41 @@ def read_essay(name: str, path: Path, encoding: str | None, max_characters: int)
         InputError: If it cannot be read, is too long or has no Chinese. The message begins with the path.
     """
     if extension(path) not in EXTENSIONS:
-        raise InputError(f"{path}: this kind of file is not read; save it as .docx or .txt")
+        raise InputError(f"{path}: this kind of file is not read; save it as .docx or .txt", code="kind")
     where = ""
     if extension(path) == ".docx":
         with open_bytes(path) as stream:
             parts = WordFile(stream, str(path), max_characters).parts.values()
-            content, unread = WordText(parts, max_characters), unread_text(stream, parts)
+            content = WordText(parts, max_characters)
+            unread = unread_text(stream, parts)
         _check_length(len(content.text), path, max_characters)
         essay = Essay(name, path, content.text, content.prose, content.editable, unread)
-        where = f" that zhupi can read; {unread or 'text in pictures is not read'}"
+        where = f" that zhupi can read; {unread.detail if unread else 'text in pictures is not read'}"
     elif extension(path) == ".txt":
         text = _plain_text(path, encoding, max_characters)
         essay = Essay(name, path, text, text, b"\1" * len(text))
     else:
-        masked = markdown.mask(text := _plain_text(path, encoding, max_characters))
+        text = _plain_text(path, encoding, max_characters)
+        masked = markdown.mask(text)
         unread = _INDENTED if masked.hides_indented_chinese else None
         essay = Essay(name, path, text, masked.prose, masked.editable, unread)
         where = " outside its code, links and indented lines" if has_hanzi(text) else ""
     if not essay.characters:
-        raise InputError(f"{path}: holds no Chinese text{where}")
+        is_imported = essay.unread and essay.unread.code == "imported"
+        code = "imported" if is_imported else "no_chinese"
+        raise InputError(f"{path}: holds no Chinese text{where}", code=code)
     return essay
 
 
 def _plain_text(path: Path, encoding: str | None, max_characters: int) -> str:
-    lines, length = [], 0
+    lines = []
+    length = 0
     for line in read_lines(path, encoding):
         lines.append(_LINE_END.sub("\n", line))
         length += len(lines[-1])
         _check_length(length - lines[-1].endswith("\n"), path, max_characters)
-    if not is_encodable(text := "".join(lines).removesuffix("\n")):
+    text = "".join(lines).removesuffix("\n")
+    if not is_encodable(text):
         raise EncodingError(f"{path}: has {INVALID_BYTES}")
     return _NOT_XML.sub("\ufffd", text)
 
@@ -85,5 +92,6 @@ def _check_length(length: int, path: Path, limit: int) -> None:
     if length > limit:
         raise InputError(
             f"{path}: is over the limit of {limit:,} characters for one essay; "
-            "split it or raise --max-characters"
+            "split it or raise --max-characters",
+            code="too_long",
         )

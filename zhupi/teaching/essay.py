@@ -13,6 +13,7 @@ from zhupi.complexity.vocabulary import vocabulary
 from zhupi.errors import InputError
 from zhupi.gec.feedback.notes import Note
 from zhupi.gec.records import Edit, apply_edits
+from zhupi.teaching.reasons import REASONS, UNREADABLE, Caveat
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +33,13 @@ class Essay:
     """What the models read: `text`, character for character, with its markup masked."""
     editable: bytes
     """1 for each character that an edit may remove or stand beside."""
-    unread: str | None = None
-    """A sentence on the file's text that was not read, if there is any."""
+    unread: Caveat | None = None
+    """About the file's text that was not read, if there is any."""
 
     def warn(self) -> None:
         """Logs a warning if some of the file's text was not read."""
         if self.unread:
-            log.warning("%s: %s", self.path, self.unread)
+            log.warning("%s: %s", self.path, self.unread.detail)
 
     @property
     def characters(self) -> int:
@@ -59,11 +60,14 @@ class Failure:
     name: str
     path: Path
     reason: str
+    code: str = UNREADABLE
+    """A key of `REASONS`."""
 
     @classmethod
     def of(cls, name: str, path: Path, error: InputError) -> Self:
         """Returns an error as a failure, without the path that its message may begin with."""
-        return cls(name, path, str(error).removeprefix(str(path)).lstrip(":, "))
+        reason = str(error).removeprefix(str(path)).lstrip(":, ")
+        return cls(name, path, reason, error.code if error.code in REASONS else UNREADABLE)
 
     def __str__(self) -> str:
         return f"{self.path}: {self.reason}"
@@ -110,9 +114,12 @@ class Feedback:
         return cls(essay, notes, list(_untouched(words, edits)), bool(rating.caveat))
 
     @property
-    def caveats(self) -> list[str]:
-        """Why the review may cover less than the teacher expects, as messages that `reason_for` takes."""
-        return list(filter(None, [self.essay.unread, self.skipped_as]))
+    def caveats(self) -> list[Caveat]:
+        """Why the review may cover less than the teacher expects."""
+        caveats = [self.essay.unread] if self.essay.unread else []
+        if self.skipped_as:
+            caveats.append(Caveat("language", self.skipped_as))
+        return caveats
 
     @property
     def edits(self) -> list[Edit]:
@@ -137,7 +144,8 @@ class Feedback:
 
 def _untouched(words: Iterable[RatedWord], edits: list[Edit]) -> Iterable[RatedWord]:
     """The words of the corrected text that the writer wrote so, with the original's offsets."""
-    ahead, shift = edits[::-1], 0
+    ahead = edits[::-1]
+    shift = 0
     for word in words:
         while ahead and ahead[-1].start + shift + len(ahead[-1].replacement) <= word.start:
             passed = ahead.pop()

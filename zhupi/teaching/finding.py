@@ -1,22 +1,18 @@
 """From the paths that a teacher names to essays' files, each with a name of its own."""
 
-import logging
 import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from zhupi.errors import InputError
-from zhupi.formats.listing import OFFICE_LOCK, list_files, natural_order
+from zhupi.formats.listing import OFFICE_LOCK, list_files, list_folder
 from zhupi.formats.values import without_bad_bytes
-from zhupi.progress import counted
 from zhupi.teaching.documents import EXTENSIONS, extension
 from zhupi.teaching.folder import is_review
-
-log = logging.getLogger(__name__)
 
 _OTHER_DOCUMENTS = (".doc", ".docm", ".odt", ".pages", ".pdf", ".rtf", ".wps")
 """These are surely somebody's essay, so they are listed as not reviewed instead of being passed over."""
@@ -27,58 +23,46 @@ _MAX_NAME_BYTES = 200
 
 def find_essays(paths: Sequence[str]) -> dict[str, Path]:
     """Returns the essays' files by name. Raises `InputError` if a path is missing, or there is no essay."""
-    if not (
-        found := _distinct(file for path in paths for file in _files(path, (*EXTENSIONS, *_OTHER_DOCUMENTS)))
-    ):
+    found = _documents(paths, EXTENSIONS)
+    if not found:
         raise InputError(f"{', '.join(paths)}: holds no essay; give .txt, .md or .docx files")
     return named(found)
 
 
 def find_marked(paths: Sequence[str]) -> dict[str, Path]:
     """Returns marked DOCX files by name. Raises `InputError` if a path is missing, or there is none."""
-    kinds = (".docx", *_OTHER_DOCUMENTS)
-    if not (found := _distinct(file for path in paths for file in _files(path, kinds, _BESIDE_MARKED))):
+    found = _documents(paths, [".docx"], _BESIDE_MARKED)
+    if not found:
         raise InputError(f"{', '.join(paths)}: holds no DOCX; give the files that `zhupi review` wrote")
     return named(found)
 
 
-def _distinct(files: Iterable[Path]) -> list[Path]:
+def _documents(paths: Sequence[str], kinds: Sequence[str], expected: Sequence[str] = ()) -> list[Path]:
+    """Each file once. A folder gives those of these `kinds`, and warns of any others but the `expected`."""
+
+    def is_wanted(name: str) -> bool:
+        return extension(Path(name)) in (*kinds, *_OTHER_DOCUMENTS)
+
+    def is_ignored(path: Path) -> bool:
+        if path.is_dir():
+            return path.name.startswith("__MACOSX") or is_review(path)
+        return extension(path) in expected
+
     found: dict[str, Path] = {}
-    for file in files:
-        if not file.name.startswith(OFFICE_LOCK):
-            found.setdefault(os.path.realpath(file), file)
+    for path in paths:
+        files = list_folder(path, is_wanted, is_ignored) if Path(path).is_dir() else _existing(path)
+        for file in map(Path, files):
+            if not file.name.startswith(OFFICE_LOCK):
+                found.setdefault(os.path.realpath(file), file)
     return list(found.values())
 
 
-def _files(path: str, kinds: Sequence[str], expected: Sequence[str] = ()) -> Iterator[Path]:
-    """A folder gives its files of these `kinds`, with a warning of any others but the `expected`."""
-    if not Path(path).is_dir():
-        for file in map(Path, list_files([path])):
-            if not file.exists():
-                raise InputError(f"{file}: no such file or folder; check the path")
-            yield file
-        return
-    files: list[Path] = []
-    skipped: list[Path] = []
-    for folder, subfolders, names in os.walk(path, onerror=_warn_unlisted):
-        subfolders[:] = [
-            n for n in subfolders if not n.startswith((".", "__MACOSX")) and not is_review(Path(folder, n))
-        ]
-        for file in (Path(folder, name) for name in names if not name.startswith(".")):
-            if extension(file) not in expected:
-                (files if extension(file) in kinds else skipped).append(file)
-    if skipped:
-        log.warning(
-            "%s: skipped %s of another kind, such as %s",
-            path,
-            counted(len(skipped), "file"),
-            min(skipped).name,
-        )
-    yield from sorted(files, key=lambda file: natural_order(str(file)))
-
-
-def _warn_unlisted(error: OSError) -> None:
-    log.warning("%s: cannot be listed (%s)", error.filename, error.strerror)
+def _existing(name_or_glob: str) -> list[str]:
+    files = list_files([name_or_glob])
+    for file in files:
+        if not Path(file).exists():
+            raise InputError(f"{file}: no such file or folder; check the path")
+    return files
 
 
 def named(files: Sequence[Path]) -> dict[str, Path]:

@@ -103,7 +103,7 @@ def as_pairs(replace: Mapping[str, str]) -> Pairs:
     if not isinstance(replace, Mapping) or not all(isinstance(s, str) for e in replace.items() for s in e):
         raise InputError("replace: give a mapping from each wrong wording to the right one, both strings")
     if not all(wrong.strip() for wrong in replace):
-        raise InputError("replace: a wrong wording is empty; remove that entry")
+        raise InputError("replace: a wrong wording is empty; remove that entry", field="replace")
     _refuse_bad_bytes([*replace, *replace.values()], "replace")
     return tuple(replace.items())
 
@@ -166,4 +166,4 @@ def as_terms(terms: Iterable[str]) -> tuple[str, ...]:
 
 def _refuse_bad_bytes(texts: Iterable[str], option: str) -> None:
     if re.search("[\ud800-\udfff]", "".join(texts)):
-        raise InputError(f"{option}: an entry is not valid Unicode; remove it")
+        raise InputError(f"{option}: an entry is not valid Unicode; remove it", field=option)

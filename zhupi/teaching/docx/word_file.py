@@ -118,7 +118,10 @@ class WordFile:
         # A tree takes many times the memory of its text.
         self._nodes_left -= content.count(b"<") + content.count(b"=")
         if self._nodes_left < 0:
-            raise InputError(f"{self._name}: is too large for one essay; split it or raise --max-characters")
+            raise InputError(
+                f"{self._name}: is too large for one essay; split it or raise --max-characters",
+                code="too_long",
+            )
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
         if root.getroottree().docinfo.doctype:
             raise ValueError("it has a DTD, which Word does not allow")

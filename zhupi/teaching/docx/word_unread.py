@@ -8,6 +8,7 @@ from typing import IO, Any
 
 from zhupi.chinese.text import has_hanzi
 from zhupi.teaching.docx.word_text import is_hidden, local_name
+from zhupi.teaching.reasons import Caveat
 
 _OTHER_PARTS = {
     "headers": re.compile(r"word/header[^/]*\.xml"),
@@ -22,7 +23,7 @@ _LARGE_PICTURE = 120 * 360_000**2
 """120 square centimetres, in Word's unit. A photographed page is larger, and an illustration seldom is."""
 
 
-def unread_text(stream: IO[bytes], parts: Iterable[Any]) -> str | None:
+def unread_text(stream: IO[bytes], parts: Iterable[Any]) -> Caveat | None:
     """Says where a document has Chinese text that `WordText` leaves out, and what to do about it.
 
     Args:
@@ -30,7 +31,7 @@ def unread_text(stream: IO[bytes], parts: Iterable[Any]) -> str | None:
         parts: The root elements of the parts that are read.
 
     Returns:
-        A sentence for a warning, or None if all its text is read.
+        What to warn of, or None if all its text is read.
     """
     places = dict.fromkeys(place for part in parts for place in _unread_in(part))
     with zipfile.ZipFile(stream) as archive:
@@ -43,12 +44,10 @@ def unread_text(stream: IO[bytes], parts: Iterable[Any]) -> str | None:
         return None
     *others, last = places
     listed = f"{', '.join(others)} and {last}" if others else last
-    remedy = (
-        "open it in Word and save it again"
-        if _IMPORTED in places
-        else "move it into the body if it should be"
-    )
-    return f"the text in its {listed} is not reviewed; {remedy}"
+    unread = f"the text in its {listed} is not reviewed"
+    if _IMPORTED in places:
+        return Caveat("imported", f"{unread}; open it in Word and save it again")
+    return Caveat("unread", f"{unread}; move it into the body if it should be")
 
 
 def _unread_in(part: Any) -> Iterator[str]:

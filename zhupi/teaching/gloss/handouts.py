@@ -16,6 +16,7 @@ from zhupi.teaching.finding import find_essays
 from zhupi.teaching.gloss.handout import Handout
 from zhupi.teaching.gloss.make import Format, Glosser, GlossSettings, known_words, render
 from zhupi.teaching.gloss.passage import Passage, from_markdown, from_text
+from zhupi.teaching.reasons import Caveat
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +25,14 @@ _MARKUP_FACTOR = 10
 
 
 class PassageFile(NamedTuple):
-    """A passage with its file, and a sentence on any text there that was not read."""
+    """A passage with its file, and a caveat on any text there that was not read."""
 
     path: Path
     passage: Passage
-    unread: str | None = None
+    unread: Caveat | None = None
 
 
-class Outcome(NamedTuple):
+class Written(NamedTuple):
     """The handouts that were written, and how many files were left out of them."""
 
     handouts: list[Handout]
@@ -45,7 +46,7 @@ def write_handout(
     known: str | None = None,
     encoding: str | None = None,
     overwrite: bool = False,
-) -> Outcome:
+) -> Written:
     """Write one handout for the passages in `paths`, and warn of each file that is left out.
 
     Args:
@@ -75,21 +76,22 @@ def write_handout(
         log.warning("%s: holds no Chinese word", known)
     glosser = Glosser(settings.updated("", known=lines))
     found = {name: path for name, path in found.items() if str(path) in files}
-    handouts, failures = [], []
+    handouts = []
+    failures = []
     for read in read_passages(found, encoding, settings.max_characters):
         if isinstance(made := prepared(read, glosser), Handout):
             handouts.append(made)
         else:
             failures.append(made)
         if isinstance(read, PassageFile) and read.unread:
-            log.warning("%s: %s", read.path, read.unread)
+            log.warning("%s: %s", read.path, read.unread.detail)
     for failure in failures[not handouts :]:
         failure.warn()
     if not handouts:
         raise InputError(str(failures[0]) if failures else f"{', '.join(paths)}: holds no passage")
     with document.replacing(overwrite) as scratch:
         scratch.write_bytes(render(handouts, cast(Format, format)))
-    return Outcome(handouts, len(failures))
+    return Written(handouts, len(failures))
 
 
 def read_passages(
@@ -118,12 +120,15 @@ def prepared(read: PassageFile | Failure, glosser: Glosser) -> Handout | Failure
 
 
 def _markdown(path: Path, encoding: str | None, max_characters: int) -> str:
-    lines, length = [], 0
+    lines = []
+    length = 0
     for line in read_clean_lines(path, encoding):
         lines.append(line)
         length += len(line) + 1
         if length > _MARKUP_FACTOR * max_characters:
-            raise InputError(f"{path}: is over the limit of {max_characters:,} characters; split it")
+            raise InputError(
+                f"{path}: is over the limit of {max_characters:,} characters; split it", code="too_long"
+            )
     return "\n".join(lines)
 
 

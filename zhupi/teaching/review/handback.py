@@ -34,7 +34,7 @@ _MARKUP_ROOM = 10
 """A marked copy has both versions of each word, and marks for its comments."""
 
 
-class Outcome(NamedTuple):
+class HandedBack(NamedTuple):
     """The number of pages written and of corrections on them, and the files that could not be done."""
 
     pages: int
@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
     failures: list[Failure]
 
 
-def handback(settings: HandbackSettings) -> Outcome:
+def handback(settings: HandbackSettings) -> HandedBack:
     """Writes a student's page for each DOCX of a review, with what the teacher accepted, changed and said.
 
     A file that cannot be done is logged and passed over, unless it is the only one.
@@ -64,7 +64,7 @@ def handback(settings: HandbackSettings) -> Outcome:
                 raise
             failures.append(Failure.of(name, path, error))
             failures[-1].warn()
-    return Outcome(len(counts), sum(counts), failures)
+    return HandedBack(len(counts), sum(counts), failures)
 
 
 def _targets(names: Sequence[str], settings: HandbackSettings) -> list[Path]:

@@ -15,7 +15,7 @@ from zhupi.gec.feedback.notes import Note
 from zhupi.gec.records import EditType
 from zhupi.progress import stop_if_abandoned
 from zhupi.teaching.essay import Failure, Feedback, Remark
-from zhupi.teaching.reasons import reason_for
+from zhupi.teaching.reasons import REASONS
 from zhupi.teaching.review import summary
 from zhupi.teaching.review.labels import labels
 
@@ -60,7 +60,7 @@ class Pages:
             label=labels(self._language),
             feedbacks=feedbacks,
             failures=failures,
-            why=lambda message: reason_for(message).text(self._language),
+            why=lambda trouble: REASONS[trouble.code].text(self._language),
             characters=sum(feedback.essay.characters for feedback in feedbacks),
             type_names=get_args(EditType),
             types=sum((feedback.types for feedback in feedbacks), Counter[str]()),

@@ -16,10 +16,11 @@ from zhupi.teaching.review.pages import Pages
 from zhupi.teaching.review.settings import ReviewOptions
 from zhupi.teaching.review.summary import write_tables
 
-SUMMARY_PAGE, WRITING = "summary.html", "Writing"
+SUMMARY_PAGE = "summary.html"
+WRITING = "Writing"
 
 
-class Outcome(NamedTuple):
+class Reviewed(NamedTuple):
     """The feedback on each essay, and the files that could not be reviewed."""
 
     feedbacks: list[Feedback]
@@ -28,11 +29,11 @@ class Outcome(NamedTuple):
 
 def write_results(
     folder: Path,
-    assessed: Outcome,
+    assessed: Reviewed,
     options: ReviewOptions,
     progress: Progress,
     shown_as: Mapping[Path, Path] | None = None,
-) -> Outcome:
+) -> Reviewed:
     """Writes each essay's DOCX and page, the summary, its tables and the manifest.
 
     Args:
@@ -45,11 +46,15 @@ def write_results(
     Returns:
         What was written. An essay whose DOCX could not be written has moved to the end of the failures.
     """
-    (essays := folder / "essays").mkdir(parents=True)
-    pages, written, failed = Pages(options.language, options.is_measured), [], list(assessed.failures)
+    essays = folder / "essays"
+    essays.mkdir(parents=True)
+    pages = Pages(options.language, options.is_measured)
+    written = []
+    failed = list(assessed.failures)
     for done, feedback in enumerate(assessed.feedbacks):
         progress(WRITING, done, len(assessed.feedbacks))
-        essay, document = feedback.essay, essays / f"{feedback.essay.name}.docx"
+        essay = feedback.essay
+        document = essays / f"{essay.name}.docx"
         try:
             write_marked(feedback, options.language, document, options.max_characters)
         except InputError as error:
@@ -58,7 +63,7 @@ def write_results(
             continue
         pages.write_essay(essays / f"{essay.name}.html", feedback)
         written.append(feedback)
-    outcome = _renamed(written, failed, shown_as) if shown_as else Outcome(written, failed)
+    outcome = _renamed(written, failed, shown_as) if shown_as else Reviewed(written, failed)
     pages.write_summary(folder / SUMMARY_PAGE, *outcome)
     write_tables(folder, *outcome, options.language)
     used = {"model": without_bad_bytes(options.model), "min_confidence": options.min_confidence}
@@ -68,8 +73,8 @@ def write_results(
 
 def _renamed(
     feedbacks: Sequence[Feedback], failures: Sequence[Failure], paths: Mapping[Path, Path]
-) -> Outcome:
-    return Outcome(
+) -> Reviewed:
+    return Reviewed(
         [replace(one, essay=replace(one.essay, path=paths[one.essay.path])) for one in feedbacks],
         [replace(one, path=paths[one.path]) for one in failures],
     )

@@ -24,20 +24,20 @@ from zhupi.teaching.essay import Essay, Failure, Feedback
 from zhupi.teaching.finding import find_essays
 from zhupi.teaching.folder import REVIEW
 from zhupi.teaching.review.assessing import Models, assess
-from zhupi.teaching.review.results import Outcome, write_results
+from zhupi.teaching.review.results import Reviewed, write_results
 from zhupi.teaching.review.settings import ReviewSettings
 
 log = logging.getLogger(__name__)
 
 
-class Engine(Protocol):
+class RunnerSource(Protocol):
     """What decides where the models run, as `zhupi.pipeline.engines.Engine` does."""
 
     def runner(self, is_large: bool, device: str) -> AbstractContextManager[Runner]:
         """Returns what applies stages for as long as the block lasts."""
 
 
-def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent) -> Outcome:
+def review(settings: ReviewSettings, engine: RunnerSource, progress: Progress = silent) -> Reviewed:
     """Reviews essays into the folder `settings.output`, which appears whole or not at all.
 
     Returns:
@@ -62,7 +62,7 @@ def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent
     if skipped := Counter(one.skipped_as for one in feedbacks if one.skipped_as):
         log.warning(skipped_warning(skipped, "--any-language", "essay"))
     with replacing(Path(settings.output)) as folder:
-        outcome = write_results(folder, Outcome(feedbacks, failures), settings, progress)
+        outcome = write_results(folder, Reviewed(feedbacks, failures), settings, progress)
         for failure in outcome.failures[len(failures) :]:
             failure.warn()
         # The work took a while, and somebody may have saved a file there meanwhile.
@@ -71,7 +71,7 @@ def review(settings: ReviewSettings, engine: Engine, progress: Progress = silent
 
 
 def _assess(
-    essays: Sequence[Essay], settings: ReviewSettings, engine: Engine, progress: Progress
+    essays: Sequence[Essay], settings: ReviewSettings, engine: RunnerSource, progress: Progress
 ) -> list[Feedback]:
     protected = read_terms(settings.protect, settings.encoding) if settings.protect else []
     correcting = CorrectStage.describe(settings.corrector_settings, protected).chain.stages
