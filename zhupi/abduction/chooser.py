@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -40,13 +40,6 @@ class ChooseStage(StoryStage):
     def over(self, loaded: "Loaded") -> Callable[[Sequence[Story]], list[Choice]]:
         """Return the function that chooses for a batch of stories with a loaded model."""
         return partial(choose, loaded)
-
-    def completed(self, item: Story, result: Choice) -> Choice:
-        """Return a stored choice between two hypotheses with the ranking that follows from it."""
-        if result.choice is None or result.probability is None:
-            return result
-        both = [result.probability, 1 - result.probability][:: 1 if result.choice == 1 else -1]
-        return replace(result, ranking=[result.choice, 3 - result.choice], probabilities=both)
 
 
 def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:

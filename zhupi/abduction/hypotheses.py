@@ -24,10 +24,7 @@ _PLAUSIBILITY_WEIGHT = 0.05
 
 @dataclass(frozen=True)
 class GenerateStage(StoryStage):
-    """The stage that gives each story up to `beams` different candidate hypotheses.
-
-    The defaults are the paper's method, under which runs of version 0.1 are filed.
-    """
+    """The stage that gives each story up to `beams` different candidate hypotheses."""
 
     name: ClassVar[str] = "generate"
     starter: ClassVar[str] = "explain"
@@ -42,11 +39,6 @@ class GenerateStage(StoryStage):
     def cost(self) -> int:
         """A model that follows instructions is some ten times as large as COGEN's."""
         return 2 if self.prompt == "cogen" else 20
-
-    @property
-    def least_batch(self) -> int:
-        """A large model spends most of a lone story's time on reading its weights."""
-        return 1 if self.prompt == "cogen" else self.batch_size
 
     def load_model(self) -> Any:
         """Return the loaded generator. Raises `ZhupiError` if it cannot be loaded."""
@@ -91,7 +83,8 @@ def distinct_sentences(
     observed = story.obs1, story.obs2
     distinct: list[Candidate] = []
     for candidate in candidates:
-        text, earlier = first_sentence(candidate.text), [other.text for other in distinct]
+        text = first_sentence(candidate.text)
+        earlier = [other.text for other in distinct]
         if drops_restatements:
             repeats = restates(text, *observed) or any(is_rewording(text, e, *observed) for e in earlier)
         else:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from zhupi.abduction.chooser import ChooserSettings
-from zhupi.abduction.explainer import DEFAULT_GENERATOR, ExplainerSettings
+from zhupi.abduction.explainer import ExplainerSettings
 from zhupi.abduction.prompts import Preset
 from zhupi.abduction.records import Choice, Explanation
 from zhupi.abduction.sentences import MORE_FIELDS, story_fault
@@ -17,7 +17,6 @@ from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, choose_columns, find_column
 from zhupi.formats.write import Writer
 from zhupi.inference.stage import Stages
-from zhupi.models.hub import STARTER
 from zhupi.steps.base import Step
 from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
 
@@ -111,7 +110,8 @@ class _StoryTask(TaskSpec[Any]):
 
     def misfit(self, row: Row, writer: Writer, settings: ExplainFiles | ChooseFiles) -> InputError | None:
         """Report a misfit only for a rejected row, as a line format holds the input of no other row."""
-        misfit, columns = super().misfit(row, writer, settings), self.columns(settings)
+        misfit = super().misfit(row, writer, settings)
+        columns = self.columns(settings)
         if misfit and (row.error or story_fault(settings.max_characters, *self.values(row.fields, columns))):
             return misfit
         return None
@@ -130,36 +130,42 @@ class _StoryTask(TaskSpec[Any]):
 
 
 class _Explain(_StoryTask):
-    name, label = "explain", "Explaining"
+    name = "explain"
+    label = "Explaining"
     description = "Say what may have happened between two observations"
     ray_from_characters = 30_000
     shard_characters = 1200
     """One batch of stories, which takes the default generator about a minute."""
-    file_settings, server_settings = ExplainFiles, ExplainerSettings
-    input_record, request_options = ExplainInput, ExplainOptions
-    result_type, result_field, example = Explanation, "hypothesis", _STORY[:2]
-
-    def as_first_released(self, settings: ExplainFiles) -> ExplainFiles:
-        return settings.updated(
-            "", paper=True, model=STARTER if settings.model == DEFAULT_GENERATOR else None
-        )
+    file_settings = ExplainFiles
+    server_settings = ExplainerSettings
+    input_record = ExplainInput
+    request_options = ExplainOptions
+    result_type = Explanation
+    result_field = "hypothesis"
+    example = _STORY[:2]
 
     def spare_stages(self, served: ExplainerSettings) -> Stages:
-        """A request may ask for facts, as it could when they were on by default."""
+        """A request may ask for facts, unless the server was started with `facts` false."""
         is_spare = served.facts is None and served.chain().stages[0].name != "facts"
         return served.unfetched_fact_stages() if is_spare else ()
 
 
 class _Choose(_StoryTask):
-    name, label = "choose", "Choosing"
+    name = "choose"
+    label = "Choosing"
     description = "Pick the likeliest of two or more hypotheses"
     ray_from_characters = 500_000
-    file_settings, server_settings = ChooseFiles, ChooserSettings
-    input_record, request_options = ChooseInput, ChooseOptions
-    result_type, result_field, example = Choice, "choice", _STORY
+    file_settings = ChooseFiles
+    server_settings = ChooserSettings
+    input_record = ChooseInput
+    request_options = ChooseOptions
+    result_type = Choice
+    result_field = "choice"
+    example = _STORY
 
     def columns(self, settings: _StoryFiles | None = None) -> Sequence[str]:
-        fields, chosen = super().columns(), settings.column if settings else ()
+        fields = super().columns()
+        chosen = settings.column if settings else ()
         return choose_columns([*fields, *MORE_FIELDS[: max(len(chosen) - len(fields), 0)]], chosen)
 
     def further_columns(self, fields: Mapping[str, Any], columns: Sequence[str]) -> Sequence[str]:
@@ -173,4 +179,5 @@ class _Choose(_StoryTask):
         return [name or usual for name, usual in zip(found[:count], MORE_FIELDS, strict=False)]
 
 
-EXPLAIN, CHOOSE = _Explain(), _Choose()
+EXPLAIN = _Explain()
+CHOOSE = _Choose()

@@ -11,7 +11,6 @@ from pydantic import Field, model_validator
 
 from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
-from zhupi.gec.correct import earlier
 from zhupi.gec.correct.decode import Scope, correct_texts
 from zhupi.gec.correct.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
 from zhupi.gec.correct.refine import Predict
@@ -118,10 +117,6 @@ class CorrectStage(ModelStage):
             return [categorized(result) for result in results]
 
         return correct
-
-    def completed(self, item: Text, result: Correction) -> Correction | None:
-        """Returns a result that an earlier release stored as today's, or None if it must be redone."""
-        return earlier.completed(item.text, result, self.switches.any_language)
 
     @property
     def chain(self) -> Chain:

@@ -21,7 +21,8 @@ from zhupi.gec.train.evaluation import DevSettings
 from zhupi.gec.train.recipe.settings import TaggerPhase
 from zhupi.gec.train.recipe.steps import Collect, Distil, Mark, TrainPicker
 from zhupi.gec.train.tuning import TuneSettings, tune
-from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
+from zhupi.migrations.outputs import starter_of_run
+from zhupi.models.hub import STARTER
 from zhupi.settings import EncodingName, FolderName, PathName, Settings
 from zhupi.steps.base import Context, Outcome, Step
 from zhupi.storage.outputs import MODEL, Kind
@@ -72,7 +73,8 @@ class TaggerTraining(TrainingSettings):
 class TrainTagger(TrainStep[TaggerTraining]):
     """`gec.train`: from tagged rows, or from a collection, to a corrector."""
 
-    settings_type, starter = TaggerTraining, "correct"
+    settings_type = TaggerTraining
+    starter = "correct"
 
     def make_task(self) -> "Task":
         """Returns the tagger's task. A run that began from a starter goes on from the same one."""
@@ -82,11 +84,7 @@ class TrainTagger(TrainStep[TaggerTraining]):
         model = settings.model
         if model.encoder == STARTER:
             model = model.updated("", encoder=self._starter_of_run())
-        task = TaggerTask(model, settings.training(), settings.dev, settings.decoding)
-        if task.base == STARTER:
-            # Only the first release recorded its starter without a number.
-            task.base = "starter-1"
-        return task
+        return TaggerTask(model, settings.training(), settings.dev, settings.decoding)
 
     def _starter_of_run(self) -> str:
         """The starter that a run in the output folder began with, or else today's."""
@@ -96,10 +94,8 @@ class TrainTagger(TrainStep[TaggerTraining]):
         folder.pull()
         manifest = self.destination.manifest()
         if manifest and manifest.settings and (folder.best.exists() or folder.saved_step()):
-            earlier = manifest.settings.get("encoder")
-            if earlier == STARTER or earlier in NUMBERED_CORRECTORS:
-                return earlier
-        return [*NUMBERED_CORRECTORS][-1]
+            return starter_of_run(manifest.settings)
+        return STARTER
 
 
 class Tune(Step[TuneSettings]):

@@ -45,11 +45,6 @@ class ModelStage:
     starter: ClassVar[str] = ""
     """The folder that the model's name `starter` stands for, if there is a starter for this stage."""
 
-    @property
-    def least_batch(self) -> int:
-        """How many rows it is given at once however long they take, because fewer would waste its work."""
-        return 1
-
     def load_model(self) -> Any:
         """Loads and returns the model. Raises `ZhupiError` if it cannot be opened."""
         raise NotImplementedError
@@ -62,17 +57,6 @@ class ModelStage:
         """Loads the model, and returns the working function."""
         return self.over(self.load_model())
 
-    def completed(self, item: Any, result: Any) -> Any:
-        """Returns a result that an earlier release stored, with the fields that were added since.
-
-        None has the row done again.
-
-        Args:
-            item: The row, as the chain's first stage takes it.
-            result: What was stored. The new fields have their defaults.
-        """
-        return result
-
 
 Stages = Sequence[Stage[Any, Any]]
 """Each takes what the one before it gives."""
@@ -81,7 +65,7 @@ Stages = Sequence[Stage[Any, Any]]
 def model_folders(stages: Stages) -> list[Path]:
     """The folder of each stage that has a model."""
     with_model: list[Any] = [stage for stage in stages if getattr(stage, "model", None)]
-    return [locate(stage.model, stage.starter or stage.name) for stage in with_model]
+    return [locate(stage.model, stage.starter) for stage in with_model]
 
 
 class PoolSettings(Settings):
@@ -143,7 +127,8 @@ class Chain:
         """A result for each row's values. `work` is the loaded stages."""
         # An Arrow column yields its own scalars.
         plain = ([v.as_py() if hasattr(v, "as_py") else v for v in values] for values in rows)
-        admitted, size = [self.admit(values) for values in plain], self.stages[0].batch_size
+        admitted = [self.admit(values) for values in plain]
+        size = self.stages[0].batch_size
         return list(around_rejections(admitted, partial(in_batches, work, size)))
 
 

@@ -17,11 +17,6 @@ log = logging.getLogger(__name__)
 
 STARTER = "starter"
 STARTERS = Path(__file__).parent.parent / "starters"
-FIRST_CORRECTOR = "starter-1"
-NUMBERED_CORRECTORS = {FIRST_CORRECTOR: "correct-1", "starter-2": "correct"}
-"""The folders of the starter correctors, oldest first. Training goes on over the one that it began with."""
-MODEL_OPTIONS = ("model", "comet", "selector", "nli", "chooser")
-"""The settings that name the models of a chain."""
 REVISIONS = {
     "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
@@ -55,8 +50,6 @@ def fetch(model: str | Path) -> Path:
     The hub is contacted only if the cache lacks the model. Raises `ZhupiError` if it cannot be found or
     downloaded.
     """
-    if model in NUMBERED_CORRECTORS and not Path(model).exists():
-        return STARTERS / NUMBERED_CORRECTORS[str(model)]
     if Location(model).is_uri and (copy := local_copy(model)).is_dir():
         return copy
     if Path(model).is_dir():
@@ -80,7 +73,7 @@ def fetch_pinned(name: str) -> Path:
 
 def is_on_hub(model: str) -> bool:
     """Return whether `fetch` takes `model` for a name on the hub, and not for a starter or a folder."""
-    return is_hub_name(model) and model not in (STARTER, *NUMBERED_CORRECTORS) and not Path(model).exists()
+    return is_hub_name(model) and model != STARTER and not Path(model).exists()
 
 
 def is_hub_name(model: str) -> bool:
@@ -90,7 +83,7 @@ def is_hub_name(model: str) -> bool:
 
 def is_here(model: str) -> bool:
     """Return whether `model` is a starter, a folder on this machine, or in the hub's cache."""
-    if model in (STARTER, *NUMBERED_CORRECTORS) or Path(model).is_dir():
+    if model == STARTER or Path(model).is_dir():
         return True
     return is_hub_name(model) and _cached(model) is not None
 

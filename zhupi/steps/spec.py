@@ -194,10 +194,6 @@ class TaskSpec(Generic[Files]):
         """The refusal of a row whose result the output's format could not hold."""
         return writer.misfit(row, self.columns(settings))
 
-    def as_first_released(self, settings: Files) -> Files | None:
-        """The settings that do what these did in version 0.1, if its defaults were different."""
-        return None
-
     def spare_stages(self, served: Any) -> Stages:
         """Stages that the `served` chain lacks, but that a request's options may switch on.
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from zhupi.gec.data.pair_files import PairFile
-from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
+from zhupi.models.hub import STARTER
 from zhupi.progress import counted
 from zhupi.training.card import file_names, model_name
 
@@ -15,7 +15,9 @@ _RATES = {"Precision": "precision", "Recall": "recall", "F0.5": "f05"}
 
 def summary(scores: Mapping[str, Any]) -> str:
     """Return the table of the `scores` that `gec.compare` wrote, and notes on how far they can be trusted."""
-    before, after, clean = scores["before"], scores["after"], scores["correct_sentences"]
+    before = scores["before"]
+    after = scores["after"]
+    clean = scores["correct_sentences"]
     rows = {name: (100 * before[key], 100 * after[key]) for name, key in _RATES.items()}
     rows["False alarms"] = (100 * before["false_alarms"] / clean, 100 * after["false_alarms"] / clean)
     test = scores["comparison"]
@@ -33,7 +35,10 @@ def summary(scores: Mapping[str, Any]) -> str:
 
 def warnings(scores: Mapping[str, Any]) -> list[str]:
     """Return the reasons to doubt that the new model should be used."""
-    before, after, test, found = scores["before"], scores["after"], scores["comparison"], []
+    before = scores["before"]
+    after = scores["after"]
+    test = scores["comparison"]
+    found = []
     figures = f"F0.5 {100 * before['f05']:.1f} before, {100 * after['f05']:.1f} after"
     if test["difference"] <= 0:
         found.append(
@@ -77,7 +82,7 @@ def card_section(scores: Mapping[str, Any], base: str, pairs: PairFile, trained_
         "",
         f"Before is `{model_name(base)}`.",
     ]
-    if base in (STARTER, *NUMBERED_CORRECTORS):
+    if base == STARTER:
         lines.append("The starter is for non-commercial research only, and so is this model, which holds it.")
     lines += ["", "```", summary(scores), "```", *(f"\nWarning: {warning}." for warning in warnings(scores))]
     return "\n".join(lines) + "\n"
