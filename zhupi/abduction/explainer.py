@@ -49,7 +49,8 @@ class ExplainerSettings(StoryModelSettings):
         Raises `ZhupiError` if a model cannot be found or is for another task.
         """
         described = GeneratorDescription.of(locate(self.model, "explain"))
-        is_cogen, stages = described.prompt == "cogen", self.stages_before(described)
+        is_cogen = described.prompt == "cogen"
+        stages = self.stages_before(described)
         beams = self.beams or (5 if is_cogen else 3)
         stages.append(
             GenerateStage(

@@ -48,7 +48,8 @@ def run(
     from zhupi.steps.predict import predict
 
     flags: dict[str, Any] = {**arguments, "inputs": arguments["inputs"] or ["-"]}
-    engine, quiet = Engine(flags.pop("engine").value, flags.pop("address")), flags.pop("quiet")
+    engine = Engine(flags.pop("engine").value, flags.pop("address"))
+    quiet = flags.pop("quiet")
     fields = {name: flags.pop(name, None) for name in spec.input_record.model_fields}
     settings = spec.file_settings().updated("", **flags)
     columns = dict(zip(spec.columns(), spec.columns(settings), strict=False))

@@ -77,7 +77,8 @@ def score(
         print(json.dumps(report, indent=2))
         return
     for name, title in _TITLES.items():
-        value, interval = report[name], report["intervals"][name]
+        value = report[name]
+        interval = report["intervals"][name]
         ends = "  ({low:.4f} to {high:.4f})".format(**interval) if interval else ""
         print(f"{title:<9}" + ("undefined" if value is None else f"{value:7.4f}{ends}"))
     print(report["signature"])

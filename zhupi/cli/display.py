@@ -28,7 +28,9 @@ def messages(quiet: bool = False) -> Iterator[None]:
     Every command runs inside one such block. A nested one changes only the level.
     """
     logger = logging.getLogger("zhupi")
-    level, propagates, handlers = logger.level, logger.propagate, logger.handlers
+    level = logger.level
+    propagates = logger.propagate
+    handlers = logger.handlers
     logger.handlers = [*(other for other in handlers if not isinstance(other, _Messages)), _Messages()]
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
     logger.propagate = False
@@ -77,20 +79,25 @@ class _Paced:
     """Shows progress with its rate and the time left, both measured from the first rows to omit start-up."""
 
     def __init__(self, show: Callable[[str, int, int | None, str], None], seconds_between: float) -> None:
-        self._show, self._seconds_between, self._shown_at = show, seconds_between, time.monotonic()
-        self._label, self._done = "", 0
+        self._show = show
+        self._seconds_between = seconds_between
+        self._shown_at = time.monotonic()
+        self._label = ""
+        self._done = 0
         self._since: tuple[float, int] | None = None
 
     def __call__(self, label: str, done: int, total: int | None, note: str = "") -> None:
         now = time.monotonic()
         if label != self._label or done < self._done:
-            self._label, self._since = label, None
+            self._label = label
+            self._since = None
         elif self._since is None and done > self._done:
             self._since = now, done
         self._done = done
         if now - self._shown_at < self._seconds_between:
             return
-        self._shown_at, figures = now, [f"{done:,}" if total is None else f"{done:,}/{total:,}"]
+        self._shown_at = now
+        figures = [f"{done:,}" if total is None else f"{done:,}/{total:,}"]
         if self._since and done > self._since[1] and now > self._since[0] + 1:
             rate = (done - self._since[1]) / (now - self._since[0])
             figures.append(f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s")

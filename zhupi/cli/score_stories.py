@@ -88,7 +88,8 @@ def choose(
 
 
 def _table(report: Mapping[str, Any]) -> str:
-    baseline, lines = report["copy_obs1"], [f"{'':<22}{'System':>9}{'Copy obs1':>11}"]
+    baseline = report["copy_obs1"]
+    lines = [f"{'':<22}{'System':>9}{'Copy obs1':>11}"]
     for name in (name for name in baseline if name not in _SHARES):
         lines.append(f"{_TITLES.get(name, name.upper()):<22}{report[name]:>9.2f}{baseline[name]:>11.2f}")
     lines += [f"{title:<22}{report[name]:>9.1%}{baseline[name]:>11.1%}" for name, title in _SHARES.items()]

@@ -168,7 +168,8 @@ def choose(
 
 
 def _checked(arguments: dict[str, Any], fields: Sequence[str]) -> dict[str, Any]:
-    flags, story = ", ".join(f"--{field}" for field in fields), [arguments[field] for field in fields]
+    flags = ", ".join(f"--{field}" for field in fields)
+    story = [arguments[field] for field in fields]
     if all(value is None for value in story):
         if not arguments["inputs"] and sys.stdin.isatty():
             raise InputError(f"no story to read; give a file, or {flags}")

@@ -17,8 +17,11 @@ from zhupi.gec.records import Edit
 
 def show_correction(record: Mapping[str, Any], columns: Sequence[str]) -> None:
     """Print the record's text with its edits marked, and then a line for each edit, by whole word."""
-    console, source = Console(soft_wrap=True, highlight=False), record.get(columns[0])
-    text, line, position = source if isinstance(source, str) else "", Text(), 0
+    console = Console(soft_wrap=True, highlight=False)
+    source = record.get(columns[0])
+    text = source if isinstance(source, str) else ""
+    line = Text()
+    position = 0
     for edit in record["edits"]:
         line.append(printable(text[position : edit["start"]]))
         if not console.no_color and console.color_system:
@@ -48,8 +51,12 @@ _STYLES = {"easy": "green", "medium": "bold yellow", "hard": "bold red"}
 
 def show_rating(record: Mapping[str, Any], columns: Sequence[str]) -> None:
     """Print the record's text coloured by band, and then a list of the words that are not easy."""
-    console, source = Console(soft_wrap=True, highlight=False), value_in(record, *columns)
-    text, words, line, position = source if isinstance(source, str) else "", record["words"], Text(), 0
+    console = Console(soft_wrap=True, highlight=False)
+    source = value_in(record, *columns)
+    text = source if isinstance(source, str) else ""
+    words = record["words"]
+    line = Text()
+    position = 0
     for word in words:
         line.append(printable(text[position : word["start"]]))
         line.append(printable(word["word"]), _STYLES[word["band"]])

@@ -71,12 +71,17 @@ class _Summary(Summary):
 
 
 class _Complexity(TaskSpec[RateFiles]):
-    name, label = "complexity", "Rating"
+    name = "complexity"
+    label = "Rating"
     description = "Rate how hard each word is"
     ray_from_characters = 500_000
-    file_settings, server_settings = RateFiles, RaterSettings
-    input_record, request_options = ComplexityInput, ComplexityOptions
-    result_type, result_field, summary_type = Rating, "words", _Summary
+    file_settings = RateFiles
+    server_settings = RaterSettings
+    input_record = ComplexityInput
+    request_options = ComplexityOptions
+    result_type = Rating
+    result_field = "words"
+    summary_type = _Summary
     example = ("你好。",)
 
     def steps(self) -> Mapping[str, type[Step[Any]]]:

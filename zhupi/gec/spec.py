@@ -115,12 +115,18 @@ class _Summary(Summary):
 
 
 class _Correct(TaskSpec[CorrectFiles]):
-    name, label, predict_kind = "correct", "Correcting", "gec.correct"
+    name = "correct"
+    label = "Correcting"
+    predict_kind = "gec.correct"
     description = "Correct Chinese grammar and spelling"
     ray_from_characters = 300_000
-    file_settings, server_settings = CorrectFiles, ServedCorrector
-    input_record, request_options = CorrectInput, CorrectOptions
-    result_type, result_field, summary_type = Correction, "corrected", _Summary
+    file_settings = CorrectFiles
+    server_settings = ServedCorrector
+    input_record = CorrectInput
+    request_options = CorrectOptions
+    result_type = Correction
+    result_field = "corrected"
+    summary_type = _Summary
     example = ("你好。",)
 
     def steps(self) -> Mapping[str, type[Step[Any]]]:

@@ -71,7 +71,8 @@ def parse_pipeline(
         raise InputError(f"{path}: not valid YAML ({first_line(error)})") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{path}: {error.full_key}: {first_line(error)}; mend it or pass --set") from None
-    steps, kinds = _File.parse(content, path).steps, step_kinds(tasks)
+    steps = _File.parse(content, path).steps
+    kinds = step_kinds(tasks)
     return {name: _parse_step(values, f"{path}: step {name}", kinds) for name, values in steps.items()}
 
 

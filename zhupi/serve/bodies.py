@@ -40,7 +40,8 @@ class BodyReader:
         """Return the body of `request`, or a response that refuses it."""
         if int(request.headers.get("content-length", 0)) > limit.size:
             return limit.refusal()
-        body, timer = bytearray(), asyncio.timeout(None)
+        body = bytearray()
+        timer = asyncio.timeout(None)
         try:
             async with timer:
                 self._heard(timer, 0)

@@ -21,7 +21,9 @@ LANGUAGES = [
     {"name": "Chinese (Traditional)", "code": "zh", "longCode": "zh-TW"},
 ]
 _MODES = ("all", "allButTextLevelOnly", "textLevelOnly")
-_CATEGORY, _TEXTBOOK, _CONTEXT = "GRAMMAR", "ZHUPI_TEXTBOOK", 40
+_CATEGORY = "GRAMMAR"
+_TEXTBOOK = "ZHUPI_TEXTBOOK"
+_CONTEXT = 40
 
 
 class Check:
@@ -32,7 +34,8 @@ class Check:
     """
 
     def __init__(self, form: Mapping[str, str]) -> None:
-        self._form, code = form, form.get("language", "").lower().replace("_", "-")
+        self._form = form
+        code = form.get("language", "").lower().replace("_", "-")
         if code != "auto" and code.partition("-")[0] != "zh":
             raise InputError("language: give zh-CN, zh-TW or auto")
         self._language = LANGUAGES[code.startswith(("zh-tw", "zh-hk", "zh-hant"))]
@@ -114,11 +117,15 @@ class Check:
         return len(offsets) == end - start and offsets[-1] - offsets[0] == _units(self.text[start : end - 1])
 
     def _match(self, mark: "_Mark", sentences: Sequence[tuple[int, int]]) -> dict[str, Any]:
-        text, start, end = self.text, mark.start, mark.end
+        text = self.text
+        start = mark.start
+        end = mark.end
         shifted = [replace(edit, start=edit.start - start, end=edit.end - start) for edit in mark.edits]
-        surest, before = max(mark.notes, key=lambda note: note.edit.confidence), max(start - _CONTEXT, 0)
+        surest = max(mark.notes, key=lambda note: note.edit.confidence)
+        before = max(start - _CONTEXT, 0)
         sentence = sentences[max(bisect_right(sentences, start, key=lambda span: span[0]) - 1, 0)]
-        name, length = surest.name, _units(text[start:end])
+        name = surest.name
+        length = _units(text[start:end])
         return {
             "message": " ".join(_message(note, self._speaks) for note in mark.notes),
             "shortMessage": name,
@@ -179,7 +186,8 @@ def _parts(data: str) -> Iterator[tuple[str, str | None]]:
         content = json.loads(data)
         for part in content.get("annotation", [content]):
             is_text = "text" in part
-            written, stand_in = part["text" if is_text else "markup"], part.get("interpretAs", "")
+            written = part["text" if is_text else "markup"]
+            stand_in = part.get("interpretAs", "")
             if not (isinstance(written, str) and isinstance(stand_in, str)) or (is_text and "markup" in part):
                 raise TypeError
             yield written, None if is_text else stand_in

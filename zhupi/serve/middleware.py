@@ -57,10 +57,14 @@ class Admission:
 
     def __init__(self, settings: ServerSettings, key: bytes | None, metrics: Metrics, host: str) -> None:
         refuse_if_unguarded(settings, key, host)
-        self._settings, self._key, self._metrics, self._host = settings, key, metrics, host
+        self._settings = settings
+        self._key = key
+        self._metrics = metrics
+        self._host = host
         self._bodies = BodyReader(settings.max_pending_requests * settings.max_body_bytes)
         self._limits: dict[str, BodyLimit] = {}
-        self.pending, self.is_closing = 0, False
+        self.pending = 0
+        self.is_closing = False
         metrics.pending.set_function(lambda: self.pending)
         for route in (CHECK, *(f"/v1/{spec.name}" for spec in settings.specs)):
             self.guard(route, settings.max_body_bytes, "max_body_bytes")
@@ -76,7 +80,8 @@ class Admission:
 
     async def drain(self) -> int:
         """Refuse new requests, wait up to `drain_seconds` for pending ones, and return how many are left."""
-        self.is_closing, deadline = True, time.monotonic() + self._settings.drain_seconds
+        self.is_closing = True
+        deadline = time.monotonic() + self._settings.drain_seconds
         while self.pending and time.monotonic() < deadline:
             await asyncio.sleep(0.05)
         return self.pending
@@ -88,12 +93,14 @@ class Admission:
             if scope["type"] != "http":
                 return await app(scope, receive, send)
             route = scope["path"].removeprefix(scope.get("root_path", ""))
-            started, status = time.monotonic(), 0
+            started = time.monotonic()
+            status = 0
 
             async def observed(message: Message) -> None:
                 nonlocal status
                 if message["type"] == "http.response.start":
-                    status, message["headers"] = message["status"], [*message["headers"], *_SAFETY_HEADERS]
+                    status = message["status"]
+                    message["headers"] = [*message["headers"], *_SAFETY_HEADERS]
                 await send(message)
 
             try:

@@ -61,7 +61,8 @@ class Readiness(BaseModel):
 
 def request_model(spec: TaskSpec[Any]) -> Any:
     """The pydantic model of the body that a task's route takes."""
-    record, options = spec.input_record, spec.request_options
+    record = spec.input_record
+    options = spec.request_options
     fields: Any = {"inputs": (list[record], ...), "options": (options | None, None)}  # type: ignore[valid-type]
     if spec.result_type is Correction:
         about = "The languages in which to explain the edits."
@@ -131,7 +132,8 @@ def of_task(spec: TaskSpec[Any], settings: ServerSettings) -> dict[str, Any]:
 
 def complete(app: FastAPI, specs: Sequence[TaskSpec[Any]]) -> None:
     """Add the request bodies and the key to the schema. Call it once all routes are added."""
-    schema, models = app.openapi(), [(request_model(spec), "validation") for spec in specs]
+    schema = app.openapi()
+    models = [(request_model(spec), "validation") for spec in specs]
     _, definitions = models_json_schema(models, ref_template=_REFERENCE)  # type: ignore[arg-type]
     schema["components"]["schemas"] |= definitions["$defs"]
     schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}

@@ -104,7 +104,8 @@ def store_files(files: list[UploadFile], folder: Path) -> dict[Path, Path]:
     A copy keeps its name and that of its folder, from which an essay gets its own. Files of one name that
     were sent without a folder are numbered instead.
     """
-    stored, seen = {}, Counter[str]()
+    stored = {}
+    seen = Counter[str]()
     for index, file in enumerate(files):
         sent = PurePosixPath(without_bad_bytes(file.filename or "").replace("\\", "/"))
         seen[sent.name] += 1

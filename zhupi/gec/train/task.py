@@ -63,7 +63,9 @@ class CorrectorTask:
     def __init__(
         self, model: Settings, base: str, training: TrainingSettings, dev: DevSettings, decoding: Decoding
     ) -> None:
-        self.training, self._settings, self._decoding = training, model, decoding
+        self.training = training
+        self._settings = model
+        self._decoding = decoding
         self._dev = DevSet(dev)
         self._scores_punctuation = dev.punctuation
         self.base = portable_name(base)
@@ -93,12 +95,15 @@ class CorrectorTask:
             tokens, sizes, tags = rows.tagged()
         else:
             columns = rows.columns()
-            tokens, sizes, tags = Coded.of(columns["tokens"]), rows.lengths - 2, Coded.of(columns["tags"])
+            tokens = Coded.of(columns["tokens"])
+            sizes = rows.lengths - 2
+            tags = Coded.of(columns["tags"])
         pack = self._can_pack and isinstance(rows, MixedRows) if self._pack is None else self._pack
         return lay_out(tokens, sizes, self._vocabulary, (shape.start_id, shape.end_id), pack), tags
 
     def _choose_packing(self, asked: bool | None, encoder: Any) -> None:
-        self._pack, self._can_pack = asked, encoder.config.model_type in PACKABLE
+        self._pack = asked
+        self._can_pack = encoder.config.model_type in PACKABLE
         if asked and not self._can_pack:
             raise InputError(f"{self.base}: its encoder cannot read packed rows; leave out `pack`")
 
@@ -190,8 +195,10 @@ class TaggerTask(CorrectorTask):
 
     @cached_property
     def _shape(self) -> Architecture:
-        model, folder = self._model, locate(self.base)
-        baseline, decoupled = model.system == "gector", model.system in ("focal-decoupled", "tied")
+        model = self._model
+        folder = locate(self.base)
+        baseline = model.system == "gector"
+        decoupled = model.system in ("focal-decoupled", "tied")
         if self._continues:
             earlier = read_architecture(folder)
             if bool(earlier.characters) != model.is_tied:

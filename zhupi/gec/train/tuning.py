@@ -25,7 +25,8 @@ from zhupi.settings import DeviceName, FloatPrecision, ModelName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
 
-TUNING, SPELLING_TUNING = "tuning.json", "tuning-spelling.json"
+TUNING = "tuning.json"
+SPELLING_TUNING = "tuning-spelling.json"
 FORMAT_VERSION = 1
 _SAMPLED_PAIRS = 10_000
 
@@ -121,7 +122,8 @@ def spelling_share(examples: Iterable[Example]) -> float:
     """Returns the share of the wrong characters that sound or look like the right one in their place."""
     alike = wrong = 0
     for example in examples:
-        source, target = example.source, next(iter(example.targets), NO_ERROR)
+        source = example.source
+        target = next(iter(example.targets), NO_ERROR)
         for a, b, c, d in () if target in (NO_ERROR, CANNOT_ANNOTATE) else differences(source, target):
             wrong += max(b - a, d - c)
             alike += sum(map(are_alike, source[a:b], target[c:d])) if b - a == d - c else 0
@@ -135,7 +137,9 @@ def search(
     clean = [example.source for example in settings.clean.read()] if settings.clean else []
     if settings.clean and not clean:
         raise InputError(f"{settings.clean.path}: holds no sentences")
-    texts, predict, trials = dev.sources + clean, remembering(predict, min(settings.keep_bias)), []
+    texts = dev.sources + clean
+    predict = remembering(predict, min(settings.keep_bias))
+    trials = []
     scope = Scope(spelling_only=settings.spelling_only)
     score = dev.score_sentences if settings.spelling_only else dev.score
     grid = list(product(settings.keep_bias, settings.min_error_probability, settings.min_confidence))

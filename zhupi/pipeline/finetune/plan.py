@@ -82,7 +82,8 @@ def make_plan(settings: FinetuneSettings) -> Plan:
     """
     if Location(settings.output).without_query != settings.output:
         raise InputError(f"{settings.output}: the output cannot have ?options; set them in the environment")
-    run, shape = Location(settings.output).sibling("{}.run"), read_architecture(locate(settings.model))
+    run = Location(settings.output).sibling("{}.run")
+    shape = read_architecture(locate(settings.model))
     variables = settings.model_dump(include={"epochs", "workers", "device"}, exclude_none=True) | {
         **{name: _variable(getattr(settings, name)) for name in ("pairs", "dev", "test")},
         "model": portable_name(settings.model),

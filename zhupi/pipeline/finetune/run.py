@@ -73,8 +73,10 @@ def finetune(
 @contextmanager
 def _working_in(plan: Plan) -> Iterator[None]:
     """Locks the working folder. A new one is removed if the pairs are refused."""
-    folder, is_new = plan.run, not plan.run.exists()
-    path, is_useless = CachedCopy(folder).path, False
+    folder = plan.run
+    is_new = not plan.run.exists()
+    path = CachedCopy(folder).path
+    is_useless = False
     try:
         with claimed(path.parent if folder.is_uri else path, str(folder)):
             try:

@@ -26,7 +26,8 @@ class Tracker:
     """
 
     def __init__(self, parts: Sequence[Any], pieces: Sequence[Piece]) -> None:
-        self._w, self._pieces = f"{{{etree.QName(parts[0]).namespace}}}", pieces
+        self._w = f"{{{etree.QName(parts[0]).namespace}}}"
+        self._pieces = pieces
         self._starts = [piece.start for piece in pieces]
         # A piece can be a whole essay, so its element is read once and written once, however often it is cut.
         self._texts = {piece.start: piece.element.text for piece in pieces}

@@ -17,7 +17,8 @@ from zhupi.errors import InputError, first_line
 from zhupi.formats.packed import open_zip
 from zhupi.progress import stop_if_abandoned
 
-_NODES_A_CHARACTER, _LEAST_NODES = 10, 100_000
+_LEAST_NODES = 100_000
+_NODES_A_CHARACTER = 10
 """Tags and attributes. A run with its formatting has about twenty, and holds a few characters at least."""
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006/"
 _CONTENT_TYPES = "[Content_Types].xml"
@@ -32,7 +33,8 @@ class WordFile:
     """
 
     def __init__(self, stream: IO[bytes], name: str, max_characters: int) -> None:
-        self._name, self._archive = name, open_zip(stream, name, ".docx")
+        self._name = name
+        self._archive = open_zip(stream, name, ".docx")
         self._roots: dict[str, Any] = {}
         """The parts that a copy gets from their trees."""
         self._nodes_left = _LEAST_NODES + _NODES_A_CHARACTER * max_characters
@@ -148,11 +150,13 @@ def from_plain_text(text: str, is_traditional: bool) -> IO[bytes]:
 
     from zhupi.teaching.docx.blank import new_document, set_fonts
 
-    document, stream = new_document(is_traditional), io.BytesIO()
+    document = new_document(is_traditional)
+    stream = io.BytesIO()
     style = document.styles["Normal"]
     style.font.size = Pt(13)
     set_fonts(style, "Times New Roman", is_traditional)
-    style.paragraph_format.line_spacing, style.paragraph_format.space_after = 1.5, Pt(4)
+    style.paragraph_format.line_spacing = 1.5
+    style.paragraph_format.space_after = Pt(4)
     # Adding at the end would search the whole body each time.
     end = document.add_paragraph()
     *lines, end.text = text.split("\n")

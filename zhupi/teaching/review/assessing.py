@@ -13,7 +13,8 @@ from zhupi.gec.records import Correction, Edit, apply_edits
 from zhupi.progress import Progress
 from zhupi.teaching.essay import Essay, Feedback
 
-CORRECTING, RATING = "Correcting", "Rating words"
+CORRECTING = "Correcting"
+RATING = "Rating words"
 
 
 class Models(NamedTuple):
@@ -30,7 +31,9 @@ def assess(
 
     The `protected` terms are never listed as hard words.
     """
-    edits, skipped, feedbacks = [], [], list[Feedback]()
+    edits = []
+    skipped = []
+    feedbacks = list[Feedback]()
     progress(CORRECTING, 0, len(essays))
     with closing(models.correct(essay.prose for essay in essays)) as corrections:
         for essay, correction in zip(essays, corrections, strict=True):

@@ -43,7 +43,9 @@ class Comparison:
             Levenshtein.opcodes(old, new, score_hint=100), lambda op: op.tag != "equal"
         ):
             if differs:
-                first, last = (steps := list(run))[0], steps[-1]
+                steps = list(run)
+                first = steps[0]
+                last = steps[-1]
                 self.changes.append(
                     Change(first.src_start, last.src_end, new[first.dest_start : last.dest_end], 1.0)
                 )
@@ -89,14 +91,16 @@ def settle(
         settled, deleted, inserted = (
             "".join(t for k, t in group if k == kind) for kind in ("text", "deleted", "inserted")
         )
-        end, is_made = position + len(settled + deleted), True
+        end = position + len(settled + deleted)
+        is_made = True
         if deleted or inserted:
             near = _near(suggested or [], unchanged.in_old(position), unchanged.in_old(end))
             count = int(is_signed) if suggested is None else _how_many(near, deleted, inserted)
             is_touched = unchanged.touches(position, end)
             # A teacher who types beside a deletion has made it a replacement.
             if count and not (is_touched and not inserted and len(near) == 1):
-                pending, is_made = pending + count, accept_pending
+                pending = pending + count
+                is_made = accept_pending
             elif is_signed:
                 is_made = is_touched or _is_reworded(near, deleted, inserted)
         for kind, text in group:
@@ -128,7 +132,8 @@ def decided_edits(original: str, final: str, suggested: Sequence[Edit]) -> tuple
             own += changes
         else:
             accepted += map(narrowed, chosen)
-    remarks, edits = [], list(accepted)
+    remarks = []
+    edits = list(accepted)
     for change in _moves_joined(own, accepted, original):
         change, paragraphs = _without_paragraphs(change, original)
         remarks += paragraphs
@@ -243,7 +248,8 @@ def _choice(text: str, changes: Sequence[Change], offered: Sequence[Edit]) -> li
     choices: dict[int, list[Edit]] = {0: []}
     """By how much of `wanted` they make."""
     for edit in offered:
-        between, position = text[position : edit.start], edit.end
+        between = text[position : edit.start]
+        position = edit.end
         ways: dict[str, list[Edit]] = {between + edit.original: [], between + edit.replacement: [edit]}
         choices = {
             made + len(written): chosen + more
@@ -280,7 +286,8 @@ def _without_paragraphs(change: Change, text: str) -> tuple[Change, list[str]]:
         return change, []
     first, *middle, last = change.replacement.split("\n")
     if text[change.end : change.end + 1] in ("", "\n"):
-        middle, last = [*middle, last], ""
+        middle = [*middle, last]
+        last = ""
     elif text[change.start - 1 : change.start] in ("", "\n"):
         first, middle = "", [first, *middle]
     return change._replace(replacement=first + last), [line.strip() for line in middle if line.strip()]

@@ -55,7 +55,8 @@ def handback(settings: HandbackSettings) -> HandedBack:
     for target in targets:
         refuse_replacing(target, [*files.values(), settings.original])
         Output(target, DOCUMENT).check(settings.overwrite)
-    counts, failures = [], []
+    counts = []
+    failures = []
     for (name, path), target in zip(files.items(), targets, strict=True):
         try:
             counts.append(_write(name, path, target, settings))
@@ -91,7 +92,8 @@ def _write(name: str, path: Path, target: Path, settings: HandbackSettings) -> i
             path,
             counted(settled.pending, "undecided suggestion"),
         )
-    text, language = record.text, settings.language or record.language
+    text = record.text
+    language = settings.language or record.language
     final = settled.text
     if record.earlier_text is not None:
         final = with_own_changes(text, final, record.earlier_text, record.edits)
@@ -169,7 +171,8 @@ def _with_comments(
     """The teacher's comments become remarks. One of zhupi's that the teacher rewrote replaces its note."""
     written = {"".join(text.split()) for text in record.comments}
     headings = {"".join(text.partition("\n")[0].split()) for text in record.comments}
-    comparison, remarks = Comparison(record.text, settled.text), []
+    comparison = Comparison(record.text, settled.text)
+    remarks = []
     for id, (author, text, _) in sorted(
         comments.items(), key=lambda item: settled.comments.get(item[0], (len(settled.text),))
     ):

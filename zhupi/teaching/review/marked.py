@@ -45,7 +45,8 @@ def write_marked(feedback: Feedback, language: Language, target: Path, max_chara
             raise InputError(f"{essay.path}: changed while it was being reviewed; run the review again")
         earlier_comments = comments_in(file, max_characters)
         earlier_text = text_before_changes(file, max_characters)
-        edits, comments = [note.marked for note in feedback.notes], _comments(feedback, language)
+        edits = [note.marked for note in feedback.notes]
+        comments = _comments(feedback, language)
         if edits:
             root = comments_root(file)
             tracker = Tracker([*file.parts.values(), root], content.pieces)

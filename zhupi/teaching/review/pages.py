@@ -98,13 +98,17 @@ def _stretches(feedback: Feedback) -> Iterator[_Stretch]:
     marks: list[tuple[Any, int]] = [(note.marked, number) for number, note in enumerate(feedback.notes, 1)]
     marks += [(word, 0) for word in feedback.words]
     marks.sort(key=lambda pair: (pair[0].start, pair[0].end))
-    position, text = 0, feedback.essay.text
+    position = 0
+    text = feedback.essay.text
     for index, (mark, number) in enumerate(marks, 1):
         stop_if_abandoned()
-        plain, opening, closing = text[position : mark.start], "", ""
+        plain = text[position : mark.start]
+        opening = ""
+        closing = ""
         if not number:
             following = text[mark.end : marks[index][0].start if index < len(marks) else None]
-            opening, closing = _OPENING.findall(plain[-2:])[0], _CLOSING.findall(following[:4])[0]
+            opening = _OPENING.findall(plain[-2:])[0]
+            closing = _CLOSING.findall(following[:4])[0]
         yield _Stretch(plain.removesuffix(opening), mark, number, opening, closing)
         position = mark.end + len(closing)
     yield _Stretch(text[position:].rstrip())

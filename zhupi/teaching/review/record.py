@@ -84,7 +84,8 @@ def read_record(file: WordFile, name: str) -> Record | None:
 
 def _fits(record: Record) -> bool:
     """Whether the text holds the edits and the words where they say, and the edits are in order."""
-    text, spans = record.text, [(edit.start, edit.end, edit.original) for edit in record.edits]
+    text = record.text
+    spans = [(edit.start, edit.end, edit.original) for edit in record.edits]
     spans += [(word.start, word.end, word.word) for word in record.words]
     return (
         has_hanzi(text)

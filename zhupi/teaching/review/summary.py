@@ -81,7 +81,8 @@ def _occurrences(feedbacks: Sequence[Feedback]) -> Iterator[Occurrence]:
     for feedback in feedbacks:
         text = feedback.essay.text
         for note in feedback.notes:
-            start, end = note.marked.start, note.marked.end
+            start = note.marked.start
+            end = note.marked.end
             before = _CLAUSE_END.split(text[max(start - _CONTEXT, 0) : start])[-1].lstrip()
             after = _CLAUSE_END.split(text[end : end + _CONTEXT])[0].rstrip()
             yield Occurrence(feedback.essay.name, before, note, after)
@@ -128,7 +129,8 @@ def write_tables(
 
 
 def _essay_row(feedback: Feedback) -> dict[str, Any]:
-    essay, types = feedback.essay, feedback.types
+    essay = feedback.essay
+    types = feedback.types
     counts: dict[str, int] = {"edits": len(feedback.edits), **{name: types[name] for name in _TYPES}}
     rates = {f"{name}_per_100": round(feedback.per_hundred(count), 2) for name, count in counts.items()}
     return {"essay": essay.name, "file": str(essay.path), "characters": essay.characters, **counts, **rates}
