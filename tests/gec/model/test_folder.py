@@ -61,13 +61,13 @@ def test_an_adapter_is_small_and_peft_loads_it_as_we_do(workshop):
     from peft import PeftModel
 
     folder = workshop.train("adapter", lora={"rank": 4, "top_layers": 1}, learning_rate=1e-2) / "best"
-    assert sorted(file.suffix for file in folder.iterdir()) == [
-        ".json",
-        ".json",
-        ".json",
-        ".md",
-        ".safetensors",
-    ]
+    assert {file.name for file in folder.glob("[!.]*")} == {
+        "README.md",
+        "adapter_config.json",
+        "adapter_model.safetensors",
+        "config.json",
+        "zhupi.json",
+    }
     assert read_description(folder).format_version == 1
     ours = load_tagger(folder).tagger.state_dict()
     base = start_from(workshop.encoder, read_architecture(folder)).tagger

@@ -17,6 +17,7 @@ from zhupi.abduction.model.layers import (
     skip_absent_positions,
     use_linear_layers,
     use_original_layers,
+    was_transposed,
 )
 from zhupi.models import lora
 from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
@@ -95,7 +96,9 @@ def save(
         # The hub's clients look for this file first.
         loaded.model.config.save_pretrained(folder)
         base = carry_base(base, locate(base, description.task), folder)
-        lora.save_adapter(loaded.model, folder, base, adapter, heads(loaded.model))
+        lora.save_adapter(
+            loaded.model, folder, base, adapter, heads(loaded.model), was_transposed(loaded.model)
+        )
     else:
         use_original_layers(loaded.model)
         save_pretrained(loaded.model, folder)

@@ -14,7 +14,8 @@ class _NearAttention(DisentangledSelfAttention):
         self, query: Tensor, key: Tensor, positions: Tensor, embeddings: Tensor, scale: int
     ) -> Any:
         # A shallow copy shares the weights, and keeps the narrower span from affecting other threads.
-        narrowed, middle = copy(self), self.pos_ebd_size
+        narrowed = copy(self)
+        middle = self.pos_ebd_size
         narrowed.pos_ebd_size = span = min(int(positions.abs().max()) + 1, middle)
         near = embeddings[middle - span : middle + span]
         return DisentangledSelfAttention.disentangled_attention_bias(
@@ -37,13 +38,22 @@ def fuse_gelu(model: nn.Module) -> None:
 
 
 def use_linear_layers(model: nn.Module) -> None:
-    """Replace GPT-2's transposed `Conv1D` layers with `nn.Linear`, which our adapters and kernels need."""
+    """Replace GPT-2's transposed `Conv1D` layers with `nn.Linear`, which is what the kernels take.
+
+    Stored checkpoints and the sums of adapters' bases are in this layout too.
+    """
     for name, module in list(model.named_modules()):
         if isinstance(module, Conv1D):
             linear = nn.Linear(module.nx, module.nf, device="meta")
-            linear.weight, linear.bias = nn.Parameter(module.weight.detach().T.contiguous()), module.bias
+            linear.weight = nn.Parameter(module.weight.detach().T.contiguous())
+            linear.bias = module.bias
             model.set_submodule(name, linear)
             vars(model).setdefault("_transposed", []).append(name)
+
+
+def was_transposed(model: nn.Module) -> bool:
+    """Return whether `use_linear_layers` replaced any of the model's layers."""
+    return "_transposed" in vars(model)
 
 
 def use_original_layers(model: nn.Module) -> None:
@@ -51,5 +61,6 @@ def use_original_layers(model: nn.Module) -> None:
     for name in vars(model).pop("_transposed", ()):
         linear: Any = model.get_submodule(name)
         original = Conv1D(linear.out_features, linear.in_features)
-        original.weight, original.bias = nn.Parameter(linear.weight.detach().T.contiguous()), linear.bias
+        original.weight = nn.Parameter(linear.weight.detach().T.contiguous())
+        original.bias = linear.bias
         model.set_submodule(name, original)
