@@ -88,14 +88,15 @@ def test_whole_heads_are_held_out_wherever_their_rows_lie(tmp_path):
     assert set(train).isdisjoint(dev)
 
 
-def test_stored_facts_resume_and_never_mix(cogen, tmp_path, caplog):
+def test_stored_facts_resume_and_never_mix(cogen, tmp_path, caplog, monkeypatch):
     step = cogen.parse({"facts": cogen.steps["facts"] | {"output": str(tmp_path / "facts")}})["facts"]
     context = Context(Engine("local"))
 
     def stop(label, done, total, note=""):
-        if done:
+        if done > 1:
             raise KeyboardInterrupt
 
+    monkeypatch.setattr("zhupi.abduction.stored_facts._SHARD_CHARACTERS", 1)
     with pytest.raises(KeyboardInterrupt):
         step.update(replace(context, progress=stop))
     with pytest.raises(InputError, match="has 0 of its 6 stories"):

@@ -17,7 +17,9 @@ from safetensors.numpy import load_file
 from tests.compatibility.surroundings import HERE, STORED_0_2, borrow_from_0_1, leaving_here_unresolved
 from tests.compatibility.test_stored import assert_holds, contents, rows_of
 from zhupi.complexity.dataset import read_samples
-from zhupi.inference.worker import ShardWorker
+from zhupi.inference.jobs import ShardWorker
+from zhupi.inference.stage import Rejection
+from zhupi.steps.manifest import manifest_place
 
 RECORDED = json.loads((STORED_0_2 / "recorded.json").read_bytes())
 FINISHED = yaml.safe_load((STORED_0_2 / "finished.yaml").read_bytes())["steps"]
@@ -46,13 +48,14 @@ def _in_a_copy(offline, tmp_path, monkeypatch):
 def worked_on(monkeypatch):
     """The number of each row that goes to a model."""
     numbers = []
-    apply = ShardWorker._apply
+    work_on = ShardWorker.__call__
 
-    def noting(worker, current, advance):
-        numbers.extend(n for n, done in enumerate(current.stages_done, current.shard.start) if not done)
-        return apply(worker, current, advance)
+    def noting(worker, shard, advance):
+        values = worker.read(shard).values
+        numbers.extend(n for n, value in enumerate(values, shard.start) if not isinstance(value, Rejection))
+        return work_on(worker, shard, advance)
 
-    monkeypatch.setattr(ShardWorker, "_apply", noting)
+    monkeypatch.setattr(ShardWorker, "__call__", noting)
     return numbers
 
 
@@ -75,6 +78,9 @@ def test_a_stopped_command_keeps_its_rows_and_ends_as_an_unbroken_one(zhupi, wor
     redone = REDONE.get(output, [])
     assert [number for number in worked_on if number <= FINISHED_ROWS] == [*redone, FINISHED_ROWS]
     assert not Path("stopped", f".{output.rstrip('/')}.unfinished").exists()
+    made_by = json.loads(Path(manifest_place(f"stopped/{output}")).read_bytes())["rows_by_version"]
+    kept = [number for first, last in made_by["0.2.0"] for number in range(first, last + 1)]
+    assert kept == [number for number in range(FINISHED_ROWS) if number not in redone]
 
     unbroken = run_command(zhupi, output, "today")
     assert_holds(written(f"stopped/{output}"), written(f"today/{output}"))

@@ -24,11 +24,10 @@ from zhupi.gec.data.prepare.settings import PrepareSettings
 from zhupi.gec.records import Text
 from zhupi.gec.spec import CORRECT
 from zhupi.inference import shuffle
+from zhupi.inference.jobs import results_of
 from zhupi.inference.journal import journal_for
-from zhupi.inference.shards import results_of
 from zhupi.inference.stage import PoolSettings
 from zhupi.pipeline.engines import Engine
-from zhupi.steps import predict
 from zhupi.steps.base import Context
 from zhupi.training.prepared import read_prepared
 
@@ -79,7 +78,7 @@ def test_workers_read_and_write_a_folder_of_mixed_files(shared_ray, zhupi, tiny_
     zhupi("correct", "in", "--model", tiny_model, "-o", "whole/", "--engine", "local")
     monkeypatch.setattr(sections, "SECTION_BYTES", 1500)
     monkeypatch.setattr(CORRECT, "ray_from_characters", 1000)
-    monkeypatch.setattr(predict, "_SHARDS_IN_MINUTES", 1)
+    monkeypatch.setattr(type(CORRECT), "shard_characters", 1000)
     outcome = zhupi("correct", "in", "--model", tiny_model, "-o", "sharded/")
     assert outcome.code == 3 and "2.jsonl, line 401: not valid JSON" in outcome.err
     ours, theirs = (pq.read_table(name).drop_columns("edits") for name in ("sharded", "whole"))

@@ -1,11 +1,14 @@
 import json
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from random import Random
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.damage import spoil
@@ -14,8 +17,7 @@ from zhupi.cli import display
 from zhupi.cli.exits import exit_code_of
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.spec import CORRECT
-from zhupi.inference import shards, worker
-from zhupi.inference.checkpoints import Checkpoints
+from zhupi.inference import jobs, shards
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
 from zhupi.storage.temporary import disk_of
@@ -33,6 +35,14 @@ def read(text):
     return [(row["row"], row["corrected"], row["error"], len(row["edits"])) for row in rows]
 
 
+def without_confidences(name):
+    """They may differ in their last digit between batches."""
+    text = Path(name).read_text("latin-1")
+    if name.endswith(".parquet"):
+        text = str(pq.read_table(name).to_pylist())
+    return re.sub(r"\d\.\d+", "", text)
+
+
 @pytest.fixture
 def command(zhupi, tiny_model):
     write_input(300)
@@ -41,21 +51,19 @@ def command(zhupi, tiny_model):
 
 @pytest.fixture
 def stop(zhupi, command):
-    """Runs until it has finished two shards, and is about to store the second chunk of the third."""
+    """Runs until it has finished two shards, and is about to store the third."""
 
     def run(error=KeyboardInterrupt):
         write = Location.write_bytes
 
         def failing(place, content):
-            if len(list(WORK.rglob("*.part"))) == 2 and any(WORK.glob("*/1[0-9][0-9]/*.parquet")):
+            if len(list(WORK.rglob("correct.*.json"))) == 2:
                 raise error
             write(place, content)
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Location, "write_bytes", failing)
             patch.setattr(shards, "MAX_SHARD_BYTES", 5000)
-            patch.setattr(worker, "SAVE_SECONDS", 0)
-            patch.setattr(CorrectStage, "batch_size", 16)
             return zhupi(*command, "-o", "out.jsonl")
 
     return run
@@ -89,13 +97,36 @@ def test_a_killed_run_goes_on_and_leaves_only_its_output(zhupi, refused, command
     assert (summary["rows"], summary["rejected"]) == (6000, 120) and summary["resumed_rows"] > 0
     assert f"{summary['edits']['substitution']:,} substitution" in outcome.err
     assert manifest["stages"][0]["model"].startswith("sha256:") and manifest["versions"]["torch"]
+    assert manifest["rows_by_version"] == {manifest["versions"]["zhupi"]: [[0, 5999]]}
+
+
+@pytest.mark.parametrize("format", ["txt", "csv", "parquet"])
+def test_stops_at_any_write_give_the_output_of_an_unbroken_run(zhupi, command, monkeypatch, format):
+    write_input(60)
+    random = Random(format)
+    write = Location.write_bytes
+    command = (*command[:-2], "-o")
+    zhupi(*command, f"unbroken.{format}")
+
+    def failing(place, content):
+        if random.random() < 0.25:
+            raise KeyboardInterrupt
+        write(place, content)
+
+    monkeypatch.setattr(Location, "write_bytes", failing)
+    monkeypatch.setattr(shards, "MAX_SHARD_BYTES", 800)
+    stops = 0
+    while not Path(f"out.{format}").exists():
+        stops += zhupi(*command, f"out.{format}").code == 130
+        assert stops < 100
+    assert stops > 1 and without_confidences(f"out.{format}") == without_confidences(f"unbroken.{format}")
 
 
 @pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (OSError(28, "No space left"), 1)])
 def test_ctrl_c_or_a_full_disk_loses_no_finished_shard(zhupi, command, stop, monkeypatch, error, code):
     assert stop(error).code == code and not Path("out.jsonl").exists()
     finished = max(sum(map(int, file.name.split(".")[1:3])) for file in WORK.rglob("correct.*"))
-    assert finished > sum(int(file.name.split(".")[2]) for file in WORK.rglob("*.part"))
+    assert 0 < finished < 300
     expected, computed, over = read(zhupi(*command).out), [], CorrectStage.over
     monkeypatch.setattr(
         CorrectStage, "over", lambda *own: lambda rows: computed.extend(rows) or over(*own)(rows)
@@ -120,7 +151,8 @@ def test_a_full_disk_is_named_with_the_remedy(tmp_path, capsys):
 @pytest.mark.parametrize("change", ["input", "model", "setting", "terms"])
 def test_other_shards_are_noticed_and_never_used(zhupi, command, stop, tiny_model, change):
     stop()
-    (shutil.copytree(tiny_model, Path("model")) / "README.md").write_text("trained again")
+    config = shutil.copytree(tiny_model, Path("model")) / "config.json"
+    config.write_text(config.read_text() + "\n")
     Path("terms.txt").write_text("跑的", encoding="utf-8")
     if change == "input":
         write_input(299)
@@ -134,9 +166,9 @@ def test_other_shards_are_noticed_and_never_used(zhupi, command, stop, tiny_mode
     assert "starting anew" in err and "Going on" not in err and not WORK.exists()
 
 
-def test_a_moved_model_and_input_still_resume(zhupi, command, stop, tiny_model):
+def test_a_moved_input_and_a_moved_model_with_another_card_still_resume(zhupi, command, stop, tiny_model):
     stop()
-    shutil.copytree(tiny_model, "model")
+    (shutil.copytree(tiny_model, Path("model")) / "README.md").write_text("A better card")
     Path("in.txt").rename("moved.txt")
     assert (
         "Going on" in zhupi("correct", "moved.txt", *command[4:], "--model", "model", "-o", "out.jsonl").err
@@ -172,8 +204,6 @@ def test_progress_gives_the_rate_and_the_time_left_without_the_start(monkeypatch
     [
         ("*.part", "one bit", 0.5),
         ("correct.*.json", "one bit", 0.7),
-        ("*.parquet", "one bit", 0.1),
-        ("*.parquet", "one bit", 0.8),
         ("journal.json", "emptied", 0),
     ],
 )
@@ -189,15 +219,15 @@ def test_damaged_work_is_redone_and_the_rest_is_kept(zhupi, command, stop, patte
 
 @pytest.mark.parametrize("output", ["out.jsonl", "out/"])
 def test_a_shard_that_is_damaged_during_the_run_never_reaches_the_output(zhupi, command, monkeypatch, output):
-    command, save = (*command[:-2], "-o", output), Checkpoints.save_part
+    command, save = (*command[:-2], "-o", output), shards.save_part
 
-    def save_and_spoil(checkpoints, *arguments):
-        part = save(checkpoints, *arguments)
-        spoil(Path(checkpoints.journal.folder, part.name))
+    def save_and_spoil(journal, *arguments):
+        part = save(journal, *arguments)
+        spoil(Path(journal.folder, part.name))
         return part
 
     with monkeypatch.context() as patch:
-        patch.setattr(Checkpoints, "save_part", save_and_spoil)
+        patch.setattr(jobs, "save_part", save_and_spoil)
         outcome = zhupi(*command)
     assert outcome.code == 1 and "run the same command again" in outcome.err and not Path(output).exists()
     assert "300 rows" in zhupi(*command).err

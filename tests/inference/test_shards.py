@@ -1,13 +1,13 @@
 import codecs
 import json
-import math
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from zhupi.errors import InputError
@@ -15,17 +15,16 @@ from zhupi.formats import sections
 from zhupi.formats.read import Reader
 from zhupi.gec.records import Text
 from zhupi.gec.spec import CORRECT, CorrectFiles
-from zhupi.inference import worker
+from zhupi.inference.jobs import LocalExecutor, ShardWorker, resume, run_job
 from zhupi.inference.journal import journal_for
 from zhupi.inference.scan import Input, InputFile, Source, Split, read_split, store_rows
-from zhupi.inference.shards import MAX_SHARD_BYTES, Job, JobRun, Sizing, plan_shards
+from zhupi.inference.shards import MAX_SHARD_BYTES, Job, Numbering
 from zhupi.inference.stage import Rejection
-from zhupi.inference.worker import LocalExecutor, ShardWorker
 from zhupi.steps.files import FileRows
 
 
-def scanned(journal, path, **settings):
-    source, file = FileRows(CORRECT, CorrectFiles(**settings), None), InputFile.find(str(path))
+def scanned(journal, path, **options):
+    source, file = FileRows(CORRECT, CorrectFiles(**options), None), InputFile.find(str(path))
     rows = Input(source, journal)
     rows.add(file, *source.plan(file))
     rows.scan(LocalExecutor(journal))
@@ -70,14 +69,26 @@ def test_a_readers_warning_is_given_once(zhupi, tiny_model):
     assert zhupi("correct", "in.txt", "--model", tiny_model).err.count("read as plain text") == 1
 
 
-def test_shards_are_bounded_in_text_and_bytes_and_shrink_towards_the_end():
-    narrow, wide = (
-        Split(rows=90_000, characters=1_800_000),
-        Split(rows=100, characters=100, size=10 * MAX_SHARD_BYTES),
-    )
-    shards = plan_shards([wide, narrow], [range(90_100)], [], Sizing(8, 21_000))
-    assert [shard.rows for shard in shards[:12]] == [10] * 10 + [1000] * 2 and shards[-2].rows < 70
+def test_shards_are_bounded_in_text_and_bytes_and_small_files_share_one():
+    narrow = Split(rows=90_000, characters=1_800_000)
+    wide = Split(rows=100, characters=100, size=10 * MAX_SHARD_BYTES)
+    small = [Split(rows=7, characters=6993)] * 7
+    shards = Numbering([wide, *small, narrow]).plan([], 21_000)
+    assert [shard.rows for shard in shards] == [10] * 10 + [21, 21, 7] + [1000] * 90
     assert all(one.start + one.rows == other.start for one, other in pairwise(shards))
+
+
+def test_a_files_shards_keep_their_digests_when_another_file_changes(tmp_path):
+    def digests(first_text):
+        (tmp_path / "a.txt").write_text(first_text, encoding="utf-8")
+        with journal_for(None) as journal:
+            splits = [split for name in "ab" for split in scanned(journal, tmp_path / f"{name}.txt").splits]
+        return [shard.digest for shard in Numbering(splits).plan([], 60)]
+
+    (tmp_path / "b.txt").write_text("春天来了。\n" * 30, encoding="utf-8")
+    before = digests("你好。\n")
+    after = digests("他跑的很快。\n你好。\n")
+    assert len(set(before)) == 4 and before[0] != after[0] and before[1:] == after[1:]
 
 
 @dataclass(frozen=True)
@@ -96,38 +107,46 @@ def as_json(start, rows, results):
     return json.dumps([result.text for result in results]).encode(), {}
 
 
-@pytest.mark.parametrize("seconds_a_row", [60, 4, 1e-4])
-def test_a_kill_loses_about_half_a_minute_however_slow_the_model(tmp_path, monkeypatch, seconds_a_row):
-    rows, saved_at, stage = [], [0], Marking("a", lambda *row: rows.append(row))
-    monkeypatch.setattr(Marking, "batch_size", 256)
-    monkeypatch.setattr(worker, "time", type("Clock", (), {"monotonic": lambda: len(rows) * seconds_a_row}))
-    monkeypatch.setattr(worker.Checkpoints, "save_chunk", lambda *_: saved_at.append(len(rows)))
-    with journal_for(str(tmp_path / "out")) as journal:
-        job = Job(Source(), [stage], "a", as_json, 1)
-        list(JobRun(job, store_rows(journal, [Text("好")] * 500), journal).parts(LocalExecutor(journal)))
-    at_stake = max(later - earlier for earlier, later in pairwise([*saved_at, 500]))
-    assert at_stake == 1 or at_stake * seconds_a_row <= 25
-    assert len(saved_at) == 1 or seconds_a_row > 1
-
-
 @dataclass
 class Shuffled:
-    """Works like Ray Data: a worker for each stage, shards in any order, and any sizes."""
+    """Works like Ray Data: a worker for each stage, and shards in any order."""
 
     journal: object
     random: Random
+    count: int
 
-    def sizing(self, job):
-        return Sizing(self.random.randint(1, 3), math.inf, self.random.randint(1, 20))
+    def workers(self, job):
+        return self.count
 
     def run(self, job, shards, advance):
         first, second = (ShardWorker(job, self.journal, index, index + 1) for index in (0, 1))
         return (second(first(shard)) for shard in self.random.sample(shards, len(shards)))
 
 
+def test_a_small_input_gives_every_worker_a_shard():
+    job = Job(Source(), [Marking(name, lambda *row: None) for name in "ab"], "same", as_json, 20_000)
+    with journal_for(None) as journal:
+        splits = store_rows(journal, [Text("好")] * 20)
+        assert len(list(run_job(Shuffled(journal, Random(0), 32), journal, job, splits))) == 20
+
+
+def test_a_pipe_gets_each_batch_before_the_next_is_begun():
+    seen = []
+    job = Job(Source(), [Marking("a", lambda *row: seen.append(row))], "same", as_json, 20_000)
+    with journal_for(None) as journal:
+        parts = run_job(LocalExecutor(journal), journal, job, store_rows(journal, [Text("好")] * 9))
+        assert [len(seen) for _ in parts] == [3, 6, 9]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.booleans(), max_size=50), st.integers(), st.lists(st.integers(0, 40), max_size=3))
-def test_any_order_sizes_and_stops_give_each_row_once(tmp_path_factory, rejected, seed, stops):
-    random, output, seen = Random(seed), str(tmp_path_factory.mktemp("run") / "out"), []
+def test_any_stops_orders_and_workers_give_the_results_of_an_unbroken_run(
+    tmp_path_factory, rejected, seed, stops
+):
+    random = Random(seed)
+    output = str(tmp_path_factory.mktemp("run") / "out")
+    texts = [Text(f"{number:02}") for number in range(len(rejected))]
+    seen = []
 
     def see(*row):
         if len(seen) >= stop_at:
@@ -137,17 +156,16 @@ def test_any_order_sizes_and_stops_give_each_row_once(tmp_path_factory, rejected
     def admit(row):
         return Rejection(row) if rejected[int(row.text)] else row
 
-    job = Job(Source(), [Marking("a", see), Marking("b", see)], "same", as_json, 1, admit)
+    shard_rows = 5
+    job = Job(Source(), [Marking("a", see), Marking("b", see)], "same", as_json, 3 * shard_rows, admit)
     for further in [*stops, 1000]:
         stop_at = len(seen) + further
-        try:
-            with journal_for(output) as journal:
-                splits = store_rows(journal, [Text(str(n)) for n in range(len(rejected))])
-                parts = JobRun(job, splits, journal).parts(Shuffled(journal, random))
-                results = [text for part in parts for text in json.loads(journal.read(part.name))]
+        with suppress(KeyboardInterrupt), journal_for(output) as journal:
+            splits = store_rows(journal, texts)
+            executor = Shuffled(journal, random, random.randint(1, 6))
+            parts = run_job(executor, journal, job, splits, resume(journal, job, splits, overwrite=False))
+            results = [text for part in parts for text in json.loads(journal.read(part.name))]
             break
-        except KeyboardInterrupt:
-            pass
-    assert results == [str(n) + ("" if bad else "ab") for n, bad in enumerate(rejected)]
-    # Each stop loses at most the batch in hand.
-    assert len(seen) - 2 * rejected.count(False) <= 2 * len(stops)
+    assert results == [row.text + ("" if bad else "ab") for row, bad in zip(texts, rejected, strict=True)]
+    # Each stop loses at most the shard in hand, in both stages.
+    assert len(seen) - 2 * rejected.count(False) <= 2 * shard_rows * len(stops)

@@ -23,15 +23,15 @@ from zhupi.formats.arrow import schema_of, to_table
 from zhupi.formats.listing import list_files
 from zhupi.formats.parquet import from_bytes, to_bytes
 from zhupi.formats.rows import batched
-from zhupi.inference.checkpoints import Checkpoints
+from zhupi.inference.jobs import Executor, refuse_other_work, resume, run_job
 from zhupi.inference.journal import Journal, journal_for
 from zhupi.inference.scan import InputFile, Source, Split, find_files, store_rows
-from zhupi.inference.shards import Executor, Job, JobRun
+from zhupi.inference.shards import Job, Numbering, save_part, work_folder
 from zhupi.inference.shuffle import HASH, count_partitions, shuffle
-from zhupi.inference.stage import PoolSettings, Stage
+from zhupi.inference.stage import PoolSettings
+from zhupi.migrations.journals import take_over_step
 from zhupi.models.hub import STARTER, locate
 from zhupi.steps.base import Context
-from zhupi.steps.overwriting import refuse_other_work
 from zhupi.storage.atomic import replacing
 from zhupi.storage.cache import local_copy
 from zhupi.storage.checksums import checksums_in, damaged_files
@@ -49,8 +49,11 @@ FACTS = Kind(
     files=rf"{SHARD_NAME}|{FACTS_REPORT}",
     progress=r"part-.*\.parquet",
 )
-_SHARDS, _SHARD_STORIES = "part-*.parquet", 32
-_RAY_FROM_STORIES, _BYTES_A_STORY, _SHARD_CHARACTERS = 500, 200, 4000
+_SHARDS = "part-*.parquet"
+_SHARD_STORIES = 32
+_RAY_FROM_STORIES = 500
+_BYTES_A_STORY = 200
+_SHARD_CHARACTERS = 4000
 _KEYED = pa.schema({HASH: pa.uint64(), "key": pa.binary(), "obs1": pa.string(), "obs2": pa.string()})
 _COLUMNS = ["obs1", "obs2", "facts"]
 
@@ -84,7 +87,9 @@ def store_facts(settings: StoredFactSettings, context: Context, output: str | No
     Raises:
         InputError: A corpus cannot be read, or the folder holds another run's unfinished work.
     """
-    folder, stages, identity = Path(settings.output), settings.fact_stages(), settings.fingerprint()
+    folder = Path(settings.output)
+    stages = settings.fact_stages()
+    identity = settings.fingerprint()
     report: dict[str, Any] = {"format_version": FORMAT_VERSION, "relations": settings.relations or "gap"}
     most = min(settings.max_stories or _RAY_FROM_STORIES, _RAY_FROM_STORIES)
     is_large = sum(1 for _ in islice(settings.stories({}), most)) == _RAY_FROM_STORIES
@@ -92,13 +97,15 @@ def store_facts(settings: StoredFactSettings, context: Context, output: str | No
         journal_for(str(Location(output or settings.output) / "facts")) as journal,
         context.engine.executor(journal, is_large, settings.pools, settings.device) as executor,
     ):
-        checkpoints = Checkpoints(journal, identity)
-        refuse_other_work(checkpoints, context.overwrite)
+        refuse_other_work(journal, identity, context.overwrite)
         splits = _distinct_stories(settings, executor, report)
         write_json(folder / FACTS_REPORT, report)
         job = Job(Source(), stages, identity, _encode, _SHARD_CHARACTERS)
-        _adopt_written(folder, stages[-1], checkpoints)
-        parts = list(JobRun(job, splits, journal).parts(executor, "Finding facts", context.progress))
+        take_over_step(journal, job, splits)
+        if work_folder(identity) not in journal.work_folders():
+            _adopt_written(folder, journal, job, Numbering(splits))
+        resumed = resume(journal, job, splits, context.overwrite)
+        parts = list(run_job(executor, journal, job, splits, resumed, "Finding facts", context.progress))
         _write_shards((from_bytes(journal.read(part.name)) for part in parts), folder)
         write_json(folder / FACTS_REPORT, report | {"checksums": checksums_in(folder, _SHARDS)})
     return report
@@ -108,13 +115,15 @@ def _distinct_stories(
     settings: StoredFactSettings, executor: Executor, report: dict[str, Any]
 ) -> list[Split]:
     """In the order of their hashes, which looks random and does not change when other stories come or go."""
-    files, removed = find_files(list_files(settings.corpora)), Counter[Any]()
+    files = find_files(list_files(settings.corpora))
+    removed = Counter[Any]()
     partitions = count_partitions(sum(file.size for file in files) // _BYTES_A_STORY)
     counts, stored = shuffle(executor, files, partial(_load, settings.excluded_marks()), _store, partitions)
     for file, (kept, dropped) in zip(files, counts, strict=True):
         removed += dropped
         count_stories(report, file.name, kept + dropped.total(), removed)
-    splits, left = [], settings.max_stories or sys.maxsize
+    splits = []
+    left = settings.max_stories or sys.maxsize
     for split in chain.from_iterable(stored):
         if rows := min(split.rows, left):
             splits.append(replace(split, rows=rows, characters=split.characters * rows // split.rows))
@@ -130,7 +139,8 @@ def _load(marks: set[str], journal: Journal, file: InputFile) -> tuple[pa.Table,
 def _read_stories(
     journal: Journal, marks: set[str], file: InputFile
 ) -> tuple[pa.Table, tuple[int, Counter[Any]]]:
-    removed, tables = Counter[Any](), [_KEYED.empty_table()]
+    removed = Counter[Any]()
+    tables = [_KEYED.empty_table()]
     for stories in batched(without_excluded(file.path, marks, removed), 4096):
         keys = [shuffling_key(*story.key) for story in stories]
         hashes = [int.from_bytes(key[:8]) for key in keys]
@@ -149,12 +159,15 @@ def _encode(start: int, rows: Sequence[Story], stories: Sequence[Story]) -> tupl
     return to_bytes(to_table(stories, Story).select(_COLUMNS)), {}
 
 
-def _adopt_written(folder: Path, last: Stage[Any, Any], checkpoints: Checkpoints) -> None:
+def _adopt_written(folder: Path, journal: Journal, job: Job, numbering: Numbering) -> None:
     """Shards that are in the folder already need not be computed, even if their journal is gone."""
-    for shard in folder.glob(_SHARDS):
-        start = int(shard.stem.removeprefix("part-")) * _SHARD_STORIES
+    for file in folder.glob(_SHARDS):
+        start = int(file.stem.removeprefix("part-")) * _SHARD_STORIES
         with suppress(OSError, pa.ArrowException):
-            checkpoints.save_chunk(last, start, dict(enumerate(_stories_in(shard), start)))
+            stories = _stories_in(file)
+            if start + len(stories) <= numbering.rows:
+                shard = numbering.shard(start, start + len(stories))
+                save_part(journal, job, shard, *_encode(start, stories, stories))
 
 
 def _write_shards(tables: Iterable[pa.Table], folder: Path) -> None:

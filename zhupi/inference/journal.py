@@ -20,7 +20,7 @@ from zhupi.storage.versioned import parse_if_whole
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SCRATCH = "scratch"
 """The subfolder for what only this run reads."""
 _OWNER = "journal.json"
@@ -36,7 +36,8 @@ def checked_name(stem: str, suffix: str, content: bytes) -> str:
 
 class _JournalFile(Location):
     def read_bytes(self) -> bytes:
-        content, named = super().read_bytes(), _CHECKSUM.search(self.without_query)
+        content = super().read_bytes()
+        named = _CHECKSUM.search(self.without_query)
         if named and checksum([content]) != named[1]:
             raise DamagedFile(
                 f"{self}: was damaged on the disk; run the same command again, and its rows are redone"

@@ -26,14 +26,15 @@ from zhupi.progress import Progress, silent
 from zhupi.storage.location import Location
 
 if TYPE_CHECKING:
-    from zhupi.inference.shards import Executor
+    from zhupi.inference.jobs import Executor
 
 log = logging.getLogger(__name__)
 
 _SECTIONS_A_PIECE = 4
 """A piece is measured as escaped text with its columns' names, which is longer than in a file."""
 _FILES_A_TASK = 256
-_PRIME, _BASE = (1 << 255) - 19, (1 << 130) + 3
+_PRIME = (1 << 255) - 19
+_BASE = (1 << 130) + 3
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,13 @@ class Split:
     """How much text it gives the model."""
     size: int = 0
     """About the bytes of its rows, with all their columns."""
+    digest: int = 0
+    """A polynomial hash of its rows, as those of neighbouring splits combine."""
+
+    @property
+    def weight(self) -> int:
+        """About the model's work on it, in characters. An empty row is some work too."""
+        return self.characters + self.rows
 
 
 class Source:
@@ -98,12 +106,17 @@ class Source:
 
     def survey(self, rows: Sequence[Any]) -> tuple[int, Any]:
         """The rows' characters, and what the job must know before it starts. It may raise `InputError`."""
-        return sum(map(characters_in, rows)), None
+        return sum(map(_characters_in, rows)), None
+
+
+class _Piece(NamedTuple):
+    rows: list[Any]
+    size: int
+    digest: int
 
 
 class _Scanned(NamedTuple):
     split: Split
-    digest: int
     findings: Any
 
 
@@ -124,13 +137,17 @@ class Input:
     """
 
     def __init__(self, source: Source, journal: Journal, progress: Progress = silent) -> None:
-        self.source, self._journal, self._progress = source, journal, progress
-        self.rows = self.characters = 0
+        self.source = source
+        self._journal = journal
+        self._progress = progress
+        self.rows = 0
+        self.characters = 0
         self.splits: list[Split] = []
         self.findings: list[Any] = []
         """What the source's survey found in each split."""
         self._waiting: list[Split | _Scan] = []
-        self._digest = self._lines = 0
+        self._digest = 0
+        self._lines = 0
 
     @property
     def digest(self) -> str:
@@ -148,9 +165,7 @@ class Input:
         """Add rows that pass through the driver."""
         pieces = []
         for piece in _pieces(self.source, rows):
-            pieces.append(
-                _stored(self._journal, _surveyed(self.source, Split(origin=origin), *piece), piece[0])
-            )
+            pieces.append(_stored(self._journal, self.source, Split(origin=origin), piece))
             self._progress("Reading", self.rows + sum(found.split.rows for found in pieces), None)
         self._waiting.append(_Scan(pieces, []))
 
@@ -184,11 +199,12 @@ class Input:
             raise _scan(self._journal, self.source, replace(split, section=section)).failure or scan.failure
         for warning in scan.warnings:
             log.warning("%s", warning)
-        for piece, digest, findings in scan.pieces:
+        for piece, findings in scan.pieces:
             self.splits.append(replace(piece, section=section))
             self.findings.append(findings)
-            self.rows, self.characters = self.rows + piece.rows, self.characters + piece.characters
-            self._digest = (self._digest * pow(_BASE, piece.rows, _PRIME) + digest) % _PRIME
+            self.rows += piece.rows
+            self.characters += piece.characters
+            self._digest = (self._digest * pow(_BASE, piece.rows, _PRIME) + piece.digest) % _PRIME
         self._progress("Reading", self.rows, None)
 
 
@@ -210,10 +226,7 @@ def read_split(journal: Journal, source: Source, split: Split) -> list[Any]:
 def store_rows(journal: Journal, rows: Iterable[Any]) -> list[Split]:
     """Put rows into the journal, and return the splits that hold them."""
     source = Source()
-    return [
-        _stored(journal, _surveyed(source, Split(), *piece), piece[0]).split
-        for piece in _pieces(source, rows)
-    ]
+    return [_stored(journal, source, Split(), piece).split for piece in _pieces(source, rows)]
 
 
 def digest_of(contents: Iterable[Any]) -> str:
@@ -225,7 +238,7 @@ def digest_of(contents: Iterable[Any]) -> str:
     return _spelt(rows, digest)
 
 
-def characters_in(row: Any) -> int:
+def _characters_in(row: Any) -> int:
     """The length of a dataclass's text fields together."""
     return sum([len(value) for value in vars(row).values() if isinstance(value, str)])
 
@@ -239,13 +252,16 @@ def _read_again(journal: Journal, source: Source, split: Split) -> list[Any]:
 
 
 def _tasks(splits: Iterable[Split]) -> Iterator[list[Split]]:
-    task, size = [], 0
+    task = []
+    size = 0
     for split in splits:
+        assert split.file
         task.append(split)
-        size += sections.SECTION_BYTES if split.section else split.file.size if split.file else 0
+        size += sections.SECTION_BYTES if split.section else split.file.size
         if size >= 2 * sections.SECTION_BYTES or len(task) == _FILES_A_TASK:
             yield task
-            task, size = [], 0
+            task = []
+            size = 0
     if task:
         yield task
 
@@ -260,15 +276,14 @@ def _scan(journal: Journal, source: Source, split: Split) -> _Scan:
     try:
         with _warnings_kept() as warnings:
             pieces = _pieces(source, source.read(split, journal), is_bounded=is_lines)
-            if len(first := list(islice(pieces, 2))) < 2:
-                found = [_surveyed(source, split, *piece) for piece in first]
+            first = list(islice(pieces, 2))
+            if len(first) < 2:
+                found = [_surveyed(source, split, piece) for piece in first]
             else:
-                found = [_stored(journal, _surveyed(source, split, *p), p[0]) for p in chain(first, pieces)]
-        lines = (
-            sum(1 for _ in sections.read_section(split.file.path, split.section))
-            if split.section and is_lines
-            else 0
-        )
+                found = [_stored(journal, source, split, piece) for piece in chain(first, pieces)]
+        lines = 0
+        if split.section and is_lines:
+            lines = sum(1 for _ in sections.read_section(split.file.path, split.section))
     except InputError as error:
         if not is_lines:
             raise
@@ -276,21 +291,21 @@ def _scan(journal: Journal, source: Source, split: Split) -> _Scan:
     return _Scan(found, [record.getMessage() for record in warnings], lines)
 
 
-def _pieces(
-    source: Source, rows: Iterable[Any], is_bounded: bool = False
-) -> Iterator[tuple[list[Any], int, int]]:
-    """Runs of rows that are bounded in bytes, each with its size and a polynomial hash, as those combine."""
+def _pieces(source: Source, rows: Iterable[Any], is_bounded: bool = False) -> Iterator[_Piece]:
+    """Runs of rows that are bounded in bytes. Rows that are known to be few make one run."""
     piece: list[Any] = []
     size = digest = 0
     for row in rows:
         text = ascii(source.content(row)).encode()
-        digest = _extended(digest, text)
         piece.append(row)
-        if (size := size + len(text)) >= _SECTIONS_A_PIECE * sections.SECTION_BYTES and not is_bounded:
-            yield piece, size, digest
-            piece, size, digest = [], 0, 0
+        size += len(text)
+        digest = _extended(digest, text)
+        if size >= _SECTIONS_A_PIECE * sections.SECTION_BYTES and not is_bounded:
+            yield _Piece(piece, size, digest)
+            piece = []
+            size = digest = 0
     if piece:
-        yield piece, size, digest
+        yield _Piece(piece, size, digest)
 
 
 def _extended(digest: int, text: bytes) -> int:
@@ -301,15 +316,18 @@ def _spelt(rows: int, digest: int) -> str:
     return hashlib.sha256(f"{rows} {digest}".encode()).hexdigest()
 
 
-def _surveyed(source: Source, split: Split, rows: list[Any], size: int, digest: int) -> _Scanned:
-    characters, findings = source.survey(rows)
-    return _Scanned(replace(split, rows=len(rows), characters=characters, size=size), digest, findings)
+def _surveyed(source: Source, split: Split, piece: _Piece) -> _Scanned:
+    characters, findings = source.survey(piece.rows)
+    split = replace(split, rows=len(piece.rows), characters=characters, size=piece.size, digest=piece.digest)
+    return _Scanned(split, findings)
 
 
-def _stored(journal: Journal, scanned: _Scanned, rows: list[Any]) -> _Scanned:
-    content = pickle.dumps(rows)
-    journal.write({(name := journal.scratch_name(content)): content})
-    return scanned._replace(split=replace(scanned.split, file=None, stored=name))
+def _stored(journal: Journal, source: Source, split: Split, piece: _Piece) -> _Scanned:
+    split, findings = _surveyed(source, split, piece)
+    content = pickle.dumps(piece.rows)
+    name = journal.scratch_name(content)
+    journal.write({name: content})
+    return _Scanned(replace(split, file=None, stored=name), findings)
 
 
 def _size_and_mtime(name: str) -> tuple[int, int | None] | None:
@@ -323,7 +341,8 @@ def _size_and_mtime(name: str) -> tuple[int, int | None] | None:
 @contextmanager
 def _warnings_kept() -> Iterator[list[logging.LogRecord]]:
     """A split is read several times and on any machine, and the user should see each warning once."""
-    logger, kept = logging.getLogger("zhupi"), BufferingHandler(1 << 30)
+    logger = logging.getLogger("zhupi")
+    kept = BufferingHandler(1 << 30)
     kept.setLevel(logging.WARNING)
     earlier = logger.handlers, logger.propagate
     logger.handlers, logger.propagate = [kept], False

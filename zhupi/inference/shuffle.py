@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from zhupi.formats.parquet import from_bytes, to_bytes
+from zhupi.inference.jobs import Executor
 from zhupi.inference.journal import Journal
-from zhupi.inference.shards import Executor
 
 HASH = "hash"
 """A column of unsigned 64-bit numbers."""

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Literal
 
 from zhupi.distributed.cluster import connect, given_address
 from zhupi.errors import InputError
+from zhupi.inference.jobs import Executor, LocalExecutor, results_of
 from zhupi.inference.journal import Journal, journal_for
-from zhupi.inference.shards import Executor, results_of
 from zhupi.inference.stage import PoolSettings, Runner, run_in_process
-from zhupi.inference.worker import LocalExecutor
 
 if TYPE_CHECKING:
     from zhupi.training.metrics import Listener

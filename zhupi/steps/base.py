@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
+from zhupi.inference.jobs import Executor
 from zhupi.inference.journal import Journal
-from zhupi.inference.shards import Executor
 from zhupi.inference.stage import PoolSettings, Runner
 from zhupi.progress import Progress, silent
 from zhupi.settings import Settings

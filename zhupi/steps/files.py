@@ -58,11 +58,11 @@ class FileRows(Source):
     def read(self, split: Split, journal: Journal) -> Iterator[Row]:
         """Returns a split's rows. Raises `InputError` for a file that is broken."""
         assert split.file
-        reader, path = self.spec.reader(self.settings), split.file.path
+        path = split.file.path
+        reader = self.spec.reader(self.settings)
         reader.section = split.section
-        return self.spec.read(
-            reader, path, split.origin or self.spec.format_of(path, self.settings), self.settings
-        )
+        format = split.origin or self.spec.format_of(path, self.settings)
+        return self.spec.read(reader, path, format, self.settings)
 
     def content(self, row: Row) -> Any:
         """Returns all of a row that decides its output."""
@@ -70,12 +70,14 @@ class FileRows(Source):
 
     def survey(self, rows: Sequence[Row]) -> tuple[int, _Columns]:
         """Returns the rows' characters and columns. Raises `InputError` if the output cannot hold one."""
-        spec, characters = self.spec, 0
+        spec = self.spec
+        characters = 0
         for row in rows:
             if self.writer and (misfit := spec.misfit(row, self.writer, self.settings)):
                 raise misfit
             characters += sum([len(v) for v in spec.values(row.fields, self.columns) if isinstance(v, str)])
-        added, ends = set(self.added.names), sum([row.frame.is_last for row in rows if row.frame])
+        added = set(self.added.names)
+        ends = sum([row.frame.is_last for row in rows if row.frame])
         further = max((spec.further_columns(row.fields, self.columns) for row in rows), key=len)
         worked_on = [kept_name(column, added, rows[0].fields) for column in (*self.columns, *further)]
         if self.settings.format not in TABLES:
@@ -108,27 +110,24 @@ class FileRows(Source):
         schema = pa.schema([row, *types.items(), *results])
         return Layout(worked_on, self.spec.result_field, schema, FRAMED[0] in self.settings.output_formats)
 
+    def admit(self, chain: Chain, row: Row) -> Any:
+        """Returns the first stage's input, or a `Rejection`."""
+        return chain.admit(self.spec.values(row.fields, self.columns), row.error)
 
-@dataclass(frozen=True)
-class FileWork:
-    """The two ends of a task's job. Without a `writer`, a part holds its records pickled, for a terminal."""
+    def encode(
+        self, writer: Writer | None, layout: Layout, start: int, rows: Sequence[Row], results: Sequence[Any]
+    ) -> tuple[bytes, dict[str, Any]]:
+        """Returns a part's content, with its counts and its first rejections as notes.
 
-    source: FileRows
-    chain: Chain
-    layout: Layout
-    writer: Writer | None
-
-    def admit(self, row: Row) -> Any:
-        """The first stage's input, or a `Rejection`."""
-        return self.chain.admit(self.source.spec.values(row.fields, self.source.columns), row.error)
-
-    def encode(self, start: int, rows: Sequence[Row], results: Sequence[Any]) -> tuple[bytes, dict[str, Any]]:
-        """A part's content, with its counts and its first rejections as notes."""
-        summary, records, rejections = self.source.spec.summary_type(), [], list[str]()
+        Without a `writer`, the part holds its records pickled, for a terminal.
+        """
+        summary = self.spec.summary_type()
+        records = []
+        rejections: list[str] = []
         for number, (row, result) in enumerate(zip(rows, results, strict=True), start):
             records.append(result_record(number, row.fields, to_dict(result)))
             summary.count(result)
             if result.error and len(rejections) < WARNINGS:
                 rejections.append(f"{row.place}: {result.error}")
-        content = self.writer.encode(records, self.layout, rows) if self.writer else pickle.dumps(records)
+        content = writer.encode(records, layout, rows) if writer else pickle.dumps(records)
         return content, {"summary": summary.figures(), "rejections": rejections}

@@ -2,45 +2,97 @@
 
 import json
 import platform
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Mapping
 from importlib.metadata import distributions
+from pathlib import Path
 from typing import Any
 
 from zhupi import __version__
+from zhupi.formats.write import Layout
+from zhupi.inference.shards import Part
 from zhupi.inference.stage import Stages, model_folders
-from zhupi.models.hub import NUMBERED_CORRECTORS, STARTER
-from zhupi.settings import Settings
-from zhupi.storage.fingerprints import fingerprint
+from zhupi.models.hub import is_on_hub
+from zhupi.steps.spec import FileSettings, TaskSpec
+from zhupi.storage.fingerprints import MANIFEST, fingerprint
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import RUN_SUMMARY
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("torch", "transformers", "onnxruntime", "ray")
+_NOT_DECIDING = {*FileSettings.model_fields, "device"}
+"""Keys that say where the work runs, or how the rows are read. A shard's own digest covers the rows."""
+_ABOUT_A_MODEL = ("*.md", "tuning*.json", "scores.json", "finetune.json", MANIFEST)
+"""The files of a model's folder that no result depends on."""
 
 
-def describe(stages: Stages) -> list[dict[str, Any]]:
-    """All that decides the stages' results. A model folder counts by its content, wherever it lies.
+def identity_of(
+    spec: TaskSpec[Any], settings: FileSettings, models: list[dict[str, str]], layout: Layout
+) -> str:
+    """A digest of all that decides a part apart from its rows. `models` is what `describe_models` gave.
 
-    Options at their defaults are left out, so that a later release with more of them resumes this one's runs.
+    Settings count by the keys that the manual shows, and files by their content. Those at their defaults are
+    left out, so that a later release with more of them resumes this one's runs.
     """
+    files = spec.other_inputs(settings)
+    options = settings.model_dump(
+        mode="json", exclude_defaults=True, exclude={*_NOT_DECIDING, *settings.models()}
+    )
+    for key, value in options.items():
+        if value in files:
+            options[key] = fingerprint(settings.encoding or "", [value])
+    deciding = {
+        "options": options,
+        "models": models,
+        "format": settings.format,
+        "worked_on": list(layout.columns),
+        "columns": [[column.name, str(column.type)] for column in layout.schema],
+    }
+    return fingerprint(json.dumps(deciding, sort_keys=True))
+
+
+def describe_models(stages: Stages) -> list[dict[str, str]]:
+    """Each stage with its model: its name on the hub, or else a digest of its files, wherever they lie."""
     described = []
     for stage in stages:
-        record: Any = stage
-        options = {f.name: value for f in fields(record) if (value := getattr(stage, f.name)) != f.default}
-        options.pop("device", None)
-        if (model := options.get("model")) and (
-            model in (STARTER, *NUMBERED_CORRECTORS) or Location(model).kind()
-        ):
-            options["model"] = f"sha256:{fingerprint('', model_folders([stage]))}"
-        plain = {
-            name: value.model_dump(mode="json", exclude_defaults=True)
-            if isinstance(value, Settings)
-            else value
-            for name, value in options.items()
-        }
-        described.append({"stage": stage.name, **plain})
+        entry = {"stage": stage.name}
+        model = getattr(stage, "model", None)
+        if model and is_on_hub(model):
+            entry["model"] = model
+        elif model:
+            (folder,) = model_folders([stage])
+            entry["model"] = f"sha256:{fingerprint('', _deciding_files(folder))}"
+        described.append(entry)
     return described
+
+
+def _deciding_files(folder: Path) -> list[Path]:
+    files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+    return [file for file in files if not any(map(file.match, _ABOUT_A_MODEL))]
+
+
+def rows_by_version(finished: Iterable[Part], rows: int) -> dict[str, list[list[int]]]:
+    """Which release made which of so many rows, as ranges of the first and the last number.
+
+    The rows that are in none of the `finished` parts are this release's.
+    """
+    ranges: dict[str, list[list[int]]] = {}
+
+    def add(version: str, start: int, end: int) -> None:
+        if start == end:
+            return
+        own = ranges.setdefault(version, [])
+        if own and own[-1][1] == start - 1:
+            own[-1][1] = end - 1
+        else:
+            own.append([start, end - 1])
+
+    position = 0
+    for part in finished:
+        add(__version__, position, part.start)
+        position = part.start + part.rows
+        add(part.version, part.start, position)
+    add(__version__, position, rows)
+    return ranges
 
 
 def manifest_place(output: str) -> str:
@@ -52,10 +104,10 @@ def manifest_place(output: str) -> str:
 
 def write_manifest(output: str, content: Mapping[str, Any]) -> str:
     """Write `content` and the libraries' versions as the output's manifest, and return where it lies."""
-    versions = {name: found.version for name in _LIBRARIES for found in distributions(name=name)}
-    versions = {"zhupi": __version__, "python": platform.python_version(), **versions}
-    text = json.dumps(
-        {"format_version": FORMAT_VERSION, **content, "versions": versions}, ensure_ascii=False, indent=2
-    )
-    Location(place := manifest_place(output)).write_bytes(f"{text}\n".encode(errors="replace"))
+    libraries = {name: found.version for name in _LIBRARIES for found in distributions(name=name)}
+    versions = {"zhupi": __version__, "python": platform.python_version(), **libraries}
+    manifest = {"format_version": FORMAT_VERSION, **content, "versions": versions}
+    text = json.dumps(manifest, ensure_ascii=False, indent=2)
+    place = manifest_place(output)
+    Location(place).write_bytes(f"{text}\n".encode(errors="replace"))
     return place

@@ -1,18 +1,14 @@
-"""What a run finds in its way: its output among its inputs, and another run's work in its journal."""
+"""Keeping a run's output apart from its inputs."""
 
 import glob
-import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from zhupi.errors import InputError
 from zhupi.formats.listing import list_files
-from zhupi.inference.checkpoints import Checkpoints
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import refuse_replacing, replaced_by, result_at
 from zhupi.storage.paths import is_same, is_stored, lies_in, real_path
-
-log = logging.getLogger(__name__)
 
 
 def files_to_read(locations: Sequence[str], output: str | None, is_read_whole: bool = True) -> list[str]:
@@ -39,7 +35,8 @@ def without_earlier_result(files: Sequence[str], output: str | None) -> list[str
     Raises:
         InputError: If the output would replace any other of the files.
     """
-    if not (found := replaced_by(output, files)):
+    found = replaced_by(output, files)
+    if not found:
         return list(files)
     if not result_at(str(output)).is_untouched():
         raise InputError(
@@ -54,20 +51,6 @@ def mark_result(output: str | None, locations: Iterable[str | Path]) -> None:
     """Leaves a hidden mark beside a new result, if one of the folders or globs in `locations` takes it in."""
     if output and is_stored(output) and any(_takes_in(str(location), output) for location in locations):
         result_at(output).record()
-
-
-def refuse_other_work(checkpoints: Checkpoints, overwrite: bool) -> None:
-    """Raises `InputError` if this run would discard another's unfinished work without being asked to."""
-    journal = checkpoints.journal
-    folders = journal.work_folders()
-    if not folders or checkpoints.folder in folders:
-        return
-    reason = f"{journal.output}: an unfinished run had another input, model, setting or release of zhupi"
-    if not overwrite:
-        raise InputError(
-            f"{reason}; restore that to go on with it, choose another output, or discard it with --overwrite"
-        )
-    log.warning("%s; starting anew", reason)
 
 
 def _takes_in(location: str, output: str) -> bool:

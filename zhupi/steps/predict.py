@@ -1,6 +1,5 @@
 """A task's model over files: list and scan the input, run the shards, and join their outputs."""
 
-import json
 import logging
 import pickle
 import time
@@ -16,29 +15,25 @@ from zhupi.formats.listing import list_files
 from zhupi.formats.rows import Row, batched
 from zhupi.formats.text import can_reread
 from zhupi.formats.write import Layout, Writer
-from zhupi.inference.checkpoints import Checkpoints, Part, check_files
+from zhupi.inference.jobs import Executor, refuse_other_work, resume, run_job
 from zhupi.inference.journal import Journal, journal_for
 from zhupi.inference.scan import Input, InputFile, Split, find_files
-from zhupi.inference.shards import Executor, Job, JobRun
+from zhupi.inference.shards import Job, Part, check_files
 from zhupi.inference.stage import model_folders
-from zhupi.models.hub import MODEL_OPTIONS, is_here
+from zhupi.migrations.runs import take_over_run
+from zhupi.models.hub import is_here
 from zhupi.settings import suggest
 from zhupi.steps.base import Context, Outcome, Step
-from zhupi.steps.earlier_parts import take_over_parts
-from zhupi.steps.earlier_runs import EarlierRun
-from zhupi.steps.files import WARNINGS, FileRows, FileWork
-from zhupi.steps.manifest import describe, manifest_place, write_manifest
-from zhupi.steps.overwriting import files_to_read, mark_result, refuse_other_work
+from zhupi.steps.files import WARNINGS, FileRows
+from zhupi.steps.manifest import describe_models, identity_of, manifest_place, rows_by_version, write_manifest
+from zhupi.steps.overwriting import files_to_read, mark_result
 from zhupi.steps.spec import FileSettings, Summary, TaskSpec
-from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import Output, refuse_replacing, replaced_by, result_at
 from zhupi.storage.paths import is_standard_output, is_stored
 
 log = logging.getLogger(__name__)
 
-_SHARDS_IN_MINUTES = 8
-"""How many shards the few minutes' work of `ray_from_characters` is cut into."""
 _PARTS_A_CHECK = 256
 
 Show = Callable[[dict[str, Any], Sequence[str]], None]
@@ -73,8 +68,7 @@ class PredictStep(Step[FileSettings]):
 
         What needs a download or a pipe is left for the run.
         """
-        options = vars(self.settings)
-        models = [options[key] for key in MODEL_OPTIONS if options.get(key)]
+        models = self.settings.models().values()
         files = self.spec.other_inputs(self.settings)
         if (
             all(map(is_ready, [*models, *files]))
@@ -84,7 +78,8 @@ class PredictStep(Step[FileSettings]):
             names = [stage.name for stage in self.settings.chain().stages]
             if unknown := [name for name in self.settings.pools if name not in names]:
                 raise InputError(f"pools: no stage is named {unknown[0]!r}; {suggest(unknown[0], names)}")
-        spec, settings = self.spec, self.settings
+        spec = self.spec
+        settings = self.settings
         for file in find_files([name for name in settings.inputs if is_ready(name)]):
             if file.size:
                 format = spec.format_of(file.name, settings)
@@ -123,7 +118,8 @@ def predict(
     Raises:
         ZhupiError: A file, a setting or a model cannot be used, or a worker failed.
     """
-    started, summary = time.monotonic(), spec.summary_type()
+    started = time.monotonic()
+    summary = spec.summary_type()
     overwrite = settings.overwrite or context.overwrite
     check_output = partial(result_at(settings.output or "-").check, overwrite, is_step=context.is_step)
     check_output()
@@ -147,26 +143,35 @@ def predict(
             )
         with context.engine.executor(journal, is_large, settings.pools, chain.stages[0].device) as executor:
             rows.scan(executor)
-            work = FileWork(source, chain, source.layout(rows.findings), None if show else writer)
-            earlier = EarlierRun(work, rows.splits, journal)
-            if earlier.settings is not settings:
-                settings, chain = earlier.settings, earlier.settings.chain()
-            made_by = {"stages": describe(chain.stages) if stored else [], "input_sha256": rows.digest}
-            identity = fingerprint(json.dumps([made_by, writer.format, repr(work.layout)]))
-            shard_characters = spec.ray_from_characters // _SHARDS_IN_MINUTES
-            job = Job(source, chain.stages, identity, work.encode, shard_characters, work.admit)
-            earlier.take_over(job)
-            take_over_parts(work, job, rows, journal)
-            refuse_other_work(Checkpoints(journal, identity), overwrite)
-            run = JobRun(job, rows.splits, journal)
-            with closing(run.parts(executor, spec.label, context.progress)) as parts:
+            layout = source.layout(rows.findings)
+            models = describe_models(chain.stages) if stored else []
+            job = Job(
+                source,
+                chain.stages,
+                identity=identity_of(spec, settings, models, layout) if stored else "temporary",
+                encode=partial(source.encode, None if show else writer, layout),
+                shard_characters=spec.shard_characters,
+                admit=partial(source.admit, chain),
+            )
+            take_over_run(journal, job, source, rows, layout)
+            refuse_other_work(journal, job.identity, overwrite)
+            resumed = resume(journal, job, rows.splits, overwrite)
+            parts = run_job(executor, journal, job, rows.splits, resumed, spec.label, context.progress)
+            with closing(parts):
                 finished = _checked(parts, executor) if _is_linked(stored) else parts
                 finished = _while_replaceable(finished, check_output, replaced)
-                _deliver(_counted(finished, journal, summary), work.layout, writer, show)
-        if stored and (is_large or context.engine.uses_ray(bool(settings.pools)) or run.resumed_rows):
-            timing = {"resumed_rows": run.resumed_rows, "seconds": round(time.monotonic() - started)}
-            content = {"summary": summary.figures() | timing, "settings": settings.model_dump(mode="json")}
-            log.info("Manifest: %s", write_manifest(stored, content | made_by))
+                _deliver(_counted(finished, journal, summary), layout, writer, show)
+        if stored and (is_large or context.engine.uses_ray(bool(settings.pools)) or resumed):
+            resumed_rows = sum(part.rows for part in resumed)
+            timing = {"resumed_rows": resumed_rows, "seconds": round(time.monotonic() - started)}
+            manifest = {
+                "summary": summary.figures() | timing,
+                "settings": settings.model_dump(mode="json"),
+                "stages": models,
+                "input_sha256": rows.digest,
+                "rows_by_version": rows_by_version(resumed, rows.rows),
+            }
+            log.info("Manifest: %s", write_manifest(stored, manifest))
         elif stored:
             Location(manifest_place(stored)).delete()
         mark_result(stored, settings.inputs)
@@ -178,7 +183,8 @@ def predict(
 def _listed(
     source: FileRows, files: Sequence[str], given: Row | None, journal: Journal, context: Context
 ) -> Input:
-    rows, found = Input(source, journal, context.progress), find_files(files)
+    rows = Input(source, journal, context.progress)
+    found = find_files(files)
     if given:
         rows.add_rows([given])
     elif limit := source.spec.row_limit(source.settings):

@@ -28,7 +28,7 @@ from pydantic import BaseModel, ValidationError
 
 from zhupi import __version__
 from zhupi.errors import InputError
-from zhupi.storage import migrations
+from zhupi.migrations.outputs import UNRECORDED, earlier_manifest
 from zhupi.storage.atomic import replacing
 from zhupi.storage.cache import CachedCopy, local_copy
 from zhupi.storage.fingerprints import MANIFEST, content_hash
@@ -227,7 +227,7 @@ class Output:
         file = self._manifest_file
         content = parse_if_whole(file.read_bytes(), str(file), FORMAT_VERSION) if file.exists() else None
         if not content or content["format_version"] < FORMAT_VERSION:
-            earlier = migrations.earlier_manifest(self._location, self._kind.name, self._names())
+            earlier = earlier_manifest(self._location, self._kind.name, self._names())
             content = earlier and earlier | {"kind": self._kind.name}
         try:
             manifest = Manifest.model_validate(content)
@@ -438,7 +438,7 @@ def _changed_key(recorded: Mapping[str, Any], current: Mapping[str, Any]) -> str
         if isinstance(old, Mapping) and isinstance(new, Mapping):
             if inner := _changed_key(old, new):
                 return f"{key}.{inner}"
-        elif old not in (new, migrations.UNRECORDED):
+        elif old not in (new, UNRECORDED):
             return key
     return None
 

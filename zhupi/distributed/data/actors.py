@@ -15,17 +15,17 @@ from zhupi.distributed.process import environment
 from zhupi.errors import InputError, ZhupiError
 from zhupi.formats.arrow import from_dict, schema_of, to_dict, to_table
 from zhupi.formats.rows import find_column, kept_name
+from zhupi.inference.jobs import ShardWorker
 from zhupi.inference.journal import Journal
 from zhupi.inference.shards import Job
 from zhupi.inference.stage import Chain, Rejection, around_rejections, in_batches
-from zhupi.inference.worker import ShardWorker
 
 _CARRIED = "__zhupi_record__"
 
 
-def pack(value: Any) -> pa.Table:
-    """Any value as a block. It has one row, so that Ray Data never splits it."""
-    return pa.table({"value": pa.array([pickle.dumps(value)], pa.large_binary())})
+def pack(*values: Any) -> pa.Table:
+    """Any values as a block. Each is one row, so that Ray Data never splits it."""
+    return pa.table({"value": pa.array(map(pickle.dumps, values), pa.large_binary())})
 
 
 def unpack(block: pa.Table) -> Iterator[Any]:
@@ -43,7 +43,7 @@ def run_task(function: Callable[[Any], Any], variables: Mapping[str, str], block
     """
     try:
         with environment(variables):
-            return pa.concat_tables(pack(function(value)) for value in unpack(block))
+            return pack(*map(function, unpack(block)))
     except (ZhupiError, OSError) as error:
         return pack(error)
 
@@ -88,7 +88,8 @@ class ShardActor(_Actor):
     def __init__(
         self, job: Job, journal: Journal, index: int, variables: Mapping[str, str], threads: int
     ) -> None:
-        self._worker, self._variables = ShardWorker(job, journal, index, index + 1), variables
+        self._worker = ShardWorker(job, journal, index, index + 1)
+        self._variables = variables
         super().__init__(lambda: self._worker.work, threads)
 
     def __call__(self, block: pa.Table) -> pa.Table:
@@ -99,12 +100,15 @@ class ColumnsActor(_Actor):
     """One stage over a user's tables. Between stages the record travels in one more column."""
 
     def __init__(self, chain: Chain, index: int, columns: Sequence[str], threads: int) -> None:
-        self._stage, self._chain, self._columns = chain.stages[index], chain, columns
+        self._stage = chain.stages[index]
+        self._chain = chain
+        self._columns = columns
         self._is_last = index == len(chain.stages) - 1
         super().__init__(self._stage.load, threads)
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        rows, schema = self._values(table), schema_of(self._stage.output_type)
+        rows = self._values(table)
+        schema = schema_of(self._stage.output_type)
         if _CARRIED in table.column_names:
             admitted = [
                 from_dict(record, self._stage.input_type) if record else self._chain.admit(values)
@@ -128,7 +132,9 @@ class ColumnsActor(_Actor):
         return in_batches(self._work, self._stage.batch_size, inputs)
 
     def _values(self, table: pa.Table) -> list[tuple[Any, ...]]:
-        names, chain, (first, *others) = table.column_names, self._chain, self._columns
+        names = table.column_names
+        chain = self._chain
+        first, *others = self._columns
         aliases = chain.aliases if first == chain.fields[0] else ()
         required = [next((name for name in (first, *aliases) if name in names), first), *others]
         if absent := [column for column in required if column not in names]:

@@ -1,9 +1,8 @@
 """Jobs on Ray Data. Its Dataset holds the shards, and it schedules and retries them."""
 
 import logging
-import math
 import os
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -16,9 +15,9 @@ from zhupi.distributed.failures import one_line_failures
 from zhupi.distributed.pool import Pool, plan_pools
 from zhupi.distributed.ray_internals import blocks_of, end_actor
 from zhupi.formats.packed import LIMIT_SETTING
-from zhupi.inference.checkpoints import Part
+from zhupi.formats.rows import batched
 from zhupi.inference.journal import Journal
-from zhupi.inference.shards import Job, Shard, Sizing
+from zhupi.inference.shards import Job, Part, Shard
 from zhupi.inference.stage import PoolSettings
 
 if TYPE_CHECKING:
@@ -28,7 +27,8 @@ log = logging.getLogger(__name__)
 
 _SMALL_BATCHES = 16
 """Less work than this adds no nodes to a cluster."""
-_GPU_SHARD_FACTOR = 16
+_TASKS_AN_ACTOR = 32
+"""With fewer, too many actors would be idle while the last tasks end."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -62,16 +62,14 @@ class RayExecutor:
             capacity.refuse_more_than_it_holds("reading", 1, {"CPU": 1}, "add nodes with CPUs")
             _tell_of_waiting("CPU")
             task = partial(run_task, partial(function, self._journal), self._variables)
-            dataset = _dataset_of(items, preserve_order=True).map_batches(
+            dataset = _dataset_of(batched(items, 1), preserve_order=True).map_batches(
                 task, batch_size=None, batch_format="pyarrow"
             )
             yield from _results(dataset)
 
-    def sizing(self, job: Job) -> Sizing:
-        """Shards for the largest pools that the cluster could hold."""
-        pools = [pool for _, pool in self._pools(job)]
-        speed = _GPU_SHARD_FACTOR if all(pool.gpus for pool in pools) else 1
-        return Sizing(sum(pool.actors for pool in pools), speed * job.shard_characters, math.inf)
+    def workers(self, job: Job) -> int:
+        """The actors of the largest pools that the cluster could hold."""
+        return sum(pool.actors for _, pool in self._pools(job))
 
     def run(
         self, job: Job, shards: Sequence[Shard], advance: Callable[[int], None]
@@ -79,15 +77,13 @@ class RayExecutor:
         """Each shard's part, as soon as a worker has written it."""
         with one_line_failures():
             is_small = sum(shard.rows for shard in shards) < _SMALL_BATCHES * job.stages[0].batch_size
-            pools = [
-                (
-                    min(first, len(shards)),
-                    pool._replace(actors=min(first if is_small else pool.actors, len(shards))),
-                )
-                for first, pool in self._pools(job)
-            ]
+            pools = []
+            for first, pool in self._pools(job):
+                most = first if is_small else pool.actors
+                pools.append((min(first, len(shards)), pool._replace(actors=min(most, len(shards)))))
             _tell_of_waiting("GPU" if pools[0][1].gpus else "CPU")
-            dataset = _dataset_of(shards, preserve_order=False)
+            tasks = batched(shards, _shards_a_task(len(shards), [pool for _, pool in pools]))
+            dataset = _dataset_of(tasks, preserve_order=False)
             # A later stage is idle between shards. Ray would end its actors then, and load their models anew.
             dataset.context.autoscaling_config.actor_pool_util_downscaling_threshold = -1
             actors = [(ShardActor, (job, self._journal, i, self._variables)) for i in range(len(job.stages))]
@@ -107,11 +103,23 @@ def _tell_of_waiting(resource: str) -> None:
         log.info("Waiting for the cluster to add workers%s", unsure)
 
 
-def _dataset_of(items: Sequence[Any], preserve_order: bool) -> "Dataset":
-    """Each item is a block, and so a task of its own."""
+def _shards_a_task(shards: int, pools: Sequence[Pool]) -> int:
+    """Each task costs the driver some time, and a GPU is through with a shard at once."""
+    if all(pool.gpus for pool in pools):
+        most = 32
+    elif len(pools) == 1:
+        most = 2
+    else:
+        # A task passes its shards on only when it ends, and a kill would lose them all.
+        most = 1
+    return max(min(shards // (_TASKS_AN_ACTOR * pools[0].actors), most), 1)
+
+
+def _dataset_of(tasks: Iterable[Sequence[Any]], preserve_order: bool) -> "Dataset":
+    """Each task's items are one block."""
     import ray
 
-    dataset = ray.data.from_blocks([pack(item) for item in items])
+    dataset = ray.data.from_blocks([pack(*items) for items in tasks])
     dataset.context.enable_progress_bars = False
     dataset.context.print_on_execution_start = False
     dataset.context.execution_options.preserve_order = preserve_order

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from zhupi.formats.parquet import from_bytes
 from zhupi.formats.rows import batched
 from zhupi.gec.data.prepare.clean import Pair
-from zhupi.inference.checkpoints import Part
+from zhupi.inference.jobs import Executor
 from zhupi.inference.journal import Journal
 from zhupi.inference.scan import Source, Split
-from zhupi.inference.shards import Executor
+from zhupi.inference.shards import Part
 from zhupi.inference.shuffle import HASH, count_partitions, shuffle
 
 _SCHEMA = pa.schema({"source": pa.string(), "target": pa.string(), HASH: pa.uint64()})

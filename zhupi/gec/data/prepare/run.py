@@ -18,21 +18,19 @@ from zhupi.formats.text import can_reread, checked_lines
 from zhupi.gec.data.corpora import CLEAN_FORMATS, is_line_based, parse_lines
 from zhupi.gec.data.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.data.prepare.distinct import DistinctPairs, distinct_splits, pairs_table, sample_pairs
-from zhupi.gec.data.prepare.mistakes import learn_mistakes
 from zhupi.gec.data.prepare.settings import PrepareSettings
-from zhupi.gec.data.prepare.synthetic import fitted
+from zhupi.gec.data.prepare.synthetic import fitted, learn_mistakes
 from zhupi.gec.data.prepare.tagging import Tagged, TaggedRow, TagStage
 from zhupi.gec.model.tags import apply_tags, tag
 from zhupi.gec.records import CANNOT_ANNOTATE, Example
 from zhupi.gec.settings import Corpus
 from zhupi.gec.tokens import token_texts
-from zhupi.inference.checkpoints import Checkpoints, Part
+from zhupi.inference.jobs import refuse_other_work, resume, run_job
 from zhupi.inference.journal import Journal, journal_for
 from zhupi.inference.scan import Input, InputFile, Source, Split, find_files
-from zhupi.inference.shards import Executor, Job, JobRun
-from zhupi.progress import Progress
+from zhupi.inference.shards import Job, Part
+from zhupi.migrations.journals import take_over_step
 from zhupi.steps.base import Context
-from zhupi.steps.overwriting import refuse_other_work
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
 from zhupi.training.prepared import read_report, write_report
@@ -65,7 +63,9 @@ class _Corpora(Source):
 
     def read(self, split: Split, journal: Journal) -> Iterator[Example]:
         assert split.file
-        corpus, path, section = split.origin, split.file.path, split.section
+        corpus = split.origin
+        path = split.file.path
+        section = split.section
         if section:
             lines = checked_lines(read_section(path, section), path, section.first_line)
             examples = parse_lines(lines, path, corpus.format, section.first_line)
@@ -98,16 +98,15 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
     excluded = tuple(
         text for corpus in settings.exclude for e in corpus.read() for text in (e.source, *e.targets)
     )
-    files, can_resume = (
-        find_files([c.path for c in settings.corpora]),
-        all(map(can_reread, settings.inputs())),
-    )
+    files = find_files([corpus.path for corpus in settings.corpora])
+    can_resume = all(map(can_reread, settings.inputs()))
     is_large = sum(file.size for file in files) >= _RAY_FROM_BYTES or any(
         Location(f.name).is_uri for f in files
     )
-    identity, tally = settings.fingerprint() if can_resume else "piped", _Tally()
+    identity = settings.fingerprint() if can_resume else "piped"
+    tally = _Tally()
     with journal_for((output or settings.output) if can_resume else None) as journal:
-        refuse_other_work(Checkpoints(journal, identity), context.overwrite)
+        refuse_other_work(journal, identity, context.overwrite)
         rows = Input(_Corpora(), journal, context.progress)
         for corpus, file in zip(settings.corpora, files, strict=True):
             # A corpus in two files is read by the driver, which is sure to see both.
@@ -117,13 +116,22 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
                 _sections(corpus, file),
             )
         with context.engine.executor(journal, is_large) as executor, replacing(folder) as scratch:
+
+            def run(job: Job, splits: Sequence[Split], label: str) -> list[Part]:
+                take_over_step(journal, job, splits)
+                resumed = resume(journal, job, splits, context.overwrite)
+                parts = list(run_job(executor, journal, job, splits, resumed, label, context.progress))
+                for part in parts:
+                    tally.add(part.notes)
+                return parts
+
             rows.scan(executor)
             for split in rows.splits:
                 tally.read[split.origin.path] += split.rows
             job = Job(
                 rows.source, [CleanStage(settings, excluded)], identity, _encode_cleaned, _SHARD_CHARACTERS
             )
-            cleaned = _run(job, rows.splits, journal, executor, tally, "Cleaning", context.progress)
+            cleaned = run(job, rows.splits, "Cleaning")
             splits, repeats = distinct_splits(cleaned, executor)
             tally.sentences_dropped += Counter(duplicate=repeats)
             if not splits:
@@ -136,7 +144,7 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
             tagging = settings.model_copy(update={"synthetic": synthetic})
             stage = TagStage(tagging, _correct_chance(tagging, sample), mistakes)
             job = Job(DistinctPairs(), [stage], identity, _encode_tagged, _SHARD_CHARACTERS)
-            tagged = _run(job, splits, journal, executor, tally, "Tagging", context.progress)
+            tagged = run(job, splits, "Tagging")
             digest = _collect(tagged, journal, scratch)
             if not tally.written:
                 raise InputError(f"{folder}: the corpora hold no errors; add pairs, or set synthetic.copies")
@@ -149,21 +157,6 @@ def _sections(corpus: Corpus, file: InputFile) -> list[Section]:
         return []
     sections = line_sections(file.name, file.size, corpus.encoding)
     return sections if sections and is_line_based(file.name, corpus.format, corpus.encoding) else []
-
-
-def _run(
-    job: Job,
-    splits: Sequence[Split],
-    journal: Journal,
-    executor: Executor,
-    tally: _Tally,
-    label: str,
-    progress: Progress,
-) -> list[Part]:
-    parts = list(JobRun(job, splits, journal).parts(executor, label, progress))
-    for part in parts:
-        tally.add(part.notes)
-    return parts
 
 
 def _encode_cleaned(
@@ -184,10 +177,8 @@ def _encode_cleaned(
 def _encode_tagged(
     start: int, pairs: Sequence[Pair], tagged: Sequence[Tagged]
 ) -> tuple[bytes, dict[str, Any]]:
-    rows, clean = (
-        [row for sentence in tagged for row in sentence.rows],
-        sum(p.source == p.target for p in pairs),
-    )
+    rows = [row for sentence in tagged for row in sentence.rows]
+    clean = sum(pair.source == pair.target for pair in pairs)
     written = Counter(row.kind for row in rows)
     tally = _Tally(sentences_with_errors=len(pairs) - clean, sentences_clean=clean, written=written)
     return to_bytes(to_table(rows, TaggedRow)), vars(tally)
@@ -208,7 +199,8 @@ def _collect(parts: Iterable[Part], journal: Journal, folder: Path) -> str:
     folder.mkdir()
     digest = hashlib.sha256()
     for number, part in enumerate(part for part in parts if part.notes["written"]):
-        (folder / f"part-{number:05}.parquet").write_bytes(content := journal.read(part.name))
+        content = journal.read(part.name)
+        (folder / f"part-{number:05}.parquet").write_bytes(content)
         table = from_bytes(content)
         cells = [pc.binary_join(table[name], "\t") for name in ("tokens", "tags")]
         lines = pc.binary_join_element_wise(*cells, "\n", "\t")

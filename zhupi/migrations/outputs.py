@@ -4,10 +4,11 @@ Nothing is rewritten. A file whose hash is None is one of which the old record c
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from zhupi.migrations import FIRST_CORRECTOR
 from zhupi.storage.cache import local_copy
 from zhupi.storage.checksums import damaged_files
 from zhupi.storage.fingerprints import content_hash, fingerprint
@@ -21,6 +22,8 @@ UNRECORDED = "(not recorded)"
 _CHANGED = "changed"
 """Stands for the hash of a file that is known to differ from what was written."""
 _KNOWN_BY = {"model": "zhupi.json", "split": "split.json", "scores": "scores.json", "dataset": "dataset.json"}
+_STARTERS = {"starter": FIRST_CORRECTOR, "starter-1": FIRST_CORRECTOR, "starter-2": "starter"}
+"""Today's name for each starter that a training recorded. Only 0.1.0 recorded one without a number."""
 _SHARD = re.compile(r"part-\d+\.parquet")
 
 
@@ -125,7 +128,15 @@ def _training(output: Location) -> Fields | None:
     settings = _read(output / "run.json").get("settings")
     if not isinstance(settings, dict):
         return None
-    return {"settings": {"base_weights": UNRECORDED, "dev.punctuation": UNRECORDED} | settings}
+    settings = {"base_weights": UNRECORDED, "dev.punctuation": UNRECORDED} | settings
+    if settings.get("encoder") in _STARTERS:
+        settings |= {"encoder": _STARTERS[settings["encoder"]], "base_weights": UNRECORDED}
+    return {"settings": settings}
+
+
+def starter_of_run(settings: Mapping[str, Any]) -> str:
+    """The starter corrector over which a training with these recorded settings began."""
+    return FIRST_CORRECTOR if settings.get("encoder") == FIRST_CORRECTOR else "starter"
 
 
 def _fine_tuning(output: Location) -> Fields | None:

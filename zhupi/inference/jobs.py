@@ -1,0 +1,221 @@
+"""Running a job: the driver hands out the unfinished shards, and a worker turns each into a part."""
+
+import logging
+import math
+import pickle
+import uuid
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from zhupi.errors import InputError
+from zhupi.formats.rows import batched
+from zhupi.inference.journal import Journal
+from zhupi.inference.scan import Source, Split, read_split, store_rows
+from zhupi.inference.shards import Job, Numbering, Part, Shard, finished_parts, save_part, work_folder
+from zhupi.inference.stage import Rejection, Stages, load_all
+from zhupi.progress import Progress, counted, silent
+
+log = logging.getLogger(__name__)
+
+_SHARD_CHARACTERS = 20_000
+_SHARDS_A_WORKER = 4
+"""An input that would give fewer is cut finer, so that every worker gets some of it."""
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Executor(Protocol):
+    """Where jobs run: in this process, or on Ray Data."""
+
+    def map(self, function: Callable[[Journal, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """`function(journal, item)` for each item, in order. It needs no model, and may run twice."""
+
+    def workers(self, job: Job) -> int:
+        """How many workers the job can have."""
+
+    def run(
+        self, job: Job, shards: Sequence[Shard], advance: Callable[[int], None]
+    ) -> Generator[Part, None, None]:
+        """Each shard's part, in any order. `advance` is told of further rows that are done."""
+
+
+def refuse_other_work(journal: Journal, identity: str, overwrite: bool) -> None:
+    """Raises `InputError` if the journal holds only work of other settings, unless that may be discarded."""
+    folders = journal.work_folders()
+    if folders and work_folder(identity) not in folders:
+        _start_anew(journal, overwrite)
+
+
+def resume(journal: Journal, job: Job, splits: Sequence[Split], overwrite: bool) -> list[Part]:
+    """The parts that earlier runs of the job have finished.
+
+    Raises:
+        InputError: Some were made from other input, and may not be discarded.
+    """
+    parts, stale = finished_parts(journal, job, Numbering(splits))
+    if stale:
+        _start_anew(journal, overwrite)
+        journal.delete(work_folder(job.identity))
+        return []
+    if parts:
+        log.info("Going on after %s", counted(sum(part.rows for part in parts), "finished row"))
+    return parts
+
+
+def _start_anew(journal: Journal, overwrite: bool) -> None:
+    reason = f"{journal.output}: an unfinished run had another input, model, setting or release of zhupi"
+    if not overwrite:
+        raise InputError(
+            f"{reason}; restore that to go on with it, choose another output, or discard it with --overwrite"
+        )
+    log.warning("%s; starting anew", reason)
+
+
+def run_job(
+    executor: Executor,
+    journal: Journal,
+    job: Job,
+    splits: Sequence[Split],
+    finished: Sequence[Part] = (),
+    label: str = "",
+    progress: Progress = silent,
+) -> Generator[Part, None, None]:
+    """Every part in the order of the rows, each as soon as it and those before it are there.
+
+    The rows of the `finished` parts are not done again.
+    """
+    numbering = Numbering(splits)
+    waiting = {part.start: part for part in finished}
+    done = sum(part.rows for part in finished)
+    given = 0
+
+    def advance(rows: int) -> None:
+        nonlocal done
+        done += rows
+        progress(label, done, numbering.rows)
+
+    def ready() -> Iterator[Part]:
+        nonlocal given
+        while given in waiting:
+            part = waiting.pop(given)
+            given += part.rows
+            yield part
+
+    advance(0)
+    yield from ready()
+    if done < numbering.rows:
+        shards = numbering.plan(finished, *_shard_size(job, splits, executor.workers(job), journal))
+        with closing(executor.run(job, shards, advance)) as parts:
+            for part in parts:
+                waiting[part.start] = part
+                yield from ready()
+    assert given == numbering.rows
+
+
+def _shard_size(job: Job, splits: Sequence[Split], workers: int, journal: Journal) -> tuple[float, float]:
+    """The most characters and the most rows."""
+    if workers > 1:
+        fair_share = sum(split.weight for split in splits) / (_SHARDS_A_WORKER * workers)
+        return min(job.shard_characters, fair_share), math.inf
+    if journal.output:
+        return job.shard_characters, math.inf
+    # Results that go to a terminal or a pipe come a batch at a time.
+    return job.shard_characters, job.stages[0].batch_size
+
+
+def results_of(
+    executor: Executor, journal: Journal, stages: Stages, rows: Iterable[Any]
+) -> Generator[Any, None, None]:
+    """Each row's result, in order, for rows that the driver already has."""
+    job = Job(Source(), stages, uuid.uuid4().hex, _pickled, _SHARD_CHARACTERS)
+    with closing(run_job(executor, journal, job, store_rows(journal, rows))) as parts:
+        for part in parts:
+            yield from pickle.loads(journal.read(part.name))
+            journal.delete(part.name)
+
+
+def _pickled(start: int, rows: Sequence[Any], results: Sequence[Any]) -> tuple[bytes, dict[str, Any]]:
+    return pickle.dumps(results), {}
+
+
+class ReadShard(NamedTuple):
+    """A shard on its way from one stage to the next."""
+
+    shard: Shard
+    rows: list[Any]
+    values: list[Any]
+    """For each row, what the next stage takes, or its `Rejection`."""
+
+
+class ShardWorker:
+    """Runs the stages of a job from `first` up to `end` on shards. It loads their models when it needs them.
+
+    Ray Data gives each stage its own workers, and in process one worker runs them all.
+    """
+
+    def __init__(self, job: Job, journal: Journal, first: int, end: int) -> None:
+        self._job = job
+        self._journal = journal
+        self._stages = job.stages[first:end]
+        self._is_last = end == len(job.stages)
+        self._last_split: tuple[Split, list[Any]] | None = None
+
+    @cached_property
+    def work(self) -> Callable[[list[Any]], list[Any]]:
+        """The loaded stages."""
+        return load_all(self._stages)
+
+    def __call__(
+        self, given: Shard | ReadShard, advance: Callable[[int], None] = lambda rows: None
+    ) -> ReadShard | Part:
+        """The shard for the next stage, or after the last one its part. `advance` counts finished rows."""
+        shard, rows, values = given if isinstance(given, ReadShard) else self.read(given)
+        accepted = [index for index, value in enumerate(values) if not isinstance(value, Rejection)]
+        advance(len(rows) - len(accepted))
+        for batch in batched(accepted, self._stages[0].batch_size):
+            for index, result in zip(batch, self.work([values[index] for index in batch]), strict=True):
+                values[index] = result
+            advance(len(batch))
+        if not self._is_last:
+            return ReadShard(shard, rows, values)
+        results = [value.result if isinstance(value, Rejection) else value for value in values]
+        content, notes = self._job.encode(shard.start, rows, results)
+        return save_part(self._journal, self._job, shard, content, notes)
+
+    def read(self, shard: Shard) -> ReadShard:
+        """The shard with its rows, as the first stage takes them."""
+        rows = []
+        for split, start, end in shard.slices:
+            if not self._last_split or self._last_split[0] != split:
+                self._last_split = split, read_split(self._journal, self._job.source, split)
+            rows += self._last_split[1][start:end]
+        admit = self._job.admit
+        return ReadShard(shard, rows, [admit(row) if admit else row for row in rows])
+
+
+class LocalExecutor:
+    """Runs jobs in this process."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def map(self, function: Callable[[Journal, Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """`function(journal, item)` for each item, in order."""
+        return (function(self._journal, item) for item in items)
+
+    def workers(self, job: Job) -> int:
+        """This process alone."""
+        return 1
+
+    def run(
+        self, job: Job, shards: Sequence[Shard], advance: Callable[[int], None]
+    ) -> Generator[Part, None, None]:
+        """Each shard's part, in order."""
+        worker = ShardWorker(job, self._journal, 0, len(job.stages))
+        for shard in shards:
+            part = worker(shard, advance)
+            assert isinstance(part, Part)
+            yield part

@@ -1,0 +1,12 @@
+"""All the code that reads what zhupi 0.1.0 and 0.2.0 stored, and nothing else.
+
+- `outputs.py`: their records of finished outputs, and of trainings.
+- `journals.py`: the finished rows of a stopped run, which it files as today's parts.
+- `runs.py`: the identities under which they filed a task's run over files.
+- `results.py`: a stored result, with the fields that were added since.
+"""
+
+from pathlib import Path
+
+FIRST_CORRECTOR = str(Path(__file__).parent.parent / "starters" / "correct-1")
+"""The starter corrector of 0.1.0. A training that began over it goes on over it."""
