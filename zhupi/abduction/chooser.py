@@ -18,7 +18,7 @@ from zhupi.inference.stage import Chain
 from zhupi.models.hub import locate, portable_name
 
 if TYPE_CHECKING:
-    from zhupi.abduction.model.folder import Loaded
+    from zhupi.abduction.model.folder import LoadedModel
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,18 @@ class ChooseStage(StoryStage):
     batch_size: ClassVar[int] = 128
     cost: ClassVar[int] = 2
 
-    def load_model(self) -> "Loaded":
+    def load_model(self) -> "LoadedModel":
         """Load the chooser. Raises `ModelError` if it cannot be opened."""
         from zhupi.abduction.model.folder import load_for_inference
 
         return load_for_inference(self.model, ChooserDescription, self.device)
 
-    def over(self, loaded: "Loaded") -> Callable[[Sequence[Story]], list[Choice]]:
+    def over(self, loaded: "LoadedModel") -> Callable[[Sequence[Story]], list[Choice]]:
         """Return the function that chooses for a batch of stories with a loaded model."""
         return partial(choose, loaded)
 
 
-def choose(loaded: "Loaded", stories: Sequence[Story]) -> list[Choice]:
+def choose(loaded: "LoadedModel", stories: Sequence[Story]) -> list[Choice]:
     """Return a `Choice` for each story. One that is too long for the model has `error` set."""
     from zhupi.abduction.model.plausibility import plausibilities
     from zhupi.models.pretrained import max_tokens

@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from zhupi.errors import InputError
 from zhupi.gec.correct.decode import correct_texts
 from zhupi.gec.model.description import Architecture, Description, locate, read_architecture
-from zhupi.gec.model.folder import HEADS, Loaded, save_adapter, save_whole, start_from
+from zhupi.gec.model.folder import HEADS, LoadedTagger, save_adapter, save_whole, start_from
 from zhupi.gec.model.labels import LabelCounts
-from zhupi.gec.model.packing import PACKABLE, Coded, Layout, lay_out
+from zhupi.gec.model.packing import PACKABLE, BatchLayout, Coded, lay_out
 from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.model.pretrained import load_vocabulary
 from zhupi.gec.model.tags import KEEP
@@ -89,7 +89,7 @@ class CorrectorTask:
         """Return the number of tags in `rows`. Every token but the end token has one."""
         return int(rows.lengths.sum()) - len(rows)
 
-    def _lay_out(self, rows: StoredRows | MixedRows, shape: Architecture) -> tuple[Layout, Coded]:
+    def _lay_out(self, rows: StoredRows | MixedRows, shape: Architecture) -> tuple[BatchLayout, Coded]:
         """The encoder's input, and the tags."""
         if isinstance(rows, MixedRows):
             tokens, sizes, tags = rows.tagged()
@@ -115,7 +115,7 @@ class CorrectorTask:
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[str]:
         """Return the corrected sentences for `part` of the dev set. `model` cannot be trained afterwards."""
         merge_in_place(model)
-        predictor = Predictor(TorchNetwork(Loaded(model, self._vocabulary), device, bf16))
+        predictor = Predictor(TorchNetwork(LoadedTagger(model, self._vocabulary), device, bf16))
         return [
             result.corrected for result in correct_texts(self._dev.sources[part], predictor, self._decoding)
         ]
@@ -176,7 +176,7 @@ class TaggerTask(CorrectorTask):
         if self.training.lora:
             save_adapter(model, folder, description, card, self.base, self.training.lora)
         else:
-            save_whole(Loaded(model, self._vocabulary), folder, description, card)
+            save_whole(LoadedTagger(model, self._vocabulary), folder, description, card)
 
     @cached_property
     def _continues(self) -> bool:
