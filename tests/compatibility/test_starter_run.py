@@ -31,7 +31,7 @@ def corrected():
 
 def test_the_same_command_keeps_its_rows_and_ends_with_todays_starter(zhupi, stored):
     messages = zhupi(*COMMAND).err
-    assert f"Going on after {len(stored)} finished rows" in messages and "model of version 0.1" in messages
+    assert f"Going on after {len(stored)} finished rows" in messages and "method of version 0.1" in messages
     assert len(stored) == 5 and corrected() == [*stored, "starter"]
     manifest = json.loads(Path("_out.jsonl.manifest.json").read_bytes())
     assert manifest["rows_by_version"] == {"0.1.0": [[0, 4]], __version__: [[5, 5]]}

@@ -1,7 +1,9 @@
 """What zhupi 0.1.0 stored opens whole, and its stopped runs go on. make_v0_1_0.py wrote the files."""
 
 import json
+import re
 import shutil
+import unicodedata
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import yaml
 
 import zhupi as package
 from tests.compatibility.surroundings import STORED, write_large_corpus
+from zhupi.steps.manifest import manifest_place
 
 RECORDED = json.loads((STORED / "recorded.json").read_bytes())
 FINISHED, STOPPED = (
@@ -26,6 +29,11 @@ def _in_a_copy(offline, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def without_tones(text):
+    """Earlier releases took some tones from pypinyin, where today's are the dictionary's."""
+    return re.sub("[\u0300\u0301\u0304\u030c]", "", unicodedata.normalize("NFD", text))
+
+
 def assert_holds(found, recorded, path="result"):
     """Everything recorded is there, with numbers within 0.0003. A record may have gained fields."""
     if isinstance(recorded, dict):
@@ -35,6 +43,8 @@ def assert_holds(found, recorded, path="result"):
         assert len(found) == len(recorded), (path, found, recorded)
         for index, value in enumerate(recorded):
             assert_holds(found[index], value, f"{path}[{index}]")
+    elif path.endswith(".reading") and recorded:
+        assert without_tones(found) == without_tones(recorded), path
     else:
         assert found == (pytest.approx(recorded, abs=3e-4) if isinstance(recorded, float) else recorded), path
 
@@ -145,6 +155,13 @@ def test_a_stopped_command_reuses_its_rows_and_writes_them_all(run, output):
     code = 0 if accepted == expected else 3
     run(*RECORDED["commands"][output].split(), "-o", f"stopped/{output}", code=code)
     found = rows_of(f"stopped/{output}")
+    last_stored = accepted[stored - 1]["row"]
+    manifest = json.loads(Path(manifest_place(f"stopped/{output}")).read_bytes())
+    assert manifest["rows_by_version"]["0.1.0"][-1][-1] == last_stored
+    if output == "explained.jsonl":
+        # Today's default method, which drops restatements, does the rest.
+        run(*RECORDED["commands"][output].split(), "-o", "today.jsonl", code=code)
+        expected[last_stored + 1 :] = rows_of("today.jsonl")[last_stored + 1 :]
     # The wording of a rejection is free to change.
     assert_holds(*([row | {"error": bool(row["error"])} for row in rows] for rows in (found, expected)))
     assert not journal.exists()

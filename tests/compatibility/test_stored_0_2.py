@@ -15,7 +15,7 @@ from lxml import html
 from safetensors.numpy import load_file
 
 from tests.compatibility.surroundings import HERE, STORED_0_2, borrow_from_0_1, leaving_here_unresolved
-from tests.compatibility.test_stored import assert_holds, contents, rows_of
+from tests.compatibility.test_stored import assert_holds, contents, rows_of, without_tones
 from zhupi.complexity.dataset import read_samples
 from zhupi.inference.jobs import ShardWorker
 from zhupi.inference.stage import Rejection
@@ -68,6 +68,8 @@ def run_command(zhupi, output, folder):
 def written(path):
     if path.endswith((".jsonl", "/")):
         return rows_of(path)
+    if "rated" in path:
+        return without_tones(Path(path).read_text("utf-8"))
     return Path(path).read_bytes()
 
 

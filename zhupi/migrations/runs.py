@@ -100,8 +100,8 @@ def take_over_run(journal: Journal, job: Job, source: FileRows, rows: Input, lay
             refiling.take(files, decode)
         if stages is not job.stages:
             log.warning(
-                "%s: its finished rows were made by the default model of version 0.1, and the rest are "
-                "made by today's. To redo every row, choose another output",
+                "%s: its finished rows have the model and method of version 0.1, and the rest get "
+                "today's. To redo every row, choose another output",
                 journal.output,
             )
         for folder in found:
