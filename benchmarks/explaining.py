@@ -18,7 +18,7 @@ from zhupi.abduction.art import read_stories
 from zhupi.abduction.explainer import ExplainerSettings
 from zhupi.abduction.model import comet, generator
 from zhupi.abduction.model.description import CometDescription, GeneratorDescription, find_label
-from zhupi.abduction.model.folder import Loaded, load
+from zhupi.abduction.model.folder import LoadedModel, load
 from zhupi.abduction.prompts import generator_prompt
 from zhupi.abduction.records import Story
 from zhupi.formats.rows import batched
@@ -26,7 +26,7 @@ from zhupi.models.hub import STARTER, fetch
 
 
 @torch.inference_mode()
-def search(loaded: Loaded, prompt: str, beams: int, **options: Any) -> list[Candidate]:
+def search(loaded: LoadedModel, prompt: str, beams: int, **options: Any) -> list[Candidate]:
     model, tokenizer = loaded
     encoded = tokenizer(prompt, return_tensors="pt")
     found = model.generate(

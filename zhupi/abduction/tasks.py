@@ -111,7 +111,7 @@ class _Task:
         card = training_card(self.title, f"`{model_name(self._model.base)}`", self.use, self, step, scores)
         description = self.kind(base_sums=self._base_sums, **self._described())
         with quietly():
-            loaded = folders.Loaded(model.model, self._tokenizer)
+            loaded = folders.LoadedModel(model.model, self._tokenizer)
             folders.save(loaded, folder, description, card, self.base, self.training.lora)
 
     def _with_loss(self, model: Any) -> nn.Module:
@@ -217,7 +217,7 @@ class ChooserTask(_Task):
         """Return the model's choice, 1 or 2, for each story in `part` of the dev set."""
         merge_in_place(model)
         freeze(model, device)
-        loaded = folders.Loaded(model.model, self._tokenizer)
+        loaded = folders.LoadedModel(model.model, self._tokenizer)
         return [result.choice for result in choose(loaded, [_story(row) for row in self._dev[part]])]
 
     def score(self, predictions: Sequence[Any]) -> dict[str, float]:

@@ -97,7 +97,8 @@ def _find_header(lines: list[str], location: str, columns: Sequence[str], usual:
     for number, line in enumerate(lines):
         for delimiter, rows in split.items():
             rows.append(_split(line, delimiter))
-            if column := header_column(rows, columns):
+            column = header_column(rows, columns)
+            if column:
                 return number, delimiter, column
     raise no_header(location, max(split.values(), key=lambda rows: len(next(filter(any, rows), ()))), columns)
 
@@ -110,11 +111,17 @@ def _records(
     lines: Iterable[str], delimiter: str, plain: bool, spaced: bool
 ) -> Iterator[tuple[int, list[str] | None, str]]:
     """Each record's first line number, cells and text. A stray quotation mark spoils one line only."""
-    rest, again, number, width = iter(lines), deque[str](), 0, 0
+    rest = iter(lines)
+    again = deque[str]()
+    number = 0
+    width = 0
     taken: list[str] = []
 
     def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(rest, None)) is not None:
+        while True:
+            line = again.popleft() if again else next(rest, None)
+            if line is None:
+                return
             taken.append(line)
             yield line
 
@@ -132,7 +139,9 @@ def _records(
             again.extendleft(reversed(taken[1:]))
             del taken[1:]
             cells = first.split("\t") if delimiter == "\t" else None
-        elif plain and len(taken) == 1 and len(literal := first.split("\t")) == len(cells):
+        elif plain and len(taken) == 1 and first.count("\t") + 1 == len(cells):
+            literal = first.split("\t")
             cells = [cell if '"' in cell else raw for cell, raw in zip(cells, literal, strict=True)]
         yield number, cells, "".join(taken).rstrip("\r\n")
-        number, width = number + len(taken), width or len(cells or ())
+        number += len(taken)
+        width = width or len(cells or ())

@@ -31,7 +31,8 @@ def replace_shards(output: str, parts: Sequence[Location], empty: bytes) -> None
     They are linked or copied where they lie. Without any, the one shard has the content `empty`. In a store,
     which cannot swap folders, the folder is marked as incomplete meanwhile.
     """
-    folder, digits = Location(output), max(len(str(len(parts))), 5)
+    folder = Location(output)
+    digits = max(len(str(len(parts))), 5)
     names = [f"part-{number:0{digits}}.parquet" for number in range(max(len(parts), 1))]
     if not folder.is_uri:
         with replacing(Path(output)) as scratch:

@@ -14,7 +14,9 @@ from typing import IO
 
 from zhupi.errors import InputError, first_line
 
-ZIP_MARK, GZIP_MARK, OLE_MARK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+ZIP_MARK = b"PK\x03\x04"
+GZIP_MARK = b"\x1f\x8b"
+OLE_MARK = b"\xd0\xcf\x11\xe0"
 """OLE holds Office's old formats, and its new ones when they have a password."""
 _BZIP2_MARK = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 LIMIT_SETTING = "ZHUPI_MAX_UNPACKED_MIB"
@@ -46,7 +48,9 @@ class Joined(io.BufferedIOBase):
     name = ""
 
     def __init__(self, pieces: Iterator[bytes]) -> None:
-        self._pieces, self._piece, self.count = pieces, io.BytesIO(), 0
+        self._pieces = pieces
+        self._piece = io.BytesIO()
+        self.count = 0
 
     def readable(self) -> bool:
         """Returns True."""
@@ -67,7 +71,11 @@ class Joined(io.BufferedIOBase):
 
 def compression_of(start: bytes) -> str | None:
     """`gzip` or `bzip2`, if these first bytes of a file show one of them."""
-    return "gzip" if start.startswith(GZIP_MARK) else "bzip2" if _BZIP2_MARK.match(start) else None
+    if start.startswith(GZIP_MARK):
+        return "gzip"
+    if _BZIP2_MARK.match(start):
+        return "bzip2"
+    return None
 
 
 def decompress(packed: Joined, compression: str, name: str) -> Iterator[bytes]:
@@ -77,9 +85,11 @@ def decompress(packed: Joined, compression: str, name: str) -> Iterator[bytes]:
         InputError: If one MiB unpacks to more than the limit. The whole may be of any size.
     """
     limit = unpacked_limit()
-    with (gzip.open if compression == "gzip" else bz2.open)(packed) as file:
+    unpack = gzip.open if compression == "gzip" else bz2.open
+    with unpack(packed) as file:
         while True:
-            until, pieces = packed.count + _MIB, []
+            until = packed.count + _MIB
+            pieces = []
             while packed.count < until and (piece := file.read(_PIECE)):
                 pieces.append(piece)
                 if len(pieces) * _PIECE > limit:
@@ -112,7 +122,8 @@ def open_zip(stream: IO[bytes], name: str, kind: str) -> zipfile.ZipFile:
 
 
 def _check_members(archive: zipfile.ZipFile, name: str) -> None:
-    limit, members = unpacked_limit(), archive.infolist()
+    limit = unpacked_limit()
+    members = archive.infolist()
     for member in members:
         if member.flag_bits & 1:
             raise InputError(f"{name}: is encrypted; save it with no password", code="encrypted")

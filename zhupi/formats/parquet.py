@@ -8,7 +8,8 @@ import pyarrow.parquet as pq
 
 from zhupi.formats.values import to_cell
 
-_GROUP_ROWS, _GROUP_BYTES = 50_000, 32 << 20
+_GROUP_ROWS = 50_000
+_GROUP_BYTES = 32 << 20
 Record = Mapping[str, Any]
 
 
@@ -29,7 +30,8 @@ def unify_types(found: Iterable[Mapping[str, pa.DataType]]) -> dict[str, pa.Data
 
 def to_bytes(table: pa.Table) -> bytes:
     """The table as a Parquet file whose pages carry checksums."""
-    pq.write_table(table, sink := pa.BufferOutputStream(), write_page_checksum=True)
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, write_page_checksum=True)
     return sink.getvalue().to_pybytes()
 
 

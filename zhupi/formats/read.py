@@ -25,7 +25,8 @@ FORMATS = ("txt", "tsv", "csv", "jsonl", "json", "parquet", "xlsx", *SUBTITLES)
 MAX_JSON_DEPTH = 64
 _ROWS_TO_FIND_COLUMN = 100
 _ARRAY = re.compile(r"\s*\[\s*(\{|$)")
-_BATCH_ROWS, _BATCH_BYTES = 64, 1 << 20
+_BATCH_BYTES = 1 << 20
+_BATCH_ROWS = 64
 """A file states the size of a repeated cell only once, so a batch has few rows whatever its stated bytes."""
 
 
@@ -47,7 +48,9 @@ class Reader:
         aliases: Sequence[str] = (),
     ) -> None:
         self.columns = (column, *aliases)
-        self.column, self.encoding, self._max_depth = column, encoding, max_json_depth
+        self.column = column
+        self.encoding = encoding
+        self._max_depth = max_json_depth
         self.section: Section | None = None
         """If it is set, to one of `sections()`, only that part of the file is read."""
 
@@ -113,7 +116,8 @@ class Reader:
         for number, line in enumerate(lines, start):
             if not line.strip():
                 continue
-            place, raw = f"{location}, line {number}", line.rstrip("\r\n")
+            place = f"{location}, line {number}"
+            raw = line.rstrip("\r\n")
             try:
                 yield self._record(json.loads(raw), place, raw)
             except RecursionError:
@@ -160,12 +164,15 @@ class Reader:
                 file = pq.ParquetFile(
                     source, buffer_size=_BATCH_BYTES, pre_buffer=False, page_checksum_verification=True
                 )
-                schema, number = file.schema_arrow, self._first_line - 1
+                schema = file.schema_arrow
+                number = self._first_line - 1
                 column = first_present(schema.names, self.columns)
-                if (found := find_column(schema.names, column)) is None:
+                found = find_column(schema.names, column)
+                if found is None:
                     raise no_such_column(location, column, schema.names, self.columns[1:])
                 names = [column if name == found else name for name in schema.names]
-                types, whole = dict(zip(names, schema.types, strict=True)), Section(0, file.num_row_groups)
+                types = dict(zip(names, schema.types, strict=True))
+                whole = Section(0, file.num_row_groups)
                 for batch in _batches(file, self.section or whole):
                     for fields in batch.rename_columns(names).to_pylist():
                         number += 1

@@ -113,7 +113,8 @@ def no_such_column(
     location: str, column: str, names: Iterable[str], aliases: Sequence[str] = ()
 ) -> InputError:
     """Returns the refusal of a file whose `names` include neither `column` nor one of its `aliases`."""
-    listed, wanted = ", ".join(map(repr, names))[:200] or "none", " or ".join(map(repr, [column, *aliases]))
+    listed = ", ".join(map(repr, names))[:200] or "none"
+    wanted = " or ".join(map(repr, [column, *aliases]))
     remedy = "rename one, or use --column where the command has it"
     return InputError(f"{location}: has no column {wanted} (its columns: {listed}); {remedy}")
 

@@ -29,12 +29,14 @@ class Section:
 
 def line_sections(location: str, size: int, encoding: str | None) -> list[Section]:
     """A text file's sections. There are none if it is small or packed, or its encoding cannot be cut."""
-    if size < 2 * SECTION_BYTES or not (encoding := encoding_of_plain_file(location, encoding)):
+    if size < 2 * SECTION_BYTES:
         return []
-    if codecs.lookup(encoding).name not in _KEEP_LINE_FEEDS:
+    encoding = encoding_of_plain_file(location, encoding)
+    if not encoding or codecs.lookup(encoding).name not in _KEEP_LINE_FEEDS:
         return []
     # A mark counts only at the file's start, where `read_section` drops it.
-    encoding = "utf-8" if codecs.lookup(encoding).name == "utf-8-sig" else encoding
+    if codecs.lookup(encoding).name == "utf-8-sig":
+        encoding = "utf-8"
     with open_bytes(location) as stream:
         if b"\n" not in stream.read(SECTION_BYTES):
             return []
@@ -53,10 +55,13 @@ def row_group_sections(location: str, size: int) -> list[Section]:
             start = rows = first_row = taken = 0
             for number in range(metadata.num_row_groups):
                 group = metadata.row_group(number)
-                taken, rows = taken + group.total_byte_size, rows + group.num_rows
+                taken += group.total_byte_size
+                rows += group.num_rows
                 if taken >= SECTION_BYTES or number == metadata.num_row_groups - 1:
                     sections.append(Section(start, number + 1, first_line=first_row + 1))
-                    start, first_row, taken = number + 1, rows, 0
+                    start = number + 1
+                    first_row = rows
+                    taken = 0
     return sections
 
 
@@ -65,14 +70,16 @@ def read_section(location: str, section: Section) -> Iterator[str]:
     assert section.encoding
     with open_bytes(location) as stream:
         # A line belongs to the section in which it begins, so the byte before this one is looked at too.
-        stream.seek(start := max(section.start - 1, 0))
+        start = max(section.start - 1, 0)
+        stream.seek(start)
         content = bytearray(stream.read(section.end - start))
         if section.start:
             del content[: content.find(b"\n") + 1 or len(content)]
         # At four bytes a character, a line that is cut off here is over the limit anyway.
         longest = len(content) + 4 * unpacked_limit()
         while content and not content.endswith(b"\n") and len(content) <= longest:
-            if not (more := stream.read(_LOOK_AHEAD)):
+            more = stream.read(_LOOK_AHEAD)
+            if not more:
                 break
             content += more[: more.find(b"\n") + 1 or None]
     stream = io.BytesIO(content)

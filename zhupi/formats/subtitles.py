@@ -52,9 +52,11 @@ def read_subtitles(location: str, format: str, column: str, encoding: str | None
     spans = list(_spans(content, format, events, location))
     if not spans:
         raise InputError(f"{location}: holds no subtitle in the format {format}; name its --input-format")
-    position, line = 0, 1
+    position = 0
+    line = 1
     for index, (event, (start, end)) in enumerate(zip(events, spans, strict=True)):
-        before, is_last = content[position:start], index == len(spans) - 1
+        before = content[position:start]
+        is_last = index == len(spans) - 1
         fields = {"start_time": event.start, "end_time": event.end, column: Cue(content[start:end])}
         after = content[end:] if is_last else ""
         lines = content.count("\n", position, end + len(after))
@@ -92,21 +94,30 @@ def _events(content: str, format: str, location: str) -> list[_Event]:
 
 def _spans(content: str, format: str, events: list[_Event], location: str) -> Iterator[tuple[int, int]]:
     """Where each event's text stands in the file, which is right after its times."""
-    headings, unread = (_DIALOGUE if format == "ass" else _TIMES).finditer(content), []
+    headings = (_DIALOGUE if format == "ass" else _TIMES).finditer(content)
+    unread = []
     position = 0
     for event in events:
         for heading in headings:
             start = _SPACE.match(content, heading.end()).end()  # type: ignore[union-attr]
-            if start >= position and (end := _end_of(event.text, content, start)):
-                yield start, (position := end)
+            if start < position:
+                continue
+            end = _end_of(event.text, content, start)
+            if end:
+                yield start, end
+                position = end
                 break
-            unread += [heading] * (start >= position)
+            unread.append(heading)
         else:
             raise InputError(f"{location}: the times before {event.text[:30]!r} are malformed; mend them")
-    unread += [each for each in headings if each.start() >= position]
-    skipped = [each for each in unread if _TEXT_FOLLOWS.match(content, each.end())]
-    if skipped := list(_SHORT_DIALOGUE.finditer(content)) if format == "ass" else skipped:
-        line, cues = content.count("\n", 0, skipped[0].start()) + 1, counted(len(skipped), "cue")
+    if format == "ass":
+        skipped = list(_SHORT_DIALOGUE.finditer(content))
+    else:
+        unread += [each for each in headings if each.start() >= position]
+        skipped = [each for each in unread if _TEXT_FOLLOWS.match(content, each.end())]
+    if skipped:
+        line = content.count("\n", 0, skipped[0].start()) + 1
+        cues = counted(len(skipped), "cue")
         log.warning("%s: skipped %s with malformed times or fields, from line %d", location, cues, line)
 
 

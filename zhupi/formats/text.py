@@ -126,7 +126,9 @@ def decode_section(
                     f"split it, or raise {LIMIT_SETTING}",
                     code="too_long",
                 )
-            if line := line.removeprefix("\ufeff") if has_mark and number == 1 else line:
+            if has_mark and number == 1:
+                line = line.removeprefix("\ufeff")
+            if line:
                 yield line
     except UnicodeError:
         raise EncodingError(f"{name}: not valid {encoding}; name its encoding with --encoding") from None
@@ -143,7 +145,8 @@ def check_encoding(encoding: str | None) -> None:
 def _unpacked(stream: IO[bytes], name: str) -> tuple[bytes, Joined]:
     """A file's first bytes and all of them, after any gzip or bzip2 is undone."""
     sample, whole = _sampled(stream)
-    if compression := compression_of(sample):
+    compression = compression_of(sample)
+    if compression:
         return _sampled(Joined(decompress(whole, compression, name)))
     return sample, whole
 

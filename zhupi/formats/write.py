@@ -30,6 +30,7 @@ FRAMED = (*SUBTITLES, "md")
 """The formats in which one input file is written back, equal but for its rows' texts."""
 TABLES = ("csv", "tsv", "parquet")
 """The formats whose columns must be known before the first row is written."""
+_UNWRITABLE = {"txt": re.compile("[\n\r]"), "para": re.compile("[\n\r\t]")}
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ class Writer:
     """
 
     def __init__(self, output: str | None, format: str | None) -> None:
-        self._output, self._shards = output, Location(output or "").is_named_as_folder
+        self._output = output
+        self._shards = Location(output or "").is_named_as_folder
         self.format = choose_format(output, format, taken=(*FORMATS, *FRAMED))
 
     def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:
@@ -69,7 +71,7 @@ class Writer:
                 f"{row.place}: the format {self.format} is written only from a file in that format; "
                 f"write .{own} (-o OUT.{own} or --output-format {own})"
             )
-        if self.format in ("txt", "para"):
+        if self.format in _UNWRITABLE:
             values = [row.fields.get(column) for column in columns]
             # Lines that were joined go back to their places.
             if self.format == "txt" and all(isinstance(value, Flowed) for value in values):
@@ -77,9 +79,11 @@ class Writer:
             text = "".join(map(to_cell, values))
             if self.format == "para":
                 text += _id_of(row.fields)
-            if found := re.search("[\n\r]" if self.format == "txt" else "[\n\r\t]", text):
+            found = _UNWRITABLE[self.format].search(text)
+            if found:
+                name = "tab" if found[0] == "\t" else "line break"
                 return InputError(
-                    f"{row.place}: holds a {'tab' if found[0] == chr(9) else 'line break'}, which the format "
+                    f"{row.place}: holds a {name}, which the format "
                     f"{self.format} cannot; write .jsonl (-o OUT.jsonl or --output-format jsonl)"
                 )
         return None
@@ -98,11 +102,14 @@ class Writer:
         return b"".join([_encode(line) + b"\n" for line in lines])
 
     def _framed(self, line: str, row: Row) -> bytes:
-        if not (frame := row.frame):
+        frame = row.frame
+        if not frame:
             return _encode(line + "\n")
         if self.format == "txt":
             text = frame.before + line + frame.after
-            return _encode(text + "\n" * (frame.is_last and not text.endswith("\n")))
+            if frame.is_last and not text.endswith("\n"):
+                text += "\n"
+            return _encode(text)
         try:
             return frame.around(line).encode(frame.encoding, errors="surrogateescape")
         except UnicodeEncodeError as error:
@@ -116,8 +123,10 @@ class Writer:
         if self._output and self._shards:
             replace_shards(self._output, list(parts), empty=self.encode([], layout))
             return
-        # A stored output is begun only when it can be finished, so that a kill leaves no large partial file.
-        contents = (part.read_bytes() for part in (list(parts) if is_stored(self._output) else parts))
+        if is_stored(self._output):
+            # It is begun only when it can be finished, so that a kill leaves no large partial file.
+            parts = list(parts)
+        contents = (part.read_bytes() for part in parts)
         with open_destination(self._output) as stream:
             if self.format == "parquet":
                 parquet.join(contents, layout.schema, stream)
@@ -134,12 +143,10 @@ class Writer:
             return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", to_json(record))
         values = [record[column] for column in layout.columns if column in record]
         source = "\t".join(value if isinstance(value, str) else to_cell(value) for value in values)
-        if (
-            record["error"]
-            and self.format not in FRAMED
-            and (misfit := self.misfit(Row(dict(record), f"row {record['row']}"), layout.columns))
-        ):
-            raise misfit
+        if record["error"] and self.format not in FRAMED:
+            misfit = self.misfit(Row(dict(record), f"row {record['row']}"), layout.columns)
+            if misfit:
+                raise misfit
         result = source if record["error"] else str(record[layout.result])
         if self.format != "para":
             return result
@@ -148,7 +155,8 @@ class Writer:
 
 def write_plain_table(records: Sequence[Record], output: str, names: Sequence[str] = ()) -> None:
     """Records that are no model's results. Without `names`, the columns are the first one's fields."""
-    names, format = names or list(records[0]), choose_table_format(output)
+    names = names or list(records[0])
+    format = choose_table_format(output)
     with open_destination(output) as stream:
         stream.write(_header(names, format, output))
         stream.write(_delimited(([record.get(name) for name in names] for record in records), format))
@@ -156,7 +164,8 @@ def write_plain_table(records: Sequence[Record], output: str, names: Sequence[st
 
 def choose_table_format(output: str) -> str:
     """Returns `csv` or `tsv`, as the name shows. Raises `InputError` for any other name."""
-    if (format := format_of(output)) is None or format not in ("csv", "tsv"):
+    format = format_of(output)
+    if format is None or format not in ("csv", "tsv"):
         raise InputError(f"{output}: end its name in .csv or .tsv")
     return format
 
@@ -168,7 +177,8 @@ def _header(names: Sequence[str], format: str, output: str | None) -> bytes:
 
 
 def _delimited(rows: Iterable[Sequence[Any]], format: str) -> bytes:
-    line, lines = io.StringIO(), []
+    line = io.StringIO()
+    lines = []
     writer = csv.writer(line, delimiter="," if format == "csv" else "\t")
     for values in rows:
         writer.writerow([escape_formula(to_cell(value)) for value in values])

@@ -1,7 +1,7 @@
 """The sheets of an XLSX workbook, by openpyxl.
 
 openpyxl's `load_workbook` refuses a whole file for one odd fill, filter or margin, and hides either a formula
-or its value. So its parsers are given only what holds values: the strings, the number formats and the rows.
+or its value. So its parser is given only the rows, with the strings and formats that they refer to.
 """
 
 import io
@@ -14,7 +14,6 @@ from datetime import datetime, time
 from typing import Any
 
 from lxml import etree
-from openpyxl.cell.text import Text
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from openpyxl.utils.escape import unescape
@@ -52,7 +51,7 @@ class XlsxWorkbook:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._parts = {name.casefold(): name for name in archive.namelist()}
-        self._strings = [Text.from_tree(entry).content for entry in self._elements(ARC_SHARED_STRINGS, "si")]
+        self._strings = [_string(entry) for entry in self._elements(ARC_SHARED_STRINGS, "si")]
         self._formats = self._number_formats()
         self._epoch = WINDOWS_EPOCH
         for properties in self._elements(ARC_WORKBOOK, "workbookPr"):
@@ -94,12 +93,12 @@ class XlsxWorkbook:
             return None if is_unsaved else ""
         if isinstance(value, str):
             return _unescaped(value)
-        if cell["data_type"] == "n":
-            number_format = self._formats.get(cell["style_id"], "")
+        number_format = self._formats.get(cell["style_id"], "General")
+        if cell["data_type"] == "n" and number_format != "General":
             zeros = _ZEROS.fullmatch(number_format)
             if zeros and cell_text(value).isdecimal():
                 return cell_text(value).zfill(len(zeros[1]))
-            if number_format and is_date_format(number_format):
+            if is_date_format(number_format):
                 # A number that is too large for a date stays a number.
                 with suppress(OverflowError, ValueError):
                     value = from_excel(value, self._epoch, is_timedelta_format(number_format))
@@ -108,14 +107,14 @@ class XlsxWorkbook:
         return cell_text(value)
 
     def _number_formats(self) -> dict[int, str]:
-        """The format of each style that has one."""
-        codes = BUILTIN_FORMATS | _CHINESE_DATES | {0: ""}
+        """The format of each style."""
+        codes = BUILTIN_FORMATS | _CHINESE_DATES
         for declared in self._elements(ARC_STYLE, "numFmts"):
             codes |= {int(each.get("numFmtId")): each.get("formatCode", "") for each in declared}
         formats = {}
         for styles in self._elements(ARC_STYLE, "cellXfs"):
             for index, style in enumerate(styles):
-                formats[index] = codes.get(int(style.get("numFmtId", 0)), "")
+                formats[index] = codes.get(int(style.get("numFmtId", 0)), "General")
         return formats
 
     def _elements(self, part: str, tag: str, namespace: str = SHEET_MAIN_NS) -> Iterator[Any]:
@@ -132,6 +131,10 @@ class XlsxWorkbook:
             etree.strip_elements(element, "{*}rPr", "{*}rPh", "{*}phoneticPr", "{*}extLst")
             yield element
             element.clear()
+
+
+def _string(entry: Any) -> str:
+    return "".join(run.text or "" for run in entry.iter("{*}t"))
 
 
 def _unescaped(text: str) -> str:

@@ -9,7 +9,8 @@ from zhupi.errors import ModelError
 from zhupi.settings import Settings
 from zhupi.storage.versioned import read_json, write_json
 
-CONFIG, WEIGHTS = "adapter_config.json", "adapter_model.safetensors"
+CONFIG = "adapter_config.json"
+WEIGHTS = "adapter_model.safetensors"
 _CARRIED_BASE = "./base"
 
 

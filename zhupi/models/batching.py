@@ -51,7 +51,8 @@ class TokenBatches:
     def _end(self, rows: Sequence[Sized], start: int) -> int:
         tokens = 0
         for index in range(start, len(rows)):
-            tokens += (length := len(rows[index]) + _MARKERS)
+            length = len(rows[index]) + _MARKERS
+            tokens += length
             padded = (index - start + 1) * length
             is_wasteful = self.max_padding is not None and padded - tokens > self.max_padding
             if index > start and (padded > self.budget or is_wasteful):

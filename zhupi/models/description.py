@@ -27,7 +27,8 @@ class ModelDescription(Settings):
 
         Raises `ModelError` if it is missing, invalid, for another task or from a later release.
         """
-        path, task = folder / DESCRIPTION, cls.model_fields["task"].default
+        path = folder / DESCRIPTION
+        task = cls.model_fields["task"].default
         if not path.exists():
             remedy = ", or convert one with `zhupi convert`" if task == "correct" else ""
             raise ModelError(
@@ -60,7 +61,9 @@ def record_weights(folder: Path) -> None:
 
 def check_weights(folder: Path) -> None:
     """Raise `ModelError` if a file that `record_weights` noted in `folder` has changed since."""
-    if (record := folder / _CHECKSUMS).is_file():
+    record = folder / _CHECKSUMS
+    if record.is_file():
         remedy = f"restore it, or delete {record} if you changed the weights yourself"
-        if damaged := damaged_files(folder, read_json(record, ModelError, remedy)):
+        damaged = damaged_files(folder, read_json(record, ModelError, remedy))
+        if damaged:
             raise ModelError(f"{folder / damaged[0]}: is damaged or missing; {remedy}")

@@ -16,7 +16,8 @@ from zhupi.settings import FloatPrecision
 
 log = logging.getLogger(__name__)
 
-_CPU_BATCH_TOKENS, _MOST_BATCH_TOKENS = 1536, 65536
+_CPU_BATCH_TOKENS = 1536
+_MOST_BATCH_TOKENS = 65536
 _BYTES_PER_WIDTH = 256
 """Allows 64 fp32 vectors for each token, which leaves room for the heads and the device's other users."""
 _CPU_PADDING_TOKENS = 48

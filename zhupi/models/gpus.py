@@ -26,7 +26,8 @@ def gpu_memory() -> list[int]:
     import torch
 
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    memory, tried = [], set()
+    memory = []
+    tried = set()
     for index in range(count):
         gpu = torch.cuda.get_device_properties(index)
         # A trial keeps some of the GPU's memory for good, so one of each model is enough.

@@ -47,7 +47,8 @@ class _PackedLinear(nn.Linear):
 
 def _repacked(weight: torch.Tensor, bias: Any) -> nn.Linear:
     layer = nn.Linear(weight.shape[1], weight.shape[0], device="meta")
-    layer.weight, layer.bias = nn.Parameter(weight, requires_grad=False), bias
+    layer.weight = nn.Parameter(weight, requires_grad=False)
+    layer.bias = bias
     pack_for_inference(layer)
     return layer
 
@@ -68,7 +69,8 @@ def pack_for_inference(model: nn.Module) -> None:
     """
     for layer in _suited_to_onednn(model):
         packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach().contiguous(), _PACKED_FOR_ROWS)
-        layer.__class__, layer.weight = _PackedLinear, nn.Parameter(packed, requires_grad=False)
+        layer.__class__ = _PackedLinear
+        layer.weight = nn.Parameter(packed, requires_grad=False)
 
 
 def linear(rows: torch.Tensor, weight: torch.Tensor) -> torch.Tensor:

@@ -16,7 +16,9 @@ class Memo(Generic[Key, Value]):
     """
 
     def __init__(self, size: int) -> None:
-        self._size, self._known, self._lock = size, OrderedDict[Key, Value](), Lock()
+        self._size = size
+        self._known = OrderedDict[Key, Value]()
+        self._lock = Lock()
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
         """A lock cannot be pickled, so a copy starts empty."""
@@ -27,7 +29,8 @@ class Memo(Generic[Key, Value]):
         with self._lock:
             values = {key: self._known.pop(key) for key in dict.fromkeys(keys) if key in self._known}
             self._known.update(values)
-        if new := [key for key in dict.fromkeys(keys) if key not in values]:
+        new = [key for key in dict.fromkeys(keys) if key not in values]
+        if new:
             computed = dict(zip(new, compute(new), strict=True))
             values |= computed
             with self._lock:

@@ -22,8 +22,10 @@ _FEW_ROWS = 48
 """With more rows than this, widening the weights costs little beside the product, and oneDNN is faster."""
 _TILE = 1 << 20
 """How many weights are widened at a time, for each thread. They stay in the processor's cache."""
-_BLOCK_ROWS, _BLOCK_OUTPUTS, _BLOCK_COLUMNS = 3, 4, 32
-"""The shapes of which bf16_product.c takes multiples."""
+# bf16_product.c takes multiples of these.
+_BLOCK_ROWS = 3
+_BLOCK_OUTPUTS = 4
+_BLOCK_COLUMNS = 32
 
 
 class _NarrowLinear(nn.Linear):
@@ -34,8 +36,11 @@ class _NarrowLinear(nn.Linear):
         rows = input.reshape(-1, self.in_features).contiguous()
         is_whole = not (self.in_features % _BLOCK_COLUMNS or self.out_features % _BLOCK_OUTPUTS)
         is_fused = _compiled and is_whole and self.weight.dtype == torch.bfloat16 and len(rows) <= _FEW_ROWS
-        output = (_fused_product if is_fused else _tiled_product)(rows, self.weight)
-        return (output if self.bias is None else output + self.bias).view(*input.shape[:-1], -1)
+        product = _fused_product if is_fused else _tiled_product
+        output = product(rows, self.weight)
+        if self.bias is not None:
+            output = output + self.bias
+        return output.view(*input.shape[:-1], -1)
 
 
 def _fused_product(rows: Tensor, weight: Tensor) -> Tensor:

@@ -62,9 +62,11 @@ def _search(
     mask: Tensor, model: Any, input_ids: Tensor, logits_processor: Any, generation_config: Any, **inputs: Any
 ) -> list[list[Beam]]:
     # `generate` has run the encoder, and repeated everything for every beam.
-    beams, start = generation_config.num_beams, input_ids.shape[1]
+    beams = generation_config.num_beams
+    start = input_ids.shape[1]
     states = inputs["encoder_outputs"].last_hidden_state[::beams] if model.config.is_encoder_decoder else None
-    sequences, new_tokens = input_ids[::beams], generation_config.max_length - start
+    sequences = input_ids[::beams]
+    new_tokens = generation_config.max_length - start
     decoder, logits = start_decoding(model, sequences, mask, states, new_tokens)
     active = prompts = [_Prompt(generation_config, new_tokens) for _ in sequences]
     totals = torch.zeros(len(prompts), device=logits.device)
@@ -78,7 +80,8 @@ def _search(
         columns = zip(*chain.from_iterable(running), strict=True)
         totals, rows, tokens = (torch.tensor(column, device=logits.device) for column in columns)
         logits = decoder.step(rows, tokens, is_reshaped=not (written[0] and all(running)))
-        sequences, active = torch.cat([sequences[rows], tokens[:, None]], 1), list(compress(active, running))
+        sequences = torch.cat([sequences[rows], tokens[:, None]], 1)
+        active = list(compress(active, running))
 
 
 class _Continuation(NamedTuple):
@@ -89,7 +92,9 @@ class _Continuation(NamedTuple):
 
 class _Prompt:
     def __init__(self, settings: Any, new_tokens: int) -> None:
-        self._settings, self._new_tokens, ends = settings, new_tokens, settings.eos_token_id
+        self._settings = settings
+        self._new_tokens = new_tokens
+        ends = settings.eos_token_id
         self._ends = [] if ends is None else [ends] if isinstance(ends, int) else ends
         # Enough candidates to refill every beam, even if each beam's best tokens are end tokens.
         self.candidates = max(2, 1 + len(self._ends)) * settings.num_beams
@@ -97,8 +102,10 @@ class _Prompt:
 
     def advance(self, candidates: list[_Continuation], written: list[list[int]]) -> list[_Continuation]:
         """Record the candidates that end here, and return those that go on: none, once it is done."""
-        beams, length = self._settings.num_beams, len(written[0]) + 1
-        scale, is_last = length**self._settings.length_penalty, length == self._new_tokens
+        beams = self._settings.num_beams
+        length = len(written[0]) + 1
+        scale = length**self._settings.length_penalty
+        is_last = length == self._new_tokens
         ending = (c for c in candidates[:beams] if is_last or c.token in self._ends)
         ended = [Beam(c.total / scale, [*written[c.row], c.token]) for c in ending]
         self.finished = sorted(self.finished + ended, key=lambda beam: -beam.score)[:beams]

@@ -38,7 +38,8 @@ def branch_and_continue(
     """
     prompts = [[_Branch(row) for _ in range(branches)] for row in range(len(logits))]
     running = [branch for own in prompts for branch in own]
-    best, is_reshaped = logits.float().log_softmax(-1).topk(branches), True
+    best = logits.float().log_softmax(-1).topk(branches)
+    is_reshaped = True
     while True:
         chosen = zip(running, best.values.flatten().tolist(), best.indices.flatten().tolist(), strict=True)
         for branch, score, token in chosen:
@@ -49,7 +50,9 @@ def branch_and_continue(
             break
         rows, tokens = torch.tensor([(b.row, b.tokens[-1]) for b in going], device=logits.device).T
         logits = decoder.step(rows, tokens, is_reshaped or len(going) < len(running))
-        best, is_reshaped, running = logits.float().log_softmax(-1).topk(1), False, going
+        best = logits.float().log_softmax(-1).topk(1)
+        is_reshaped = False
+        running = going
         for row, branch in enumerate(running):
             branch.row = row
     return [sorted((Beam(b.total / len(b.tokens), b.tokens) for b in own), reverse=True) for own in prompts]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from zhupi.abduction.model.beam_search import beam_search
-from zhupi.abduction.model.folder import Loaded
+from zhupi.abduction.model.folder import LoadedModel
 from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.sentences import bare, tidy
 from zhupi.models.batching import by_length
@@ -11,7 +11,8 @@ from zhupi.models.memo import Memo
 
 MAX_PROMPT_TOKENS = 512
 MAX_TAIL_TOKENS = 16
-_REMEMBERED, _BATCH_BEAMS = 100_000, 480
+_REMEMBERED = 100_000
+_BATCH_BEAMS = 480
 
 
 def comet_prompt(template: str, head: str, relation: str) -> str:
@@ -32,8 +33,10 @@ def useful_tails(tails: Iterable[str], head: str) -> list[str]:
 class Comet:
     """A loaded COMET, which answers queries by beam search and caches its recent answers."""
 
-    def __init__(self, loaded: Loaded, template: str, beams: int) -> None:
-        (self._model, self._tokenizer), self._template, self._beams = loaded, template, beams
+    def __init__(self, loaded: LoadedModel, template: str, beams: int) -> None:
+        (self._model, self._tokenizer) = loaded
+        self._template = template
+        self._beams = beams
         # COMET-BART has its relations and [GEN] as added tokens.
         self._tokenizer.split_special_tokens = False
         self._memo = Memo[str, list[str]](_REMEMBERED)

@@ -19,7 +19,8 @@ Pairs = Sequence[tuple[str, str]]
 
 class _CrossEncoder:
     def __init__(self, name: str, device: str) -> None:
-        self._device, folder = pick_device(device), fetch(name)
+        self._device = pick_device(device)
+        folder = fetch(name)
         with loading(folder, "cross-encoder"):
             self._config = AutoConfig.from_pretrained(folder)
         # Given a plain encoder, CrossEncoder would add a random head and say little.

@@ -44,7 +44,9 @@ def start_decoding(
 
 class _OverEncoder:
     def __init__(self, model: Any, states: Tensor, mask: Tensor) -> None:
-        self._model, self._states, self._mask = model, states, mask
+        self._model = model
+        self._states = states
+        self._mask = mask
         self._cache: Any = None
 
     def read(self, ids: Tensor) -> Tensor:
@@ -57,13 +59,15 @@ class _OverEncoder:
         self._cache.self_attention_cache.reorder_cache(rows)
         if is_reshaped:
             self._cache.cross_attention_cache.reorder_cache(rows)
-            self._states, self._mask = self._states[rows], self._mask[rows]
+            self._states = self._states[rows]
+            self._mask = self._mask[rows]
         return self.read(tokens[:, None])
 
 
 class _Causal:
     def __init__(self, model: Any, mask: Tensor) -> None:
-        self._model, self._mask = model, mask
+        self._model = model
+        self._mask = mask
         self.cache: Any = None
 
     def read(self, ids: Tensor) -> Tensor:
@@ -90,7 +94,8 @@ class SharedPrefix:
     """
 
     def __init__(self, model: Any, ids: Sequence[int]) -> None:
-        self._model, self._ids = model, list(ids)
+        self._model = model
+        self._ids = list(ids)
         inputs = torch.tensor([self._ids], device=model.device)
         self._layers = model(input_ids=inputs, use_cache=True, logits_to_keep=1).cache.layers
 
@@ -112,7 +117,8 @@ class SharedPrefix:
         """
         shared = len(commonprefix([self._ids, *(list(prompt[:-1]) for prompt in prompts)]))
         rests = [prompt[shared:] for prompt in prompts]
-        cache, room = DynamicCache(), sum(map(len, rests)) + new_tokens
+        cache = DynamicCache()
+        room = sum(map(len, rests)) + new_tokens
         cache.layers = [
             _GrowingInPlace(layer.keys[:, :, :shared], layer.values[:, :, :shared], room)
             for layer in self._layers
@@ -123,7 +129,9 @@ class SharedPrefix:
 
 class _Tree:
     def __init__(self, model: Any, cache: DynamicCache) -> None:
-        self._model, self._cache, self._device = model, cache, model.device
+        self._model = model
+        self._cache = cache
+        self._device = model.device
 
     def read(self, shared: int, rests: Sequence[Sequence[int]]) -> Tensor:
         own = torch.block_diag(*(torch.ones(len(rest), len(rest)).tril() for rest in rests))
@@ -138,7 +146,8 @@ class _Tree:
         return self._forward(tokens, torch.cat([self._visible[rows], itself], 1), everyone)
 
     def _forward(self, tokens: Tensor, visible: Tensor, lasts: Tensor) -> Tensor:
-        self._visible, dtype = visible[lasts], self._model.dtype
+        self._visible = visible[lasts]
+        dtype = self._model.dtype
         mask = torch.zeros_like(visible, dtype=dtype).masked_fill_(~visible, torch.finfo(dtype).min)
         return self._model(
             input_ids=tokens[None],
@@ -160,7 +169,8 @@ class _GrowingInPlace(DynamicLayer):
         self._keep([_with_room(states, new_tokens) for states in (keys, values)])
 
     def update(self, keys: Tensor, values: Tensor, *arguments: Any, **options: Any) -> tuple[Tensor, Tensor]:
-        start, self._length = self._length, self._length + keys.shape[2]
+        start = self._length
+        self._length = self._length + keys.shape[2]
         for store, states in zip(self._stores, (keys, values), strict=True):
             store[:, :, start : self._length] = states
         self._keep(self._stores)

@@ -35,14 +35,14 @@ _CLASSES = {
 }
 
 
-class Loaded(NamedTuple):
+class LoadedModel(NamedTuple):
     """A model in memory, with its tokenizer."""
 
     model: Any
     tokenizer: Any
 
 
-def load(name: str | Path, kind: type[ModelDescription], dtype: Any = torch.float32) -> Loaded:
+def load(name: str | Path, kind: type[ModelDescription], dtype: Any = torch.float32) -> LoadedModel:
     """Load a pretrained model, a whole zhupi model, or an adapter merged into its base.
 
     `kind` says which task the model is for. `dtype` applies to a whole model, as an adapter would be lost in
@@ -58,12 +58,12 @@ def load(name: str | Path, kind: type[ModelDescription], dtype: Any = torch.floa
     use_linear_layers(model)
     kind.read(folder).check_base(folder, base, weight_sums(model.base_model))
     lora.merge_adapter(model, folder, heads(model))
-    return Loaded(model, tokenizer)
+    return LoadedModel(model, tokenizer)
 
 
 def load_for_inference(
     name: str, kind: type[ModelDescription], device: str, precision: str = "fp32"
-) -> Loaded:
+) -> LoadedModel:
     """Load a model as `load` does, and freeze it on `device`.
 
     `precision` is `fp32`, `bf16`, or `mixed`, which computes in fp32 but leaves 16-bit weights as they are.
@@ -80,7 +80,7 @@ def load_for_inference(
 
 
 def save(
-    loaded: Loaded,
+    loaded: LoadedModel,
     folder: Path,
     description: ModelDescription,
     card: str,
@@ -117,7 +117,7 @@ def heads(model: Any) -> list[str]:
     ]
 
 
-def _load_whole(folder: Path, task: str, dtype: Any, may_lack_head: bool) -> Loaded:
+def _load_whole(folder: Path, task: str, dtype: Any, may_lack_head: bool) -> LoadedModel:
     with loading(folder, f"model for `{task}`"):
         config = AutoConfig.from_pretrained(folder)
         if may_lack_head and None in (find_label(config, "entail"), find_label(config, "contradict")):
@@ -139,4 +139,7 @@ def _load_whole(folder: Path, task: str, dtype: Any, may_lack_head: bool) -> Loa
     tokenizer.split_special_tokens = True
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
-    return Loaded(model, tokenizer)
+    return LoadedModel(model, tokenizer)
+
+
+Loaded = LoadedModel

@@ -12,7 +12,7 @@ from transformers.modeling_outputs import CausalLMOutput
 from zhupi.abduction.model.beam_search import Beam, beam_search
 from zhupi.abduction.model.branching import branch_and_continue
 from zhupi.abduction.model.decoders import Decoder, SharedPrefix, positions_of, start_decoding
-from zhupi.abduction.model.folder import Loaded
+from zhupi.abduction.model.folder import LoadedModel
 from zhupi.abduction.model.prompting import Prompter, context_of
 from zhupi.abduction.prompts import EXAMPLES, PromptStyle
 from zhupi.abduction.records import Candidate, Story
@@ -32,9 +32,10 @@ Prompt = tuple[int, ...]
 class Generator:
     """A loaded causal or sequence-to-sequence model, which is prompted in the given `style`."""
 
-    def __init__(self, loaded: Loaded, style: PromptStyle = "cogen") -> None:
+    def __init__(self, loaded: LoadedModel, style: PromptStyle = "cogen") -> None:
         self._model, self._tokenizer = loaded
-        self._style, self._prompter = style, Prompter(self._tokenizer, self._model.config, style)
+        self._style = style
+        self._prompter = Prompter(self._tokenizer, self._model.config, style)
         self._max_prompt_tokens = context_of(self._model.config) - MAX_NEW_TOKENS
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -64,8 +65,10 @@ class Generator:
     def _start(self, prompts: list[Prompt], count: int) -> tuple[Decoder, Tensor]:
         if self._prefix:
             return self._prefix.start_decoding(prompts, len(prompts) * count * MAX_NEW_TOKENS)
-        encoded, states = self._padded(prompts).to(self._model.device), None
-        ids, mask = encoded.input_ids, encoded.attention_mask
+        encoded = self._padded(prompts).to(self._model.device)
+        states = None
+        ids = encoded.input_ids
+        mask = encoded.attention_mask
         if self._model.config.is_encoder_decoder:
             states = self._model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
             start = [self._model.generation_config.decoder_start_token_id, *self._prompter.opening]

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import MultipleChoiceModelOutput
 
 from zhupi.abduction.model.description import find_label
-from zhupi.abduction.model.folder import Loaded
+from zhupi.abduction.model.folder import LoadedModel
 from zhupi.models.batching import by_length
 from zhupi.models.pretrained import max_tokens
 
@@ -30,7 +30,7 @@ def encode_pairs(tokenizer: Any, config: Any, pairs: Sequence[tuple[str, str]]) 
     )
 
 
-def plausibilities(loaded: Loaded, pairs: Sequence[tuple[str, str]]) -> list[float]:
+def plausibilities(loaded: LoadedModel, pairs: Sequence[tuple[str, str]]) -> list[float]:
     """Return the chooser's score for each of `pairs`, which `chooser_pair` makes. Higher is likelier."""
     device = loaded.model.device
 

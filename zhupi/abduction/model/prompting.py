@@ -28,7 +28,8 @@ class Prompter:
     """
 
     def __init__(self, tokenizer: Any, config: Any, style: PromptStyle) -> None:
-        self._tokenizer, self._style = tokenizer, style
+        self._tokenizer = tokenizer
+        self._style = style
         self._is_seq2seq = config.is_encoder_decoder
         self._is_chat = style != "cogen" and not self._is_seq2seq and bool(tokenizer.chat_template)
         has_marker = self._is_seq2seq and tokenizer.encode("a")[0] == tokenizer.bos_token_id

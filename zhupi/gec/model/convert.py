@@ -11,7 +11,7 @@ from transformers.initialization import no_init_weights
 from zhupi.errors import InputError, ModelError, first_line
 from zhupi.formats.text import read_clean_lines
 from zhupi.gec.model.description import Architecture, Description
-from zhupi.gec.model.folder import Loaded, save_whole
+from zhupi.gec.model.folder import LoadedTagger, save_whole
 from zhupi.gec.model.pretrained import assemble
 from zhupi.gec.model.tags import KEEP
 from zhupi.gec.model.vocabulary import Vocabulary
@@ -44,7 +44,8 @@ def convert_seq2edit(checkpoint: Path, labels: Path, vocab: Path, config: Path, 
     tags = [line.removeprefix("$") for line in read_clean_lines(labels) if line]
     if KEEP not in tags:
         raise InputError(f"{labels}: has no $KEEP; give the checkpoint's labels.txt")
-    pieces, settings = list(read_clean_lines(vocab)), read_json(config)
+    pieces = list(read_clean_lines(vocab))
+    settings = read_json(config)
     shape = Architecture(labels=tuple(tags), detection_classes=4, start_id=_START_ID, end_id=None)
     with loading(config, "configuration"), no_init_weights():
         tagger = assemble(AutoModel.from_config(BertConfig(**settings)), shape)
@@ -61,7 +62,10 @@ def convert_seq2edit(checkpoint: Path, labels: Path, vocab: Path, config: Path, 
     )
     with replacing(output) as scratch:
         save_whole(
-            Loaded(tagger, vocabulary), scratch, Description(decoding=Decoding(defer_neighbours=False)), card
+            LoadedTagger(tagger, vocabulary),
+            scratch,
+            Description(decoding=Decoding(defer_neighbours=False)),
+            card,
         )
 
 

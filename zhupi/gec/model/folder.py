@@ -22,14 +22,14 @@ HEADS = ("label_head", "detection_head")
 _WEIGHTS = "model.safetensors"
 
 
-class Loaded(NamedTuple):
+class LoadedTagger(NamedTuple):
     """A tagger in memory, with its vocabulary."""
 
     tagger: Tagger
     vocabulary: Vocabulary
 
 
-def load_tagger(folder: Path) -> Loaded:
+def load_tagger(folder: Path) -> LoadedTagger:
     """Return the corrector in `folder`, in evaluation mode. An adapter is merged into its base.
 
     Raises `ZhupiError` if the model or its base is missing or damaged, or if the base has changed.
@@ -48,10 +48,10 @@ def load_tagger(folder: Path) -> Loaded:
                 AutoModel.from_config(AutoConfig.for_model(**config["encoder_settings"])), shape
             )
         load_tensors(tagger, read_tensors(folder / _WEIGHTS), folder / _WEIGHTS)
-    return Loaded(tagger.eval(), vocabulary)
+    return LoadedTagger(tagger.eval(), vocabulary)
 
 
-def start_from(base: str, shape: Architecture) -> Loaded:
+def start_from(base: str, shape: Architecture) -> LoadedTagger:
     """Return a tagger of this `shape` to train, over `base`, which names an encoder or a corrector.
 
     A corrector passes on its label head, and its detection head if that fits. Raises `ZhupiError` if `base`
@@ -59,16 +59,17 @@ def start_from(base: str, shape: Architecture) -> Loaded:
     """
     folder = locate(base)
     if not (folder / DESCRIPTION).exists():
-        return Loaded(tagger_over(folder, shape), load_vocabulary(folder))
+        return LoadedTagger(tagger_over(folder, shape), load_vocabulary(folder))
     earlier, vocabulary = load_tagger(folder)
     tagger = assemble(earlier.encoder, shape)
-    tagger.label_head, tagger.masked_lm = earlier.label_head, earlier.masked_lm
+    tagger.label_head = earlier.label_head
+    tagger.masked_lm = earlier.masked_lm
     if earlier.shape.decoupled == shape.decoupled:
         tagger.detection_head.load_state_dict(earlier.detection_head.state_dict())
-    return Loaded(tagger, vocabulary)
+    return LoadedTagger(tagger, vocabulary)
 
 
-def save_whole(loaded: Loaded, folder: Path, description: Description, card: str) -> None:
+def save_whole(loaded: LoadedTagger, folder: Path, description: Description, card: str) -> None:
     """Write a tagger's weights and tokenizer into `folder`, with its `description` and its model `card`."""
     _save_common(loaded.tagger, folder, description, card)
     write_tensors(loaded.tagger.state_dict(), folder / _WEIGHTS)
@@ -91,3 +92,6 @@ def _save_common(tagger: Any, folder: Path, description: Description, card: str)
     tagger.config.save_pretrained(folder)
     description.write(folder)
     (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+Loaded = LoadedTagger

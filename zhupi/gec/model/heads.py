@@ -108,7 +108,8 @@ class TiedLabelHead(nn.Module):
         """Return each token's log probability of its tag in `labels`, and of every operation."""
         operations, characters = labels.unbind(-1)
         log_operations = self.operation(hidden).float().log_softmax(-1)
-        replaces, appends = (operations == _REPLACE).nonzero()[:, 0], (operations == _APPEND).nonzero()[:, 0]
+        replaces = (operations == _REPLACE).nonzero()[:, 0]
+        appends = (operations == _APPEND).nonzero()[:, 0]
         replacing = self._replacing(hidden[replaces], input_ids[replaces], masked_lm)
         log_p = picked(log_operations, operations)
         log_p = log_p.index_add(0, replaces, picked(replacing, characters[replaces]))
@@ -130,14 +131,16 @@ class TiedLabelHead(nn.Module):
         If `allowed` is given, it limits the changes.
         """
         operations = self.operation(hidden).float().softmax(-1)
-        keep, edits = operations[:, _KEEP], operations[:, _DELETE:]
+        keep = operations[:, _KEEP]
+        edits = operations[:, _DELETE:]
         contested = _contested(edits, keep, keep_bias)
         delete, replace, append = edits[contested].unbind(-1)
         replacing = self._replacing(hidden[contested], input_ids[contested], masked_lm).exp()
         changes = torch.cat([replace[:, None] * replacing, delete[:, None]], -1)
         if allowed is not None:
             changes = changes * allowed.table[allowed.rows[contested]]
-        change, appended = changes.max(-1), self._appending(hidden[contested], masked_lm).max(-1)
+        change = changes.max(-1)
+        appended = self._appending(hidden[contested], masked_lm).max(-1)
         return Choices(
             keep, contested, change.indices, change.values, appended.indices, append * appended.values.exp()
         )

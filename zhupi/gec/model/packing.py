@@ -4,6 +4,7 @@ Packed sentences do not see one another, and each counts its positions from 0, s
 """
 
 import heapq
+import math
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ from zhupi.gec.model.vocabulary import Vocabulary
 
 PACKABLE = ("bert", "roberta", "xlm-roberta", "electra")
 """The encoder families that take explicit positions and a mask for each pair of tokens."""
-_ROW_TOKENS, _ALIGNMENT = 128, 8
+_ROW_TOKENS = 128
+_ALIGNMENT = 8
 """GPUs compute attention fastest on a width that is a multiple of 8."""
 _UNSEEN = -1e4
 
@@ -45,7 +47,7 @@ class TaggedSentences(NamedTuple):
     """For each sentence, one for the start token and then one for each token."""
 
 
-class Layout(NamedTuple):
+class BatchLayout(NamedTuple):
     """A batch as the encoder takes it, and where its tagged tokens lie."""
 
     inputs: dict[str, Tensor]
@@ -60,7 +62,7 @@ class Layout(NamedTuple):
 
 def lay_out(
     tokens: Coded, sizes: NDArray[Any], vocabulary: Vocabulary, ends: tuple[int, int | None], pack: bool
-) -> Layout:
+) -> BatchLayout:
     """Return the batch for sentences whose `tokens` lie end to end, and which have these `sizes`.
 
     `ends` has the ids of the start token and of the end token, if any. With `pack`, a row holds several
@@ -71,16 +73,24 @@ def lay_out(
     piece_counts = np.fromiter(map(len, pieces), np.int64)
     piece_ids = np.fromiter(chain.from_iterable(pieces), np.int64)
 
-    start_code, end_code = len(pieces) - 2, len(pieces) - 1
+    start_code = len(pieces) - 2
+    end_code = len(pieces) - 1
     starts = _offsets(sizes + 2)
     codes = np.full(starts[-1] + sizes[-1] + 2, end_code)
     codes[starts] = start_code
     codes[_ranges(starts + 1, sizes)] = tokens.codes
     counts = piece_counts[codes]
-    ids, lengths = piece_ids[_ranges(_offsets(piece_counts)[codes], counts)], np.add.reduceat(counts, starts)
+    ids = piece_ids[_ranges(_offsets(piece_counts)[codes], counts)]
+    lengths = np.add.reduceat(counts, starts)
 
-    rows, columns, width = _pack(lengths) if pack else (np.arange(len(sizes)), 0, int(lengths.max()))
-    indices, shape = _ranges(rows * width + columns, lengths), (int(rows.max()) + 1, width)
+    if pack:
+        rows, columns, width = _pack(lengths)
+    else:
+        rows = np.arange(len(sizes))
+        columns = np.zeros_like(rows)
+        width = int(lengths.max())
+    indices = _ranges(rows * width + columns, lengths)
+    shape = (int(rows.max()) + 1, width)
     numbers = np.repeat(np.arange(len(sizes)) + 1, lengths) if pack else np.ones_like(ids)
     inputs = {
         "input_ids": _spread(ids, indices, shape, vocabulary.tokenizer.pad_token_id),
@@ -88,7 +98,7 @@ def lay_out(
     }
     if pack:
         inputs["position_ids"] = _spread(_ranges(np.zeros_like(lengths), lengths), indices, shape, 0)
-    return Layout(inputs, indices[_offsets(counts)[codes != end_code]])
+    return BatchLayout(inputs, indices[_offsets(counts)[codes != end_code]])
 
 
 def encode(
@@ -110,12 +120,17 @@ def encode(
 def _pack(lengths: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64], int]:
     """Each sentence's row and column, and the width. Longest first, each goes to the emptiest row."""
     # The slack keeps the fullest row within the intended width, as a rule.
-    count = min(-(-int(lengths.sum()) // (_ROW_TOKENS - _ALIGNMENT // 2)), len(lengths))
-    filled, order, found = [(0, row) for row in range(count)], np.argsort(-lengths, kind="stable"), []
+    count = min(math.ceil(int(lengths.sum()) / (_ROW_TOKENS - _ALIGNMENT // 2)), len(lengths))
+    filled = [(0, row) for row in range(count)]
+    order = np.argsort(-lengths, kind="stable")
+    found = []
     for length in lengths[order].tolist():
-        found.append(heapq.heapreplace(filled, (filled[0][0] + length, filled[0][1])))
+        column, row = filled[0]
+        heapq.heapreplace(filled, (column + length, row))
+        found.append((column, row))
     columns, rows = np.array(found)[np.argsort(order)].T
-    return rows, columns, -(-max(filled)[0] // _ALIGNMENT) * _ALIGNMENT
+    widest, _ = max(filled)
+    return rows, columns, math.ceil(widest / _ALIGNMENT) * _ALIGNMENT
 
 
 def _offsets(sizes: NDArray[Any]) -> NDArray[np.int64]:
@@ -134,3 +149,6 @@ def _spread(
     flat = np.full((shape[0] * shape[1], *values.shape[1:]), elsewhere, np.int64)
     flat[indices] = values
     return torch.from_numpy(flat.reshape(*shape, *values.shape[1:]))
+
+
+Layout = BatchLayout

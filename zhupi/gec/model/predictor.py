@@ -36,7 +36,8 @@ class Predictor:
     """Makes the decoder's predictions with `network`. It batches sentences by length, and caches them."""
 
     def __init__(self, network: Network) -> None:
-        self._network, self._memo = network, Memo[str, Prediction](_REMEMBERED)
+        self._network = network
+        self._memo = Memo[str, Prediction](_REMEMBERED)
 
     def __call__(
         self, sentences: Sequence[Sentence], keep_bias: float, spelling_only: bool = False
@@ -63,24 +64,51 @@ class Predictor:
         else:
             # At this bias, every insertion that is likely enough for a hint is scored.
             choices, errors = self._network(batch, min(keep_bias, 2 * HINT_FROM - 1))
-        keep, contested, change, change_p, append, append_p = choices
         starts = np.cumsum([0, *(len(sentence) + 1 for sentence in batch[:-1])])
+        sentence_of = starts.searchsorted(choices.contested, "right") - 1
+        positions = choices.contested - starts[sentence_of]
+        worst_errors = np.maximum.reduceat(errors, starts).tolist()
+        proposals = self._proposals(batch, choices, sentence_of, positions, keep_bias)
+        hints = self._hints(len(batch), choices, sentence_of, positions)
+        return list(map(Prediction, worst_errors, proposals, hints))
+
+    def _proposals(
+        self,
+        batch: Sequence[Sentence],
+        choices: Choices[NDArray],
+        sentence_of: NDArray,
+        positions: NDArray,
+        keep_bias: float,
+    ) -> list[tuple[Proposal, ...]]:
+        """For each sentence, the edits that beat KEEP."""
+        written = self._network.written
+        keep = choices.keep[choices.contested]
+        best = np.maximum(choices.change_probability, choices.append_probability)
+        wins = best > np.maximum(keep.astype(np.float64) + keep_bias, 0)
+        edits = (choices.change, choices.change_probability, choices.append, choices.append_probability)
+        winners = _rows(wins, sentence_of, positions, keep, *edits)
         proposals: list[tuple[Proposal, ...]] = [()] * len(batch)
-        hints: list[tuple[tuple[int, str, float], ...]] = [()] * len(batch)
-        owners, keep = starts.searchsorted(contested, "right") - 1, keep[contested]
-        positions, written = contested - starts[owners], self._network.written
-        wins = np.maximum(change_p, append_p) > np.maximum(keep.astype(np.float64) + keep_bias, 0)
-        proposed = _rows(wins, owners, positions, keep, change, change_p, append, append_p)
-        for owner, at, kept, new, new_p, added, added_p in proposed:
+        for sentence, position, keep_p, change, change_p, append, append_p in winners:
             # The model cannot judge a character that it cannot read.
-            new_p = 0.0 if not at or self._network.vocabulary.is_unknown(batch[owner][at - 1]) else new_p
-            proposals[owner] += (Proposal(at, kept, written[new], new_p, written[added], added_p),)
-        may_delete = np.zeros(len(batch), np.bool_)
-        may_delete[owners[self._deletes[change] & (change_p >= 4 * HINT_FROM)]] = True
-        hinted = may_delete[owners] & (append_p >= HINT_FROM)
-        for owner, at, added, added_p in _rows(hinted, owners, positions, append, append_p):
-            hints[owner] += ((at, written[added], added_p),)
-        return list(map(Prediction, np.maximum.reduceat(errors, starts).tolist(), proposals, hints))
+            if position == 0 or self._network.vocabulary.is_unknown(batch[sentence][position - 1]):
+                change_p = 0.0
+            proposal = Proposal(position, keep_p, written[change], change_p, written[append], append_p)
+            proposals[sentence] += (proposal,)
+        return proposals
+
+    def _hints(
+        self, count: int, choices: Choices[NDArray], sentence_of: NDArray, positions: NDArray
+    ) -> list[tuple[tuple[int, str, float], ...]]:
+        """For each of `count` sentences, the likely insertions, if it has a likely deletion too."""
+        deletes = self._deletes[choices.change] & (choices.change_probability >= 4 * HINT_FROM)
+        may_delete = np.zeros(count, np.bool_)
+        may_delete[sentence_of[deletes]] = True
+        is_hint = may_delete[sentence_of] & (choices.append_probability >= HINT_FROM)
+        insertions = _rows(is_hint, sentence_of, positions, choices.append, choices.append_probability)
+        hints: list[tuple[tuple[int, str, float], ...]] = [()] * count
+        for sentence, position, append, probability in insertions:
+            hints[sentence] += ((position, self._network.written[append], probability),)
+        return hints
 
     @cached_property
     def _deletes(self) -> NDArray[np.bool_]:

@@ -11,7 +11,7 @@ from zhupi.gec.settings import Precision
 from zhupi.models.gpus import has_gpu_driver
 
 if TYPE_CHECKING:
-    from zhupi.gec.model.folder import Loaded
+    from zhupi.gec.model.folder import LoadedTagger
 
 
 def load_network(model: str, device: str, precision: Precision) -> Network:
@@ -19,17 +19,20 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
 
     For int8, `device` must be the CPU. Raises `ZhupiError` if the model cannot be loaded or cannot run so.
     """
-    folder, on_cpu = locate(model), _means_cpu(device)
+    folder = locate(model)
+    on_cpu = _means_cpu(device)
     read_architecture(folder)
 
     @cache
-    def load() -> "Loaded":
+    def load() -> "LoadedTagger":
         from zhupi.gec.model.folder import load_tagger
 
         return load_tagger(folder)
 
-    if on_cpu and precision != "bf16" and (network := exported(folder, precision == "int8", load)):
-        return network
+    if on_cpu and precision != "bf16":
+        network = exported(folder, precision == "int8", load)
+        if network:
+            return network
     if precision == "int8":
         raise InputError(f"{model}: int8 needs a BERT or RoBERTa encoder, and a cache to write to; use fp32")
 
@@ -37,7 +40,8 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
     from zhupi.models.devices import pick_device, wants_bf16
 
     chosen = pick_device(device)
-    return TorchNetwork(load(), chosen, precision == "bf16" if on_cpu else wants_bf16(precision, chosen))
+    bf16 = precision == "bf16" if on_cpu else wants_bf16(precision, chosen)
+    return TorchNetwork(load(), chosen, bf16)
 
 
 def _means_cpu(device: str) -> bool:

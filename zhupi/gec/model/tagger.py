@@ -32,7 +32,8 @@ class TaggerConfig(PretrainedConfig):
         tagger: dict[str, Any] | None = None,
         **kwargs: Any,
     ) -> None:
-        self.encoder_settings, self.tagger = encoder_settings or {}, tagger or {}
+        self.encoder_settings = encoder_settings or {}
+        self.tagger = tagger or {}
         super().__init__(**kwargs)
 
 
@@ -90,7 +91,8 @@ class Tagger(PreTrainedModel):
         overrides the model's own.
         """
         output, mask = encode(self.encoder, input_ids, attention_mask, position_ids)
-        hidden, tagged = output.last_hidden_state, errors != IGNORED
+        hidden = output.last_hidden_state
+        tagged = errors != IGNORED
         focus = self.shape.gamma if gamma is None else gamma
         log_p, log_classes = self.label_head(
             self.dropout(hidden[tagged]), input_ids[tagged], labels[tagged], *self._tied_to

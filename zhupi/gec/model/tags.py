@@ -31,14 +31,19 @@ def join_tag(operation: str, token: str) -> str:
 def differences(source: Sequence[str], target: Sequence[str]) -> list[Difference]:
     """Return the spans that lie between the tokens of a longest common subsequence, in order."""
     found: list[Difference] = []
-    i = j = 0
-    for a, b, size in Indel.opcodes(source, target).as_matching_blocks():
-        if (i, j) != (a, b):
+    start = target_start = 0
+    for end, target_end, matching in Indel.opcodes(source, target).as_matching_blocks():
+        removes = start < end
+        adds = target_start < target_end
+        shift = 0
+        if removes != adds:
             # Of repeated tokens the last is the one added or removed, so that equal errors get equal tags.
-            while size > 1 and (i == a or j == b) and source[i] == target[j]:
-                i, j, a, b, size = i + 1, j + 1, a + 1, b + 1, size - 1
-            found.append(Difference(i, a, j, b))
-        i, j = a + size, b + size
+            while shift < matching - 1 and source[start + shift] == target[target_start + shift]:
+                shift += 1
+        if removes or adds:
+            found.append(Difference(start + shift, end + shift, target_start + shift, target_end + shift))
+        start = end + matching
+        target_start = target_end + matching
     return found
 
 

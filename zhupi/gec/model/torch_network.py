@@ -6,15 +6,18 @@ import torch
 from numpy.typing import NDArray
 
 from zhupi.gec.model.choices import Allowed, Choices
-from zhupi.gec.model.folder import Loaded
+from zhupi.gec.model.folder import LoadedTagger
 from zhupi.models.devices import batches_for, freeze, memory_errors
 
 
 class TorchNetwork:
     """A `Network` on PyTorch. It freezes the tagger on `device`, so that it cannot be trained or saved."""
 
-    def __init__(self, loaded: Loaded, device: torch.device, bf16: bool = False) -> None:
-        (self._tagger, self.vocabulary), self._device, self._bf16 = loaded, device, bf16
+    def __init__(self, loaded: LoadedTagger, device: torch.device, bf16: bool = False) -> None:
+        self._tagger = loaded.tagger
+        self.vocabulary = loaded.vocabulary
+        self._device = device
+        self._bf16 = bf16
         freeze(self._tagger, device, bf16)
         self.written = self._tagger.label_head.written
         self.batches = batches_for(device, self._tagger.encoder.config.hidden_size)

@@ -50,12 +50,16 @@ class Vocabulary:
         """Return the padded batch for `sentences`, each between the start and end ids of `shape`."""
         tokens = list(chain.from_iterable(sentences))
         ids = self._character_ids(tokens)
-        lengths, firsts = np.fromiter(map(len, sentences), np.int64), np.ones(len(tokens), np.bool_)
+        lengths = np.fromiter(map(len, sentences), np.int64)
+        firsts = np.ones(len(tokens), np.bool_)
         # Nearly every token is one character with an id of its own. Only the others take Python's time.
-        if others := np.flatnonzero(ids < 0).tolist():
-            pieces, counts = [self.pieces(tokens[index]) for index in others], np.ones(len(tokens), np.int64)
+        others = np.flatnonzero(ids < 0).tolist()
+        if others:
+            pieces = [self.pieces(tokens[index]) for index in others]
+            counts = np.ones(len(tokens), np.int64)
             counts[others] = list(map(len, pieces))
-            ids, starts = ids.repeat(counts), np.append(0, counts.cumsum())
+            ids = ids.repeat(counts)
+            starts = np.append(0, counts.cumsum())
             ids[ids < 0] = list(chain.from_iterable(pieces))
             lengths = np.diff(starts[lengths.cumsum()], prepend=0)
             firsts = np.zeros(len(ids), np.bool_)
@@ -63,9 +67,12 @@ class Vocabulary:
         ends = lengths + 1 + (shape.end_id is not None)
         columns = np.arange(ends.max())
         inside = (columns > 0) & (columns <= lengths[:, None])
-        input_ids, tagged = np.full(inside.shape, self.tokenizer.pad_token_id, np.int64), inside.copy()
-        input_ids[inside], tagged[inside] = ids, firsts
-        input_ids[:, 0], tagged[:, 0] = shape.start_id, True
+        input_ids = np.full(inside.shape, self.tokenizer.pad_token_id, np.int64)
+        tagged = inside.copy()
+        input_ids[inside] = ids
+        tagged[inside] = firsts
+        input_ids[:, 0] = shape.start_id
+        tagged[:, 0] = True
         if shape.end_id is not None:
             input_ids[np.arange(len(ends)), ends - 1] = shape.end_id
         return Encoded(input_ids, (columns < ends[:, None]).astype(np.int64), tagged)

@@ -15,7 +15,7 @@ from zhupi.gec.correct.decode import correct_texts
 from zhupi.gec.model.description import Architecture, Description
 from zhupi.gec.model.export.cache import exported
 from zhupi.gec.model.export.network import OnnxNetwork
-from zhupi.gec.model.folder import Loaded, load_tagger, save_whole
+from zhupi.gec.model.folder import LoadedTagger, load_tagger, save_whole
 from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.model.pretrained import assemble, load_vocabulary
 from zhupi.gec.model.runtime import load_network
@@ -44,7 +44,9 @@ def untrained(workshop, tmp_path):
         tagger = assemble(encoder, Architecture(start_id=101, end_id=102, **heads))
         for parameter in tagger.parameters():
             parameter.data += 0.1 * torch.randn_like(parameter)
-        save_whole(Loaded(tagger, load_vocabulary(workshop.encoder)), tmp_path / name, Description(), "")
+        save_whole(
+            LoadedTagger(tagger, load_vocabulary(workshop.encoder)), tmp_path / name, Description(), ""
+        )
         return str(tmp_path / name)
 
     return make

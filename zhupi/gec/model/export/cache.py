@@ -21,7 +21,7 @@ from zhupi.storage.checksums import checksums_in, damaged_files, mapped_checksum
 from zhupi.storage.versioned import read_json, write_json
 
 if TYPE_CHECKING:
-    from zhupi.gec.model.folder import Loaded
+    from zhupi.gec.model.folder import LoadedTagger
 
 log = logging.getLogger(__name__)
 
@@ -30,12 +30,13 @@ FORMAT_VERSION = 3
 _KEPT = 4
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _OURS = re.compile(r"[0-9a-f]{24}|\.[0-9a-f]{24}\.\d+\.(partial|old)")
-_CHECKSUMS, _WEIGHTS = "checksums.json", "tagger.weights"
+_CHECKSUMS = "checksums.json"
+_WEIGHTS = "tagger.weights"
 _DECLINED = "declined"
 """Marks a model whose export failed its check, so that it is not tried at every start."""
 
 
-def exported(model: Path, int8: bool, load: Callable[[], "Loaded"]) -> OnnxNetwork | None:
+def exported(model: Path, int8: bool, load: Callable[[], "LoadedTagger"]) -> OnnxNetwork | None:
     """Returns the export of the model in a folder, from the cache if an intact one is there.
 
     Args:
@@ -54,12 +55,14 @@ def exported(model: Path, int8: bool, load: Callable[[], "Loaded"]) -> OnnxNetwo
     try:
         import_runtime()
         folder = cache_folder() / "exports" / name
-        if (network := _opened(folder)) or (folder / _DECLINED).exists():
+        network = _opened(folder)
+        if network or (folder / _DECLINED).exists():
             return network
         folder.parent.mkdir(parents=True, exist_ok=True)
         # The workers of one machine wait for the first.
         with FileLock(folder.parent / ".lock"):
-            if not (network := _opened(folder)) and not (folder / _DECLINED).exists():
+            network = _opened(folder)
+            if not network and not (folder / _DECLINED).exists():
                 if folder.exists():
                     log.warning("%s: this cached export is damaged, and is made anew", folder)
                 _export(load(), folder, int8)
@@ -96,7 +99,7 @@ def _opened(folder: Path) -> OnnxNetwork | None:
         return None
 
 
-def _export(loaded: "Loaded", folder: Path, int8: bool) -> None:
+def _export(loaded: "LoadedTagger", folder: Path, int8: bool) -> None:
     from zhupi.gec.model.export.write import agrees, write_export
 
     with replacing(folder) as scratch:
@@ -124,7 +127,10 @@ def _evict(exports: Path) -> None:
 
 def _name(model: Path, int8: bool) -> str:
     """From the files' sizes and times, as reading them would take longer than opening the export."""
-    marks = [(str(file), (s := file.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for file in _files(model)]
+    marks = []
+    for file in _files(model):
+        status = file.stat()
+        marks.append((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return hashlib.sha256(repr([FORMAT_VERSION, __version__, int8, marks]).encode()).hexdigest()[:24]
 
 

@@ -19,7 +19,8 @@ class Packing(NamedTuple):
 
 def add_encoder(graph: Graph, encoder: Any, ids: str, positions: str, packing: Packing, int8: bool) -> str:
     """Add a BERT-style encoder over packed tokens, and return the name of its last hidden states."""
-    node, embeddings = graph.node, encoder.embeddings
+    node = graph.node
+    embeddings = encoder.embeddings
     linear = _int8_linear if int8 else Graph.linear
     # RoBERTa's positions begin after its padding's.
     first = getattr(embeddings, "padding_idx", -1) + 1

@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 _FUSED = {"MatMulIntegerToFloat", "MultiHeadAttention"}
 _FUSED_DOMAIN = "com.microsoft"
-_OPSET, _IR_VERSION = 20, 9
+_OPSET = 20
+_IR_VERSION = 9
 _ALIGNMENT = 1 << 16
 """Weights that begin at a multiple of this are mapped into memory, on every system."""
 
@@ -34,7 +35,8 @@ class Graph:
     def node(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Add an ONNX operator, and return the name of its output."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output, domain = f"{operator}_{len(self._nodes)}", _FUSED_DOMAIN if operator in _FUSED else None
+        output = f"{operator}_{len(self._nodes)}"
+        domain = _FUSED_DOMAIN if operator in _FUSED else None
         self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
 

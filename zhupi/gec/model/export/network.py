@@ -19,7 +19,9 @@ from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.models.batching import TokenBatches
 from zhupi.storage.versioned import read_json
 
-GRAPH, TOKENIZER, DETAILS = "tagger.onnx", "tokenizer.json", "export.json"
+GRAPH = "tagger.onnx"
+TOKENIZER = "tokenizer.json"
+DETAILS = "export.json"
 SPECIAL_IDS = ("all_special_ids", "unk_token_id", "pad_token_id")
 _BATCH_TOKENS = 1024
 
@@ -29,7 +31,8 @@ class OnnxNetwork:
 
     def __init__(self, folder: Path) -> None:
         details = read_json(folder / DETAILS)
-        self._shape, self.written = Architecture.model_validate(details["shape"]), details["written"]
+        self._shape = Architecture.model_validate(details["shape"])
+        self.written = details["written"]
         self.vocabulary = Vocabulary(_Tokenizer(folder / TOKENIZER, details))
         self.batches = TokenBatches(_BATCH_TOKENS)
         self._session = _open(folder / GRAPH)
@@ -89,7 +92,8 @@ def import_runtime() -> Any:
 def _open(path: Path) -> Any:
     onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = _threads(), 4
+    options.intra_op_num_threads = _threads()
+    options.log_severity_level = 4
     # Between batches, the cores belong to the rest of the program.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
@@ -113,7 +117,8 @@ def _never_freed_in_forks() -> WeakSet[Any]:
 
 def _threads() -> int:
     """As torch counts them, so that Ray's share of the cores holds for both."""
-    if (asked := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(asked):
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    if asked.isdecimal() and int(asked):
         return int(asked)
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(allowed, psutil.cpu_count(logical=False) or allowed)

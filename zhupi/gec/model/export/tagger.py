@@ -22,7 +22,8 @@ def write_graph(tagger: Tagger, path: Path, int8: bool) -> None:
             graph.input("real", np.int64, "tokens", "two"),
             graph.input("mask", np.int32, "sentences", "length"),
         )
-        tagged, keep_bias = graph.input("tagged", np.int64, "tags"), graph.input("keep_bias", np.float32)
+        tagged = graph.input("tagged", np.int64, "tags")
+        keep_bias = graph.input("keep_bias", np.float32)
         allowed = Allowed(
             graph.input("allowed", np.float32, "kinds", "written"),
             graph.input("allowed_rows", np.int64, "tags"),
@@ -53,7 +54,9 @@ def _linear_head(
 def _tied_head(
     graph: Graph, tagger: Any, states: str, ids: str, keep_bias: str, allowed: Allowed[str]
 ) -> Choices[str]:
-    node, head, masked_lm = graph.node, tagger.label_head, tagger.masked_lm
+    node = graph.node
+    head = tagger.label_head
+    masked_lm = tagger.masked_lm
     operations = node("Softmax", graph.linear(states, head.operation))
     keep = node("Gather", operations, 0, axis=1)
     contested = _contested(graph, node("Gather", operations, [1, 2, 3], axis=1), keep, keep_bias)
@@ -77,7 +80,8 @@ def _tied_head(
 def _detection(graph: Graph, head: Any, hidden: str, packing: Packing) -> str:
     node = graph.node
     if head.matching is not None:
-        states, mask = node("Gather", hidden, packing.padded), node("Equal", packing.mask, np.int32(1))
+        states = node("Gather", hidden, packing.padded)
+        mask = node("Equal", packing.mask, np.int32(1))
         scores = node("Mul", node("MatMul", states, node("Transpose", states, perm=[0, 2, 1])), head.scale)
         attention = node(
             "Softmax", node("Where", node("Unsqueeze", mask, [1]), scores, np.finfo(np.float32).min)
