@@ -34,7 +34,7 @@ def test_every_word_of_a_text_is_rated(rate):
     ]
     friend, _, hesitate, _ = row["words"]
     assert friend["score"] < 0.35 and hesitate["score"] > 0.5
-    assert (friend["band"], friend["reading"], friend["features"]["strokes"]) == ("easy", "péng yǒu", 12)
+    assert (friend["band"], friend["reading"], friend["features"]["strokes"]) == ("easy", "péng you", 12)
     assert (row["variety"], row["caveat"], row["scale"], row["error"]) == ("mandarin", None, "fifths", None)
     assert row["hardest"][0] == "踌躇" and len(row["hardest"]) == 3
     assert row["summary"]["words"] == 4 == sum(row["summary"][band] for band in ("easy", "medium", "hard"))

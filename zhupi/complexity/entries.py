@@ -1,6 +1,5 @@
 """What the dictionaries say of a word in its sentence."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from zhupi.chinese import cantonese, cedict, hsk, pinyin
@@ -27,7 +26,9 @@ class ReadSentence:
     """
 
     def __init__(self, folded: str, spelt: str, variety: Variety) -> None:
-        self.folded, self.spelt, self.variety = folded, spelt, variety
+        self.folded = folded
+        self.spelt = spelt
+        self.variety = variety
         self._word_at = {at: word for word in pinyin.read_words(folded) for at in range(word.start, word.end)}
 
     def words_in(self, start: int, end: int) -> list[ReadWord]:
@@ -36,7 +37,8 @@ class ReadSentence:
 
     def entry(self, start: int, end: int) -> Entry:
         """Return the entry of the word at a span, which need not be one of the dictionary's words."""
-        text, words = self.folded[start:end], self.words_in(start, end)
+        text = self.folded[start:end]
+        words = self.words_in(start, end)
         is_name = len(words) == 1 and words[0].is_name and words[0].text == text
         if self.variety == "cantonese":
             meaning = cedict.name_meaning(text) if is_name else cedict.cantonese_meaning(text)
@@ -48,20 +50,4 @@ class ReadSentence:
         reading = pinyin.spelt(syllables)
         if is_name:
             return Entry(reading, None, cedict.name_meaning(text), True)
-        return Entry(_with_full_tones(text, reading), hsk.level(text), cedict.meaning(text, reading), False)
-
-
-@lru_cache(maxsize=1 << 16)
-def _with_full_tones(word: str, reading: str | None) -> str | None:
-    """Return pypinyin's spelling, as version 0.1.0 did, if only an unstressed syllable, 一 or 不 differs."""
-    from pypinyin import Style, lazy_pinyin
-    from pypinyin.contrib.tone_convert import to_normal
-
-    if not reading or len(word) < 2 or cedict.readings(word)[1:] or len(reading.split()) != len(word):
-        return reading
-    theirs = lazy_pinyin(word, Style.TONE)
-    is_same = len(theirs) == len(word) and all(
-        ours == full or char in "一不" or (ours == to_normal(full) and char not in "的地得了着子")
-        for char, ours, full in zip(word, reading.split(), theirs, strict=True)
-    )
-    return " ".join(theirs) if is_same else reading
+        return Entry(reading, hsk.level(text), cedict.meaning(text, reading), False)

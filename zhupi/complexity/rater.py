@@ -22,7 +22,7 @@ from zhupi.complexity.records import (
 )
 from zhupi.complexity.regressor import as_inputs
 from zhupi.complexity.target import TARGET_COLUMNS, TEXT_COLUMNS, to_passage, values_of
-from zhupi.complexity.words import Word, entries_of, find_words
+from zhupi.complexity.words import Word, find_words
 from zhupi.errors import RowError
 from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.inference.loaded import PicklesBySettings, check_batch
@@ -79,15 +79,6 @@ class RateStage(ModelStage):
     def over(self, model: "_Model") -> Callable[[Sequence[Passage]], list[Rating]]:
         """Return the function that rates a batch of passages with `model`."""
         return model
-
-    def completed(self, item: Passage, result: Rating) -> Rating:
-        """Return a `result` that version 0.1.0 stored, with what the dictionaries say of its words today."""
-        if result.variety is None:
-            return result
-        entries = entries_of(item.text, result.variety, [(word.start, word.end) for word in result.words])
-        words = [replace(word, **entry._asdict()) for word, entry in zip(result.words, entries, strict=True)]
-        result = replace(result, words=words, caveat=caveat_for(item, words, result.caveat))
-        return summed_up(item, result) if any(word.is_name for word in words) else result
 
 
 class _Model:

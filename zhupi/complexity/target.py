@@ -28,11 +28,11 @@ def to_passage(
     ignored. Raises `RowError` if the text is bad, or the word is not Chinese or cannot be located.
     """
     if fault := text_fault(text, "the text", limit, "one row; split it"):
-        raise RowError(fault)
+        raise fault
     if is_blank(word):
         return Passage(text, variety=variety)
     if fault := text_fault(word, "the word", limit, "one row; split it"):
-        raise RowError(fault)
+        raise fault
     shown = repr(word[:_SHOWN])
     if word not in text:
         word = word.strip()

@@ -1,7 +1,6 @@
 """Which of the words in a learner's text are fit to be shown as vocabulary."""
 
 from collections.abc import Iterable, Set
-from dataclasses import replace
 
 from zhupi.chinese import cedict, hsk, lexicon
 from zhupi.chinese.script import fold, to_simplified
@@ -17,9 +16,9 @@ def vocabulary(words: Iterable[RatedWord], text: str, protected: Iterable[str] =
 
     This leaves out names, whatever overlaps one of the `protected` terms, scraps of segmentation, and errors
     such as 二个 or the Japanese 会社. The words' offsets must index `text`.
-    Their pinyin gets the neutral tones that a textbook prints.
     """
-    folded, locked = fold(text), bytearray(len(text))
+    folded = fold(text)
+    locked = bytearray(len(text))
     # Folding all the terms at once is far quicker than one by one.
     for term in set(to_simplified("\n".join(protected)).split()):
         end = 0
@@ -28,15 +27,10 @@ def vocabulary(words: Iterable[RatedWord], text: str, protected: Iterable[str] =
             locked[start:end] = b"\1" * len(term)
     spans = {(word.start, word.end) for word in segment(folded)}
     return [
-        _as_spoken(word, folded[word.start : word.end])
+        word
         for word in words
         if not word.is_name and not any(locked[word.start : word.end]) and _is_real(word, folded, spans)
     ]
-
-
-def _as_spoken(word: RatedWord, simplified: str) -> RatedWord:
-    readings = cedict.readings(simplified) if simplified[1:] and not _is_cantonese(word) else []
-    return replace(word, reading=readings[0]) if len(readings) == 1 else word
 
 
 def _is_cantonese(word: RatedWord) -> bool:

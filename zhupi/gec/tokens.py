@@ -15,7 +15,6 @@ from zhupi.chinese.text import (
     is_hanzi,
     sentence_spans,
 )
-from zhupi.chinese.text import has_hanzi as has_hanzi
 
 MARKS = PLAIN_MARKS
 """The marks that an edit may write or remove. An edit to one half of a pair is nearly always wrong."""

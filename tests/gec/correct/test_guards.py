@@ -6,7 +6,6 @@ import pytest
 
 from tests.gec.scripted import from_tags, reckless, rewriting
 from tests.tiny import ROOT
-from zhupi.chinese.languages import other_language
 from zhupi.gec.correct.decode import Scope, correct_texts
 from zhupi.gec.correct.protect import ProtectedTerms
 from zhupi.gec.model.tags import tag
@@ -44,6 +43,10 @@ def test_the_cases_hold_against_a_tagger_that_makes_their_faults():
         ("记者欧阳高心报道。", "高心", "高兴"),
         ("他出生在马坊村。", "马坊", "马房"),
         ("我认识克里斯蒂娜。", "克里", "可里"),
+        ("昨天小明没来。", "小明", "小名"),
+        ("我去找老李。", "老李", "老师"),
+        ("她的朋友玛丽来了。", "玛丽", "玛力"),
+        ("杨光没来。", "杨光", "阳光"),
         ("他写了《兄第连》。", "兄第", "兄弟"),
         ("他否认这件事。", "否认", "承认"),
         ("我们见面明天下午。", "明天下午", ""),
@@ -57,6 +60,11 @@ def test_names_negations_and_times_are_edited_only_by_a_very_sure_tagger(text, w
 @pytest.mark.parametrize("text", ["我很高心。", "王小明很高心。", "北京的朋友都很高心。"])
 def test_an_error_near_a_name_is_still_mended(text):
     assert correct(text, {"高心": "高兴"}).corrected == text.replace("高心", "高兴")
+
+
+@pytest.mark.parametrize(("text", "right"), [("他很建康。", "他很健康。"), ("我们很辛福。", "我们很幸福。")])
+def test_a_misspelt_word_that_could_be_a_name_is_mended(text, right):
+    assert once(text, right) == right
 
 
 @pytest.mark.parametrize("target", ["我的家乡。", "这是我的家乡", "我的家乡很美"])
@@ -89,25 +97,6 @@ def test_an_inline_tag_joins_and_a_block_tag_separates():
         ["<p>我很高<b>心</b></p><p>再见</p>"], rewriting({"高心": "高兴"}, seen=seen), Decoding()
     )
     assert (seen[0], result.corrected) == (["我很高心", "再见"], "<p>我很高<b>兴</b></p><p>再见</p>")
-
-
-@pytest.mark.parametrize(
-    ("language", "texts"),
-    [
-        ("Cantonese", ["我俾本書你。", "佢哋喺度食緊飯", "你听日得唔得闲？", "我係香港人"]),
-        ("Japanese", ["今日は天気がいいですね。", "経済産業省は新しい政策を発表した。", "経済産業省"]),
-        (None, ["俾斯麥是首相。", "數學不好也沒關係呀。", "然而家庭很重要。", "唔，我想想。", "我の日记"]),
-        (
-            None,
-            [
-                "广东人把“没有”说成“冇”，这是我在广州学到的第一个词。",
-                "他的名字在日语里写作たなか，是很常见的姓。",
-            ],
-        ),
-    ],
-)
-def test_languages_are_told_apart(language, texts):
-    assert [other_language(text) for text in texts] == [language] * len(texts)
 
 
 def test_another_language_is_left_alone_unless_asked():

@@ -11,10 +11,11 @@ from itertools import chain, pairwise, takewhile
 from operator import add
 
 from zhupi.chinese import lexicon
+from zhupi.chinese.alike import are_alike
+from zhupi.chinese.names import SURNAMES, possible_names
 from zhupi.chinese.script import convert
 from zhupi.chinese.text import is_hanzi
 from zhupi.gec.correct.edits import Group, is_move, is_segmented, span
-from zhupi.gec.correct.names import name_spans
 from zhupi.gec.correct.reading import Sentence
 from zhupi.gec.correct.refine import Change, Draft
 from zhupi.gec.tokens import MARKS
@@ -30,6 +31,7 @@ _MARKDOWN_SIGNS = frozenset("*_~`$")
 _BOUND_BELOW = 0.1
 """A character is bound if it stands alone in less than this share of the words that start with it."""
 _RARE_BELOW = 100
+_EVERYDAY_FROM = 2000
 _CONTEXT = 4
 
 
@@ -69,7 +71,8 @@ def _with_move(deletion: Group, groups: list[Group], hints: Sequence[Change], pl
     if not fitting or plain.count(word) > 1:
         return groups
     hint = max(fitting, key=lambda hint: hint.confidence)
-    at, others = hint.start, [group for group in groups if group is not deletion]
+    at = hint.start
+    others = [group for group in groups if group is not deletion]
     begun = [group for group in others if len(group) == 1 and group[0].start == group[0].end == at]
     rest = [group for group in others if group not in begun]
     if hint.confidence < _MOVE_FROM or any(c.start <= at <= c.end for group in rest for c in group):
@@ -80,7 +83,8 @@ def _with_move(deletion: Group, groups: list[Group], hints: Sequence[Change], pl
 
 def does_harm(group: Group, sentence: Sentence, drafts: Sequence[Draft]) -> bool:
     """Whether a rule withdraws these edits, which come from the sentence's `drafts`."""
-    plain, change = sentence.plain, group[0]
+    plain = sentence.plain
+    change = group[0]
     row = sentence.row
     if not change.replacement and change.end - change.start == len(plain):
         return True
@@ -132,12 +136,16 @@ def _disturbs_markup(group: Group, sentence: Sentence) -> bool:
 
     That depends on whether a letter, a mark or a space stands beside the sign.
     """
-    text, masked = sentence.row.text, sentence.row.masked
-    start, end = sentence.place(group[0])[0], sentence.place(group[-1])[1]
+    text = sentence.row.text
+    masked = sentence.row.masked
+    start = sentence.place(group[0])[0]
+    end = sentence.place(group[-1])[1]
     if any(text[at] != masked[at] for at in range(start, end) if masked[at].isspace()):
         return True
-    before, after = text[start - 1 : start], text[end : end + 1]
-    old, new = text[start:end], span(group, sentence.plain).replacement
+    before = text[start - 1 : start]
+    after = text[end : end + 1]
+    old = text[start:end]
+    new = span(group, sentence.plain).replacement
     if before in _MARKDOWN_SIGNS and not (is_hanzi((old + after)[:1]) and is_hanzi((new + after)[:1])):
         return True
     if after in _MARKDOWN_SIGNS and not (is_hanzi((before + old)[-1:]) and is_hanzi((before + new)[-1:])):
@@ -147,7 +155,8 @@ def _disturbs_markup(group: Group, sentence: Sentence) -> bool:
 
 def _completes_a_title(change: Change, sentence: Sentence) -> bool:
     """A line without a final mark is a title, a subtitle or a message, and may stay a fragment."""
-    plain, view = sentence.plain, sentence.row.view
+    plain = sentence.plain
+    view = sentence.row.view
     if 0 < change.end < len(plain):
         return False
     adds = len(change.replacement) > change.end - change.start or _FINAL_MARK.search(change.replacement)
@@ -183,13 +192,20 @@ def _is_regional(change: Change, sentence: Sentence) -> bool:
 
 def _touches_a_name(change: Change, plain: str, moves: bool) -> bool:
     """A name may move as a whole."""
-    spans = name_spans(plain, change.start, change.end)
-    return bool(spans) and any(
-        start < change.end
-        and change.start < end
-        and not (moves and change.start <= start and end <= change.end)
-        for start, end in spans
-    )
+    for start, end in possible_names(plain, change.start, change.end):
+        moves_whole = moves and change.start <= start and end <= change.end
+        if not moves_whole and not _respells_a_word(change, plain, start, end):
+            return True
+    return False
+
+
+def _respells_a_word(change: Change, plain: str, start: int, end: int) -> bool:
+    """Two characters with no surname, such as the old city 建康, are more often a misspelt everyday word."""
+    is_one_for_one = change.end - change.start == len(change.replacement) == 1
+    if end - start != 2 or plain[start] in SURNAMES or not is_one_for_one:
+        return False
+    word = plain[start : change.start] + change.replacement + plain[change.end : end]
+    return lexicon.frequency(word) >= _EVERYDAY_FROM and are_alike(plain[change.start], change.replacement)
 
 
 def _drops_a_negation(change: Change, plain: str) -> bool:
@@ -216,7 +232,8 @@ def _leaves_half_a_word(change: Change, plain: str) -> bool:
     # This spares most edits the segmentation.
     if not (any(map(_is_bound, near)) or any(map(_is_beginning, map(add, near, near[1:])))):
         return False
-    end, at = start + len(change.replacement), 0
+    end = start + len(change.replacement)
+    at = 0
     for word in lexicon.segment(text):
         is_written = at < end and start < at + len(word) and start < end
         if is_written and (_is_bound(word) if len(word) == 1 else _is_beginning(word)):

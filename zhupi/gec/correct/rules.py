@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from operator import ne
 
 from zhupi.chinese import lexicon
+from zhupi.chinese.names import FOREIGN
 from zhupi.chinese.script import is_only_simplified, to_traditional_like
 from zhupi.chinese.text import HANZI
-from zhupi.gec.correct.names import is_transliteration
 from zhupi.gec.correct.refine import Change
 
 _FULL_WIDTH = str.maketrans(",.;:?!()", "，。；：？！（）")
@@ -55,7 +55,7 @@ def half_width_marks(text: str) -> list[Change]:
 
 def _is_separator(text: str, dot: int) -> bool:
     before, after = text[max(dot - 2, 0) : dot], text[dot + 1 : dot + 3]
-    is_name = len(after) == 2 and is_transliteration(before + after)
+    is_name = len(after) == 2 and FOREIGN.issuperset(before + after)
     return is_name or bool(after.strip() and _NUMBERING.search(text, max(dot - 3, 0), dot))
 
 

@@ -83,6 +83,21 @@ def test_synthetic_errors_are_seeded_and_correct_rows_have_their_share(settings)
     assert prepared(settings(CLEAN, **options))[1] == pairs != prepared(settings(CLEAN, seed=1, **options))[1]
 
 
+@pytest.mark.parametrize(
+    ("kind", "lengths"),
+    [("learned", {1}), ("sound", {0}), ("drop", {-1, -2, -3}), ("double", {1, 2, 3}), ("swap", {0})],
+)
+def test_each_weight_makes_its_own_kind_of_error_and_spares_latin_words(settings, kind, lengths):
+    weights = {name: int(name == kind) for name in ("learned", "sound", "drop", "double", "swap")}
+    rows = [f"{text.replace('都', '都也')}\t{text}" for text in (f"A4 {text}" for text in CLEAN[:20])]
+    options = settings(rows, synthetic={"copies": 2, "errors_per_hundred": 0.1, **weights})
+    report, pairs = prepared(options)
+    assert report["written"]["synthetic"] >= 30
+    made = [source for source, _ in pairs if kind == "learned" or "都也" not in source]
+    assert {len(source) - len("A4" + CLEAN[0]) for source in made} <= lengths
+    assert all(source.startswith("A4") for source, _ in pairs)
+
+
 def test_a_changed_corpus_is_noticed(settings):
     prepared(first := settings(["他跑的快。\t他跑得快。"]))
     assert is_prepared(first)

@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from zhupi.chinese.text import is_hanzi
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.data.prepare.settings import Synthetic
-from zhupi.gec.data.synthetic.confusions import Confusions, SeenMistakes, find_confusions
+from zhupi.gec.data.synthetic.confusions import Confusions, SeenMistakes, find_confusions, with_phrases
 from zhupi.gec.data.synthetic.sentences import cut_sentence
 from zhupi.gec.data.synthetic.settings import ErrorWeights
 from zhupi.gec.model.tags import differences
@@ -16,15 +15,7 @@ _MAX_COPIES = 10
 _MAX_ERRORS_PER_HUNDRED = 20
 
 
-class Mistakes(NamedTuple):
-    """What the real pairs teach."""
-
-    confusions: Confusions
-    shares: dict[str, float]
-    """Each kind of error's share of the real mistakes. It is empty if there are none."""
-
-
-def learn_mistakes(pairs: Sequence[Pair]) -> Mistakes:
+def learn_mistakes(pairs: Sequence[Pair]) -> Confusions:
     """Return the tables to draw errors from, for a corpus of which `pairs` are a sample."""
     seen = SeenMistakes()
     # A few hundred pairs hold too few characters for most to have a homophone among them.
@@ -33,17 +24,20 @@ def learn_mistakes(pairs: Sequence[Pair]) -> Mistakes:
         characters.update(pair.target)
         if pair.source != pair.target:
             seen.add(cut_sentence(pair.source, pair.target))
-    kinds = Counter(seen=seen.words.total(), inserted=seen.inserted.total(), dropped=seen.dropped.total())
-    shares = {kind: count / kinds.total() for kind, count in kinds.items() if count}
-    return Mistakes(find_confusions(characters, seen, SeenMistakes()), shares)
+    confusions = find_confusions(characters, seen, SeenMistakes())
+    return with_phrases(confusions, [(pair.source, pair.target) for pair in pairs])
 
 
-def error_weights(settings: Synthetic, mistakes: Mistakes) -> ErrorWeights:
-    """Return the generator's weights for the five of `settings`. `learned` is shared out as in real pairs."""
+def error_weights(settings: Synthetic) -> ErrorWeights:
+    """Return the five weights of `settings` under the generator's names. Its other kinds get none."""
     weights = dict.fromkeys(ErrorWeights.model_fields, 0.0)
-    weights.update(sound=settings.sound, dropped=settings.drop, doubled=settings.double, moved=settings.swap)
-    for kind, share in (mistakes.shares or {"seen": 1}).items():
-        weights[kind] += settings.learned * share
+    weights.update(
+        seen=settings.learned,
+        sound=settings.sound,
+        dropped=settings.drop,
+        doubled=settings.double,
+        moved=settings.swap,
+    )
     return ErrorWeights(**weights)
 
 

@@ -7,7 +7,8 @@ from typing import ClassVar
 
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.data.prepare.settings import PrepareSettings
-from zhupi.gec.data.prepare.synthetic import Mistakes, error_weights
+from zhupi.gec.data.prepare.synthetic import error_weights
+from zhupi.gec.data.synthetic.confusions import Confusions
 from zhupi.gec.data.synthetic.noise import Noise
 from zhupi.gec.data.synthetic.sentences import cut_sentence
 from zhupi.gec.model.tags import apply_tags, tag
@@ -50,7 +51,7 @@ class TagStage:
 
     settings: PrepareSettings
     correct_chance: float
-    mistakes: Mistakes | None
+    mistakes: Confusions | None
 
     def load(self) -> Callable[[Sequence[Pair]], list[Tagged]]:
         """Return a function from a batch of pairs to each one's rows."""
@@ -60,9 +61,7 @@ class TagStage:
         random = Random()
         noise = None
         if self.mistakes:
-            noise = Noise(
-                self.mistakes.confusions, error_weights(self.settings.synthetic, self.mistakes), random
-            )
+            noise = Noise(self.mistakes, error_weights(self.settings.synthetic), random)
         tagged = []
         for pair in pairs:
             # Seeded by the row, so that sharding changes nothing.

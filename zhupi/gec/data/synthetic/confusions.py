@@ -3,7 +3,7 @@
 import json
 from bisect import bisect, bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from heapq import nlargest
 from itertools import accumulate, islice
@@ -29,6 +29,8 @@ _FUNCTION_WORDS = frozenset(
 # Initials and finals that speakers of many backgrounds run together.
 _MERGERS = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("ng", "n")]
 _MAX_SPAN = 4
+_PRIOR_OCCURRENCES = 30
+"""Holds down the rate of a mistake whose right form was seen only a few times."""
 _COMMON_CHARACTERS = 4500
 _COMMON_WORDS = 60_000
 _MIN_DICTIONARY_COUNT = 12
@@ -60,6 +62,8 @@ class Confusions:
     similar_words: Table = field(default_factory=dict)
     synonyms: Table = field(default_factory=dict)
     homophones: Table = field(default_factory=dict)
+    phrases: Table = field(default_factory=dict)
+    """Real mistakes in their context, each weighted by the share of occurrences that went that way."""
     listed: list[str] = field(default_factory=list)
     """In a marked collection: the strings of the picker's listed classes of insertion."""
 
@@ -156,6 +160,42 @@ def with_rival_words(confusions: Confusions, words: Counter[str], thesaurus: Ite
         synonyms=_table((word, rivals.synonyms(word)) for word in common),
         homophones=_table((word, rivals.homophones(word)) for word in common),
     )
+
+
+def with_phrases(confusions: Confusions, pairs: Sequence[tuple[str, str]]) -> Confusions:
+    """Add the short mistakes of `pairs`, each a source and its target, with the rates at which they occur."""
+    seen = Counter(mistake for source, target in pairs for mistake in _in_context(source, target))
+    rights = {right for right, _ in seen}
+    occurrences = Counter(
+        phrase for _, target in pairs for _, phrase in phrases_in(target) if phrase in rights
+    )
+    rates: dict[str, dict[str, float]] = defaultdict(dict)
+    for (right, wrong), count in seen.items():
+        rates[right][wrong] = (count - 0.5) / (occurrences[right] + _PRIOR_OCCURRENCES)
+    phrases = {right: (list(wrong), list(accumulate(wrong.values()))) for right, wrong in rates.items()}
+    return replace(confusions, phrases=phrases)
+
+
+def phrases_in(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each substring of `text` that is short enough to be a key of `phrases`, after its offset."""
+    for start in range(len(text)):
+        for end in range(start + 1, min(start + _MAX_SPAN + 1, len(text)) + 1):
+            yield start, text[start:end]
+
+
+def _in_context(source: str, target: str) -> Iterator[tuple[str, str]]:
+    """The right and the wrong form of each difference: alone, and with a character on either side."""
+    for wrong_start, wrong_end, start, end in differences(source, target):
+        wrong = source[wrong_start:wrong_end]
+        right = target[start:end]
+        if max(len(wrong), len(right)) > _MAX_SPAN or not is_editable(wrong + right):
+            continue
+        before = target[max(start - 1, 0) : start]
+        after = target[end : end + 1]
+        contexts = [(before, ""), ("", after), ("", "") if right else (before, after)]
+        for left, tail in contexts:
+            if left + right + tail:
+                yield left + right + tail, left + wrong + tail
 
 
 def _known(characters: Mapping[str, int]) -> dict[str, int]:

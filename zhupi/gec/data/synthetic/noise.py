@@ -8,7 +8,7 @@ from random import Random
 
 from zhupi.chinese.text import BMP_HANZI
 from zhupi.gec.data.synthetic import picks
-from zhupi.gec.data.synthetic.confusions import Confusions, Table, draw, whole_words
+from zhupi.gec.data.synthetic.confusions import Confusions, Table, draw, phrases_in, whole_words
 from zhupi.gec.data.synthetic.sentences import CutSentence, is_all_hanzi, is_editable
 from zhupi.gec.data.synthetic.settings import ErrorWeights
 from zhupi.gec.model.tags import APPEND, tagged_edits
@@ -78,11 +78,14 @@ class Noise:
     def in_proportion(self, text: str, cuts: bytes, count: int) -> str:
         """Return `text` with up to `count` errors, each at a word that its kind fits.
 
-        `by_rule` draws another kind where one does not fit, so small tables would seldom be used.
+        `by_rule` draws another kind where one does not fit, so small tables would seldom be used. Here
+        the kind `seen` repeats a real mistake in its context, from the table of `phrases`.
         """
 
         def propose() -> Error:
             kind = draw(self._kinds, self._random)
+            if kind == "seen":
+                return self._seen_phrase(text)
             for index in self._random.sample(range(len(cuts) - 1), len(cuts) - 1):
                 error = self._error_at(kind, text, cuts, index)
                 if _fits(error, text):
@@ -164,6 +167,15 @@ class Noise:
         if options and self._chance() * (options[1][-1] + 2) < options[1][-1]:
             return draw(options, self._random)
         return None
+
+    def _seen_phrase(self, text: str) -> Error:
+        phrases = self._tables.phrases
+        found = [(start, right) for start, right in phrases_in(text) if right in phrases]
+        if not found:
+            return 0, 0, None
+        rates = [phrases[right][1][-1] for _, right in found]
+        start, right = self._random.choices(found, rates)[0]
+        return start, start + len(right), draw(phrases[right], self._random)
 
     def _like_sounding(self, word: str) -> str | None:
         seen = self._misspelt(word, self._tables.seen_characters) if self._chance() < 0.35 else None

@@ -12,7 +12,7 @@ from transformers import BertConfig, BertModel
 
 from zhupi.errors import InputError
 from zhupi.gec.model.description import Description, locate
-from zhupi.gec.model.folder import Loaded, load_tagger, save_whole
+from zhupi.gec.model.folder import LoadedTagger, load_tagger, save_whole
 from zhupi.gec.model.heads import TiedLabelHead
 from zhupi.gec.model.packing import encode
 from zhupi.gec.model.pretrained import assemble
@@ -204,5 +204,5 @@ class StudentTask(CorrectorTask):
         method = f"distillation from `{model_name(self._model.teacher)}`"
         card = self._card(student, step, scores, method)
         save_whole(
-            Loaded(model.student, self._vocabulary), folder, Description(decoding=self._decoding), card
+            LoadedTagger(model.student, self._vocabulary), folder, Description(decoding=self._decoding), card
         )

@@ -16,7 +16,7 @@ from zhupi.formats.rows import batched
 from zhupi.gec.data.synthetic import picks
 from zhupi.gec.data.synthetic.confusions import Confusions
 from zhupi.gec.data.synthetic.sentences import CutSentence
-from zhupi.gec.model.packing import Layout, lay_out
+from zhupi.gec.model.packing import BatchLayout, lay_out
 from zhupi.gec.model.pretrained import load_vocabulary
 from zhupi.gec.model.tagger import TaggerOutput
 from zhupi.gec.model.vocabulary import Vocabulary
@@ -96,7 +96,7 @@ def _new_head(width: int, classes: int) -> nn.Linear:
     return head
 
 
-def lay_out_targets(sentences: Sequence[CutSentence], vocabulary: Vocabulary) -> Layout:
+def lay_out_targets(sentences: Sequence[CutSentence], vocabulary: Vocabulary) -> BatchLayout:
     """Return the batch that holds the correct sides of `sentences`, one to a row."""
     texts, tokenizer = [sentence.target for sentence in sentences], vocabulary.tokenizer
     sizes, ends = np.array(list(map(len, texts))), (tokenizer.cls_token_id, tokenizer.sep_token_id)

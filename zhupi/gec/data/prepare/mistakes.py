@@ -1,3 +1,0 @@
-"""Old name."""
-
-from zhupi.gec.data.prepare.synthetic import learn_mistakes as learn_mistakes
