@@ -117,13 +117,14 @@ def run_job(
 
 def _shard_size(job: Job, splits: Sequence[Split], workers: int, journal: Journal) -> tuple[float, float]:
     """The most characters and the most rows."""
+    characters = max(job.shard_characters, 1)
     if workers > 1:
         fair_share = sum(split.weight for split in splits) / (_SHARDS_A_WORKER * workers)
-        return min(job.shard_characters, fair_share), math.inf
+        return min(characters, fair_share), math.inf
     if journal.output:
-        return job.shard_characters, math.inf
+        return characters, math.inf
     # Results that go to a terminal or a pipe come a batch at a time.
-    return job.shard_characters, job.stages[0].batch_size
+    return characters, job.stages[0].batch_size
 
 
 def results_of(
