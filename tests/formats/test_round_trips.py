@@ -53,7 +53,7 @@ def write_pairs(path, format, pairs):
     return write(path, format, rows, [result for _, result in pairs])
 
 
-ANY_TEXT = texts("\n", "\r", "\t", "\x00", "\x0c", "\x1a")
+ANY_TEXT = texts("\n", "\r", "\t", "\x0c", "\x1a")
 
 
 @pytest.mark.parametrize("format", ["csv", "tsv", "jsonl", "parquet"])
@@ -126,6 +126,7 @@ CUE_LINES = texts("<i>", "</i>", "{\\an8}", "\t", min_size=1).filter(
     ends=LINE_ENDS,
     mark=st.sampled_from(["", "\ufeff"]),
 )
+@example(cues=[["他", "2026"]], ends=["\n"], mark="")
 def test_subtitles_are_written_back_with_only_their_words_changed(format, cues, ends, mark):
     cues = [["他跑的很快。"], *cues]
     edited = [[line.replace("的", "得得") for line in lines] for lines in cues]

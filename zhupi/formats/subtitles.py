@@ -24,6 +24,7 @@ _TIMES = re.compile(r"^.*\d[ \t]*-+ ?>[ \t]*-?\d.*$", re.MULTILINE)
 _DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(?:[^,\n]*,){9}", re.MULTILINE)
 _SHORT_DIALOGUE = re.compile(r"^[^\S\n]*Dialogue:(?!(?:[^,\n]*,){9})", re.MULTILINE)
 _TEXT_FOLLOWS = re.compile(r"\n(?!\d+ *\n)[^\S\n]*\S")
+_ENDS_IN_A_NUMBER = re.compile(r"\S[^\S\n]*\n *\d+\s*\Z")
 _SPACE = re.compile(r"\s*")
 
 
@@ -73,6 +74,9 @@ def _events(content: str, format: str, location: str) -> list[_Event]:
 
     if format != "ass":
         content = _TIMES.sub(lambda times: times[0].replace("\t", " "), content)
+    if format == "srt" and _ENDS_IN_A_NUMBER.search(content):
+        # pysubs2 drops the number that ends each cue, as the next cue's. So the last cue needs one too.
+        content += "\n\n0\n"
     try:
         if format == "vtt":
             captions = webvtt.from_string(content.lstrip()).captions
