@@ -11,7 +11,12 @@ from zhupi import __version__
 from zhupi.abduction.spec import ExplainFiles
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Correction
+from zhupi.migrations.outputs import starter_of_run
 from zhupi.migrations.runs import describe, first_stages
+from zhupi.models.hub import locate
+from zhupi.storage.fingerprints import weights_fingerprint
+from zhupi.storage.outputs import Output, Recipe
+from zhupi.training.run_folder import TRAINING
 
 COMMAND = "correct", "in.txt", "-o", "out.jsonl"
 
@@ -59,3 +64,15 @@ def test_other_settings_take_none_of_its_rows(zhupi, stored):
     assert zhupi(*COMMAND, "--rounds", 1).code == 2
     assert "starting anew" in zhupi(*COMMAND, "--rounds", 1, "--overwrite").err
     assert corrected() == ["starter"] * 6
+
+
+@pytest.mark.parametrize(
+    ("recorded", "folder"), [("starter", "correct-1"), ("starter-1", "correct-1"), ("starter-2", "correct")]
+)
+def test_a_training_over_a_starter_goes_on_over_the_same_one(tmp_path, recorded, folder):
+    settings = {"encoder": recorded, "base_weights": None}
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 1, "settings": settings}))
+    output = Output(str(tmp_path), TRAINING)
+    base = starter_of_run(output.manifest().settings)
+    assert locate(base, "correct").name == folder
+    assert not output.changed_setting(Recipe({"encoder": base, "base_weights": weights_fingerprint(base)}))

@@ -1,9 +1,10 @@
-"""All the code that reads what zhupi 0.1.0 and 0.2.0 stored, and nothing else.
+"""Reading what zhupi 0.1.0 and 0.2.0 stored, where today's release stores it otherwise.
 
 - `outputs.py`: their records of finished outputs, and of trainings.
 - `journals.py`: the finished rows of a stopped run, which it files as today's parts.
 - `runs.py`: the identities under which they filed a task's run over files.
 - `results.py`: a stored result, with the fields that were added since.
+- `reviews.py`: the comments that a reviewed essay came with.
 """
 
 from pathlib import Path
