@@ -170,7 +170,7 @@ class _GrowingInPlace(DynamicLayer):
 
     def update(self, keys: Tensor, values: Tensor, *arguments: Any, **options: Any) -> tuple[Tensor, Tensor]:
         start = self._length
-        self._length = self._length + keys.shape[2]
+        self._length += keys.shape[2]
         for store, states in zip(self._stores, (keys, values), strict=True):
             store[:, :, start : self._length] = states
         self._keep(self._stores)

@@ -140,6 +140,3 @@ def _load_whole(folder: Path, task: str, dtype: Any, may_lack_head: bool) -> Loa
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
     return LoadedModel(model, tokenizer)
-
-
-Loaded = LoadedModel

@@ -92,6 +92,3 @@ def _save_common(tagger: Any, folder: Path, description: Description, card: str)
     tagger.config.save_pretrained(folder)
     description.write(folder)
     (folder / "README.md").write_text(card, encoding="utf-8")
-
-
-Loaded = LoadedTagger

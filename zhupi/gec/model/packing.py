@@ -149,6 +149,3 @@ def _spread(
     flat = np.full((shape[0] * shape[1], *values.shape[1:]), elsewhere, np.int64)
     flat[indices] = values
     return torch.from_numpy(flat.reshape(*shape, *values.shape[1:]))
-
-
-Layout = BatchLayout

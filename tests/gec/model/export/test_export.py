@@ -126,7 +126,8 @@ import os, sys
 from zhupi.cli.app import invoke
 os.environ.pop("ORT_DISABLE_TELEMETRY", None)
 invoke(["correct", "--text", "他跑的很快。", "--device", "cpu", "--model", {str(tiny_model)!r}])
-print(sorted({{"torch", "transformers", "peft", "ray"}} & sys.modules.keys()), os.environ["ORT_DISABLE_TELEMETRY"])
+slow = {{"torch", "transformers", "peft", "ray"}}
+print(sorted(slow & sys.modules.keys()), os.environ["ORT_DISABLE_TELEMETRY"])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "他跑得很快。\n[] 1\n"
 
