@@ -35,7 +35,9 @@ def test_a_doubtful_name_is_a_possible_name(text, name):
     assert name in guarded(text)
 
 
-@pytest.mark.parametrize("text", ["我不明白这个东西", "他买了一张纸", "请大家保密", "小猫和老人都很高兴"])
+@pytest.mark.parametrize(
+    "text", ["我不明白这个东西", "他买了一张纸", "请大家保密", "生活是很美的", "小猫和老人都很高兴"]
+)
 def test_everyday_words_are_no_names(text):
     assert guarded(text) == ""
 

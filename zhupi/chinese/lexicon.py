@@ -15,6 +15,10 @@ from typing import NamedTuple
 _LOG_TOTAL = math.log(60_000_000)
 """The logarithm of the sum of the dictionary's counts."""
 _LONGEST = 6
+SELDOM_ONE_WORD = frozenset(
+    "得了 到了 没了 中的 了了 的当 更是 家的 美的 端的 吸着 引着 正着 黏着 几米 一打 都匀 花都 乐都".split()  # noqa: SIM905
+)
+"""The dictionaries have these, but a text nearly always means two words by them."""
 
 
 class Words(NamedTuple):

@@ -172,6 +172,8 @@ def _doubtful_length(words: Sequence[str], index: int) -> int:
 
 def _known_size(word: str) -> int:
     """Return the length of the name that `word` is, or begins with as 日本政府 does, or else 0."""
+    if word in lexicon.SELDOM_ONE_WORD:
+        return 0
     if _is_tagged_name(word) or _is_nickname(word):
         return len(word)
     for size in range(len(word), 1, -1):

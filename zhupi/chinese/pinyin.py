@@ -120,7 +120,8 @@ def _by_rule(text: str, words: Sequence[Segment], index: int) -> str | None:
     following = (
         words[index + 1].text if words[index + 1 : index + 2] and words[index + 1].start == word.end else ""
     )
-    before, after = text[max(word.start - _CONTEXT, 0) : word.start], text[word.end : word.end + _CONTEXT]
+    before = text[max(word.start - _CONTEXT, 0) : word.start]
+    after = text[word.end : word.end + _CONTEXT]
     fitting = (r for r in rules if r.before.holds(previous, before) and r.after.holds(following, after))
     return next((rule.reading for rule in fitting), None)
 
@@ -166,7 +167,8 @@ def _name_syllables(name: str) -> tuple[str | None, ...]:
 
 @cache
 def _rules() -> Mapping[str, list[_Rule]]:
-    rules, classes = defaultdict[str, list[_Rule]](list), {"{HANZI}": WORD_CHARACTERS}
+    rules = defaultdict[str, list[_Rule]](list)
+    classes = {"{HANZI}": WORD_CHARACTERS}
     for line in files(__package__).joinpath("reading_rules.txt").read_text(encoding="utf-8").splitlines():
         if line and line[0] != "#":
             fields = re.sub(r"\{[A-Z]+\}", lambda match: classes.get(match[0], match[0]), line).split()

@@ -80,7 +80,8 @@ def to_traditional(text: str) -> str:
 
 def to_traditional_like(text: str, sample: str) -> str:
     """Return `text` in the traditional forms that `sample` uses, which are Taiwan's or Hong Kong's."""
-    taiwan, hong_kong = to_traditional(text), convert(text, "s2hk")
+    taiwan = to_traditional(text)
+    hong_kong = convert(text, "s2hk")
     if taiwan == hong_kong:
         return taiwan
     used = _characters_of(sample)

@@ -14,10 +14,6 @@ _LONGEST = 8
 _LEAST_COUNT = 2
 _LEAST_HSK_COUNT = 200
 _OWN_COUNT = 2000
-_SELDOM_ONE_WORD = frozenset(
-    "得了 到了 没了 中的 了了 的当 更是 家的 美的 端的 吸着 引着 正着 黏着 几米 一打 都匀 花都 乐都".split()  # noqa: SIM905
-)
-"""The dictionary has these, but a text nearly always means two words by them."""
 
 
 class Segment(NamedTuple):
@@ -66,7 +62,7 @@ def _likeliest(run: str, own_words: Set[str], longest: int) -> list[str]:
             word = run[start:end]
             if word in own_words:
                 yield end, _OWN_COUNT
-            elif word in _SELDOM_ONE_WORD or _is_torn(run[start - 1 : start], word):
+            elif word in lexicon.SELDOM_ONE_WORD or _is_torn(run[start - 1 : start], word):
                 continue
             elif word in listed or word in graded or (word in counts and names.is_known_name(word)):
                 yield end, _count(word)

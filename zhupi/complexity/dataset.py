@@ -18,8 +18,9 @@ from zhupi.storage.location import Location
 from zhupi.storage.versioned import read_versioned
 
 FORMAT_VERSION = 1
-SAMPLES, REPORT = "samples.tsv", "dataset.json"
-"""The names of the files in a folder that `complexity.ratings` wrote."""
+# The names of the files in a folder that `complexity.ratings` wrote.
+SAMPLES = "samples.tsv"
+REPORT = "dataset.json"
 
 Split = Literal["train", "dev", "test"]
 _SPLITS: dict[str, Split] = {
@@ -141,7 +142,8 @@ def read_samples(location: str, variety: Variety | None = None, encoding: str | 
 
 def split_at_random(samples: Sequence[Sample], seed: int) -> list[Sample]:
     """Return `samples` assigned at random to train, dev and test, in the ratio 8:1:1."""
-    order, tenth = random.Random(seed).sample(range(len(samples)), len(samples)), round(len(samples) / 10)
+    order = random.Random(seed).sample(range(len(samples)), len(samples))
+    tenth = round(len(samples) / 10)
     return [
         replace(sample, split="test" if rank < tenth else "dev" if rank < 2 * tenth else "train")
         for sample, rank in zip(samples, order, strict=True)

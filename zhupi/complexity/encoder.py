@@ -39,7 +39,8 @@ class Encoder:
         Of the `layers`, 0 is the embeddings and -1 is the last. Raises `ZhupiError` if the model cannot be
         loaded, is not an encoder or lacks one of the layers.
         """
-        self._device, folder = pick_device(device), fetch(name)
+        self._device = pick_device(device)
+        folder = fetch(name)
         with loading(folder, "encoder"):
             config = AutoConfig.from_pretrained(folder)
         if config.is_encoder_decoder:
@@ -73,7 +74,8 @@ class Encoder:
         wanted: defaultdict[tuple[int, ...], list[tuple[int, int, int]]] = defaultdict(list)
         for index, word in enumerate(words):
             window = _most_central(windows[word.sentence], word)
-            first, last = bisect_right(window.ends, word.start), bisect_left(window.starts, word.end)
+            first = bisect_right(window.ends, word.start)
+            last = bisect_left(window.starts, word.end)
             wanted[window.ids].append((index, window.first + first, window.first + last))
         vectors = np.zeros((len(words), len(self.layers), self.width), np.float32)
         ordered = sorted(wanted, key=lambda ids: (len(ids), ids))
@@ -99,7 +101,8 @@ class Encoder:
     @torch.inference_mode()
     @memory_errors()
     def _states(self, batch: Sequence[tuple[int, ...]]) -> np.ndarray:
-        longest, padding = max(map(len, batch)), self._tokenizer.pad_token_id or 0
+        longest = max(map(len, batch))
+        padding = self._tokenizer.pad_token_id or 0
         ids = torch.tensor([[*row, *[padding] * (longest - len(row))] for row in batch], device=self._device)
         mask = torch.arange(longest) < torch.tensor([len(row) for row in batch])[:, None]
         states = self._model(

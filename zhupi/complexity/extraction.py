@@ -97,7 +97,8 @@ def extract(settings: FeatureSettings, runner: Runner, progress: Progress = sile
     All scores are converted to the first dataset's scale. Raises `InputError` if a dataset is bad.
     """
     datasets = [_read(dataset, settings) for dataset in settings.datasets]
-    samples, described = [sample for dataset in datasets for sample in dataset], []
+    samples = [sample for dataset in datasets for sample in dataset]
+    described = []
     fetch(settings.encoder)
     stage = FeatureStage(portable_name(settings.encoder), settings.layers, settings.device)
     with closing(runner([stage], (sample.passage for sample in samples))) as results:

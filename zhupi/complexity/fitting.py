@@ -52,7 +52,8 @@ def fit(inputs: np.ndarray, scores: np.ndarray, scale: Scale, settings: FitSetti
     """
     from sklearn.kernel_ridge import KernelRidge
 
-    centre, spread = inputs.mean(0), np.where(np.ptp(inputs, axis=0) > 0, inputs.std(0), 1).astype(np.float32)
+    centre = inputs.mean(0)
+    spread = np.where(np.ptp(inputs, axis=0) > 0, inputs.std(0), 1).astype(np.float32)
     # Rounded as they will be stored.
     anchors = ((inputs - centre) / spread).astype(np.float16).astype(np.float32)
     similarity = settings.kernel.between(anchors, anchors)
@@ -70,7 +71,9 @@ def train(settings: FitSettings, progress: Progress = silent) -> dict[str, Any]:
     Raises `InputError` if the features have too many rows or too few different words.
     """
     data = Extracted(settings.features)
-    rows, layers, scale = np.flatnonzero(data.splits == "train"), data.report["layers"], data.report["scale"]
+    rows = np.flatnonzero(data.splits == "train")
+    layers = data.report["layers"]
+    scale = data.report["scale"]
     if len(data.scores) > _MAX_ROWS:
         raise InputError(f"{settings.features}: has over {_MAX_ROWS:,} rows, which is the limit; use a part")
 

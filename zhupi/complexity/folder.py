@@ -60,7 +60,8 @@ def load_regressor(folder: Path, description: RaterDescription, vector_width: in
 
     Raises `ModelError` if the file is damaged or an array has the wrong shape.
     """
-    path, width = folder / _WEIGHTS, len(FEATURES) + vector_width
+    path = folder / _WEIGHTS
+    width = len(FEATURES) + vector_width
     try:
         arrays = load_file(path)
     except (OSError, SafetensorError) as error:

@@ -20,7 +20,8 @@ def measure(ratings: Sequence[float] | np.ndarray, predictions: Sequence[float] 
     """
     from scipy.stats import spearmanr
 
-    truth, guess = np.asarray(ratings, float), np.asarray(predictions, float)
+    truth = np.asarray(ratings, float)
+    guess = np.asarray(predictions, float)
     varies = np.ptp(truth) > 0
     return {
         "mae": float(np.abs(truth - guess).mean()),

@@ -95,7 +95,8 @@ def make_questionnaires(settings: QuestionnaireSettings) -> list[list[Question]]
 
     Raises `InputError` if a row is bad, or validation questions are lacking.
     """
-    output, generator = Path(settings.output), random.Random(settings.seed)
+    output = Path(settings.output)
+    generator = random.Random(settings.seed)
     gold = _read_gold(settings)
     taken = {question.id for questions in gold.values() for question in questions}
     rows = read_table(settings.samples, settings.encoding)

@@ -155,7 +155,8 @@ class ComplexityRater(PicklesBySettings):
     """
 
     def __init__(self, settings: RaterSettings) -> None:
-        self._settings, self._chain = settings, settings.chain()
+        self._settings = settings
+        self._chain = settings.chain()
         self._rate = self._chain.stages[0].load()
 
     @classmethod

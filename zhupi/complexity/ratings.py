@@ -111,7 +111,8 @@ def _warn_of_gaps(report: Mapping[str, Any]) -> None:
 
 
 def _answer(row: Row, key: Mapping[str, Question] | None) -> _Answer:
-    rater, rating = value_in(row.fields, "rater"), number_in(row, "rating")
+    rater = value_in(row.fields, "rater")
+    rating = number_in(row, "rating")
     if is_blank(rater):
         raise InputError(f"{row.place}: has no `rater`; name who gave the rating")
     if rating not in (1, 2, 3, 4, 5):
@@ -139,7 +140,8 @@ def _collect(
     answers: Sequence[_Answer], failed: set[str]
 ) -> tuple[dict[Passage, dict[str, int]], Counter[str]]:
     """Return each sample's ratings by rater, and counts of those dropped. A rater's later answer wins."""
-    by_sample, dropped = defaultdict[Passage, dict[str, int]](dict), Counter[str]()
+    by_sample = defaultdict[Passage, dict[str, int]](dict)
+    dropped = Counter[str]()
     for answer in answers:
         if answer.gold:
             dropped["gold question"] += 1

@@ -21,7 +21,8 @@ FEATURES = (
 LOG_OFFSET = 1 / 16
 """A quarter of a rating point, added to a score from 0 to 1 before its logarithm is taken."""
 _CHUNK = 2048
-_UNCOMMON, _VERY_COMMON = 4.5, 5.5
+_UNCOMMON = 4.5
+_VERY_COMMON = 5.5
 
 
 class Kernel(Settings):
@@ -61,7 +62,8 @@ class Regressor:
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """Return a score on the model's scale for each row of `inputs`, which `as_inputs` makes."""
-        standard, known = (inputs - self.centre) / self.spread, self.anchors[:, : len(FEATURES)]
+        standard = (inputs - self.centre) / self.spread
+        known = self.anchors[:, : len(FEATURES)]
         # Far from every anchor a kernel falls back to the mean, which would make the rarest words easy.
         standard[:, : len(FEATURES)] = standard[:, : len(FEATURES)].clip(known.min(0), known.max(0))
         logarithms = np.empty(len(inputs))

@@ -83,9 +83,11 @@ def sample_targets(settings: SampleSettings, progress: Progress = silent) -> lis
     bands = defaultdict[int, list[str]](list)
     for word_text in sorted(filter(uses.get, uses), key=lambda word: _rank(settings.seed, word)):
         bands[bisect_right(settings.band_edges, uses[word_text][0].frequency)].append(word_text)
-    edges, chosen = [0, *settings.band_edges, settings.max_frequency], list[tuple[_Use, str]]()
+    edges = [0, *settings.band_edges, settings.max_frequency]
+    chosen = list[tuple[_Use, str]]()
     for number, (low, high) in enumerate(pairwise(edges)):
-        name, drawn = f"{low:g} to {high:g}", bands[number][: settings.words_per_band]
+        name = f"{low:g} to {high:g}"
+        drawn = bands[number][: settings.words_per_band]
         if len(drawn) < settings.words_per_band:
             log.warning("the corpus has only %d words of frequency %s", len(drawn), name)
         chosen += [(use, name) for word_text in drawn for use in uses[word_text]]
@@ -106,7 +108,8 @@ def sample_targets(settings: SampleSettings, progress: Progress = silent) -> lis
 
 def _occurrences(settings: SampleSettings, progress: Progress) -> Iterator[tuple[str, str, str, Word]]:
     names = TEXT_COLUMNS if settings.column == TEXT_COLUMNS[0] else (settings.column,)
-    reader, stated = Reader(names[0], settings.encoding, aliases=names[1:]), settings.variety
+    reader = Reader(names[0], settings.encoding, aliases=names[1:])
+    stated = settings.variety
     files = list_files(settings.corpora, settings.output)
     rows = ((file, row) for file in files for row in reader.read(file, format_of(file) or "txt"))
     for done, (file, row) in enumerate(rows):

@@ -42,7 +42,8 @@ def score_ratings(settings: RatingScoring) -> dict[str, Any]:
     `hyp` must have a row for each row of `ref`, or of its chosen split. Raises `InputError` if the rows do
     not match or one has no prediction.
     """
-    samples, rows = read_samples(settings.ref, encoding=settings.encoding), _read(settings)
+    samples = read_samples(settings.ref, encoding=settings.encoding)
+    rows = _read(settings)
     samples = [replace(sample, scale=sample.scale or settings.ref_scale) for sample in samples]
     chosen = [sample for sample in samples if settings.split in (None, sample.split)]
     if not chosen:
@@ -86,12 +87,14 @@ def _read(settings: RatingScoring) -> list[Row]:
 def _prediction(row: Row, sample: Sample) -> float:
     if error := row.error or value_in(row.fields, "error"):
         raise InputError(f"{row.place}: has no prediction ({error}); mend that row and rate it again")
-    text, word = value_in(row.fields, *TEXT_COLUMNS), value_in(row.fields, "word")
+    text = value_in(row.fields, *TEXT_COLUMNS)
+    word = value_in(row.fields, "word")
     if text not in (None, sample.passage.text) or str(word or sample.word).strip() != sample.word:
         raise InputError(f"{row.place}: is not the rated row, whose word is {sample.word}; keep the order")
     words = value_in(row.fields, "words")
     value = value_in(row.fields, *_PREDICTION_COLUMNS[1:]) if words is None else _among(words, sample, row)
-    score, scale = as_number(value, "score", row.place), scale_of(row)
+    score = as_number(value, "score", row.place)
+    scale = scale_of(row)
     return rescale(score, scale, sample.scale) if scale and sample.scale else score
 
 

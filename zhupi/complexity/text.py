@@ -10,7 +10,8 @@ from zhupi.chinese.text import LINE_BREAKS
 
 _CONTEXT = re.compile(rf"(?=\S)[^。！？!?{LINE_BREAKS}]*[。！？!?…”’」』）》】\"')]*")
 STROKE_TABLE = Path(__file__).with_name("strokes.txt")
-STROKE_ROW, NO_STROKES = 256, ord("!")
+STROKE_ROW = 256
+NO_STROKES = ord("!")
 
 
 class WordContext(NamedTuple):

@@ -52,19 +52,22 @@ def find_words(passage: Passage) -> tuple[Variety, list[Word]]:
             spans = [(passage.start - offset, passage.end - offset)]
         for start, end in spans:
             features = _features(ordinary[start:end], simplified[start:end], variety)
-            entry, context = sentence.entry(start, end), WordContext(simplified, start, end)
+            entry = sentence.entry(start, end)
+            context = WordContext(simplified, start, end)
             words.append(Word(written[start:end], offset + start, offset + end, entry, features, context))
     return variety, words
 
 
 def entries_of(text: str, variety: Variety, spans: Sequence[tuple[int, int]]) -> list[Entry]:
     """Return the entry of the word at each of the `spans` of `text`, as `find_words` would give it."""
-    entries, read = [], dict[tuple[int, int], ReadSentence]()
+    entries = []
+    read = dict[tuple[int, int], ReadSentence]()
     sentences = list(context_spans(text))
     for start, end in spans:
         first = bisect_right(sentences, start, key=lambda span: span[1])
         last = bisect_left(sentences, end, key=lambda span: span[0]) - 1
-        left, right = min(start, sentences[first][0]), max(end, sentences[last][1])
+        left = min(start, sentences[first][0])
+        right = max(end, sentences[last][1])
         if (left, right) not in read:
             folded = fold(written := normalized(text[left:right]))
             read[left, right] = ReadSentence(folded, _LANGUAGES[variety].spell(written, folded), variety)
@@ -74,7 +77,9 @@ def entries_of(text: str, variety: Variety, spans: Sequence[tuple[int, int]]) ->
 
 def _sentence_spans(passage: Passage) -> list[tuple[int, int]]:
     """Return the spans of all sentences or, if a word is given, the one span of those that it touches."""
-    spans, start, end = list(context_spans(passage.text)), passage.start, passage.end
+    spans = list(context_spans(passage.text))
+    start = passage.start
+    end = passage.end
     if start is None or end is None:
         return spans
     touched = [edge for span in spans if span[0] < end and start < span[1] for edge in span]
@@ -82,7 +87,8 @@ def _sentence_spans(passage: Passage) -> list[tuple[int, int]]:
 
 
 def _word_spans(sentence: ReadSentence) -> Iterator[tuple[int, int]]:
-    folded, variety = sentence.folded, sentence.variety
+    folded = sentence.folded
+    variety = sentence.variety
     for run in HANZI_RUN.finditer(sentence.spelt):
         cuts = [run.start()]
         for segment in _LANGUAGES[variety].segment(run[0]):

@@ -93,7 +93,8 @@ class Example:
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """Returns `text` with the edits made. They must be sorted, and must not overlap."""
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for edit in edits:
         pieces += [text[position : edit.start], edit.replacement]
         position = edit.end

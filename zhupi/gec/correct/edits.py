@@ -45,7 +45,8 @@ def is_move(group: Group, plain: str) -> bool:
 
 def span(changes: Group, plain: str) -> Change:
     """Returns one change that covers several and the text between, as sure as the least sure of them."""
-    replacement, position = "", changes[0].start
+    replacement = ""
+    position = changes[0].start
     for change in changes:
         replacement += plain[position : change.start] + change.replacement
         position = change.end
@@ -54,7 +55,8 @@ def span(changes: Group, plain: str) -> Change:
 
 def trim(change: Change, text: str) -> Change:
     """Returns the change without the characters at its ends that it leaves as they are."""
-    old, new = text[change.start : change.end], change.replacement
+    old = text[change.start : change.end]
+    new = change.replacement
     if not (old and new) or (old[0] != new[0] and old[-1] != new[-1]):
         return change
     head = len(commonprefix([old, new]))
@@ -121,7 +123,8 @@ def _join_touching(changes: Iterable[Change]) -> list[Change]:
 
 def _in_script(change: Change, sentence: Sentence) -> str:
     """A character that only moved keeps its form."""
-    text, starts = sentence.row.text, sentence.starts
+    text = sentence.row.text
+    starts = sentence.starts
     forms = {sentence.plain[index]: text[starts[index]] for index in range(change.start, change.end)}
     converted = in_traditional(change, sentence.plain, text)
     return "".join(forms.get(char, form) for char, form in zip(change.replacement, converted, strict=True))
@@ -142,7 +145,8 @@ def _spaced(change: Change, sentence: Sentence) -> Change:
     text, (start, end, written, confidence) = sentence.row.text, change
     line = text[sentence.start : sentence.end]
     space = max(_SPACES, key=line.count)
-    opens, closes = start == sentence.starts[0] or text[start - 1].isspace(), not text[end : end + 1].strip()
+    opens = start == sentence.starts[0] or text[start - 1].isspace()
+    closes = not text[end : end + 1].strip()
     if not written:
         has_space = opens and closes and text[end : end + 1] == space
         if opens and closes and not has_space and text[start - 1 : start] == space:

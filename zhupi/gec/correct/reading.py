@@ -72,11 +72,14 @@ class Sentence:
     """A sentence of a row. Unless its tokens are its characters, they are placed only once one is edited."""
 
     def __init__(self, row: Reading, start: int, end: int) -> None:
-        self.row, self.start, self.end = row, start, end
+        self.row = row
+        self.start = start
+        self.end = end
         text = row.view[start:end]
         self.tokens = tuple(token_texts(text))
         if len(self.tokens) == len(text):
-            self.plain, self.starts = text, range(start, end)
+            self.plain = text
+            self.starts = range(start, end)
 
     @cached_property
     def plain(self) -> str:
@@ -86,7 +89,8 @@ class Sentence:
     @cached_property
     def starts(self) -> range | list[int]:
         """Each token's offset in the row."""
-        starts, position = [], self.start
+        starts = []
+        position = self.start
         for token in self.tokens:
             starts.append(position := self.row.view.index(token, position))
             position += len(token)
@@ -98,7 +102,8 @@ class Sentence:
 
     def is_locked(self, index: int) -> bool:
         """Whether the tagger must leave a token alone. Half-width marks are left to their rule."""
-        row, offset = self.row, self.starts[index]
+        row = self.row
+        offset = self.starts[index]
         if row.text[offset].isascii() or not is_free(row.view, offset):
             return True
         return offset in row.protected or offset in row.settled

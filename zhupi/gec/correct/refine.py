@@ -101,7 +101,10 @@ class Draft:
     def __init__(
         self, tokens: tuple[str, ...], start: int, end: int, is_locked: Callable[[int], bool]
     ) -> None:
-        self._start, self._end, self._size, self._is_locked = start, end, len(tokens), is_locked
+        self._start = start
+        self._end = end
+        self._size = len(tokens)
+        self._is_locked = is_locked
         self._first = max(start - _CONTEXT, 0)
         self.state = tokens[self._first : end + _CONTEXT]
         # For each token of the state, its index in the sentence or the insertion that wrote it.
@@ -130,10 +133,8 @@ class Draft:
             return False
         if not self.is_touched:
             self.is_touched = True
-            self._cells, self._hints = (
-                list(range(self._first, self._first + len(self.state))),
-                prediction.hints,
-            )
+            self._cells = list(range(self._first, self._first + len(self.state)))
+            self._hints = prediction.hints
         # A second replacement of one character need not be like the character that was typed.
         steps = list(self._steps(prediction.proposals, decoding.keep_bias, rewrites=not spelling_only))
         if spelling_only:
@@ -151,7 +152,8 @@ class Draft:
         for position, keep, change, change_p, append, append_p in proposals:
             if position == 0:
                 # The place before a later window is the end of the window before, which owns it.
-                change_p, append_p = 0.0, 0.0 if self._start else append_p
+                change_p = 0.0
+                append_p = 0.0 if self._start else append_p
             elif not isinstance(cell := self._cells[position - 1], int):
                 change_p *= rewrites
             elif not self._start <= cell < self._end:
@@ -194,7 +196,8 @@ def make_drafts(tokens: tuple[str, ...], is_locked: Callable[[int], bool]) -> li
     """Cuts a sentence into windows, at pauses where it can. A window without hanzi gets no draft."""
     if len(tokens) <= WINDOW:
         return [Draft(tokens, 0, len(tokens), is_locked)] if any(map(has_hanzi, tokens)) else []
-    drafts, start = [], 0
+    drafts = []
+    start = 0
     while start < len(tokens):
         end = min(start + WINDOW, len(tokens))
         if end < len(tokens):
@@ -213,7 +216,8 @@ def refine(
     for _ in range(decoding.rounds):
         if not active:
             break
-        sentences, beta = [draft.state for draft, _ in active], decoding.keep_bias
+        sentences = [draft.state for draft, _ in active]
+        beta = decoding.keep_bias
         predictions = (
             predict(sentences, beta, spelling_only=True) if spelling_only else predict(sentences, beta)
         )

@@ -24,7 +24,8 @@ _HALF_WIDTH = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _NUMBERING = re.compile(r"(?<![^\s，。；：])[一二三四五六七八九十甲乙丙丁]{1,3}$")
-_HANZI, _LATIN_WORD = re.compile(f"[{HANZI}]"), re.compile("[A-Za-z]+")
+_HANZI = re.compile(f"[{HANZI}]")
+_LATIN_WORD = re.compile("[A-Za-z]+")
 _PHRASE = re.compile(f"[{HANZI}]+")
 _SIMPLIFIED_IN_WORDS = frozenset("后么几于并")
 """These are traditional characters too, but hardly ever in the words that OpenCC converts."""
@@ -54,7 +55,8 @@ def half_width_marks(text: str) -> list[Change]:
 
 
 def _is_separator(text: str, dot: int) -> bool:
-    before, after = text[max(dot - 2, 0) : dot], text[dot + 1 : dot + 3]
+    before = text[max(dot - 2, 0) : dot]
+    after = text[dot + 1 : dot + 3]
     is_name = len(after) == 2 and FOREIGN.issuperset(before + after)
     return is_name or bool(after.strip() and _NUMBERING.search(text, max(dot - 3, 0), dot))
 

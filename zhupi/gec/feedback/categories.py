@@ -12,7 +12,8 @@ from zhupi.gec.records import Category, Correction, Edit
 
 _MARKS = re.compile(r"[\W_]+")
 _SENTENCE_END = re.compile("[。！？\n]")
-_PAIR_REACH, _MOVE_REACH = 40, 16
+_PAIR_REACH = 40
+_MOVE_REACH = 16
 _REAL_WORD = 30
 """The dictionary's rarer entries include common misspellings."""
 _SLIP_ODDS = 200
@@ -41,7 +42,9 @@ def categorized(correction: Correction) -> Correction:
     """Returns the correction with a category on every edit. An edit that has one, or has a rule, keeps it."""
     if not correction.edits:
         return correction
-    text, edits, shift = correction.corrected, [], 0
+    text = correction.corrected
+    edits = []
+    shift = 0
     moved = _halves_of_moves(correction.edits) if len(correction.edits) > 1 else ()
     for edit, site in zip(correction.edits, sites(text, correction.edits), strict=True):
         start = edit.start + shift
@@ -66,11 +69,13 @@ def categorized(correction: Correction) -> Correction:
 
 def category_of(site: Site, earlier: str = "") -> Category:
     """Returns the category of the edit at `site`. A pair's first conjunction is sought in `earlier` text."""
-    old, new = site.old, site.new
+    old = site.old
+    new = site.new
     if old == new:
         return "other"
     if not (old + new).isalpha():
-        old, new = _MARKS.sub("", old), _MARKS.sub("", new)
+        old = _MARKS.sub("", old)
+        new = _MARKS.sub("", new)
         if old == new:
             return "punctuation"
         site = Site(site.before, old, new, site.after)
@@ -117,7 +122,8 @@ def _is_particle(site: Site, written: str, particles: Set[str], words: Set[str])
     """Whether one side of the edit is one of the particles, and no part of one of the words."""
     if written not in particles:
         return False
-    before, after = site.before, site.after
+    before = site.before
+    after = site.after
     if words.isdisjoint((before[-1:] + written, written + after[:1], written + after[:2])):
         return True
     # 漂亮[的]话剧 holds 的话 only by accident.
@@ -125,7 +131,8 @@ def _is_particle(site: Site, written: str, particles: Set[str], words: Set[str])
 
 
 def _is_de(site: Site) -> bool:
-    old, new = site.old, site.new
+    old = site.old
+    new = site.new
     if (new or old) == "得" and site.word_before in closed.PRONOUNS:
         return False  # It is děi, "must".
     if not new:
@@ -134,7 +141,8 @@ def _is_de(site: Site) -> bool:
 
 
 def _is_aspect(site: Site) -> bool:
-    old, new = site.old, site.new
+    old = site.old
+    new = site.new
     if new and new not in closed.DE:
         is_alone = not old or old in closed.ASPECT or old in closed.DE
         return is_alone and _is_particle(site, new, closed.ASPECT, closed.WITH_ASPECT)
@@ -142,7 +150,8 @@ def _is_aspect(site: Site) -> bool:
 
 
 def _is_measure_word(site: Site) -> bool:
-    old, new = site.old, site.new
+    old = site.old
+    new = site.new
     if {old, new} == {"二", "两"}:
         return True
     if (new or old) not in closed.MEASURE_WORDS:
@@ -164,7 +173,8 @@ def _is_negation(site: Site) -> bool:
 
 
 def _is_misspelling(site: Site, are_alike: Callable[[str, str], bool]) -> bool:
-    old, new = site.old, site.new
+    old = site.old
+    new = site.new
     if not 0 < len(old) == len(new) <= _LONGEST_CHOICE:
         return False
     return all(one == other or are_alike(one, other) for one, other in zip(old, new, strict=True))
@@ -201,7 +211,8 @@ def _is_among(site: Site, words: frozenset[str]) -> bool:
     if len(site.old) > 2 or len(site.new) > 2:
         return False
     # Finding the whole words is costly, so the neighbouring characters are tried first.
-    before, after = site.before[-1:], site.after[:1]
+    before = site.before[-1:]
+    after = site.after[:1]
     if site.new:
         if words.isdisjoint((site.old, site.new, before + site.new, site.new + after)):
             return False

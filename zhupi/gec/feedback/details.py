@@ -28,7 +28,8 @@ _LONG_ASIDE = re.compile(r"\((?:[^()]{40,}|variant of [^()]*)\)")
 
 def details(shown: WordEdit) -> list[tuple[str, tuple[str, ...]]]:
     """Returns the facts about an edit, each as a kind and the values for its `wording`."""
-    edit, site = shown.whole, shown.site
+    edit = shown.whole
+    site = shown.site
     if (len(edit.original), len(edit.replacement)) != (len(site.wrong), len(site.right)):
         return []  # It was joined to another edit, or cut short.
     if edit.category == "measure_word":
@@ -112,7 +113,8 @@ def _meanings(edit: Edit, site: Site) -> list[tuple[str, str]]:
         found = [(edit.original, wrong)] if wrong and wrong != right else []
         return [*found, (edit.replacement, right)]
     # 再聊 is no word of the dictionary, but 在 and 再 can be told apart.
-    known, at = _everyday_meanings(), site.margins[0]
+    known = _everyday_meanings()
+    at = site.margins[0]
     if len(site.old) == len(site.new) == 1 and {site.old, site.new} <= known.keys():
         return [(edit.original[at], known[site.old]), (edit.replacement[at], known[site.new])]
     return []

@@ -58,7 +58,8 @@ def explanation_of(edit: Edit, site: Site, sentence: tuple[str, str], language: 
 
 
 def _case(edit: Edit, site: Site, before: str, after: str) -> str | None:
-    old, new = site.old, site.new
+    old = site.old
+    new = site.new
     match edit.category:
         case "de" if new == "的" and not site.after[:1].isalnum():
             return "是……的" if "是" in before.rpartition("，")[2] else None

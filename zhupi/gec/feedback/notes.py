@@ -12,7 +12,8 @@ from zhupi.gec.feedback.words import Site, WordEdit, by_word, simplified
 from zhupi.gec.records import Edit, apply_edits
 
 _SENTENCE_END = re.compile("[。！？\n]")
-_SENTENCE_REACH, _NEIGHBOUR_REACH = 60, 12
+_SENTENCE_REACH = 60
+_NEIGHBOUR_REACH = 12
 _WORDING: dict[str, dict[Language, str]] = {
     "add": {"zh": "加上“{}”。", "en": "Add “{}”."},
     "remove": {"zh": "去掉“{}”。", "en": "Remove “{}”."},
@@ -62,7 +63,9 @@ def notes(
     """
     in_script = script_of(text) if edits else str
     explain = partial(_note, language=language, in_script=in_script)
-    corrected, shift, found = apply_edits(text, edits), 0, []
+    corrected = apply_edits(text, edits)
+    shift = 0
+    found = []
     for shown in by_word(text, edits, editable):
         start = shown.whole.start + shift
         end = start + len(shown.whole.replacement)
@@ -97,13 +100,15 @@ def _note(
     def say(kind: str, *values: str) -> str:
         return in_script(_WORDING[kind][language]).format(*values)
 
-    edit, space = shown.whole, " " if language == "en" else ""
+    edit = shown.whole
+    space = " " if language == "en" else ""
     # The noun and its measure word come from the dictionary. The other values are the writer's own.
     detail = space.join(
         in_script(wording(kind, language)).format(*(map(in_script, values) if kind == "measure" else values))
         for kind, values in details(shown)
     )
-    name, text = in_script(point.name), in_script(point.text)
+    name = in_script(point.name)
+    text = in_script(point.text)
     example = point.example and (in_script(point.example[0]), in_script(point.example[1]))
     if edit.original and edit.replacement:
         change = say("replace", edit.original, edit.replacement)

@@ -16,7 +16,8 @@ from zhupi.gec.records import Edit, apply_edits
 
 REACH = 6
 """How many characters on each side of an edit are looked at."""
-_LAST_HANZI, _FIRST_HANZI = re.compile(f"[{HANZI}]*\\Z"), re.compile(f"[{HANZI}]*")
+_LAST_HANZI = re.compile(f"[{HANZI}]*\\Z")
+_FIRST_HANZI = re.compile(f"[{HANZI}]*")
 _COMMON = 200
 """From this count on, a dictionary word in a wrong text is taken to be meant, and no accident."""
 _PARTICLES = frozenset(["的", "地", "得", "了", "着", "过"])
@@ -33,13 +34,17 @@ class Site:
     """
 
     def __init__(self, before: str, old: str, new: str, after: str) -> None:
-        self.before, self.old, self.new, self.after = before, old, new, after
+        self.before = before
+        self.old = old
+        self.new = new
+        self.after = after
 
     @cached_property
     def margins(self) -> tuple[int, int]:
         """How many characters before the edit, and how many after it, belong to the words that it changes."""
         before, after = self._hanzi
-        first, last = len(before), len(before) + len(self.old)
+        first = len(before)
+        last = len(before) + len(self.old)
         start, end = first, last
         # The wrong text's word counts too, as in 经[验] → 经[过了]. A particle is seldom part of one.
         if self.old and self.old not in _PARTICLES:
@@ -75,7 +80,8 @@ class Site:
 
     @cached_property
     def _hanzi(self) -> tuple[str, str]:
-        before, after = _LAST_HANZI.search(self.before), _FIRST_HANZI.match(self.after)
+        before = _LAST_HANZI.search(self.before)
+        after = _FIRST_HANZI.match(self.after)
         assert before and after
         return before[0], after[0]
 
@@ -139,9 +145,12 @@ def by_word(text: str, edits: Sequence[Edit], editable: bytes | None = None) -> 
         is_whole_marked = bool(edit.original and edit.replacement)
         if shown and (overlap := shown[-1].whole.end - start) > 0:
             earlier = shown[-1].whole
-            start, written = earlier.end, written[overlap:]
+            start = earlier.end
+            written = written[overlap:]
             if earlier.rule == edit.rule:
-                start, written, is_whole_marked = earlier.start, earlier.replacement + written, True
+                start = earlier.start
+                written = earlier.replacement + written
+                is_whole_marked = True
                 edit, site = max((earlier, shown.pop().site), (edit, site), key=lambda e: e[0].confidence)
         whole = replace(edit, start=start, end=end, original=text[start:end], replacement=written)
         shown.append(WordEdit(whole, whole if is_whole_marked else edit, site))
@@ -162,7 +171,8 @@ def narrowed(edit: Edit) -> Edit:
 
 def _covering(text: str, first: int, last: int, least_count: int) -> tuple[int, int]:
     """Widens a span to the words that it cuts, if the dictionary counts them often enough."""
-    start, widened = 0, (first, last)
+    start = 0
+    widened = (first, last)
     for word in (half for whole in lexicon.segment(text) for half in _halves(whole)):
         end = start + len(word)
         if start < last and first < end and lexicon.frequency(word) >= least_count:

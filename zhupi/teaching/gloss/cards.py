@@ -15,7 +15,8 @@ _COLUMNS = ("word", "reading", "level", "meaning", "sentence", "easier", "standa
 
 def to_csv(handouts: Sequence[Handout]) -> bytes:
     """Return a CSV file with a row for each new word of the `handouts`, in the UTF-8 that Excel opens."""
-    cards, table = dict[tuple[str, str | None], list[object]](), io.StringIO()
+    cards = dict[tuple[str, str | None], list[object]]()
+    table = io.StringIO()
     for handout in handouts:
         for word in handout.glossary:
             own = [word.word, word.reading, word.level, word.meaning, word.sentence, "、".join(word.easier)]

@@ -109,7 +109,8 @@ class _Word(NamedTuple):
 
 def mandarin_handout(passage: Passage, level: int, standard: Standard, known: Set[str]) -> Handout:
     """Return the handout of a Mandarin `passage`, for a class at `level` that also knows `known`."""
-    levels, text = Levels(standard, known), passage.text
+    levels = Levels(standard, known)
+    text = passage.text
     unlisted = {word for word in known if not cedict.is_listed(word)}
 
     def describe(word: _Word, sentence: str) -> NewWord:
@@ -139,7 +140,8 @@ def cantonese_handout(
 ) -> Handout:
     """Return the handout of a Cantonese `passage`, whose words `rate` puts into bands."""
     text = passage.text
-    folded, rated = _folded(text), {word.start: word for word in rate(text).words}
+    folded = _folded(text)
+    rated = {word.start: word for word in rate(text).words}
     known_from = {"easy": 1, "medium": HARD_ONLY_FROM, "hard": None}
 
     def describe(word: _Word, sentence: str) -> NewWord:
@@ -217,9 +219,11 @@ def _first_occurrences(words: Sequence[_Word], text: str) -> Iterator[tuple[_Wor
 
 
 def _paragraphs(passage: Passage, new: Sequence[_Word]) -> Iterator[Paragraph]:
-    ahead, offset = list(reversed(new)), 0
+    ahead = list(reversed(new))
+    offset = 0
     for kind, text in passage.blocks:
-        pieces, position = [], 0
+        pieces = []
+        position = 0
         while ahead and ahead[-1].start < offset + len(text):
             word = ahead.pop()
             start, end = word.start - offset, word.end - offset

@@ -35,7 +35,9 @@ class Levels:
     """
 
     def __init__(self, standard: Standard, known: Set[str]) -> None:
-        self._standard, self._listed, self._known = standard, hsk.levels(standard), known
+        self._standard = standard
+        self._listed = hsk.levels(standard)
+        self._known = known
         self._parts: dict[str, tuple[str, ...]] = {}
 
     def of(self, word: str) -> int | None:
@@ -113,7 +115,8 @@ def _elementary_level(word: str, standard: Standard) -> int | None:
     earlier = hsk.level(word, "2021") if standard == "2025" else None
     if earlier is None or earlier > _ELEMENTARY:
         return None
-    listed, words_with = hsk.levels(standard), _words_with(standard)
+    listed = hsk.levels(standard)
+    words_with = _words_with(standard)
     met = max(min(map(listed.__getitem__, words_with.get(char, ())), default=hsk.ADVANCED) for char in word)
     return max(earlier, min(met, _ELEMENTARY + 1))
 
@@ -126,7 +129,8 @@ def _is_idiom(word: str) -> bool:
 @cache
 def _short_form_level(char: str, standard: Standard) -> int | None:
     """Return the level of the first word that means what `char` does, as 已经 does 已."""
-    listed, own = hsk.levels(standard), _terms(char)
+    listed = hsk.levels(standard)
+    own = _terms(char)
     return min(
         (listed[word] for word in _words_with(standard).get(char, ()) if own & _terms(word)), default=None
     )

@@ -52,7 +52,9 @@ class Glosser:
     """
 
     def __init__(self, settings: GlossSettings, rate: Callable[[str], Rating] | None = None) -> None:
-        self._settings, self._known, self._rate = settings, known_words(settings.known), rate
+        self._settings = settings
+        self._known = known_words(settings.known)
+        self._rate = rate
 
     def prepare(self, passage: Passage) -> Handout:
         """Return the handout of a `passage`.

@@ -52,7 +52,8 @@ def from_text(text: str, name: str = "") -> Passage:
     """
     lines = _cleaned(text).splitlines()
     flags = runs_on(lines, wrap_width(lines))
-    paragraphs, pending = [], ""
+    paragraphs = []
+    pending = ""
     for line, continues in zip(lines, flags, strict=True):
         pending = _joined(pending, line.strip())
         if not continues:
@@ -79,19 +80,23 @@ def _kind(line: str, following: str) -> Kind:
 
 def _blocks(tokens: Sequence[Any]) -> Iterator[Block]:
     kind: Kind = "paragraph"
-    mark, cells = "", list[str]()
+    mark = ""
+    cells = list[str]()
     for token in tokens:
         if token.type == "heading_open":
             kind = "heading"
         elif token.type == "list_item_open":
-            kind, mark = "item", f"{token.info}. " if token.info else "• "
+            kind = "item"
+            mark = f"{token.info}. " if token.info else "• "
         elif token.type == "tr_open":
             kind = "item"
         elif token.type == "inline":
             cells.append(_inline_text(token.children))
         elif token.type in ("heading_close", "paragraph_close", "tr_close"):
             yield from (Block(kind, line) for line in (mark + "　".join(cells)).split("\n"))
-            kind, mark, cells = "paragraph", "", []
+            kind = "paragraph"
+            mark = ""
+            cells = []
 
 
 def _inline_text(children: Sequence[Any]) -> str:

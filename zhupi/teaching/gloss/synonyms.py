@@ -20,7 +20,8 @@ def easier_words(word: str, reading: str | None, level: int, standard: Standard)
     The closest comes first. An English word has many senses (岸 and 银行 are both "bank"), so one shared
     definition is seldom enough, and most words get none.
     """
-    own, easy = glosses(word, reading), _by_gloss(standard, level)
+    own = glosses(word, reading)
+    easy = _by_gloss(standard, level)
     others = {other for gloss in own[:_LEADING] for other in easy.get(gloss, ())} - {word}
     ranked = sorted(
         (-len(set(own) & set(glosses(other))), hsk.levels(standard)[other], other)
@@ -44,7 +45,8 @@ def _is_synonym(word: str, own: tuple[str, ...], other: str) -> bool:
     theirs = glosses(other)
     if len((set(word) ^ set(other)) & _NEGATIONS) == 1 or other in _NEGATIONS:
         return False
-    fits, is_fitted = theirs[0] in own[:_LEADING], own[0] in theirs[:_LEADING]
+    fits = theirs[0] in own[:_LEADING]
+    is_fitted = own[0] in theirs[:_LEADING]
     kind, their_kind = ((lexicon.tag(one) or "x")[0] for one in (word, other))
     if other in word:
         return fits and (is_fitted or kind == their_kind != "n")

@@ -18,8 +18,11 @@ from zhupi.teaching.docx.blank import new_document, set_fonts
 from zhupi.teaching.gloss import wording
 from zhupi.teaching.gloss.handout import Handout, Piece
 
-_RED, _FAINT, _BLACK = RGBColor(0xA8, 0x2A, 0x1C), RGBColor(0x5F, 0x57, 0x50), RGBColor(0, 0, 0)
-_LATIN_FONT, _GUIDE_SIZE = "Arial", 8
+_RED = RGBColor(0xA8, 0x2A, 0x1C)
+_FAINT = RGBColor(0x5F, 0x57, 0x50)
+_BLACK = RGBColor(0, 0, 0)
+_LATIN_FONT = "Arial"
+_GUIDE_SIZE = 8
 _STYLES = {"title": "Heading 1", "heading": "Heading 3", "paragraph": "Body Text", "item": "Body Text 2"}
 _LOOKS = {
     "Normal": (10, _BLACK, 0, 0),
@@ -60,7 +63,8 @@ def to_docx(handouts: Sequence[Handout]) -> bytes:
 
 
 def _with_body(document: Any, body: str) -> bytes:
-    empty, filled = io.BytesIO(), io.BytesIO()
+    empty = io.BytesIO()
+    filled = io.BytesIO()
     document.save(empty)
     with zipfile.ZipFile(empty) as source, zipfile.ZipFile(filled, "w", zipfile.ZIP_DEFLATED) as target:
         for name in source.namelist():
@@ -80,7 +84,9 @@ def _set_styles(document: Any, is_traditional: bool) -> None:
         style.font.bold = name.startswith("Heading")
         set_fonts(style, _LATIN_FONT, is_traditional)
         layout = style.paragraph_format
-        layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1.0
+        layout.space_before = Pt(before)
+        layout.space_after = Pt(after)
+        layout.line_spacing = 1.0
     for name in ("Body Text", "Body Text 2", "Heading 3"):
         document.styles[name].paragraph_format.line_spacing = Pt(33)
     document.styles["Body Text"].paragraph_format.first_line_indent = Pt(28)

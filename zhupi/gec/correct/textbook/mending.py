@@ -46,15 +46,18 @@ def textbook_edits(row: Reading, any_language: bool) -> list[Edit]:
 def _edits(found: Finding, offset: int, row: Reading) -> list[Edit]:
     """One edit, or one on each side of what must stay where it is. Empty if that cannot stay."""
     start, end = found.start + offset, found.end + offset
-    changes, written = [], ""
+    changes = []
+    written = ""
     for piece in found.pieces:
         if isinstance(piece, str):
             written += _in_script(piece, found, offset, row)
             continue
-        first, last = piece[0] + offset, piece[1] + offset
+        first = piece[0] + offset
+        last = piece[1] + offset
         if any(_is_locked(row, at) for at in range(first, last)):
             changes.append(Change(start, first, written, 1.0))
-            start, written = last, ""
+            start = last
+            written = ""
         else:
             written += row.text[first:last]
     changes.append(Change(start, end, written, 1.0))
@@ -95,7 +98,10 @@ def combined(first: Sequence[Edit], second: Sequence[Edit]) -> list[Edit]:
         first: The edits of the original text.
         second: The edits of the text that `first` gives. One that reaches into an edit of `first` is dropped.
     """
-    edits, spans, index, shift = list(first), list(_written_spans(first)), 0, 0
+    edits = list(first)
+    spans = list(_written_spans(first))
+    index = 0
+    shift = 0
     for edit in second:
         while index < len(spans) and spans[index][1] <= edit.start:
             shift = first[index].end - spans[index][1]

@@ -16,7 +16,9 @@ Span = tuple[int, int]
 _TOKEN = re.compile(r"(?:not-)?(?:before|after)\(|<[a-z-]+>|……|[…()\[\]|/?+^$]|[^\s…()\[\]<>|/?+^$a-z]+|\S")
 _A_NOT_A = re.compile(r"(?![不动时])(\w\w?)[不没]\1")
 _CLAUSE_MARKS = frozenset("，。；：？！…—“”‘’「」『』（）\n\r")
-_LONGEST_WORD, _CLAUSE_GAP, _SENTENCE_GAP = 4, 24, 60
+_LONGEST_WORD = 4
+_CLAUSE_GAP = 24
+_SENTENCE_GAP = 60
 _RARE_BELOW = 10
 _TAGS = {
     "<listed-noun>": ("n", "nz", "vn"),
@@ -132,7 +134,8 @@ class Classes:
     """
 
     def __init__(self, words: Mapping[str, str], phrases: Mapping[str, Sequence[str]]) -> None:
-        self._words, self._phrases = words, phrases
+        self._words = words
+        self._phrases = phrases
         self._nodes = _BUILT_IN | {name: _remembered(_listed(tags)) for name, tags in _TAGS.items()}
 
     def pattern(self, source: str) -> Pattern:
@@ -286,7 +289,8 @@ def _chain(items: Sequence[_Node]) -> _Node:
 
 def _repeated(node: _Node) -> _Node:
     def ends(subject: Subject, at: int) -> Collection[int]:
-        reached, latest = set[int](), {at}
+        reached = set[int]()
+        latest = {at}
         while latest and min(latest) < at + _CLAUSE_GAP:
             latest = {end for start in latest for end in node.ends(subject, start)} - reached
             reached |= latest

@@ -64,7 +64,8 @@ class CleanStage:
             return Cleaned([], "no usable reference" if source else "empty")
         folded = self.settings.simplify and is_traditional(source + targets[0])
         if folded:
-            source, targets = to_simplified(source), [to_simplified(target) for target in targets]
+            source = to_simplified(source)
+            targets = [to_simplified(target) for target in targets]
         if example.targets and (overlap := _overlap(overlaps, source, *targets)):
             return Cleaned([], overlap)
         target = min(targets, key=lambda target: Levenshtein.distance(source, target))
@@ -89,14 +90,16 @@ def _overlap(overlaps: OverlapIndex, *texts: str) -> str:
 
 def _split(source: str, target: str, max_tokens: int) -> Iterator[tuple[str, str]]:
     """Cut where a sentence ends on both sides at once, and in an overlong one also at shared pauses."""
-    ours, theirs = tokenize(source), tokenize(target)
+    ours = tokenize(source)
+    theirs = tokenize(target)
     blocks = Indel.opcodes([t.text for t in ours], [t.text for t in theirs]).as_matching_blocks()
     matches = {ours[a + k].end: theirs[b + k].end for a, b, size in blocks for k in range(size)}
     start = target_start = 0
     for end in _cuts(source, ours, max_tokens):
         if end in matches and end < ours[-1].end and matches[end] < theirs[-1].end:
             yield source[start:end].strip(), target[target_start : matches[end]].strip()
-            start, target_start = end, matches[end]
+            start = end
+            target_start = matches[end]
     yield source[start:].strip(), target[target_start:].strip()
 
 

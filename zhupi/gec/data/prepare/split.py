@@ -75,7 +75,8 @@ def split_pairs(settings: SplitSettings) -> Parts:
     Raises:
         InputError: If a file cannot be read, or a part has too few pairs with an error.
     """
-    name, train = settings.pairs.path, _read(settings.pairs)
+    name = settings.pairs.path
+    train = _read(settings.pairs)
     first = next(filter(has_error, train))
     log.info("%s: %s, such as %.60r corrected to %.60r", name, _sizes(train), first.source, first.targets[0])
     test = _read(settings.test, to_score=True) if settings.test else []
@@ -145,7 +146,8 @@ def _read(file: PairFile, to_score: bool = False) -> list[Example]:
     references: dict[str, dict[str, None]] = defaultdict(dict)
     skipped: dict[str, list[str]] = defaultdict(list)
     for example in file.read():
-        source, targets = example.source.strip(), _usable_targets(example)
+        source = example.source.strip()
+        targets = _usable_targets(example)
         if not targets:
             skipped["no correction (to mark a sentence as correct, write it on both sides)"].append(source)
         elif not any(map(is_hanzi, source)):
@@ -154,7 +156,8 @@ def _read(file: PairFile, to_score: bool = False) -> list[Example]:
             skipped[f"over {MAX_CHARACTERS:,} characters, which is too long to score"].append(source)
         else:
             if is_traditional(source + targets[0]):
-                source, targets = to_simplified(source), list(map(to_simplified, targets))
+                source = to_simplified(source)
+                targets = list(map(to_simplified, targets))
             references[source] |= dict.fromkeys(targets)
     for reason, texts in skipped.items():
         log.warning(
@@ -208,7 +211,8 @@ def _hold_out(examples: list[Example], share: float, seed: int) -> tuple[list[Ex
     for is_wrong in (True, False):
         alike = [group for group in groups if any(map(has_error, group)) == is_wrong]
         size = sum(map(len, alike))
-        wanted, taken = max(round(share * size), is_wrong), 0
+        wanted = max(round(share * size), is_wrong)
+        taken = 0
         for group in alike:
             # The first group may go over the share, or small data in large groups would give none.
             fits = taken + len(group) <= wanted or (wanted and not taken and 2 * len(group) <= size)

@@ -233,7 +233,9 @@ def _exchanged(text: str, cuts: bytes, index: int, before: int, after: int) -> E
     """From word `index` on, a phrase of `before` words changes places with the next `after` words."""
     if index + before + after >= len(cuts):
         return 0, 0, None
-    start, middle, end = cuts[index], cuts[index + before], cuts[index + before + after]
+    start = cuts[index]
+    middle = cuts[index + before]
+    end = cuts[index + before + after]
     return start, end, text[middle:end] + text[start:middle] if is_all_hanzi(text, start, end) else None
 
 

@@ -38,7 +38,8 @@ class Distillation(nn.Module):
 
     def __init__(self, teacher: Tagger, student: Tagger) -> None:
         super().__init__()
-        self.teacher, self.student = teacher.requires_grad_(False), student.requires_grad_(True)
+        self.teacher = teacher.requires_grad_(False)
+        self.student = student.requires_grad_(True)
         widths = student.encoder.config.hidden_size, teacher.encoder.config.hidden_size
         self.widen = nn.ModuleList(nn.Linear(*widths) for _ in _IMITATED_DEPTHS)
 
@@ -149,7 +150,8 @@ def _read_neighbours(encoder: Any, head_width: int, word_deviation: float) -> No
     The last dimensions hold the position as waves. A head's key is those waves, and its query is the same
     waves shifted by the neighbour's offset, so that the two match best at that neighbour.
     """
-    embeddings, frequencies = encoder.embeddings, torch.logspace(0.4, -1.7, head_width // 2)
+    embeddings = encoder.embeddings
+    frequencies = torch.logspace(0.4, -1.7, head_width // 2)
     angles = torch.arange(len(embeddings.position_embeddings.weight))[:, None] * frequencies
     waves = torch.cat([angles.cos(), angles.sin()], 1) * math.sqrt(2) * word_deviation
     embeddings.position_embeddings.weight.zero_()[:, -head_width:] = waves
@@ -159,7 +161,8 @@ def _read_neighbours(encoder: Any, head_width: int, word_deviation: float) -> No
     for number, layer in enumerate(encoder.encoder.layer):
         attention = layer.attention.self
         for head, offset in enumerate(_NEIGHBOURS[number % 2][: attention.num_attention_heads]):
-            cos, sin = (frequencies * offset).cos().diag(), (frequencies * offset).sin().diag()
+            cos = (frequencies * offset).cos().diag()
+            sin = (frequencies * offset).sin().diag()
             shift = torch.cat([torch.cat([cos, -sin], 1), torch.cat([sin, cos], 1)])
             rows = slice(head * head_width, (head + 1) * head_width)
             for linear, matrix in ((attention.query, shift), (attention.key, torch.eye(head_width))):

@@ -52,8 +52,10 @@ class MarkStage:
 
         Raises `ZhupiError` if the picker or the device cannot be used.
         """
-        folder, device = fetch(self.picker), pick_device(self.device)
-        picker, bf16 = Picker.load(folder), device.type == "cuda" and wants_bf16("auto", device)
+        folder = fetch(self.picker)
+        device = pick_device(self.device)
+        picker = Picker.load(folder)
+        bf16 = device.type == "cuda" and wants_bf16("auto", device)
         freeze(picker, device, bf16)
         batches = batches_for(device, picker.encoder.config.hidden_size)
         pick = partial(_pick, picker, load_vocabulary(folder), device)
@@ -73,7 +75,8 @@ def mark(settings: MarkSettings, run: Runner, progress: Progress = silent) -> di
     `run` applies the stage to the sentences. Raises `ZhupiError` if the collection or the picker cannot be
     read.
     """
-    output, report = Path(settings.output), read_collection_report(settings.collection)
+    output = Path(settings.output)
+    report = read_collection_report(settings.collection)
     insertions = list(PickerDescription.read(fetch(settings.picker)).insertions)
     sentences = (s for rows in read_prepared(settings.collection).to_batches() for s in sentences_in(rows))
 
@@ -102,7 +105,8 @@ def _pick(
     generators = (np.random.default_rng(zlib.crc32(sentence.target.encode())) for sentence in sentences)
     draws = torch.tensor(np.array([g.random((_PICKS_FOR_A_SENTENCE, 2)) for g in generators])).float()
     with memory_errors():
-        draws, tagged = draws.to(device), layout.spread(np.ones(len(layout.indices)), 0).bool().to(device)
+        draws = draws.to(device)
+        tagged = layout.spread(np.ones(len(layout.indices)), 0).bool().to(device)
         inputs = {name: tensor.to(device) for name, tensor in layout.inputs.items()}
         errors = [head[:, 1:].exp() for head in picker.log_probabilities(**inputs, tagged=tagged)]
         sizes = tagged.sum(1)
@@ -111,7 +115,8 @@ def _pick(
         weights[is_token] = torch.stack([head.sum(-1) for head in errors], -1) ** _FLATTENING
         weights[:, 0, picks.SPAN] = 0
         chosen = _draw(weights.flatten(1), draws[..., 0])
-        positions, heads = (chosen // len(errors)).minimum(sizes[:, None] - 1), chosen % len(errors)
+        positions = (chosen // len(errors)).minimum(sizes[:, None] - 1)
+        heads = chosen % len(errors)
         tokens = (sizes.cumsum(0) - sizes)[:, None] + positions
         labels = torch.zeros_like(heads)
         for number, head in enumerate(errors):

@@ -61,7 +61,8 @@ class Mix:
     def __getitem__(self, step: int) -> "MixedRows":
         if not 0 <= step < self._steps:
             raise IndexError(step)
-        kinds, indices = [], []
+        kinds = []
+        indices = []
         for pool, start, end in zip(self._pools, self._drawn(step), self._drawn(step + 1), strict=True):
             indices.append(pool.take(self._store, start, end))
             kinds.append(np.full(end - start, _KINDS.index(pool.kind)))
@@ -106,7 +107,8 @@ class Mix:
             yield source, target, sentence
 
     def _pair(self, kind: Kind, sentence: CutSentence, noise: Noise, random: Random) -> tuple[str, str]:
-        text, cuts = sentence.target, sentence.cuts
+        text = sentence.target
+        cuts = sentence.cuts
         if kind == "real":
             return sentence.source, text
         if kind == "typo":

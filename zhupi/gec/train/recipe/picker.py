@@ -37,7 +37,8 @@ _HEADS = "heads.safetensors"
 _HEAD_GAIN = 20
 """Scaling the logits lets the new heads learn this many times as fast as the pretrained encoder."""
 _ERROR_PRIOR = 0.02
-_DEV_STRIDE, _MOST_DEV_ROWS = 50, 500
+_DEV_STRIDE = 50
+_MOST_DEV_ROWS = 500
 
 
 class PickerDescription(ModelDescription):
@@ -61,7 +62,8 @@ class Picker(nn.Module):
         refuse_missing(folder, report, ("pooler.",), "use a complete encoder")
         # The pooler would get no gradient, which data-parallel training refuses.
         self.encoder.pooler = None
-        width, sizes = self.encoder.config.hidden_size, (picks.LISTED + insertions, picks.SPAN_CLASSES)
+        width = self.encoder.config.hidden_size
+        sizes = (picks.LISTED + insertions, picks.SPAN_CLASSES)
         self.heads = nn.ModuleList(_new_head(width, size) for size in sizes)
 
     @classmethod
@@ -98,8 +100,10 @@ def _new_head(width: int, classes: int) -> nn.Linear:
 
 def lay_out_targets(sentences: Sequence[CutSentence], vocabulary: Vocabulary) -> BatchLayout:
     """Return the batch that holds the correct sides of `sentences`, one to a row."""
-    texts, tokenizer = [sentence.target for sentence in sentences], vocabulary.tokenizer
-    sizes, ends = np.array(list(map(len, texts))), (tokenizer.cls_token_id, tokenizer.sep_token_id)
+    texts = [sentence.target for sentence in sentences]
+    tokenizer = vocabulary.tokenizer
+    sizes = np.array(list(map(len, texts)))
+    ends = (tokenizer.cls_token_id, tokenizer.sep_token_id)
     return lay_out(tokens_of(texts, sentences), sizes, vocabulary, ends, pack=False)
 
 
@@ -109,7 +113,9 @@ class PickerTask:
     metric = "log_likelihood"
 
     def __init__(self, model: PickerSettings, training: TrainingSettings) -> None:
-        self.training, self._model, self.base = training, model, portable_name(model.encoder)
+        self.training = training
+        self._model = model
+        self.base = portable_name(model.encoder)
 
     def identity(self) -> dict[str, Any]:
         """Return the model's settings, which must not change when a run resumes."""
@@ -131,7 +137,8 @@ class PickerTask:
     def build(self) -> nn.Module:
         """Return a new picker. Raises `ZhupiError` if the encoder is missing or unsuitable."""
         folder = fetch(self.base)
-        self._vocabulary, picker = load_vocabulary(folder), Picker(folder, len(self._listed))
+        self._vocabulary = load_vocabulary(folder)
+        picker = Picker(folder, len(self._listed))
         if self._vocabulary.tokenizer.cls_token_id is None:
             raise InputError(f"{self._model.encoder}: has no [CLS] token; use a BERT-style encoder")
         set_dropout(picker, self._model.encoder_dropout)
@@ -146,7 +153,8 @@ class PickerTask:
     def collate(self, rows: StoredRows) -> dict[str, Tensor]:
         """Return the arguments of `Picker.forward`: the correct sides, labelled with the real errors."""
         sentences = sentences_in(rows.columns())
-        labels, offset = np.zeros((self.count_targets(rows), 2), np.int64), 0
+        labels = np.zeros((self.count_targets(rows), 2), np.int64)
+        offset = 0
         for sentence in sentences:
             for head, position, label in picks.real_picks(sentence, self._listed):
                 labels[offset + position, head] = label
@@ -200,7 +208,8 @@ class PickerTask:
 
     def _pairs(self, number: int) -> tuple[RowStore, NDArray[np.int64]]:
         phase: Any = self.training.data[number]
-        sets, store = read_collection_report(phase.path, phase.sets)["sets"], RowStore.open(phase.path)
+        sets = read_collection_report(phase.path, phase.sets)["sets"]
+        store = RowStore.open(phase.path)
         return store, np.concatenate([wrong_rows(store, sets[name]) for name in phase.sets])
 
     def _held_out(self) -> tuple[RowStore, NDArray[np.int64]]:

@@ -24,7 +24,8 @@ from zhupi.training.steps import PrepareStep, TrainStep
 if TYPE_CHECKING:
     from zhupi.training.task import Task
 
-_RAY_FROM_BYTES, _RAY_FROM_SENTENCES = 5 << 20, 100_000
+_RAY_FROM_BYTES = 5 << 20
+_RAY_FROM_SENTENCES = 100_000
 
 
 class Collect(PrepareStep[CollectSettings]):
@@ -53,7 +54,8 @@ class PickerTraining(TrainingSettings):
 class TrainPicker(TrainStep[PickerTraining]):
     """`gec.picker`: from a collection's real pairs to a model of where writers go wrong."""
 
-    settings_type, starter = PickerTraining, "correct"
+    settings_type = PickerTraining
+    starter = "correct"
 
     def make_task(self) -> "Task":
         """Return the task that trains the picker."""
@@ -96,7 +98,8 @@ class StudentTraining(TrainingSettings):
 class Distil(TrainStep[StudentTraining]):
     """`gec.distil`: from a corrector to a small one that imitates it."""
 
-    settings_type, starter = StudentTraining, "correct"
+    settings_type = StudentTraining
+    starter = "correct"
 
     def make_task(self) -> "Task":
         """Return the task that trains the student. Raises `InputError` if the dev set cannot be read."""
