@@ -1,17 +1,13 @@
 """The comments and the tracked changes that a DOCX had before its review. None of them is the teacher's."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from datetime import datetime
-from typing import Any
 
 from zhupi.teaching.docx.comments import Comment, read_comments
-from zhupi.teaching.docx.tracking import AUTHOR
 from zhupi.teaching.docx.word_file import WordFile
 from zhupi.teaching.docx.word_text import WordText, local_name
 
 _OPPOSITES = {"ins": "del", "del": "ins", "moveTo": "moveFrom", "moveFrom": "moveTo", "delText": "t"}
-_TO_THE_SECOND = len("2026-01-31T12:00:00")
 
 
 def comments_in(file: WordFile, max_characters: int) -> list[tuple[str, str]]:
@@ -48,23 +44,3 @@ def added_since(comments: Mapping[str, Comment], earlier: Sequence[tuple[str, st
             answer = added[continued[0]].text.removeprefix(text)
             added[continued[0]] = Comment("", answer.strip())
     return added
-
-
-def older_than_review(comments: Iterable[Comment], parts: Iterable[Any]) -> list[tuple[str, str]]:
-    """Returns the earlier comments in a review by version 0.2, which kept no list of them.
-
-    That version dated its marks in UTC, while Word dates a person's comments by the local clock.
-    """
-    comments = list(comments)
-    dates = [comment.date for comment in comments if comment.author == AUTHOR]
-    for part in parts:
-        dates += part.xpath("//*[@*[local-name()='author']=$name]/@*[local-name()='date']", name=AUTHOR)
-    try:
-        reviewed = datetime.fromisoformat(max(dates)[:_TO_THE_SECOND] + "Z").astimezone().isoformat()
-    except (ValueError, OverflowError):
-        return []
-    return [
-        (comment.author, comment.text)
-        for comment in comments
-        if comment.author != AUTHOR and "" < comment.date[:_TO_THE_SECOND] <= reviewed[:_TO_THE_SECOND]
-    ]

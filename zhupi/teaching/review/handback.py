@@ -12,6 +12,7 @@ from zhupi.errors import InputError
 from zhupi.formats.destination import refuse_uri
 from zhupi.formats.text import open_bytes
 from zhupi.gec.feedback.notes import Note, notes
+from zhupi.migrations.reviews import older_than_review
 from zhupi.progress import counted
 from zhupi.storage.outputs import DOCUMENT, Output, refuse_replacing
 from zhupi.storage.paths import is_standard_output
@@ -158,7 +159,7 @@ def _teachers(comments: dict[str, Comment], record: Record, file: WordFile, path
     """The comments without those that the essay came with."""
     before = record.earlier_comments
     if before is None:
-        before = earlier.older_than_review(comments.values(), file.parts.values())
+        before = older_than_review(comments.values(), file.parts.values())
     added = earlier.added_since(comments, before)
     if left_out := len(comments) - len(added):
         log.info("%s: left out %s that the essay came with", path, counted(left_out, "comment"))
