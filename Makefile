@@ -2,6 +2,7 @@ PYTHON ?= python3
 DEVICE ?= cuda
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 # Where to get torch from, such as PyTorch's index of CPU builds. By default, pip's usual index.
 TORCH_INDEX ?=
 SOURCES := pyproject.toml requirements.lock zhupi/gec/scoring/grid.py zhupi/gec/scoring/grid.pxd zhupi/models/bf16_product.c
@@ -9,7 +10,7 @@ HAS_TORCH := .venv/.torch
 HAS_ZHUPI := .venv/.zhupi
 INSTALLED := .venv/.installed
 
-.PHONY: demo test test-gpu lint install lock
+.PHONY: demo test test-all test-gpu lint install lock
 
 # Only the marked essays go to standard output.
 demo: $(HAS_ZHUPI)
@@ -19,7 +20,11 @@ demo: $(HAS_ZHUPI)
 	@$(BIN)/zhupi correct examples/essays --marked --engine ray
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
+	$(PYTEST) -m "not slow and not gpu_only"
+
+# Also clusters, the browser, LibreOffice and the real starters.
+test-all: test
+	$(PYTEST) -m "slow and not gpu_only"
 
 # Every path that can use a GPU, on tiny models. It fails without a GPU, unless DEVICE=cpu.
 test-gpu: $(INSTALLED)

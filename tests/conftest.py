@@ -14,17 +14,49 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+SLOW = (
+    # Clusters, and Rays of a test's own.
+    "cluster/",
+    "jobs/",
+    "distributed/test_chain.py",
+    "distributed/test_cluster.py",
+    "distributed/test_data.py",
+    "distributed/test_finetune.py",
+    "distributed/test_guide.py",
+    "distributed/test_serve",
+    "gpu/test_inference.py",
+    "gpu/test_recipe.py",
+    "gpu/test_train.py",
+    # Whole servers, with a browser and other clients.
+    "serve/page/",
+    "serve/test_api.py",
+    "serve/test_clients.py",
+    "serve/test_documents.py",
+    "serve/test_editors.py",
+    "serve/test_starting.py",
+    "serve/test_strain.py",
+    # The real starters.
+    "abduction/test_starters.py",
+    "complexity/test_starter.py",
+    "gec/test_starter.py",
+    "test_manual.py::test_the_examples_print",
+    "test_manual.py::test_the_readme_shows",
+)
+"""What `make test` leaves to `make test-all`, beside the tests that are marked `slow` themselves."""
+GROUPS = {"distributed": "ray", "gpu": "ray", "cluster": "nodes", "serve": "server"}
+"""The tests that share a Ray or a server stay on one of the two workers."""
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Group the tests for `make test`'s two workers. Those that share a Ray or a server stay together."""
     for item in items:
-        folder = item.path.parent.relative_to(tiny.ROOT / "tests").as_posix()
-        # distributed/serving starts its own server. It sorts before the tests that start `shared_ray`.
-        group = {"distributed": "ray", "gpu": "ray", "cluster": "nodes"}.get(folder, "rest")
-        item.add_marker(pytest.mark.xdist_group(group))
+        name = item.nodeid.removeprefix("tests/")
+        item.add_marker(pytest.mark.xdist_group(GROUPS.get(name.partition("/")[0], "rest")))
+        if name.startswith(SLOW):
+            item.add_marker(pytest.mark.slow)
 
 
-class Outcome(NamedTuple):
+class CommandResult(NamedTuple):
     code: int
     out: str
     err: str
@@ -91,7 +123,7 @@ def zhupi(capsysbinary, tmp_path, monkeypatch):
     def run(*arguments):
         capsysbinary.readouterr()
         code = invoke(list(map(str, arguments)))
-        return Outcome(
+        return CommandResult(
             code, *(stream.decode(errors="surrogateescape") for stream in capsysbinary.readouterr())
         )
 

@@ -35,4 +35,4 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends libreoffice-writer libreoffice-calc python3-uno
       - run: make lint
-      - run: make test
+      - run: make test-all

@@ -1,4 +1,4 @@
-"""Every path that can use a GPU. `make test-gpu` runs these on one, and `make test` on the CPU."""
+"""Every path that can use a GPU. `make test-gpu` runs these on one, and `make test-all` on the CPU."""
 
 import os
 

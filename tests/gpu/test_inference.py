@@ -18,7 +18,9 @@ from zhupi import Chooser, ComplexityRater, Corrector
 from zhupi.distributed.gpus import claim_gpu
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-3), ("bf16", 0.05)])
+@pytest.mark.parametrize(
+    ("precision", "tolerance"), [pytest.param("fp32", 1e-3, marks=pytest.mark.gpu_only), ("bf16", 0.05)]
+)
 def test_correcting_gives_the_cpus_edits(device, tiny_model, precision, tolerance):
     sources, targets = map(list, zip(*PAIRS, strict=True))
     ours = Corrector.load(tiny_model, device=device, precision=precision).correct_batch(sources)
@@ -28,6 +30,7 @@ def test_correcting_gives_the_cpus_edits(device, tiny_model, precision, toleranc
     assert confidences[0] == pytest.approx(confidences[1], abs=tolerance)
 
 
+@pytest.mark.gpu_only
 def test_rating_and_choosing_give_the_cpus_scores(device, rated, cogen):
     def scores(where):
         words = ComplexityRater.load(rated / "model", device=where).rate("朋友很踌躇").words

@@ -39,6 +39,7 @@ def test_bf16_follows_fp32(device, recipe, tmp_path, kind):
     assert losses(tmp_path / "bf16") == pytest.approx(losses(tmp_path / "fp32"), rel=0.05)
 
 
+@pytest.mark.gpu_only
 def test_marking_gives_mostly_the_same_picks_as_on_the_cpu(device, recipe):
     """A GPU computes in bf16, so a draw near a boundary may fall on its other side."""
     sentences = sentences_in(read_prepared(recipe.marked).to_batches()[0])

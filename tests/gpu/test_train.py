@@ -45,7 +45,7 @@ def stop_at_step_6(entry):
     ("stage", "system", "lora", "passes", "mishap"),
     [
         (1, "focal-decoupled", None, 1, "begun in one process"),
-        pytest.param(2, "tied", {"rank": 2}, 2, "worker killed", marks=pytest.mark.slow),
+        pytest.param(2, "tied", {"rank": 2}, 2, "worker killed", marks=pytest.mark.gpu_only),
         (3, "tied", None, 2, "worker killed"),
     ],
 )
@@ -88,8 +88,8 @@ def test_deepspeed_workers_match_one_unbroken_process(
     ("task", "base", "stage"),
     [
         ("explain", "gpt2", 3),
-        pytest.param("comet", "t5", 2, marks=pytest.mark.slow),
-        pytest.param("choose", "nli", 1, marks=pytest.mark.slow),
+        pytest.param("comet", "t5", 2, marks=pytest.mark.gpu_only),
+        pytest.param("choose", "nli", 1, marks=pytest.mark.gpu_only),
     ],
 )
 def test_a_cogen_model_trains_on_deepspeed_as_in_one_process(

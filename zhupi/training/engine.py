@@ -22,7 +22,7 @@ class State(NamedTuple):
     """Adam's, as `exp_avg/NAME` and `exp_avg_sq/NAME`."""
 
 
-class Engine(Protocol):
+class TrainingEngine(Protocol):
     """Every worker calls every method, in the same order."""
 
     rank: int
@@ -65,7 +65,7 @@ def set_learning_rate(optimizer: Any, learning_rate: float) -> None:
 
 
 class PlainEngine:
-    """The `Engine` of a single worker. Raises `InputError` if the settings' device cannot be used."""
+    """The `TrainingEngine` of a single worker. Raises `InputError` if the settings' device cannot be used."""
 
     rank, workers = 0, 1
 

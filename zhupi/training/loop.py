@@ -12,14 +12,14 @@ from torch import nn
 from zhupi.errors import ZhupiError
 from zhupi.models.weights import set_trainable, trainable
 from zhupi.training.data import Batches
-from zhupi.training.engine import Engine, State
+from zhupi.training.engine import State, TrainingEngine
 from zhupi.training.feed import Feed, StepInput, count_loaders
 from zhupi.training.metrics import Entry, Listener, MetricsLog
 from zhupi.training.run_folder import Checkpoint, RunFolder
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import Task
 
-MakeEngine = Callable[[nn.Module, TrainingSettings], Engine]
+MakeEngine = Callable[[nn.Module, TrainingSettings], TrainingEngine]
 
 
 class Trainer:

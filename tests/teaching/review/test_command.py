@@ -67,6 +67,7 @@ def test_a_class_in_every_kind_of_file(review):
     assert "三分之二" not in page("out/summary.html").text_content()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice on PATH")
 def test_libreoffice_reads_them_as_tracked_changes(review, tmp_path):
     assert review({"in/a.txt": ESSAY}).code == 0

@@ -178,6 +178,7 @@ def test_changes_and_comments_are_dated_by_the_local_clock(zhupi):
     assert round((date - datetime.now(UTC)) / timedelta(hours=1)) == 8
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice on PATH")
 def test_the_review_outlasts_saving_in_libreoffice(handback, tmp_path):
     Marked().decide(True, "便易", "便宜").decide(False, "很").type("宿舍", "家里").save()
