@@ -77,19 +77,20 @@ class Frame(NamedTuple):
 def take_over_run(journal: Journal, job: Job, source: FileRows, rows: Input, layout: Layout) -> None:
     """File under `job` what an earlier release finished of the same input with the same settings."""
     last = job.stages[-1].name
-    left = old_files(journal, "", last)
+    left = [file for stage in job.stages for file in old_files(journal, "", stage.name)]
     if not left:
         return
     refiling = Refiling(journal, job, rows.splits, partial(completed, job.stages[-1]))
     decode = partial(corrections_in, source) if last == "correct" else None
-    first_digest = _first_digest(refiling) if any(file.version == FIRST for file in left) else ""
+    has_first = any(file.version == FIRST for file in left)
+    first_digest = _first_digest(refiling) if has_first else ""
     second_digest = _second_digest(rows, journal)
-    for stages in _possible_stages(source.settings, job.stages):
+    for stages in _possible_stages(source.settings, job.stages, has_first):
         described = describe(stages)
         first = _folder({"stages": described, "input_sha256": first_digest})
         made_by = {"stages": described, "input_sha256": second_digest}
         seconds = [_folder([made_by, source.settings.format, spelt]) for spelt in _spellings(layout, last)]
-        found = [folder for folder in (*seconds, first) if old_files(journal, folder, last)]
+        found = [folder for folder in (*seconds, first) if folder in journal.work_folders()]
         if not found:
             continue
         # If there are both, 0.2.0 went on with the run, and copied the first release's rows.
@@ -141,9 +142,11 @@ def first_stages(settings: Any, last: str) -> Stages:
     return ()
 
 
-def _possible_stages(settings: Any, todays: Stages) -> Iterator[Stages]:
+def _possible_stages(settings: Any, todays: Stages, has_first: bool) -> Iterator[Stages]:
     yield todays
-    yield first_stages(settings, todays[-1].name)
+    # Version 0.2.0 offered the first corrector under a name of its own, too.
+    if has_first or todays[-1].name == "correct":
+        yield first_stages(settings, todays[-1].name)
 
 
 def _folder(made_by: Any) -> str:
