@@ -205,7 +205,7 @@ def test_the_filter_is_off_for_a_hub_model_but_a_request_can_switch_it_on(cogen)
     without = served.chain().stages[-1]
     asked = EXPLAIN.request_settings(served, {"filter": True, "nli": cogen.nli}).chain().stages[-1]
     story = Story("Tom slipped.", "Tom laughed.", candidates=[Candidate("Tom sat.", 0)])
-    results = [stage.over(without.load_model())([story])[0] for stage in (without, asked)]
+    results = [stage.load()([story])[0] for stage in (without, asked)]
     assert [result.candidates[0].contradiction is None for result in results] == [True, False]
     assert [stage.name for stage in EXPLAIN.spare_stages(served)] == ["facts", "select"]
     for step in ("filter", "facts", "rank"):

@@ -59,13 +59,29 @@ class EndlessStage(EchoStage):
         return work
 
 
+@dataclass(frozen=True)
+class OtherModelStage(EchoStage):
+    """The served stage with a model that it was started without, as a request can ask of the filter."""
+
+    model: str = ""
+
+    def load_model(self):
+        return Path(self.model).read_text()
+
+    def over(self, model):
+        return lambda rows: [Echo(model) for _ in rows]
+
+
 class SuffixSettings(EchoSettings):
     file: str = ""
     suffix: bool = False
     endless: str = ""
+    other: str = ""
 
     def chain(self):
         chain = super().chain()
+        if self.other:
+            return replace(chain, stages=(OtherModelStage(1, self.other),))
         if self.endless:
             return replace(chain, stages=(EndlessStage(1, self.endless),), accept=Long)
         return replace(chain, stages=(*chain.stages, SuffixStage(self.file))) if self.suffix else chain
@@ -74,6 +90,7 @@ class SuffixSettings(EchoSettings):
 class SuffixOptions(EchoOptions):
     suffix: bool | None = None
     endless: str | None = None
+    other: str | None = None
 
 
 class SuffixSpec(EchoSpec):
@@ -148,6 +165,14 @@ def test_the_model_stops_on_a_long_text_when_its_client_leaves(deployed, tmp_pat
     with begin_request(deployed[0], "/v1/echo", len(body), body):
         until(sign.exists)
     until(lambda: not sign.exists())
+
+
+def test_a_model_that_a_request_switches_on_is_loaded_once(deployed, tmp_path):
+    model = tmp_path / "model.txt"
+    for content in ("first", "second"):
+        model.write_text(content)
+        assert echo(deployed[0], other=str(model))["results"][0]["echo"] == "first"
+    assert echo(deployed[0])["results"][0]["echo"] == "好好"
 
 
 def test_a_spare_stage_is_loaded_on_first_use_and_again_after_a_failure(deployed):
