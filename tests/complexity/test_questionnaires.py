@@ -84,6 +84,7 @@ def test_answers_come_back_as_a_dataset_however_a_spreadsheet_saved_them(zhupi, 
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("localc"), reason="needs LibreOffice Calc on PATH")
 def test_answers_outlast_saving_in_libreoffice(zhupi, sheets, tmp_path):
     for sheet in sheets:
