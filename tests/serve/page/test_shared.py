@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 
 from tests.serve.conftest import KEY
 from tests.serve.page.conftest import Held, press
-from zhupi.distributed import serving
+from zhupi import serve
 
-PAGE = Path(serving.__file__).with_name("page")
+PAGE = Path(serve.__file__).with_name("page")
 
 
 def test_every_label_that_the_markup_names_has_both_languages(page):
