@@ -53,6 +53,11 @@ class Workshop:
         held_out = {row["obs1"] for row in _rows(folder / "explain-data" / "_dev.parquet")}
         self.learnt = [story for story in STORIES if story[0] not in held_out]
 
+    def flags_with(self, option, value):
+        """`flags` with another value for one option, as none may be given twice."""
+        flags = dict(zip(self.flags[::2], self.flags[1::2], strict=True)) | {option: value}
+        return [word for pair in flags.items() for word in pair]
+
     def training(self, task, base, name, **settings):
         return {
             "kind": f"{task}.train",

@@ -239,7 +239,7 @@ def test_text_files_go_line_for_line(cogen, zhupi):
 def test_a_step_that_is_off_needs_no_model(cogen, zhupi, flag):
     absent = {"--no-facts": "--comet", "--no-selection": "--selector", "--no-filter": "--nli"}[flag]
     story = ["--obs1", "Tom slipped.", "--obs2", "Tom laughed.", "--output-format", "jsonl"]
-    record = json.loads(zhupi("explain", *story, *cogen.flags, flag, absent, "/no/such/model").out)
+    record = json.loads(zhupi("explain", *story, flag, *cogen.flags_with(absent, "/no/such/model")).out)
     assert record["hypothesis"] and bool(record["facts"]) == (flag != "--no-facts")
     assert len(record["facts"]) == len({fact["relation"] for fact in record["facts"]})
     assert (record["candidates"][0]["contradiction"] is None) == (flag == "--no-filter")
@@ -254,8 +254,10 @@ def test_misuse_gets_one_line(cogen, refused):
     assert "write .jsonl" in refused("explain", *story, "-o", "out.para")
     assert "{head}" in refused("explain", *story, *cogen.flags, "--comet-prompt", "{0}")
     assert "a model for `choose`" in refused("explain", *story, "--model", cogen.chooser, code=1)
-    assert "one similarity" in refused("explain", *story, *cogen.flags, "--selector", cogen.nli, code=1)
-    assert "not a cross-encoder" in refused("explain", *story, *cogen.flags, "--nli", cogen.generator, code=1)
+    assert "one similarity" in refused("explain", *story, *cogen.flags_with("--selector", cogen.nli), code=1)
+    assert "not a cross-encoder" in refused(
+        "explain", *story, *cogen.flags_with("--nli", cogen.generator), code=1
+    )
 
 
 def test_the_terminal_shows_why(capsys):

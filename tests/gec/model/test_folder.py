@@ -61,7 +61,7 @@ def test_an_adapter_is_small_and_peft_loads_it_as_we_do(workshop):
     from peft import PeftModel
 
     folder = workshop.train("adapter", lora={"rank": 4, "top_layers": 1}, learning_rate=1e-2) / "best"
-    assert sorted(file.suffix for file in folder.iterdir()) == [
+    assert sorted(file.suffix for file in folder.glob("[!.]*")) == [
         ".json",
         ".json",
         ".json",
