@@ -18,12 +18,14 @@ _MAX_ACTORS_A_GPU = 3
 
 
 class Pool(NamedTuple):
-    """A stage's actors: their number, what each reserves, and the threads that each computes with."""
+    """Some actors: their number, what each reserves, and the threads that each computes with."""
 
     actors: int
     cpus: float
     gpus: float
     threads: int
+    stages: int = 1
+    """How many consecutive stages of the chain each actor runs."""
 
 
 def plan_pools(
