@@ -1,19 +1,24 @@
-"""Whole texts through a tagger: the user's lists, rules, rounds of tagging, guards, and edits."""
+"""Whole texts through a model: the user's lists, rules, the model's changes, and edits."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from zhupi.chinese.languages import OtherLanguage, has_signs, other_language
-from zhupi.gec.correct.edits import as_edit, grouped, placed, trim
-from zhupi.gec.correct.guards import completed, does_harm
+from zhupi.gec.correct.edits import Group, as_edit, placed, trim
 from zhupi.gec.correct.protect import ProtectedTerms, Replacements
 from zhupi.gec.correct.reading import MaskedText, Reading, Sentence
-from zhupi.gec.correct.refine import Change, Draft, Predict, refine
+from zhupi.gec.correct.refine import Change, Predict
 from zhupi.gec.correct.rules import in_traditional, stray_simplified
+from zhupi.gec.correct.tagging import tagged_groups
 from zhupi.gec.correct.textbook.mending import combined, settled_offsets, textbook_edits
 from zhupi.gec.correct.unwrapping import correct_unwrapped
 from zhupi.gec.records import Correction, Edit, apply_edits
 from zhupi.gec.settings import Decoding, Switches
+
+Mend = Callable[[Sequence[Sentence], bool], Sequence[Sequence[Group]]]
+"""A model: for each sentence, the groups of changes to make to its tokens, in order. If the second argument
+is true, it only replaces characters by ones that sound or look alike."""
 
 
 class Scope(Switches, arbitrary_types_allowed=True):
@@ -26,7 +31,7 @@ class _Row(NamedTuple):
     reading: Reading
     ruled: list[Change]
     """The changes that no model is asked about."""
-    sentences: list[tuple[Sentence, list[Draft]]]
+    sentences: list[Sentence]
     skipped: OtherLanguage | None
 
 
@@ -37,12 +42,18 @@ def correct_texts(
     protected: ProtectedTerms | None = None,
     scope: Scope | None = None,
 ) -> list[Correction]:
+    """Corrects texts with a tagger and its thresholds. See `correct_with`."""
+    return correct_with(texts, partial(tagged_groups, predict, decoding), protected, scope)
+
+
+def correct_with(
+    texts: Sequence[str], mend: Mend, protected: ProtectedTerms | None = None, scope: Scope | None = None
+) -> list[Correction]:
     """Corrects texts, each independently of the others.
 
     Args:
         texts: The rows to correct.
-        predict: The tagger.
-        decoding: Its thresholds and number of rounds.
+        mend: The model.
         protected: Terms that no edit may touch, not even one of the user's replacements.
         scope: What to correct. By default, every kind of error in Mandarin.
 
@@ -55,14 +66,14 @@ def correct_texts(
     def by_line(rows: Sequence[MaskedText]) -> list[Correction]:
         readings = [Reading(text, protected, masked) for text, masked in rows]
         if scope.textbook_rules and not scope.spelling_only:
-            return _corrected_after_rules(readings, predict, decoding, protected, scope)
-        return _corrected(readings, predict, decoding, scope)
+            return _corrected_after_rules(readings, mend, protected, scope)
+        return _corrected(readings, mend, scope)
 
     return correct_unwrapped(texts, by_line)
 
 
 def _corrected_after_rules(
-    readings: Sequence[Reading], predict: Predict, decoding: Decoding, protected: ProtectedTerms, scope: Scope
+    readings: Sequence[Reading], mend: Mend, protected: ProtectedTerms, scope: Scope
 ) -> list[Correction]:
     firsts = [_by_textbook(reading, scope) for reading in readings]
     mended = []
@@ -72,9 +83,7 @@ def _corrected_after_rules(
         )
         mended[-1].settled |= settled_offsets(edits)
     results = []
-    for reading, first, second in zip(
-        readings, firsts, _corrected(mended, predict, decoding, scope), strict=True
-    ):
+    for reading, first, second in zip(readings, firsts, _corrected(mended, mend, scope), strict=True):
         edits = combined(first, second.edits)
         results.append(Correction(apply_edits(reading.text, edits), edits, skipped=second.skipped))
     return results
@@ -89,13 +98,10 @@ def _by_textbook(reading: Reading, scope: Scope) -> list[Edit]:
     return textbook_edits(reading, scope.any_language)
 
 
-def _corrected(
-    readings: Sequence[Reading], predict: Predict, decoding: Decoding, scope: Scope
-) -> list[Correction]:
+def _corrected(readings: Sequence[Reading], mend: Mend, scope: Scope) -> list[Correction]:
     rows = [_read(reading, scope) for reading in readings]
-    drafts = [draft for row in rows for _, each in row.sentences for draft in each]
-    refine(drafts, predict, decoding, scope.spelling_only or decoding.alike_only)
-    return [_correction(row, decoding.min_confidence) for row in rows]
+    groups = iter(mend([sentence for row in rows for sentence in row.sentences], scope.spelling_only))
+    return [_correction(row, [next(groups) for _ in row.sentences]) for row in rows]
 
 
 def _read(reading: Reading, scope: Scope) -> _Row:
@@ -113,7 +119,7 @@ def _read(reading: Reading, scope: Scope) -> _Row:
             for change in by_rule
             if _avoids(change, reading.protected) and _avoids(change, reading.settled)
         ]
-    return _Row(reading, ruled, [(sentence, sentence.drafts()) for sentence in sentences], skipped)
+    return _Row(reading, ruled, sentences, skipped)
 
 
 def _in_mandarin(reading: Reading, sentences: list[Sentence]) -> tuple[list[Sentence], OtherLanguage | None]:
@@ -147,35 +153,12 @@ def _avoids(change: Change, offsets: set[int]) -> bool:
     return offsets.isdisjoint(range(change.start, change.end))
 
 
-def _accepted(sentence: Sentence, drafts: list[Draft], min_confidence: float) -> Iterable[Change]:
-    """The tagger's changes that pass the threshold and the guards, at their offsets in the row."""
-    row = sentence.row
-    plain = sentence.plain
-    changes = [change for draft in drafts for change in draft.changes()]
-    groups = [
-        group
-        for group in completed(grouped(changes, plain), drafts, plain)
-        if round(min([change.confidence for change in group]), 4) >= min_confidence
-        and not (row.settled and any(_adjoins_replacement(change, sentence) for change in group))
-        and not does_harm(group, sentence, drafts)
-    ]
-    return placed(groups, sentence) if groups else ()
-
-
-def _adjoins_replacement(change: Change, sentence: Sentence) -> bool:
-    """An insertion beside one of the user's replacements would mend the same error twice."""
-    neighbours = sentence.starts[max(change.start - 1, 0) : change.start + 1]
-    return change.start == change.end and not sentence.row.settled.isdisjoint(neighbours)
-
-
-def _correction(row: _Row, min_confidence: float) -> Correction:
+def _correction(row: _Row, groups: Sequence[Sequence[Group]]) -> Correction:
     text = row.reading.text
     tagged: list[Change] = []
-    for sentence, drafts in row.sentences:
-        for draft in drafts:
-            if draft.is_touched:
-                tagged += _accepted(sentence, drafts, min_confidence)
-                break
+    for sentence, own in zip(row.sentences, groups, strict=True):
+        if own:
+            tagged += placed(own, sentence)
     if not (tagged or row.ruled):
         return Correction(text, [], skipped=row.skipped)
     # Where the tagger rewrites a stray simplified character, its edit replaces the rule's.

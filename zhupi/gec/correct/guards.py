@@ -5,7 +5,7 @@ count a sentence's tokens.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, pairwise, takewhile
 from operator import add
@@ -81,35 +81,48 @@ def _with_move(deletion: Group, groups: list[Group], hints: Sequence[Change], pl
     return sorted([*rest, move], key=lambda group: group[0])
 
 
-def does_harm(group: Group, sentence: Sentence, drafts: Sequence[Draft]) -> bool:
-    """Whether a rule withdraws these edits, which come from the sentence's `drafts`."""
-    plain = sentence.plain
+def is_out_of_bounds(group: Group, sentence: Sentence, drafts: Sequence[Draft] = ()) -> bool:
+    """Whether these edits are withdrawn, however sure a model is. A tagger's come from `drafts`."""
     change = group[0]
     row = sentence.row
-    if not change.replacement and change.end - change.start == len(plain):
+    if not change.replacement and change.end - change.start == len(sentence.plain):
+        return True
+    if row.settled and any(_adjoins_replacement(each, sentence) for each in group):
         return True
     if row.protected and any(_reworks_a_term(each, sentence, drafts) for each in group):
         return True
     if row.masked != row.text and _disturbs_markup(group, sentence):
         return True
-    moves = len(group) > 1 or (len(change.replacement) > 1 and is_move(group, plain))
-    if not moves and (
+    return not moves(group, sentence.plain) and (
         _completes_a_title(change, sentence)
         or _closes_a_lead_in(change, sentence)
         or _marks_a_space(change, sentence)
         or _is_regional(change, sentence)
-    ):
-        return True
-    if min([each.confidence for each in group]) >= VERY_SURE:
-        return False
-    if moves:
-        return any(_touches_a_name(each, plain, moves) for each in group)
-    return (
-        _touches_a_name(change, plain, moves)
-        or _drops_a_negation(change, plain)
-        or _drops_a_time(change, plain)
-        or _leaves_half_a_word(change, plain)
     )
+
+
+def is_risky(group: Group, plain: str) -> bool:
+    """Whether these edits run one of the `risks`, and the model is not very sure of them."""
+    return min([change.confidence for change in group]) < VERY_SURE and any(risks(group, plain))
+
+
+def risks(group: Group, plain: str) -> Iterator[bool]:
+    """Yields whether the edits touch a name, drop a negation, drop a time, and leave half a word."""
+    is_moved = moves(group, plain)
+    yield any(_touches_a_name(change, plain, is_moved) for change in group)
+    for harms in (_drops_a_negation, _drops_a_time, _leaves_half_a_word):
+        yield not is_moved and harms(group[0], plain)
+
+
+def moves(group: Group, plain: str) -> bool:
+    """Whether the edits only change the order of words."""
+    return len(group) > 1 or (len(group[0].replacement) > 1 and is_move(group, plain))
+
+
+def _adjoins_replacement(change: Change, sentence: Sentence) -> bool:
+    """An insertion beside one of the user's replacements would mend the same error twice."""
+    neighbours = sentence.starts[max(change.start - 1, 0) : change.start + 1]
+    return change.start == change.end and not sentence.row.settled.isdisjoint(neighbours)
 
 
 def _reworks_a_term(change: Change, sentence: Sentence, drafts: Sequence[Draft]) -> bool:
