@@ -1,13 +1,9 @@
 """Characters that sound or look alike, by the readings and shape codes of Unihan in alike.txt."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from functools import cache, lru_cache
 from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
 
 TABLE = Path(__file__).with_name("alike.txt")
 _BLURRED = re.compile("(?<=^[zcs])h|(?<=n)g$")
@@ -32,36 +28,6 @@ def sound_alike(one: str, other: str) -> bool:
 def look_alike(one: str, other: str) -> bool:
     """Whether two characters of simplified script share their phonetic part, their corners or most parts."""
     return any(not feature.startswith("sound") for feature in _features(one) & _features(other))
-
-
-class AlikeIndex:
-    """Finds, among the things that a tagger can write, the characters that are like a given one."""
-
-    def __init__(self, written: Sequence[str]) -> None:
-        self._written = written
-        self._rows: dict[str, NDArray[np.bool_]] = {}
-        self._having = defaultdict(list)
-        for index, char in enumerate(written):
-            for feature in _features(char):
-                self._having[feature].append(index)
-
-    def table_for(self, sentences: Sequence[Sequence[str]]) -> tuple[NDArray[np.bool_], NDArray[np.int64]]:
-        """Return the `table` and `rows` of an `Allowed`, by which a token may change only to one like it.
-
-        Each sentence's tokens follow a start token, which may not change.
-        """
-        tokens = [token for sentence in sentences for token in ("", *sentence)]
-        numbers = {token: number for number, token in enumerate(dict.fromkeys(tokens))}
-        table = np.array([self._row(token if token in _table() else "") for token in numbers])
-        return table, np.fromiter(map(numbers.__getitem__, tokens), np.int64)
-
-    def _row(self, char: str) -> NDArray[np.bool_]:
-        if char not in self._rows:
-            row = np.zeros(len(self._written), np.bool_)
-            found = (index for feature in _features(char) for index in self._having.get(feature, ()))
-            row[[index for index in found if self._written[index] != char]] = True
-            self._rows[char] = row
-        return self._rows[char]
 
 
 @lru_cache(maxsize=1 << 13)

@@ -91,6 +91,11 @@ def likeliest(text: str, words_from: Callable[[int], Iterable[tuple[int, int]]])
     return words
 
 
+def likelihood(words: Iterable[str]) -> float:
+    """Returns the logarithm of the product of some words' shares of the dictionary's counts."""
+    return sum(math.log(frequency(word) or 1) - _LOG_TOTAL for word in words)
+
+
 def longest_matches(text: str, is_word: Callable[[str], bool]) -> Iterator[str]:
     """Cuts a text greedily into the longest pieces that pass `is_word`, or else into single characters."""
     start = 0

@@ -11,7 +11,7 @@ from zhupi.settings import EncodingName, FileName, FloatPrecision, PathName, Pre
 
 System = Literal["gector", "focal", "focal-decoupled", "tied"]
 Precision = Literal[FloatPrecision, "int8"]
-"""`auto` is fp32 on a CPU, and bf16 on a GPU that has it."""
+"""`auto` is int8 on a CPU, and bf16 on a GPU that has it."""
 Rounds = Annotated[int, Field(ge=1, le=5)]
 KeepBias = Annotated[float, Field(ge=-1, le=1)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -110,7 +110,7 @@ def risks(group: Group, plain: str) -> Iterator[bool]:
     """Yields whether the edits touch a name, drop a negation, drop a time, and leave half a word."""
     is_moved = moves(group, plain)
     yield any(_touches_a_name(change, plain, is_moved) for change in group)
-    for harms in (_drops_a_negation, _drops_a_time, _leaves_half_a_word):
+    for harms in (_drops_a_negation, _drops_a_time, leaves_half_a_word):
         yield not is_moved and harms(group[0], plain)
 
 
@@ -238,7 +238,7 @@ def _drops_a_time(change: Change, plain: str) -> bool:
     return any(tag == "t" or (tag == "m" and word[0] in "两二三四五六七八九十") for word, tag in tags)
 
 
-def _leaves_half_a_word(change: Change, plain: str) -> bool:
+def leaves_half_a_word(change: Change, plain: str) -> bool:
     """Whether the edit writes only the beginning of a word, or cuts a bound character loose from one."""
     start, text = _edited(change, plain, _CONTEXT)
     near = text[max(start - 1, 0) : start + len(change.replacement) + 1]

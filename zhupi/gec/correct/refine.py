@@ -82,18 +82,19 @@ class Draft:
 
     Attributes:
         blocked: The locked tokens that the tagger would have replaced or deleted, by index.
+        first: The index in the sentence of the first token that the tagger reads.
     """
 
     __slots__ = (
         "_cells",
         "_end",
-        "_first",
         "_hints",
         "_is_locked",
         "_removed",
         "_size",
         "_start",
         "blocked",
+        "first",
         "is_touched",
         "state",
     )
@@ -105,8 +106,8 @@ class Draft:
         self._end = end
         self._size = len(tokens)
         self._is_locked = is_locked
-        self._first = max(start - _CONTEXT, 0)
-        self.state = tokens[self._first : end + _CONTEXT]
+        self.first = max(start - _CONTEXT, 0)
+        self.state = tokens[self.first : end + _CONTEXT]
         # For each token of the state, its index in the sentence or the insertion that wrote it.
         self._cells: list[int | Change] = []
         self._removed: list[Change] = []
@@ -122,10 +123,29 @@ class Draft:
     def hints(self) -> Iterator[Change]:
         """Yields the insertions that the first round considered, where the window allows them."""
         for position, char, probability in self._hints:
-            at = self._first + position
-            is_enclosed = 0 < at < self._size and self._is_locked(at - 1) and self._is_locked(at)
-            if self._start <= at <= self._end and not is_enclosed:
-                yield Change(at, at, char, probability)
+            at = self.first + position
+            if self.allows(hint := Change(at, at, char, probability)):
+                yield hint
+
+    def allows(self, change: Change) -> bool:
+        """Whether a change to one token, or an insertion, lies in the window and spares locked tokens."""
+        at = change.start
+        if at < change.end:
+            return self._start <= at < self._end and not self._is_locked(at)
+        is_enclosed = 0 < at < self._size and self._is_locked(at - 1) and self._is_locked(at)
+        return self._start <= at <= self._end and not is_enclosed
+
+    def positions_near(self, change: Change) -> list[int]:
+        """Returns the positions in the present state that lie within a change to the original, or beside it."""
+        return [
+            position
+            for position, cell in enumerate(self._cells, 1)
+            if (
+                change.start - 1 <= cell <= change.end
+                if isinstance(cell, int)
+                else change.start <= cell.end <= change.end
+            )
+        ]
 
     def advance(self, prediction: Prediction, decoding: Decoding, spelling_only: bool) -> bool:
         """Applies one round's tags, and returns whether there were any."""
@@ -133,7 +153,7 @@ class Draft:
             return False
         if not self.is_touched:
             self.is_touched = True
-            self._cells = list(range(self._first, self._first + len(self.state)))
+            self._cells = list(range(self.first, self.first + len(self.state)))
             self._hints = prediction.hints
         # A second replacement of one character need not be like the character that was typed.
         steps = list(self._steps(prediction.proposals, decoding.keep_bias, rewrites=not spelling_only))

@@ -1,17 +1,12 @@
-"""The input and the output of a label head when it decodes."""
+"""The output of a tagger when it decodes."""
 
 from typing import Generic, NamedTuple, TypeVar
 
 Array = TypeVar("Array")
 
-
-class Allowed(NamedTuple, Generic[Array]):
-    """The changes that each token may undergo."""
-
-    table: Array
-    """Booleans, with a column for each entry of the head's `written`."""
-    rows: Array
-    """Each token's row of the table."""
+CHANGES = 32
+"""The changes that are ranked for a token. Any whose probability is over one in 32 is among them."""
+APPENDS = 2
 
 
 class Choices(NamedTuple, Generic[Array]):
@@ -20,9 +15,19 @@ class Choices(NamedTuple, Generic[Array]):
     keep: Array
     """Its probability, for every token."""
     contested: Array
-    """The tokens at which an edit may beat KEEP. The fields below cover these alone."""
+    """The tokens at which an edit may beat KEEP. The fields below have a row for each, the best first."""
     change: Array
-    """Like `append`, an index into the head's `written`, whose empty string is a deletion."""
+    """Like `append`, indices into the head's `written`, whose empty string is a deletion."""
     change_probability: Array
     append: Array
     append_probability: Array
+
+
+class Tags(NamedTuple, Generic[Array]):
+    """All that a tagger says about a batch."""
+
+    choices: Choices[Array]
+    errors: Array
+    """Each token's probability of being in error."""
+    gists: Array
+    """Each sentence's mean hidden state, which tells what kind of text it is."""

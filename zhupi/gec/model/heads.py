@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from zhupi.gec.model.choices import Allowed, Choices
+from zhupi.gec.model.choices import APPENDS, CHANGES, Choices
 from zhupi.gec.model.loss import picked
 from zhupi.gec.model.tags import APPEND, DELETE, OPERATIONS, REPLACE, split_tag
 from zhupi.gec.tokens import is_writable
@@ -18,6 +18,12 @@ MASKED = -1e4
 
 def _contested(edits: Tensor, keep: Tensor, keep_bias: float) -> Tensor:
     return (edits.amax(-1) > keep + keep_bias).nonzero()[:, 0]
+
+
+def _ranked(keep: Tensor, contested: Tensor, changes: Tensor, appends: Tensor) -> Choices[Tensor]:
+    change = changes.topk(min(CHANGES, changes.shape[1]))
+    append = appends.topk(min(APPENDS, appends.shape[1]))
+    return Choices(keep, contested, change.indices, change.values, append.indices, append.values)
 
 
 class LinearLabelHead(nn.Module):
@@ -44,21 +50,14 @@ class LinearLabelHead(nn.Module):
         log_probabilities = self.projection(hidden).float().log_softmax(-1)
         return picked(log_probabilities, labels[:, 0]), log_probabilities
 
-    def choose(
-        self, hidden: Tensor, input_ids: Tensor, keep_bias: float, allowed: Allowed[Tensor] | None
-    ) -> Choices[Tensor]:
-        """Return the best change and insertion wherever an edit beats KEEP's probability plus `keep_bias`.
-
-        If `allowed` is given, it limits the changes.
-        """
+    def choose(self, hidden: Tensor, input_ids: Tensor, keep_bias: float) -> Choices[Tensor]:
+        """Return the best changes and insertions wherever one beats KEEP's probability plus `keep_bias`."""
         probabilities = self.projection(hidden).float().softmax(-1)
         keeps, changes, appends = torch.tensor(self.allowed, device=hidden.device)
         keep = (probabilities * keeps).amax(-1)
         contested = _contested(probabilities * (changes | appends), keep, keep_bias)
-        if allowed is not None:
-            changes = changes & allowed.table[allowed.rows[contested]]
-        change, append = ((probabilities[contested] * mask).max(-1) for mask in (changes, appends))
-        return Choices(keep, contested, change.indices, change.values, append.indices, append.values)
+        rivals = probabilities[contested]
+        return _ranked(keep, contested, rivals * changes, rivals * appends)
 
 
 class Transform(nn.Sequential):
@@ -119,17 +118,9 @@ class TiedLabelHead(nn.Module):
         return log_p, log_operations
 
     def choose(
-        self,
-        hidden: Tensor,
-        input_ids: Tensor,
-        keep_bias: float,
-        allowed: Allowed[Tensor] | None,
-        masked_lm: MaskedLanguageHead,
+        self, hidden: Tensor, input_ids: Tensor, keep_bias: float, masked_lm: MaskedLanguageHead
     ) -> Choices[Tensor]:
-        """Return the best change and insertion wherever an operation beats KEEP by over `keep_bias`.
-
-        If `allowed` is given, it limits the changes.
-        """
+        """Return the best changes and insertions wherever an operation beats KEEP by over `keep_bias`."""
         operations = self.operation(hidden).float().softmax(-1)
         keep = operations[:, _KEEP]
         edits = operations[:, _DELETE:]
@@ -137,13 +128,8 @@ class TiedLabelHead(nn.Module):
         delete, replace, append = edits[contested].unbind(-1)
         replacing = self._replacing(hidden[contested], input_ids[contested], masked_lm).exp()
         changes = torch.cat([replace[:, None] * replacing, delete[:, None]], -1)
-        if allowed is not None:
-            changes = changes * allowed.table[allowed.rows[contested]]
-        change = changes.max(-1)
-        appended = self._appending(hidden[contested], masked_lm).max(-1)
-        return Choices(
-            keep, contested, change.indices, change.values, appended.indices, append * appended.values.exp()
-        )
+        appends = append[:, None] * self._appending(hidden[contested], masked_lm).exp()
+        return _ranked(keep, contested, changes, appends)
 
     def _replacing(self, hidden: Tensor, input_ids: Tensor, masked_lm: MaskedLanguageHead) -> Tensor:
         logits = masked_lm.embeddings(masked_lm.transform(hidden)).float() + self.replace_bias

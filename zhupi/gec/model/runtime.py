@@ -13,6 +13,9 @@ from zhupi.models.gpus import has_gpu_driver
 if TYPE_CHECKING:
     from zhupi.gec.model.folder import LoadedTagger
 
+_EXPORTS = {"auto": (True, False), "int8": (True,), "fp32": (False,), "bf16": ()}
+"""For each precision on a CPU, whether the exports to try are in int8."""
+
 
 def load_network(model: str, device: str, precision: Precision) -> Network:
     """Load the corrector `model` on `device`, with the runtime that suits the device and `precision`.
@@ -29,12 +32,15 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
 
         return load_tagger(folder)
 
-    if on_cpu and precision != "bf16":
-        network = exported(folder, precision == "int8", load)
-        if network:
-            return network
+    if on_cpu:
+        for int8 in _EXPORTS[precision]:
+            if network := exported(folder, int8, load):
+                return network
     if precision == "int8":
-        raise InputError(f"{model}: int8 needs a BERT or RoBERTa encoder, and a cache to write to; use fp32")
+        raise InputError(
+            f"{model}: int8 needs a BERT or RoBERTa encoder that bears rounding, and a cache to write to; "
+            "use fp32"
+        )
 
     from zhupi.gec.model.torch_network import TorchNetwork
     from zhupi.models.devices import pick_device, wants_bf16

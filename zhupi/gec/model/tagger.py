@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from transformers import PretrainedConfig, PreTrainedModel
 from transformers.utils import ModelOutput
 
-from zhupi.gec.model.choices import Allowed, Choices
+from zhupi.gec.model.choices import Tags
 from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.heads import (
     DetectionHead,
@@ -103,24 +103,17 @@ class Tagger(PreTrainedModel):
         return TaggerOutput(loss=(tagging + self.shape.detection_weight * detection).mean())
 
     def choose(
-        self,
-        input_ids: Tensor,
-        attention_mask: Tensor,
-        tagged: Tensor,
-        keep_bias: float,
-        allowed: Allowed[Tensor] | None = None,
-    ) -> tuple[Choices[Tensor], Tensor]:
-        """Return the best tags and the error probability of each token that `tagged` marks.
+        self, input_ids: Tensor, attention_mask: Tensor, tagged: Tensor, keep_bias: float
+    ) -> Tags[Tensor]:
+        """Return the tags of the tokens that `tagged` marks.
 
-        Edits are scored only where one may beat KEEP's probability plus `keep_bias`. If `allowed` is given,
-        it limits the changes.
+        Edits are scored only where one may beat KEEP's probability plus `keep_bias`.
         """
         hidden = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         errors = self.detection_head(hidden, attention_mask.bool())[tagged][:, 1].exp()
-        choices = self.label_head.choose(
-            hidden[tagged], input_ids[tagged], keep_bias, allowed, *self._tied_to
-        )
-        return choices, errors
+        choices = self.label_head.choose(hidden[tagged], input_ids[tagged], keep_bias, *self._tied_to)
+        shares = attention_mask / attention_mask.sum(1, keepdim=True)
+        return Tags(choices, errors, (hidden.float() * shares[..., None]).sum(1))
 
     @property
     def _tied_to(self) -> tuple[Any, ...]:

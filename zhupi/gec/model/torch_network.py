@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from numpy.typing import NDArray
 
-from zhupi.gec.model.choices import Allowed, Choices
+from zhupi.gec.model.choices import Choices, Tags
 from zhupi.gec.model.folder import LoadedTagger
 from zhupi.models.devices import batches_for, freeze, memory_errors
 
@@ -22,16 +22,12 @@ class TorchNetwork:
         self.written = self._tagger.label_head.written
         self.batches = batches_for(device, self._tagger.encoder.config.hidden_size)
 
-    def __call__(
-        self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Allowed[NDArray] | None = None
-    ) -> tuple[Choices[NDArray], NDArray]:
+    def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> Tags[NDArray]:
         """See `Network`. Raises `MemoryError` if the batch is too large for the device."""
         encoded = self.vocabulary.encode(sentences, self._tagger.shape)
         autocast = torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16)
         with torch.inference_mode(), autocast, memory_errors():
             ids, mask, tagged = (torch.as_tensor(array, device=self._device) for array in encoded)
-            limits = None
-            if allowed is not None:
-                limits = Allowed(*(torch.as_tensor(array, device=self._device) for array in allowed))
-            choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias, limits)
-        return Choices(*(tensor.cpu().numpy() for tensor in choices)), errors.cpu().numpy()
+            choices, errors, gists = self._tagger.choose(ids, mask, tagged, keep_bias)
+        arrays = Choices(*(tensor.cpu().numpy() for tensor in choices))
+        return Tags(arrays, errors.cpu().numpy(), gists.cpu().numpy())

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Part of an export's name. Raise it with any change to the graph."""
 _KEPT = 4
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
@@ -108,7 +108,7 @@ def _export(loaded: "LoadedTagger", folder: Path, int8: bool) -> None:
             write_export(loaded, scratch, int8)
             write_json(scratch / _CHECKSUMS, checksums_in(scratch))
             trial = _opened(scratch)
-            is_sound = trial is not None and (int8 or agrees(trial, loaded))
+            is_sound = trial is not None and agrees(trial, loaded, int8)
             del trial  # Windows moves no folder that has an open file.
         if not is_sound:
             remove(scratch)

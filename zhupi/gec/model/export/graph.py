@@ -40,6 +40,12 @@ class Graph:
         self._nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
         return output
 
+    def top(self, rows: str, count: int) -> tuple[str, str]:
+        """Return the names of each row's highest values, in falling order, and of their columns."""
+        values = self.node("TopK", rows, [count])
+        self._nodes[-1].output.append(columns := f"{values}_columns")
+        return values, columns
+
     def linear(self, rows: str, layer: nn.Linear) -> str:
         """Apply a linear layer to `rows`, and return the name of the result."""
         return self.node("Gemm", rows, layer.weight, "" if layer.bias is None else layer.bias, transB=1)

@@ -4,6 +4,7 @@ import ctypes
 import os
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -13,7 +14,7 @@ import psutil
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from zhupi.gec.model.choices import Allowed, Choices
+from zhupi.gec.model.choices import Choices, Tags
 from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.models.batching import TokenBatches
@@ -24,6 +25,9 @@ TOKENIZER = "tokenizer.json"
 DETAILS = "export.json"
 SPECIAL_IDS = ("all_special_ids", "unk_token_id", "pad_token_id")
 _BATCH_TOKENS = 1024
+_PADDED_TO = 16
+"""Attention pads a sentence to a multiple of this. Other padding would change the last digits of its sums,
+and rounding to int8 would magnify that."""
 
 
 class OnnxNetwork:
@@ -37,32 +41,35 @@ class OnnxNetwork:
         self.batches = TokenBatches(_BATCH_TOKENS)
         self._session = _open(folder / GRAPH)
 
-    def __call__(
-        self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Allowed[NDArray] | None = None
-    ) -> tuple[Choices[NDArray], NDArray]:
-        """See `Network`."""
-        *choices, errors = self._session.run(None, self._inputs(sentences, keep_bias, allowed))
-        return Choices(*choices), errors
-
-    def _inputs(
-        self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Allowed[NDArray] | None
-    ) -> dict[str, NDArray]:
+    def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> Tags[NDArray]:
+        """See `Network`. A sentence's tags do not depend on the others."""
         ids, mask, tagged = self.vocabulary.encode(sentences, self._shape)
-        if allowed is None:
-            allowed = Allowed(np.ones((1, len(self.written)), np.bool_), np.zeros(tagged.sum(), np.int64))
-        real = mask.nonzero()
-        return {
-            "ids": ids[real],
-            "positions": np.ascontiguousarray(real[1]),
-            # Padding points at its sentence's last token, and is masked.
-            "padded": mask.cumsum().reshape(mask.shape) - 1,
-            "real": np.stack(real, axis=1),
-            "mask": mask.astype(np.int32),
-            "tagged": np.flatnonzero(tagged[real]),
-            "keep_bias": np.array(keep_bias, np.float32),
-            "allowed": allowed.table.astype(np.float32),
-            "allowed_rows": allowed.rows,
-        }
+        widths = -(-mask.sum(1) // _PADDED_TO) * _PADDED_TO
+        cuts = [0, *(np.flatnonzero(np.diff(widths)) + 1), len(widths)]
+        parts = []
+        tags_before = 0
+        for start, end in pairwise(cuts):
+            inputs = _inputs(ids[start:end], mask[start:end], tagged[start:end], widths[start])
+            inputs["keep_bias"] = np.array(keep_bias, np.float32)
+            keep, contested, *rest = self._session.run(None, inputs)
+            parts.append((keep, contested + tags_before, *rest))
+            tags_before += len(keep)
+        *choices, errors, gists = map(np.concatenate, zip(*parts, strict=True))
+        return Tags(Choices(*choices), errors, gists)
+
+
+def _inputs(ids: NDArray, mask: NDArray, tagged: NDArray, width: int) -> dict[str, NDArray]:
+    real = mask.nonzero()
+    mask = np.arange(width) < mask.sum(1, keepdims=True)
+    return {
+        "ids": ids[real],
+        "positions": np.ascontiguousarray(real[1]),
+        # Padding points at its sentence's last token, and is masked.
+        "padded": mask.cumsum().reshape(mask.shape) - 1,
+        "real": np.stack(real, axis=1),
+        "mask": mask.astype(np.int32),
+        "tagged": np.flatnonzero(tagged[real]),
+    }
 
 
 class _Tokenizer:

@@ -4,16 +4,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from onnx import TensorProto
 
-from zhupi.gec.model.choices import Allowed, Choices
-from zhupi.gec.model.export.encoder import Packing, add_encoder
+from zhupi.gec.model.choices import APPENDS, CHANGES, Choices
+from zhupi.gec.model.export.encoder import Linear, Packing, add_encoder
 from zhupi.gec.model.export.graph import Graph
 from zhupi.gec.model.heads import MASKED, LinearLabelHead
 from zhupi.gec.model.tagger import Tagger
 
 
-def write_graph(tagger: Tagger, path: Path, int8: bool) -> None:
-    """Write the tagger's ONNX graph to `path`, and its weights beside it, quantised if `int8`."""
+def write_graph(tagger: Tagger, path: Path, linear: Linear) -> None:
+    """Write the tagger's ONNX graph to `path`, and its weights beside it. `linear` makes the encoder's layers."""
     with path.with_suffix(".weights").open("wb") as weights:
         graph = Graph(weights)
         ids, positions = (graph.input(name, np.int64, "tokens") for name in ("ids", "positions"))
@@ -24,36 +25,30 @@ def write_graph(tagger: Tagger, path: Path, int8: bool) -> None:
         )
         tagged = graph.input("tagged", np.int64, "tags")
         keep_bias = graph.input("keep_bias", np.float32)
-        allowed = Allowed(
-            graph.input("allowed", np.float32, "kinds", "written"),
-            graph.input("allowed_rows", np.int64, "tags"),
-        )
-        hidden = add_encoder(graph, tagger.encoder, ids, positions, packing, int8)
+        hidden = add_encoder(graph, tagger.encoder, ids, positions, packing, linear)
         states = graph.node("Gather", hidden, tagged)
         if isinstance(tagger.label_head, LinearLabelHead):
-            choices = _linear_head(graph, tagger.label_head, states, keep_bias, allowed)
+            choices = _linear_head(graph, tagger.label_head, states, keep_bias)
         else:
-            choices = _tied_head(graph, tagger, states, graph.node("Gather", ids, tagged), keep_bias, allowed)
+            choices = _tied_head(graph, tagger, states, graph.node("Gather", ids, tagged), keep_bias)
         errors = graph.node("Gather", _detection(graph, tagger.detection_head, hidden, packing), tagged)
-        graph.save(path, [*choices, errors])
+        graph.save(path, [*choices, errors, _gists(graph, hidden, packing)])
 
 
-def _linear_head(
-    graph: Graph, head: LinearLabelHead, states: str, keep_bias: str, allowed: Allowed[str]
-) -> Choices[str]:
+def _linear_head(graph: Graph, head: LinearLabelHead, states: str, keep_bias: str) -> Choices[str]:
     node = graph.node
     probabilities = node("Softmax", graph.linear(states, head.projection))
     keeps, changes, appends = (np.array(kind, np.float32) for kind in head.allowed)
     keep = _most(graph, node("Gather", probabilities, np.flatnonzero(keeps), axis=1))
     contested = _contested(graph, node("Mul", probabilities, changes + appends), keep, keep_bias)
     rivals = node("Gather", probabilities, contested)
-    change = _best_allowed(graph, node("Mul", rivals, changes), contested, allowed)
-    return Choices(keep, contested, *change, *_best(graph, node("Mul", rivals, appends)))
+    columns = len(changes), len(appends)
+    return _ranked(
+        graph, keep, contested, node("Mul", rivals, changes), node("Mul", rivals, appends), columns
+    )
 
 
-def _tied_head(
-    graph: Graph, tagger: Any, states: str, ids: str, keep_bias: str, allowed: Allowed[str]
-) -> Choices[str]:
+def _tied_head(graph: Graph, tagger: Any, states: str, ids: str, keep_bias: str) -> Choices[str]:
     node = graph.node
     head = tagger.label_head
     masked_lm = tagger.masked_lm
@@ -61,7 +56,7 @@ def _tied_head(
     keep = node("Gather", operations, 0, axis=1)
     contested = _contested(graph, node("Gather", operations, [1, 2, 3], axis=1), keep, keep_bias)
     operations, states, ids = (node("Gather", rows, contested) for rows in (operations, states, ids))
-    delete, replace, append = (node("Gather", operations, column, axis=1) for column in ([1], [2], 3))
+    delete, replace, append = (node("Gather", operations, column, axis=1) for column in ([1], [2], [3]))
 
     def characters(transform: Any, bias: Any) -> str:
         transformed = graph.norm(node("Gelu", graph.linear(states, transform[0])), transform[2])
@@ -70,11 +65,8 @@ def _tied_head(
     current = node("Equal", node("Unsqueeze", ids, [1]), tagger.shape.character_ids)
     replacing = node("Where", current, MASKED, characters(masked_lm.transform, head.replace_bias))
     changes = node("Concat", node("Mul", node("Softmax", replacing), replace), delete, axis=1)
-    appended, appended_share = _best(
-        graph, node("Softmax", characters(head.append_transform, head.append_bias))
-    )
-    change = _best_allowed(graph, changes, contested, allowed)
-    return Choices(keep, contested, *change, appended, node("Mul", append, appended_share))
+    appends = node("Mul", node("Softmax", characters(head.append_transform, head.append_bias)), append)
+    return _ranked(graph, keep, contested, changes, appends, (len(head.written), len(head.written) - 1))
 
 
 def _detection(graph: Graph, head: Any, hidden: str, packing: Packing) -> str:
@@ -102,10 +94,16 @@ def _most(graph: Graph, rows: str) -> str:
     return graph.node("ReduceMax", rows, [1], keepdims=0)
 
 
-def _best_allowed(graph: Graph, changes: str, contested: str, allowed: Allowed[str]) -> tuple[str, str]:
-    mask = graph.node("Gather", allowed.table, graph.node("Gather", allowed.rows, contested))
-    return _best(graph, graph.node("Mul", changes, mask))
+def _ranked(
+    graph: Graph, keep: str, contested: str, changes: str, appends: str, columns: tuple[int, int]
+) -> Choices[str]:
+    change_probability, change = graph.top(changes, min(CHANGES, columns[0]))
+    append_probability, append = graph.top(appends, min(APPENDS, columns[1]))
+    return Choices(keep, contested, change, change_probability, append, append_probability)
 
 
-def _best(graph: Graph, rows: str) -> tuple[str, str]:
-    return graph.node("ArgMax", rows, axis=1, keepdims=0), _most(graph, rows)
+def _gists(graph: Graph, hidden: str, packing: Packing) -> str:
+    node = graph.node
+    mask = node("Unsqueeze", node("Cast", packing.mask, to=TensorProto.FLOAT), [2])
+    sums = node("ReduceSum", node("Mul", node("Gather", hidden, packing.padded), mask), [1], keepdims=0)
+    return node("Div", sums, node("ReduceSum", mask, [1], keepdims=0))
