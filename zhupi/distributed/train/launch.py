@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zhupi.distributed.capacity import find_capacity, room_for
 from zhupi.distributed.cluster import on_this_node
@@ -24,6 +24,9 @@ from zhupi.training.metrics import Listener
 from zhupi.training.run_folder import RunFolder
 from zhupi.training.settings import Resources
 from zhupi.training.task import Task
+
+if TYPE_CHECKING:
+    import torch
 
 _SCRATCH = ".ray"
 
@@ -103,8 +106,8 @@ def _wait_for_workers(workers: int, each: dict[str, float]) -> None:
 def _work(config: dict[str, Any]) -> None:
     import ray
     import torch.distributed
-    from ray.train.torch import get_device
 
+    device = own_device()
     os.environ["DS_ACCELERATOR"] = "cuda" if config["use_gpu"] else "cpu"
     task: Task = ray.get(config["task"])
     # If one worker stopped alone, the others would wait for it.
@@ -113,10 +116,24 @@ def _work(config: dict[str, Any]) -> None:
     try:
         if fault := next(filter(None, faults), None):
             raise fault
-        Trainer(task, partial(ZeroEngine, device=get_device())).run(config["mailbox"].put)
+        Trainer(task, partial(ZeroEngine, device=device)).run(config["mailbox"].put)
     except ZhupiError as error:
         # Every worker meets these alike, and a retry would only meet them again.
         config["mailbox"].put(error)
+
+
+def own_device() -> "torch.device":
+    """In a worker of Ray Train: the device that Ray has given it, which DeepSpeed then takes too.
+
+    DeepSpeed goes by LOCAL_RANK. Ray ranks the workers by their GPUs' numbers, but lists the visible GPUs in
+    the order of strings, where 10 comes before 9.
+    """
+    from ray.train.torch import get_device
+
+    device = get_device()
+    if device.type == "cuda":
+        os.environ["LOCAL_RANK"] = str(device.index)
+    return device
 
 
 def _fetch(task: Task) -> ZhupiError | None:
