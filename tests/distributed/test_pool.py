@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from zhupi.distributed.capacity import Capacity, worker_nodes
-from zhupi.distributed.pool import Pool, plan_pool, plan_pools
+from zhupi.distributed.pool import Pool, cpu_pool, plan_pools
 from zhupi.errors import InputError
 from zhupi.inference.stage import PoolSettings
 
@@ -19,17 +19,16 @@ def planned(device, most, alive=(HEAD,), is_known=True, names="a", **asked):
 
 
 @pytest.mark.parametrize(
-    ("on_gpu", "nodes", "pool"),
+    ("nodes", "pool"),
     [
-        (False, [{"CPU": 2, "memory": 16e9}], Pool(2, 0.5, 0, 1)),
-        (False, [{"CPU": 1, "memory": 1e9}], Pool(1, 0, 0, 1)),
-        (False, [{"CPU": 16, "memory": 9e9}], Pool(4, 3, 0, 4)),
-        (True, [HEAD, *[{"CPU": 32, "GPU": 4}] * 2], Pool(8, 0, 1, 1)),
-        (False, [HEAD, *[{"CPU": 4, "GPU": 1, "memory": 64e9}] * 3], Pool(12, 0.75, 0, 1)),
+        ([{"CPU": 2, "memory": 16e9}], Pool(2, 0.5, 0, 1)),
+        ([{"CPU": 1, "memory": 1e9}], Pool(1, 0, 0, 1)),
+        ([{"CPU": 16, "memory": 9e9}], Pool(4, 3, 0, 4)),
+        ([HEAD, *[{"CPU": 4, "GPU": 1, "memory": 64e9}] * 3], Pool(12, 0.75, 0, 1)),
     ],
 )
-def test_a_datasets_pool_uses_every_core_and_leaves_one_unreserved(on_gpu, nodes, pool):
-    assert plan_pool(on_gpu, nodes, spare_cpu=True) == pool
+def test_a_datasets_pool_uses_every_core_and_leaves_one_unreserved(nodes, pool):
+    assert cpu_pool(nodes, spare_cpu=True) == pool
 
 
 def test_a_pool_starts_with_the_nodes_that_are_up_and_may_grow_to_the_largest_cluster():
@@ -55,9 +54,27 @@ def test_one_stage_has_several_actors_to_a_gpu_if_cores_and_memory_allow(node, a
     assert planned("auto", [node], alive=[node]) == [(actors, Pool(actors, 0, share, 1))]
 
 
-def test_a_chain_and_a_pool_that_the_user_sized_get_no_further_actors():
-    assert planned("auto", [GPU], alive=[GPU], names="ab") == [(1, Pool(1, 0, 0.5, 1))] * 2
+def test_a_chains_actors_hold_all_its_models_and_so_fewer_share_a_gpu():
+    assert planned("auto", [GPU], alive=[GPU], names="ab") == [(2, Pool(2, 0, 0.5, 1, stages=2))]
+    assert planned("auto", [GPU], alive=[GPU], names="abcd") == [(1, Pool(1, 0, 1, 1, stages=4))]
+
+
+def test_a_pool_that_the_user_sized_gets_no_further_actors():
     assert planned("auto", [GPU, GPU], a={"workers": 2}) == [(2, Pool(2, 0, 1, 1))]
+
+
+def test_a_share_alone_decides_how_many_actors_fit():
+    stages = [SimpleNamespace(name="a", device="auto", cost=1)]
+    wish = SimpleNamespace(workers=None, cpus=None, gpus=0.25)
+    pools = plan_pools(stages, Capacity([GPU], [GPU, GPU], True, GPU), {"a": wish}, spare_cpu=False)
+    assert pools == [(4, Pool(8, 0, 0.25, 1))]
+
+
+def test_stages_on_either_side_of_one_without_a_model_all_fit_on_the_gpus():
+    devices_and_costs = [("auto", 3), ("auto", 3), ("cpu", 20), ("auto", 1)]
+    stages = [SimpleNamespace(name="", device=device, cost=cost) for device, cost in devices_and_costs]
+    pools = plan_pools(stages, Capacity([GPU], [GPU], True, GPU), {}, spare_cpu=False)
+    assert [(pool.stages, pool.gpus) for _, pool in pools] == [(2, 0.51), (1, 0), (1, 0.49)]
 
 
 @pytest.mark.parametrize(
@@ -68,7 +85,7 @@ def test_a_chain_and_a_pool_that_the_user_sized_get_no_further_actors():
         ("cuda:1", [GPU], {}, "assigns GPUs itself"),
         ("auto", [GPU], {"a": {"workers": 3, "gpus": 0.5}}, "pools.a: 3 worker(s)"),
         ("cpu", [CPU, CPU], {"a": {"workers": 1, "cpus": 12}}, "need 12 CPU each"),
-        ("auto", [GPU], {"a": {"workers": 1, "gpus": 1}}, "need 1.5 GPUs together"),
+        ("auto", [GPU], {"a": {"workers": 1, "gpus": 1}}, "need 1.49 GPUs together"),
         ("auto", [GPU], {"c": {"workers": 1}}, "no such stage as 'c'"),
     ],
 )

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zhupi.distributed.capacity import Capacity, Node
 from zhupi.distributed.gpus import GPU_GIB
 from zhupi.errors import InputError
-from zhupi.inference.stage import PoolSettings, Stages
+from zhupi.inference.stage import PoolSettings, Stage, Stages
 from zhupi.settings import suggest
 
 _ACTOR_MEMORY = 2 << 30
 _MAX_ACTORS_A_NODE = 8
-_ACTOR_GPU_GIB = 6
+_OVER_HALF = 0.51
+"""Ray cannot put two actors with this share on one GPU."""
+_MODEL_GPU_GIB = 6
+_USUAL_GPU_GIB = 24
+"""For a node that does not state its GPUs' memory."""
 _MAX_ACTORS_A_GPU = 3
 """So many of the largest model, the paper's generator with its beams, should fit in 24 GB."""
 
@@ -28,51 +32,89 @@ class Pool(NamedTuple):
     """How many consecutive stages of the chain each actor runs."""
 
 
+class _Group(NamedTuple):
+    """The consecutive stages that one pool runs. It has the first one's name."""
+
+    name: str
+    cost: int
+    on_gpu: bool
+    stages: int
+
+
 def plan_pools(
     stages: Stages, capacity: Capacity, asked: Mapping[str, PoolSettings], spare_cpu: bool
 ) -> list[tuple[int, Pool]]:
-    """For each stage, the actors to start with, and the pool that they may grow to.
+    """For each pool of a chain, in order, the actors to start with, and the pool that they may grow to.
 
     Args:
         stages: The chain.
         capacity: The cluster's nodes.
-        asked: The user's own sizes, by the stage's name.
+        asked: The user's own sizes, by the stage's name. With any, each stage has a pool to itself.
         spare_cpu: Whether each node keeps one CPU for the tasks that read a user's Dataset.
 
     Raises:
         InputError: A stage is unknown, or the cluster could never hold what is asked for.
     """
-    names, device = [stage.name for stage in stages], stages[0].device
+    names = [stage.name for stage in stages]
     if unknown := [name for name in asked if name not in names]:
         raise InputError(f"pools: no such stage as {unknown[0]!r}; {suggest(unknown[0], names)}")
+    groups = _groups(stages, capacity, asked)
+    whole = _all_cpus(capacity, spare_cpu, is_chain=len(groups) > 1)
+    on_cpus = share_pool(whole, [group.cost for group in groups])
+    planned = []
+    for group, pool in zip(groups, on_cpus, strict=True):
+        if group.on_gpu:
+            pool = _gpu_pool(group, groups, capacity.most, spare_cpu, is_sized=bool(asked))
+        if wish := asked.get(group.name):
+            pool = _as_asked(pool, wish)
+            each = {"CPU": pool.cpus, "GPU": pool.gpus}
+            capacity.refuse_more_than_it_holds(f"pools.{group.name}", pool.actors, each, "ask for less")
+        if wish and wish.workers:
+            first = pool.actors
+        else:
+            first = _first_actors(pool, whole, capacity, is_chain=len(groups) > 1)
+        planned.append((first, pool))
+    _refuse_too_much_together(planned, capacity)
+    return planned
+
+
+def _groups(stages: Stages, capacity: Capacity, asked: Mapping[str, PoolSettings]) -> list[_Group]:
+    """Consecutive stages on GPUs share their actors, so that every GPU runs them all.
+
+    Pools of their own could not be spread: Ray fills one GPU with fractions before it takes the next.
+    """
+    groups: list[_Group] = []
+    for stage in stages:
+        is_kept_off = stage.name in asked and asked[stage.name].gpus == 0
+        on_gpu = not is_kept_off and _uses_gpu(stage, capacity)
+        if on_gpu and groups and groups[-1].on_gpu and not asked:
+            last = groups.pop()
+            groups.append(last._replace(cost=last.cost + stage.cost, stages=last.stages + 1))
+        else:
+            groups.append(_Group(stage.name, stage.cost, on_gpu, stages=1))
+    return groups
+
+
+def _uses_gpu(stage: Stage[Any, Any], capacity: Capacity) -> bool:
+    device = stage.device
     if device.startswith("cuda") and device != "cuda":
         raise InputError(f"device {device!r}: Ray assigns GPUs itself; use cuda or auto")
     on_gpu = device == "cuda" or (device == "auto" and any(node.get("GPU") for node in capacity.most))
     remedy = "use device auto, or add such nodes" if on_gpu else "add nodes with CPUs"
-    capacity.refuse_more_than_it_holds(names[0], 1, {"GPU" if on_gpu else "CPU": 1}, remedy)
-    nodes = capacity.most
-    if not on_gpu and nodes != capacity.alive:
-        # Work for CPUs must not raise nodes with GPUs.
-        nodes = [node for node in nodes if node.get("CPU") and not node.get("GPU")] or nodes
-    whole = plan_pool(on_gpu, nodes, spare_cpu)
-    if on_gpu and len(stages) == 1 and not asked:
-        sharing = _actors_a_gpu(nodes, spare_cpu)
-        whole = whole._replace(actors=whole.actors * sharing, gpus=_reservable(1 / sharing))
-    present = sum(_room(node, whole) for node in capacity.alive) / whole.actors
-    if len(stages) > 1:
+    capacity.refuse_more_than_it_holds(stage.name, 1, {"GPU" if on_gpu else "CPU": 1}, remedy)
+    return on_gpu
+
+
+def _first_actors(pool: Pool, whole: Pool, capacity: Capacity, is_chain: bool) -> int:
+    """The pool's part of the nodes that are up. `whole` is the pool of all the CPUs."""
+    if pool.gpus:
+        present = sum(node.get("GPU", 0) for node in capacity.alive) / _gpus_in(capacity.most)
+    else:
+        present = sum(node.get("CPU", 0) // whole.threads for node in capacity.alive) / whole.actors
+    if is_chain:
         # A chain stands still until its last stage has an actor, so it leaves room for other work.
-        whole = whole._replace(cpus=plan_pool(on_gpu, nodes, spare_cpu=True).cpus or whole.cpus)
-        present *= capacity.free_share("GPU" if on_gpu else "CPU")
-    planned = []
-    for name, pool in zip(names, share_pool(whole, [stage.cost for stage in stages]), strict=True):
-        if wish := asked.get(name):
-            pool = _as_asked(pool, wish)
-            each = {"CPU": pool.cpus, "GPU": pool.gpus}
-            capacity.refuse_more_than_it_holds(f"pools.{name}", pool.actors, each, "ask for less")
-        first = pool.actors if wish else min(max(int(pool.actors * present), 1), pool.actors)
-        planned.append((first, pool))
-    _refuse_too_much_together(planned, capacity)
-    return planned
+        present *= capacity.free_share("GPU" if pool.gpus else "CPU")
+    return min(max(int(pool.actors * present + 1e-9), 1), pool.actors)
 
 
 def _refuse_too_much_together(planned: Sequence[tuple[int, Pool]], capacity: Capacity) -> None:
@@ -86,13 +128,22 @@ def _refuse_too_much_together(planned: Sequence[tuple[int, Pool]], capacity: Cap
             )
 
 
-def plan_pool(on_gpu: bool, nodes: Sequence[Node], spare_cpu: bool) -> Pool:
-    """One actor a GPU, else actors over all cores: as many as the memory holds, with threads for the rest.
+def _all_cpus(capacity: Capacity, spare_cpu: bool, is_chain: bool) -> Pool:
+    nodes = capacity.most
+    if nodes != capacity.alive:
+        # Work for CPUs must not raise nodes with GPUs.
+        nodes = [node for node in nodes if node.get("CPU") and not node.get("GPU")] or nodes
+    whole = cpu_pool(nodes, spare_cpu)
+    if is_chain:
+        return whole._replace(cpus=cpu_pool(nodes, spare_cpu=True).cpus or whole.cpus)
+    return whole
+
+
+def cpu_pool(nodes: Sequence[Node], spare_cpu: bool) -> Pool:
+    """Actors over all cores: as many as the memory holds, with threads for the rest.
 
     With `spare_cpu`, each node keeps one CPU for the tasks that read a user's Dataset, which would starve.
     """
-    if on_gpu:
-        return Pool(max(int(sum(node.get("GPU", 0) for node in nodes)), 1), cpus=0, gpus=1, threads=1)
     nodes = [node for node in nodes if node.get("CPU", 0) >= 1] or [{"CPU": 1}]
     cores = int(min(node["CPU"] for node in nodes))
     fit = int(min(node.get("memory", cores * _ACTOR_MEMORY) for node in nodes) // _ACTOR_MEMORY)
@@ -102,38 +153,56 @@ def plan_pool(on_gpu: bool, nodes: Sequence[Node], spare_cpu: bool) -> Pool:
     return Pool(actors, _reservable(threads - spare_cpu / each), 0, threads)
 
 
-def _actors_a_gpu(nodes: Sequence[Node], spare_cpu: bool) -> int:
-    """While one actor runs the network, the others run the Python around it, for which each needs a core."""
-
-    def fit(node: Node) -> float:
-        on_node = min(node.get("CPU", 0) - spare_cpu, node.get("memory", math.inf) / _ACTOR_MEMORY)
-        return min(on_node / node["GPU"], node.get(GPU_GIB, math.inf) / _ACTOR_GPU_GIB, _MAX_ACTORS_A_GPU)
-
-    return max(int(min((fit(node) for node in nodes if node.get("GPU")), default=1)), 1)
-
-
 def share_pool(whole: Pool, costs: Sequence[int]) -> list[Pool]:
-    """A pool for each stage of a chain. Together they reserve no more than `whole`, so that all can start."""
+    """A pool of CPUs for each stage. Together they reserve no more than `whole`, so that all can start."""
     if len(costs) == 1:
         return [whole]
-    if whole.gpus:
-        # Every stage on every GPU: their models are small, and none then waits for a busier device.
-        return [whole._replace(gpus=_reservable(1 / len(costs)))] * len(costs)
     sizes = [max(round(whole.actors * cost / sum(costs)), 1) for cost in costs]
     cpus = _reservable(whole.cpus / math.ceil(sum(sizes) / whole.actors))
     threads = max(min(whole.threads * whole.actors // sum(sizes), whole.threads), 1)
     return [Pool(size, cpus, 0, threads) for size in sizes]
 
 
+def _gpu_pool(
+    group: _Group, groups: Sequence[_Group], nodes: Sequence[Node], spare_cpu: bool, is_sized: bool
+) -> Pool:
+    """The pool of one of a chain's `groups`, which reaches over all the GPUs."""
+    rivals = [other for other in groups if other.on_gpu]
+    each = 1
+    if len(rivals) == 1:
+        each = 1 if is_sized else _actors_a_gpu(nodes, group.stages, spare_cpu)
+        share = 1 / each
+    elif group is max(rivals, key=lambda rival: rival.cost):
+        share = _OVER_HALF
+    else:
+        share = (1 - _OVER_HALF) / (len(rivals) - 1)
+    return Pool(_gpus_in(nodes) * each, 0, _reservable(share), 1, group.stages)
+
+
+def _gpus_in(nodes: Sequence[Node]) -> int:
+    """At least one, which an autoscaler of unknown limits may bring."""
+    return max(int(sum(node.get("GPU", 0) for node in nodes)), 1)
+
+
+def _actors_a_gpu(nodes: Sequence[Node], models: int, spare_cpu: bool) -> int:
+    """While one actor runs a network, the others run the Python around it, for which each needs a core."""
+
+    def fit(node: Node) -> float:
+        on_node = min(node.get("CPU", 0) - spare_cpu, node.get("memory", math.inf) / (models * _ACTOR_MEMORY))
+        on_gpu = node.get(GPU_GIB, _USUAL_GPU_GIB) / (models * _MODEL_GPU_GIB)
+        return min(on_node / node["GPU"], on_gpu, _MAX_ACTORS_A_GPU)
+
+    return max(int(min((fit(node) for node in nodes if node.get("GPU")), default=1)), 1)
+
+
 def _as_asked(pool: Pool, wish: PoolSettings) -> Pool:
     gpus = pool.gpus if wish.gpus is None else wish.gpus
     # An actor that reserved nothing could land on the head.
     cpus = wish.cpus or (0 if gpus else pool.cpus or 1)
-    return Pool(wish.workers, cpus, gpus, math.ceil(cpus) if wish.cpus else pool.threads)
-
-
-def _room(node: Node, pool: Pool) -> int:
-    return int(node.get("GPU", 0) * int(1 / pool.gpus) if pool.gpus else node.get("CPU", 0) // pool.threads)
+    threads = math.ceil(cpus) if wish.cpus else pool.threads
+    # Without a number, there are as many workers as take the planned pool's room.
+    scale = pool.gpus / gpus if pool.gpus else pool.threads / threads
+    return Pool(wish.workers or max(int(pool.actors * scale), 1), cpus, gpus, threads)
 
 
 def _reservable(amount: float) -> float:

@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -18,7 +19,7 @@ from zhupi.formats.rows import find_column, kept_name
 from zhupi.inference.jobs import ShardWorker
 from zhupi.inference.journal import Journal
 from zhupi.inference.shards import Job
-from zhupi.inference.stage import Chain, Rejection, around_rejections, in_batches
+from zhupi.inference.stage import Chain, Rejection, around_rejections, in_batches, load_all
 
 _CARRIED = "__zhupi_record__"
 
@@ -83,12 +84,12 @@ class _Actor:
 
 
 class ShardActor(_Actor):
-    """One stage of a job. The first stage's actors read the shards, and the last one's write the output."""
+    """Some stages of a job. The first stage's actors read the shards, and the last one's write the output."""
 
     def __init__(
-        self, job: Job, journal: Journal, index: int, variables: Mapping[str, str], threads: int
+        self, job: Job, journal: Journal, variables: Mapping[str, str], first: int, end: int, threads: int
     ) -> None:
-        self._worker = ShardWorker(job, journal, index, index + 1)
+        self._worker = ShardWorker(job, journal, first, end)
         self._variables = variables
         super().__init__(lambda: self._worker.work, threads)
 
@@ -97,21 +98,21 @@ class ShardActor(_Actor):
 
 
 class ColumnsActor(_Actor):
-    """One stage over a user's tables. Between stages the record travels in one more column."""
+    """Some stages over a user's tables. Between pools the record travels in one more column."""
 
-    def __init__(self, chain: Chain, index: int, columns: Sequence[str], threads: int) -> None:
-        self._stage = chain.stages[index]
+    def __init__(self, chain: Chain, columns: Sequence[str], first: int, end: int, threads: int) -> None:
+        self._stages = chain.stages[first:end]
         self._chain = chain
         self._columns = columns
-        self._is_last = index == len(chain.stages) - 1
-        super().__init__(self._stage.load, threads)
+        self._is_last = end == len(chain.stages)
+        super().__init__(partial(load_all, self._stages), threads)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         rows = self._values(table)
-        schema = schema_of(self._stage.output_type)
+        schema = schema_of(self._stages[-1].output_type)
         if _CARRIED in table.column_names:
             admitted = [
-                from_dict(record, self._stage.input_type) if record else self._chain.admit(values)
+                from_dict(record, self._stages[0].input_type) if record else self._chain.admit(values)
                 for record, values in zip(table[_CARRIED].to_pylist(), rows, strict=True)
             ]
             table = table.drop_columns(_CARRIED)
@@ -123,13 +124,13 @@ class ColumnsActor(_Actor):
             carried = [None if isinstance(item, Rejection) else to_dict(output) for item, output in pairs]
             return table.append_column(_CARRIED, pa.array(carried, pa.struct(schema)))
         kept = [kept_name(name, schema.names, table.column_names) for name in table.column_names]
-        results = to_table(outputs, self._stage.output_type)
+        results = to_table(outputs, self._stages[-1].output_type)
         return pa.table([*table.columns, *results.columns], names=[*kept, *schema.names])
 
     def _results(self, inputs: Iterable[Any]) -> Generator[Any, None, None]:
         if self._failure:
             raise self._failure
-        return in_batches(self._work, self._stage.batch_size, inputs)
+        return in_batches(self._work, self._stages[0].batch_size, inputs)
 
     def _values(self, table: pa.Table) -> list[tuple[Any, ...]]:
         names = table.column_names

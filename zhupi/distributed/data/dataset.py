@@ -1,4 +1,4 @@
-"""Stages on Ray Data, with a pool of actors for each."""
+"""Stages on Ray Data, in pools of actors."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -45,29 +45,32 @@ def apply(
     if chain is None:
         raise InputError("apply takes a model and then a Dataset, as in apply(Corrector.load(), dataset)")
     columns = choose_columns(chain.fields, [column] if isinstance(column, str) else column or ())
-    actors = [(ColumnsActor, (chain, index, columns)) for index in range(len(chain.stages))]
     pools = plan_pools(chain.stages, find_capacity(), {}, spare_cpu=True)
-    dataset = mapped(dataset, actors, pools, chain.stages[0].batch_size)
+    dataset = mapped(dataset, ColumnsActor, (chain, columns), pools, chain.stages[0].batch_size)
     dataset.context.execution_options.preserve_order = True
     return dataset
 
 
 def mapped(
     dataset: "Dataset",
-    actors: Sequence[tuple[type, tuple[Any, ...]]],
+    actor: type,
+    arguments: tuple[Any, ...],
     pools: Sequence[tuple[int, Pool]],
     rows: int,
 ) -> "Dataset":
-    """`actors` has each stage's class and its arguments, and `pools` its first size and its largest.
+    """`pools` has each pool's first size and its largest.
 
-    An actor takes a block at a time, or `rows` on a GPU, where Ray Data insists on a number.
+    Each `actor` is made with the `arguments`, the range of stages that it runs, and its threads.
+    It takes a block at a time, or `rows` on a GPU, where Ray Data insists on a number.
     """
     import ray
 
-    for (actor, arguments), (first, pool) in zip(actors, pools, strict=True):
+    end = 0
+    for first, pool in pools:
+        start, end = end, end + pool.stages
         dataset = dataset.map_batches(
             actor,
-            fn_constructor_args=(*arguments, pool.threads),
+            fn_constructor_args=(*arguments, start, end, pool.threads),
             batch_size=rows if pool.gpus else None,
             batch_format="pyarrow",
             compute=ray.data.ActorPoolStrategy(min_size=1, max_size=pool.actors, initial_size=first),

@@ -35,7 +35,7 @@ Result = TypeVar("Result")
 
 
 class RayExecutor:
-    """Runs jobs on Ray Data, with a pool of actors for each stage. Ray must be connected.
+    """Runs jobs on Ray Data, in pools of actors. Ray must be connected.
 
     Args:
         journal: The run's working folder.
@@ -81,13 +81,13 @@ class RayExecutor:
             for first, pool in self._pools(job):
                 most = first if is_small else pool.actors
                 pools.append((min(first, len(shards)), pool._replace(actors=min(most, len(shards)))))
-            _tell_of_waiting("GPU" if pools[0][1].gpus else "CPU")
+            _tell_of_waiting("GPU" if any(pool.gpus for _, pool in pools) else "CPU")
             tasks = batched(shards, _shards_a_task(len(shards), [pool for _, pool in pools]))
             dataset = _dataset_of(tasks, preserve_order=False)
             # A later stage is idle between shards. Ray would end its actors then, and load their models anew.
             dataset.context.autoscaling_config.actor_pool_util_downscaling_threshold = -1
-            actors = [(ShardActor, (job, self._journal, i, self._variables)) for i in range(len(job.stages))]
-            with closing(_results(mapped(dataset, actors, pools, rows=1))) as parts:
+            dataset = mapped(dataset, ShardActor, (job, self._journal, self._variables), pools, rows=1)
+            with closing(_results(dataset)) as parts:
                 for part in parts:
                     advance(part.rows)
                     yield part
