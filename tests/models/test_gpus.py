@@ -8,7 +8,7 @@ import torch
 from zhupi.distributed.gpus import usable_gpus
 from zhupi.errors import InputError
 from zhupi.models import gpus
-from zhupi.models.devices import batches_for, pick_device
+from zhupi.models.devices import batches_for, has_room_for_fp32, pick_device
 
 
 class Gpu(NamedTuple):
@@ -21,6 +21,15 @@ def test_actors_that_share_a_gpu_share_its_free_memory(monkeypatch):
     alone = batches_for(torch.device("cuda"), 768).budget
     monkeypatch.setenv("ZHUPI_GPU_SHARE", "0.25")
     assert (alone, batches_for(torch.device("cuda"), 768).budget) == (32768, 8192)
+
+
+def test_weights_are_widened_once_only_on_a_gpu_whose_share_has_room(monkeypatch):
+    model = torch.nn.Linear(1 << 15, 1 << 15, device="meta", dtype=torch.bfloat16)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (12 << 30, 16 << 30))
+    assert has_room_for_fp32(model, torch.device("cuda"))
+    assert not has_room_for_fp32(model, torch.device("cpu"))
+    monkeypatch.setenv("ZHUPI_GPU_SHARE", "0.5")
+    assert not has_room_for_fp32(model, torch.device("cuda"))
 
 
 @pytest.mark.parametrize(

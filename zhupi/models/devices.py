@@ -69,6 +69,18 @@ def batches_for(device: torch.device, width: int) -> TokenBatches:
     return TokenBatches(min(int(free * gpu_share()) // (_BYTES_PER_WIDTH * width), _MOST_BATCH_TOKENS))
 
 
+def has_room_for_fp32(model: nn.Module, device: torch.device) -> bool:
+    """Return whether `device` is a GPU on which `model` in fp32 takes at most half of this process's share.
+
+    Widening 16-bit weights for every token moves two and a half times as many bytes as reading fp32 ones.
+    """
+    if device.type != "cuda":
+        return False
+    free, _ = torch.cuda.mem_get_info(device)
+    needed = torch.float32.itemsize * sum(parameter.numel() for parameter in model.parameters())
+    return needed <= free * gpu_share() / 2
+
+
 @contextmanager
 def memory_errors() -> Iterator[None]:
     """Turn PyTorch's out-of-memory error into `MemoryError`, on which `TokenBatches` shrinks its batches."""
