@@ -35,7 +35,11 @@ available_node_types:
           - boot: true
             autoDelete: true
             type: PERSISTENT
-            initializeParams: {diskSizeGb: 200, sourceImage: YOUR_MACHINE_IMAGE}
+            initializeParams:
+              diskSizeGb: 200
+              # The zone is the `availability_zone` above.
+              diskType: zones/us-central1-a/diskTypes/pd-balanced
+              sourceImage: YOUR_MACHINE_IMAGE
         # `ray up` makes this account, which may use the project's buckets.
         serviceAccounts:
           - email: ray-autoscaler-sa-v1@YOUR_PROJECT.iam.gserviceaccount.com

@@ -40,8 +40,9 @@ applications:
       - name: explain-rank
         ray_actor_options: {num_cpus: 1, num_gpus: 0.25}
         autoscaling_config: {min_replicas: 1, max_replicas: 4, target_ongoing_requests: 32}
+      # By default this stage has no model. With `explain: {filter: true}`, give it num_gpus: 0.125.
       - name: explain-filter
-        ray_actor_options: {num_cpus: 1, num_gpus: 0.125}
+        ray_actor_options: {num_cpus: 1}
         autoscaling_config: {min_replicas: 1, max_replicas: 2, target_ongoing_requests: 32}
       - name: choose
         ray_actor_options: {num_cpus: 1, num_gpus: 0.25}

@@ -42,6 +42,14 @@ def test_an_autoscaler_config_is_valid_private_and_scales_spot_workers_from_zero
     assert worker_nodes(load(f"{cloud}.yaml")) == [{"CPU": 8, "GPU": 1}] * 4 + [{"CPU": 8}] * 10
 
 
+def test_gcps_disks_name_a_type_in_the_clusters_zone():
+    config = load("gcp.yaml")
+    for group in config["available_node_types"].values():
+        (disk,) = group["node_config"]["disks"]
+        zone = config["provider"]["availability_zone"]
+        assert disk["initializeParams"]["diskType"] == f"zones/{zone}/diskTypes/pd-balanced"
+
+
 @pytest.mark.parametrize("path", sorted(CLUSTER.glob("kuberay/*")), ids=lambda path: path.name)
 def test_a_manifest_fits_its_definition(data, path):
     manifest = load(path)
