@@ -1,4 +1,4 @@
-"""Servers for S3 and GCS, and a head with the real autoscaler, all on loopback."""
+"""Servers for S3 and GCS, and a head with Ray's second autoscaler, all on loopback."""
 
 import json
 import logging
@@ -138,7 +138,9 @@ class Head:
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": self.token,
             "RAY_FAKE_CLUSTER": "1",
-            "RAY_enable_autoscaler_v2": "0",
+            "RAY_enable_autoscaler_v2": "1",
+            # The fake provider's name for the head. The autoscaler adds no node before it has found that.
+            "RAY_CLOUD_INSTANCE_ID": "f" * 51 + "0" * 5,
             "AUTOSCALER_UPDATE_INTERVAL_S": "2",
             "RAY_USAGE_STATS_ENABLED": "0",
             "RAY_USAGE_STATS_REPORT_URL": "disabled:",

@@ -1,4 +1,4 @@
-"""Corrects, trains and serves on a cluster whose GPUs do not exist, and prints the three exit codes."""
+"""Serves, corrects and trains on a cluster whose GPUs do not exist, and prints the three exit codes."""
 
 import sys
 
@@ -11,8 +11,8 @@ if __name__ == "__main__":
     serving = ["--tasks", "correct", "--set", f"correct.model={model}", "--port", str(free_port())]
     with connect(address):
         for command in (
+            ["serve", *serving],
             ["correct", "--text", "好", "--model", model],
             ["run", pipeline],
-            ["serve", *serving],
         ):
             print(invoke([*command, "--address", address]))  # noqa: T201

@@ -94,7 +94,10 @@ def test_a_worker_that_cannot_see_the_files_gets_them_from_the_driver(head, tiny
     assert (tmp_path / "out.txt").read_text("utf-8").splitlines() == expected
 
 
-def test_workers_that_hold_a_gpu_and_cannot_use_it_give_the_remedy(head, workshop, tiny_model):
+def test_a_server_wakes_a_gpu_node_and_whoever_cannot_use_its_gpu_gives_the_remedy(
+    head, workshop, tiny_model
+):
+    wait_for(lambda: not head.workers())
     step = workshop.step("without-a-device", resources={"device": "auto"})
     pipeline = {"version": 1, "steps": {"train": {"kind": "gec.train", **step.model_dump(mode="json")}}}
     (path := head.folder / "train.yaml").write_text(json.dumps(pipeline))
@@ -105,6 +108,7 @@ def test_workers_that_hold_a_gpu_and_cannot_use_it_give_the_remedy(head, worksho
     assert (run.stdout.split(), len(re.findall(remedy, run.stderr, re.MULTILINE))) == (["1"] * 3, 3), (
         run.stderr
     )
+    assert "Waiting for the cluster to add a node with a GPU" in run.stderr
 
 
 def test_deepspeed_trains_across_two_nodes_through_object_storage(head, bucket, workshop):

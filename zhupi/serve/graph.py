@@ -52,14 +52,13 @@ class Ingress:
         return make_app(self._settings, self._service, self._admission, self._metrics)
 
 
-def application(settings: ServerSettings, gpus: float = 0) -> Any:
-    """Return the Serve application for `settings`, with `gpus` shared evenly among its stages.
+def application(settings: ServerSettings) -> Any:
+    """Return the Serve application for `settings`. It reserves no GPU, unless a Serve config says so.
 
     Raises `ZhupiError` if a model cannot be found.
     """
     chains = {spec: settings.chain(spec) for spec in settings.served()}
-    share = gpus / sum(len(chain.stages) for chain in chains.values())
-    handles = {spec.name: stage_deployments(settings, spec, chain, share) for spec, chain in chains.items()}
+    handles = {spec.name: stage_deployments(settings, spec, chain, 0) for spec, chain in chains.items()}
     needed = {spec.name: [stage.name for stage in chain.stages] for spec, chain in chains.items()}
     return serve.deployment(
         serve.ingress()(Ingress),

@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from zhupi.distributed.capacity import find_capacity
 from zhupi.distributed.failures import worker_failure
 from zhupi.errors import ZhupiError
 from zhupi.inference.stage import Chain
@@ -38,30 +39,44 @@ def load_tasks(settings: ServerSettings, service: Service, applications: list[st
     Raises `ZhupiError` if the first task cannot be loaded. By the time that a later one fails, somebody may
     be using the server, so that failure is logged and told to the task's clients.
     """
-    import ray
-
     # The task with the most models comes last, so that no other waits for them.
     served = [spec for spec in settings.specs if spec in settings.served()]
     waiting = sorted(served, key=lambda spec: len(_models(settings, spec)))
-    gpus = free_gpus = ray.cluster_resources().get("GPU", 0)
-    deployed = 0
+    devices = {spec: getattr(settings, spec.name).device for spec in served}
+    gpus = free_gpus = _gpus_to_share(set(devices.values()))
+    placed = 0
     while waiting:
         spec = waiting.pop(0)
         log.info("Loading %s", spec.name)
         try:
             chain = settings.chain(spec)
+            on_gpu = sum(stage.device != "cpu" for stage in chain.stages)
             # Finding a later task's stages may take a download, so its models are counted instead.
-            stages = deployed + len(chain.stages) + sum(len(_models(settings, later)) for later in waiting)
-            share = min(gpus / stages, free_gpus / len(chain.stages))
+            to_come = sum(len(_models(settings, later)) for later in waiting if devices[later] != "cpu")
+            share = min(gpus / (placed + on_gpu + to_come), free_gpus / on_gpu) if on_gpu else 0
             service.deployed[spec.name] = _deploy(settings, spec, chain, share, applications)
         except ZhupiError as error:
-            if not deployed:
+            if not service.deployed:
                 raise
             log.warning("serving goes on without %s: %s", spec.name, error)
             service.failures[spec.name] = str(error)
         else:
-            deployed += len(chain.stages)
-            free_gpus -= share * len(chain.stages)
+            placed += on_gpu
+            free_gpus -= share * on_gpu
+
+
+def _gpus_to_share(devices: set[str]) -> float:
+    """The GPUs that are up. With none, those of one node that the autoscaler can add, which wakes it."""
+    if devices == {"cpu"}:
+        return 0
+    capacity = find_capacity()
+    if alive := sum(node.get("GPU", 0) for node in capacity.alive):
+        return alive
+    unknown = 1 if "cuda" in devices and not capacity.is_known else 0
+    gpus = min((node["GPU"] for node in capacity.most if node.get("GPU")), default=unknown)
+    if gpus:
+        log.info("Waiting for the cluster to add a node with a GPU; --device cpu needs none")
+    return gpus
 
 
 def _deployment_failure(error: Exception, applications: list[str]) -> ZhupiError:
