@@ -17,12 +17,13 @@ from zhupi import Candidate, Explainer, Explanation
 from zhupi.abduction.art import read_stories
 from zhupi.abduction.explainer import ExplainerSettings
 from zhupi.abduction.model import comet, generator
-from zhupi.abduction.model.description import CometDescription, GeneratorDescription, find_label
-from zhupi.abduction.model.folder import LoadedModel, load
+from zhupi.abduction.model.description import CometDescription, GeneratorDescription
 from zhupi.abduction.prompts import generator_prompt
 from zhupi.abduction.records import Story
 from zhupi.formats.rows import batched
+from zhupi.models.folder import LoadedModel, load
 from zhupi.models.hub import STARTER, fetch
+from zhupi.models.pretrained import find_label
 
 
 @torch.inference_mode()

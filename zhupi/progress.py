@@ -1,12 +1,14 @@
 """How long-running work reports its progress, which only the CLI draws, and how a server stops it."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Protocol
 
 _client_left: ContextVar[threading.Event | None] = ContextVar("client_left", default=None)
+_tally: ContextVar[Counter[str] | None] = ContextVar("tally", default=None)
 
 
 class Abandoned(BaseException):
@@ -41,6 +43,23 @@ def stop_if_abandoned() -> None:
     client_left = _client_left.get()
     if client_left and client_left.is_set():
         raise Abandoned
+
+
+@contextmanager
+def tallying(counts: Counter[str]) -> Iterator[None]:
+    """Within the block, and on this thread, `tally` adds to `counts`."""
+    token = _tally.set(counts)
+    try:
+        yield
+    finally:
+        _tally.reset(token)
+
+
+def tally(**counts: int) -> None:
+    """Note work that shows in no result, such as the tokens paid for, for a run's summary."""
+    total = _tally.get()
+    if total is not None:
+        total.update(counts)
 
 
 def counted(number: int, noun: str) -> str:

@@ -12,12 +12,12 @@ from zhupi.abduction.facts import SelectStage, load_comet
 from zhupi.abduction.hypotheses import FilterStage, GenerateStage
 from zhupi.abduction.model.comet import useful_tails
 from zhupi.abduction.model.description import CometDescription, GeneratorDescription
-from zhupi.abduction.model.folder import load, load_for_inference
 from zhupi.abduction.model.generator import Generator
 from zhupi.abduction.prompts import generator_prompt
 from zhupi.abduction.records import Story
 from zhupi.cli import views
 from zhupi.formats.arrow import to_dict
+from zhupi.models.folder import load, load_for_inference
 
 LONG = ("It was a long day and " * 9 + "we went home.", "Then we all slept for a very long time.")
 

@@ -12,15 +12,15 @@ from tests.tiny_cogen import STORIES
 from zhupi import Candidate, Explainer, ZhupiError
 from zhupi.abduction.explainer import DEFAULT_NLI, DEFAULT_NLI_THRESHOLD, ExplainerSettings
 from zhupi.abduction.hypotheses import FilterStage, RankStage, distinct_sentences
-from zhupi.abduction.model.decoders import SharedPrefix
 from zhupi.abduction.model.description import GeneratorDescription
-from zhupi.abduction.model.folder import load, load_for_inference
 from zhupi.abduction.model.generator import MAX_NEW_TOKENS, Generator
 from zhupi.abduction.model.prompting import Prompter
 from zhupi.abduction.records import Fact, Story
 from zhupi.abduction.restating import restates
 from zhupi.abduction.sentences import has_ended
 from zhupi.abduction.spec import EXPLAIN
+from zhupi.models.decoders import SharedPrefix
+from zhupi.models.folder import load, load_for_inference
 
 ASKED = [Story(*story[:2]) for story in STORIES[:3]]
 

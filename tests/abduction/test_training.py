@@ -9,12 +9,12 @@ import torch
 from zhupi.abduction.art import read_stories
 from zhupi.abduction.atomic import read_atomic
 from zhupi.abduction.chooser import ChooserSettings
-from zhupi.abduction.model.folder import load
 from zhupi.abduction.prepare.stories import GeneratorData
 from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.source import StorySource
 from zhupi.abduction.stored_facts import read_facts
 from zhupi.errors import InputError
+from zhupi.models.folder import load
 from zhupi.pipeline.engines import Engine
 from zhupi.steps.base import UP_TO_DATE, Context
 from zhupi.training.data import Batches

@@ -8,9 +8,9 @@ import torch
 import transformers
 
 from zhupi.abduction.model.description import ChooserDescription, CometDescription, GeneratorDescription
-from zhupi.abduction.model.folder import load
 from zhupi.errors import ModelError
 from zhupi.models.adapter import LoraSettings
+from zhupi.models.folder import load
 from zhupi.models.lora import add_lora, merge_adapter, save_adapter
 from zhupi.models.weights import trainable
 

@@ -18,7 +18,7 @@ from zhupi.inference.stage import Chain
 from zhupi.models.hub import locate, portable_name
 
 if TYPE_CHECKING:
-    from zhupi.abduction.model.folder import LoadedModel
+    from zhupi.models.folder import LoadedModel
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class ChooseStage(StoryStage):
 
     def load_model(self) -> "LoadedModel":
         """Load the chooser. Raises `ModelError` if it cannot be opened."""
-        from zhupi.abduction.model.folder import load_for_inference
+        from zhupi.models.folder import load_for_inference
 
         return load_for_inference(self.model, ChooserDescription, self.device)
 

@@ -8,12 +8,13 @@ from pydantic import Field
 
 from zhupi.abduction.applying import LoadedChain, StoryModelSettings
 from zhupi.abduction.facts import FactSettings
-from zhupi.abduction.hypotheses import FilterStage, GenerateStage, Precision, RankStage
+from zhupi.abduction.hypotheses import EndpointStage, FilterStage, GenerateStage, Precision, RankStage
 from zhupi.abduction.model.description import ChooserDescription, GeneratorDescription
 from zhupi.abduction.records import Explanation
 from zhupi.abduction.sentences import FIELDS
 from zhupi.inference.loaded import as_names
 from zhupi.inference.stage import Chain
+from zhupi.models.endpoint import EndpointSettings
 from zhupi.models.hub import STARTER, fetch, locate, portable_name
 from zhupi.settings import ModelName, PretrainedName
 
@@ -23,7 +24,7 @@ DEFAULT_NLI_THRESHOLD = 0.972
 """With it, `DEFAULT_NLI` rejects under 10% of plausible hypotheses. benchmarks/filter.py finds it."""
 
 
-class ExplainerSettings(StoryModelSettings):
+class ExplainerSettings(EndpointSettings, StoryModelSettings):
     """The settings that decide which models explain, and how."""
 
     model: ModelName = DEFAULT_GENERATOR
@@ -48,20 +49,20 @@ class ExplainerSettings(StoryModelSettings):
 
         Raises `ZhupiError` if a model cannot be found or is for another task.
         """
-        described = GeneratorDescription.of(locate(self.model, "explain"))
+        endpoint = self.served(self.model)
+        described = (
+            GeneratorDescription(prompt="examples")
+            if endpoint
+            else GeneratorDescription.of(locate(self.model, "explain"))
+        )
         is_cogen = described.prompt == "cogen"
         stages = self.stages_before(described)
         beams = self.beams or (5 if is_cogen else 3)
-        stages.append(
-            GenerateStage(
-                portable_name(self.model),
-                self.device,
-                beams,
-                described.prompt,
-                not self.paper,
-                self.precision,
-            )
-        )
+        writing = beams, described.prompt, not self.paper, self.precision
+        if endpoint:
+            stages.append(EndpointStage("", "cpu", *writing, endpoint=endpoint))
+        else:
+            stages.append(GenerateStage(portable_name(self.model), self.device, *writing))
         ranks_by_default = self.chooser != STARTER or not (is_cogen or self.paper)
         if ranks_by_default if self.rank is None else self.rank:
             ChooserDescription.read(locate(self.chooser, "choose"))
@@ -77,7 +78,7 @@ class ExplainerSettings(StoryModelSettings):
     def _filter_stage(self, is_cogen: bool) -> FilterStage:
         is_usual = is_cogen or self.paper or self.filter_threshold or self.nli != DEFAULT_NLI
         if not (is_usual if self.filter is None else self.filter):
-            return FilterStage(None, self.device)
+            return FilterStage(None, "cpu")
         fetch(self.nli)
         usual = DEFAULT_NLI_THRESHOLD if self.nli == DEFAULT_NLI and not self.paper else None
         return FilterStage(portable_name(self.nli), self.device, self.filter_threshold or usual)
@@ -99,7 +100,8 @@ class Explainer(LoadedChain):
                 SmolLM2-1.7B-Instruct, a download of 3.4 GB.
             **options: The flags of `zhupi explain`: `device`, `precision`, `beams`, `rank`, `chooser`,
                 `filter`, `filter_threshold`, `nli`, `facts`, `selection`, `comet`, `comet_prompt`,
-                `selector`, `relations`, `facts_per_relation`, `paper` and `max_characters`.
+                `selector`, `relations`, `facts_per_relation`, `paper`, `max_characters`, `endpoint`,
+                `concurrency` and `endpoint_options`.
 
         Returns:
             An explainer that is ready to use.

@@ -84,7 +84,7 @@ class StoryStage(ModelStage):
 def load_comet(model: str, device: str, prompt: str, beams: int) -> Callable[..., list[list[str]]]:
     """Load `model` on `device`, and return a function from (head, relation) pairs to their tails."""
     from zhupi.abduction.model.comet import Comet
-    from zhupi.abduction.model.folder import load_for_inference
+    from zhupi.models.folder import load_for_inference
 
     return Comet(load_for_inference(model, CometDescription, device), prompt, beams)
 

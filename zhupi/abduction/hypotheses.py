@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar, Literal
 
 from zhupi.abduction.facts import StoryStage, Work
@@ -11,7 +12,10 @@ from zhupi.abduction.prompts import PromptStyle, chooser_pair
 from zhupi.abduction.records import Candidate, Explanation, Story
 from zhupi.abduction.restating import is_copy, is_rewording, restates
 from zhupi.abduction.sentences import bare, first_sentence, tidy
+from zhupi.abduction.served import candidate_of, hypothesis_in, requests
 from zhupi.inference.stage import ModelStage
+from zhupi.models.chat import Answer
+from zhupi.models.endpoint import Client, Endpoint
 
 Precision = Literal["mixed", "fp32", "bf16"]
 Pairs = Sequence[tuple[str, str]]
@@ -42,8 +46,8 @@ class GenerateStage(StoryStage):
 
     def load_model(self) -> Any:
         """Return the loaded generator. Raises `ZhupiError` if it cannot be loaded."""
-        from zhupi.abduction.model.folder import load_for_inference
         from zhupi.abduction.model.generator import Generator
+        from zhupi.models.folder import load_for_inference
 
         loaded = load_for_inference(self.model, GeneratorDescription, self.device, self.precision)
         return Generator(loaded, self.prompt)
@@ -62,6 +66,37 @@ class GenerateStage(StoryStage):
             return [_with_candidates(story, found.get(index)) for index, story in enumerate(stories)]
 
         return generate
+
+
+@dataclass(frozen=True, kw_only=True)
+class EndpointStage(GenerateStage):
+    """The same, with a generator behind a server. `model` is empty, as there is no folder."""
+
+    max_workers: ClassVar[int] = 1
+    """More would multiply the concurrency."""
+
+    endpoint: Endpoint
+
+    def load_model(self) -> Client:
+        """Return the endpoint's client."""
+        return Client(self.endpoint)
+
+    def over(self, client: Client) -> Work:
+        """Return a function that gives each story of a batch its candidates, or an error."""
+
+        def generate(stories: Sequence[Story]) -> list[Story]:
+            answers = iter(client([request for story in stories for request in requests(story, self.beams)]))
+            return [self._answered(story, list(islice(answers, self.beams))) for story in stories]
+
+        return generate
+
+    def _answered(self, story: Story, answers: Sequence[Answer]) -> Story:
+        answers = list(map(hypothesis_in, answers))
+        written = [candidate_of(answer) for answer in answers if not answer.fault]
+        if not written:
+            return replace(story, error=answers[0].fault)
+        written.sort(key=lambda candidate: -candidate.score)
+        return _with_candidates(story, distinct_sentences(written, story, self.drops_restatements))
 
 
 def _with_candidates(story: Story, candidates: list[Candidate] | None) -> Story:
@@ -104,8 +139,8 @@ class RankStage(StoryStage):
 
     def load_model(self) -> Callable[[Pairs], list[float]]:
         """Return the chooser's scoring function. Raises `ZhupiError` if it cannot be loaded."""
-        from zhupi.abduction.model.folder import load_for_inference
         from zhupi.abduction.model.plausibility import plausibilities
+        from zhupi.models.folder import load_for_inference
 
         return partial(plausibilities, load_for_inference(self.model, ChooserDescription, self.device))
 

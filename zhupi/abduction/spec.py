@@ -1,7 +1,8 @@
 """The tasks `explain` and `choose`: their settings, their input formats, their records and summaries."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from pydantic import Field, model_validator
@@ -17,6 +18,7 @@ from zhupi.formats.read import Reader
 from zhupi.formats.rows import Row, choose_columns, find_column
 from zhupi.formats.write import Writer
 from zhupi.inference.stage import Stages
+from zhupi.models.endpoint import tokens_used
 from zhupi.steps.base import Step
 from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
 
@@ -79,13 +81,16 @@ class ExplainOptions(ChooseOptions):
 @dataclass
 class _Summary(Summary):
     all_rejected: int = 0
+    tally: Counter[str] = field(default_factory=Counter)
+    """What the stages noted with `progress.tally`."""
 
     def count(self, result: Any) -> None:
         super().count(result)
         self.all_rejected += getattr(result, "all_rejected", False)
 
     def details(self) -> list[str]:
-        return [f"{self.all_rejected:,} with only contradictory candidates"] if self.all_rejected else []
+        details = [f"{self.all_rejected:,} with only contradictory candidates"] if self.all_rejected else []
+        return details + tokens_used(self.tally)
 
 
 class _StoryTask(TaskSpec[Any]):

@@ -10,7 +10,6 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from zhupi.abduction.chooser import choose
-from zhupi.abduction.model import folder as folders
 from zhupi.abduction.model.comet import MAX_PROMPT_TOKENS, comet_prompt
 from zhupi.abduction.model.description import (
     BaseSettings,
@@ -22,16 +21,17 @@ from zhupi.abduction.model.description import (
 )
 from zhupi.abduction.model.generator import HypothesisLoss
 from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs
-from zhupi.abduction.model.prompting import Prompter, context_of
+from zhupi.abduction.model.prompting import Prompter
 from zhupi.abduction.prompts import PromptStyle, chooser_pair
 from zhupi.abduction.records import Fact, Story
 from zhupi.errors import InputError
 from zhupi.formats.rows import batched
+from zhupi.models import folder as folders
 from zhupi.models.description import ModelDescription
 from zhupi.models.devices import freeze
 from zhupi.models.hub import locate, portable_name
 from zhupi.models.lora import add_lora, merge_in_place
-from zhupi.models.pretrained import quietly, set_dropout
+from zhupi.models.pretrained import context_of, quietly, set_dropout
 from zhupi.models.weights import weight_sums
 from zhupi.training.card import model_name, training_card
 from zhupi.training.data import Epochs

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from zhupi.cli import applying, options
+from zhupi.cli import applying, endpoints, options
 from zhupi.errors import InputError
 
 
@@ -15,7 +15,18 @@ def correct(
     marked: Annotated[
         bool, Option("--marked", help="Print the text with its edits marked and listed, even into a pipe.")
     ] = False,
-    model: options.Model = None,
+    model: Annotated[
+        str | None,
+        Option(
+            help="The folder or hub name of a zhupi model, or of a masked, sequence-to-sequence or causal "
+            "one. With --endpoint, a name on that server. Default: the starter model."
+        ),
+    ] = None,
+    endpoint: endpoints.Endpoint = None,
+    concurrency: endpoints.Concurrency = None,
+    endpoint_options: endpoints.EndpointOptions = None,
+    prompt: endpoints.Prompt = None,
+    screen: endpoints.Screen = False,
     protect: Annotated[
         str | None,
         Option(metavar="FILE", help="A file of terms that must never be edited, one on each line."),
@@ -66,13 +77,19 @@ def correct(
         Option(help="txt, md, tsv, csv, jsonl, json, parquet, xlsx, srt, vtt, ass... Default: by name."),
     ] = None,
     output_format: Annotated[
-        str | None, Option(help="txt, jsonl, csv, tsv, parquet, para, md, srt, vtt or ass.")
+        str | None,
+        Option(
+            help="txt, jsonl, csv, tsv, parquet, para, md, srt, vtt or ass. "
+            "For FOLDER/: parquet, jsonl, jsonl.gz, jsonl.zst, or same for the input's tree."
+        ),
     ] = None,
     column: Annotated[str, Option(help="The column that holds the text.")] = "text",
     join_lines: options.JoinLines = False,
     encoding: options.Encoding = None,
     max_characters: options.MaxCharacters = None,
     max_json_depth: options.MaxJsonDepth = None,
+    sample: options.Sample = None,
+    seed: options.Seed = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from zhupi.cli import applying, options
+from zhupi.cli import applying, endpoints, options
 from zhupi.errors import InputError
 
 Obs1 = Annotated[str | None, Option("--obs1", help="The earlier observation, instead of files.")]
@@ -15,7 +15,8 @@ Generator = Annotated[
     str | None,
     Option(
         help="The generator: a causal or sequence-to-sequence model's folder or hub name, or `starter` for "
-        "COGEN's small GPT-2. Default: HuggingFaceTB/SmolLM2-1.7B-Instruct."
+        "COGEN's small GPT-2. With --endpoint, a name on that server. "
+        "Default: HuggingFaceTB/SmolLM2-1.7B-Instruct."
     ),
 ]
 Beams = Annotated[
@@ -80,6 +81,9 @@ def explain(
     obs1: Obs1 = None,
     obs2: Obs2 = None,
     model: Generator = None,
+    endpoint: endpoints.Endpoint = None,
+    concurrency: endpoints.Concurrency = None,
+    endpoint_options: endpoints.EndpointOptions = None,
     facts: Facts = None,
     selection: Selection = True,
     filter: Filter = None,
@@ -105,6 +109,8 @@ def explain(
     encoding: options.Encoding = None,
     max_characters: MaxCharacters = None,
     max_json_depth: options.MaxJsonDepth = None,
+    sample: options.Sample = None,
+    seed: options.Seed = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:
@@ -147,6 +153,8 @@ def choose(
     encoding: options.Encoding = None,
     max_characters: MaxCharacters = None,
     max_json_depth: options.MaxJsonDepth = None,
+    sample: options.Sample = None,
+    seed: options.Seed = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:

@@ -49,8 +49,8 @@ class Edit:
         original: The text that is replaced. It is empty for an insertion.
         replacement: The new text. It is empty for a deletion.
         type: `missing`, `redundant`, `substitution` or `word_order`.
-        confidence: The probability of the least certain tag in the edit. It is 1 for an edit that a rule or
-            one of your own replacements made.
+        confidence: The probability of the least certain tag or token in the edit, or 0.5 from a server that
+            gives none. It is 1 for an edit that a rule or one of your own replacements made.
         category: What the error is about, such as `measure_word`.
         rule: The id of the textbook rule that made the edit, or None.
     """
@@ -73,7 +73,7 @@ class Correction:
         corrected: The text with all the edits applied.
         edits: The edits, in the order of the text. They never overlap.
         skipped: `Cantonese` or `Japanese`, if the text or a sentence of it was left alone as such, or None.
-        error: Why the text was rejected and left as it was, or None.
+        error: Why the text was left as it was: it was rejected, or the model gave no correction. Or None.
     """
 
     corrected: str

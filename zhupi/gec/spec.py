@@ -25,6 +25,7 @@ from zhupi.gec.prose.plain_text import read_markdown, read_plain_text
 from zhupi.gec.records import Correction, skipped_warning
 from zhupi.gec.settings import KeepBias, Rounds, Share, Switches
 from zhupi.inference.stage import Chain
+from zhupi.models.endpoint import tokens_used
 from zhupi.progress import counted
 from zhupi.settings import FileName
 from zhupi.steps.base import Step
@@ -41,7 +42,7 @@ class CorrectFiles(CorrectorSettings, FileSettings):
     """The settings of `zhupi correct`, and of the step `gec.correct`."""
 
     input_formats = tuple(dict.fromkeys([*FORMATS, "md", "para", *get_args(CorpusFormat)]))
-    output_formats = (*FileSettings.output_formats, *FRAMED)
+    output_formats = (*FileSettings.output_formats, *FRAMED, "same")
 
     column: str = Field(default="text", min_length=1)
     join_lines: bool = False
@@ -50,12 +51,17 @@ class CorrectFiles(CorrectorSettings, FileSettings):
     """A file of terms never to edit."""
     replace: FileName | None = None
     """A file of wrong wordings, each with the right one."""
+    prompt: FileName | None = None
+    """A file with a generator's instruction, in which `{text}` stands for the sentence."""
 
     def chain(self) -> Chain:
         """Check the settings and find the model, without loading it."""
         protected = read_terms(self.protect, self.encoding) if self.protect else []
         lines = read_clean_lines(self.replace, self.encoding) if self.replace else []
-        return CorrectStage.describe(self, protected, parse_replacements(lines, str(self.replace))).chain
+        replacements = parse_replacements(lines, str(self.replace))
+        return CorrectStage.describe(
+            self, protected, replacements, read_prompt(self.prompt, self.encoding)
+        ).chain
 
 
 class ServedCorrector(CorrectorSettings):
@@ -63,10 +69,11 @@ class ServedCorrector(CorrectorSettings):
 
     protect: tuple[str, ...] = ()
     replace: dict[str, str] = Field(default_factory=dict)
+    prompt: FileName | None = None
 
     def chain(self) -> Chain:
         """Check the settings and find the model, without loading it."""
-        return CorrectStage.describe(self, self.protect, self.replace).chain
+        return CorrectStage.describe(self, self.protect, self.replace, read_prompt(self.prompt, None)).chain
 
 
 class CorrectInput(InputRecord):
@@ -96,6 +103,8 @@ class _Summary(Summary):
     """By type."""
     other_languages: Counter[str] = field(default_factory=Counter)
     """The rows that were left alone, wholly or in part, as Cantonese or as Japanese."""
+    tally: Counter[str] = field(default_factory=Counter)
+    """What the stages noted with `progress.tally`."""
 
     def count(self, result: Correction) -> None:
         super().count(result)
@@ -111,7 +120,11 @@ class _Summary(Summary):
     def details(self) -> list[str]:
         by_type = ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in self.edits.most_common())
         spread = f" in {self.changed:,} of them" if self.rows > 1 else ""
-        return [counted(self.edits.total(), "edit") + spread + (by_type and f" ({by_type})")]
+        details = [counted(self.edits.total(), "edit") + spread + (by_type and f" ({by_type})")]
+        if screened := self.tally["screened"]:
+            skipped = 1 - self.tally["suspected"] / screened
+            details.append(f"{skipped:.0%} of {counted(screened, 'sentence')} skipped by the screen")
+        return details + tokens_used(self.tally)
 
 
 class _Correct(TaskSpec[CorrectFiles]):
@@ -152,7 +165,7 @@ class _Correct(TaskSpec[CorrectFiles]):
         return reader.read(file, format) if format in FORMATS else _benchmark_rows(file, format, settings)
 
     def other_inputs(self, settings: CorrectFiles) -> Sequence[str]:
-        return [file for file in (settings.protect, settings.replace) if file]
+        return [file for file in (settings.protect, settings.replace, settings.prompt) if file]
 
     def request_settings(self, served: ServedCorrector, options: Mapping[str, Any]) -> Any:
         """A request's protected terms and replacements add to the server's."""
@@ -167,6 +180,11 @@ CORRECT = _Correct()
 def read_terms(path: str, encoding: str | None) -> list[str]:
     """Returns the terms of a file that lists them. Raises `InputError` if it cannot be read."""
     return parse_terms(read_clean_lines(path, encoding))
+
+
+def read_prompt(path: str | None, encoding: str | None) -> str | None:
+    """Returns the instruction in a file, if one is named. Raises `InputError` if it cannot be read."""
+    return "\n".join(read_clean_lines(path, encoding)) if path else None
 
 
 def _benchmark_rows(file: str, format: str, settings: CorrectFiles) -> Iterator[Row]:

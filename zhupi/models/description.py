@@ -1,7 +1,7 @@
 """zhupi.json: what makes a folder a zhupi model. Reading it needs no torch."""
 
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Literal, Self
 
 from zhupi.errors import InputError, ModelError
 from zhupi.settings import Settings
@@ -11,11 +11,14 @@ from zhupi.storage.versioned import read_json, read_versioned, write_json
 DESCRIPTION = "zhupi.json"
 FORMAT_VERSION = 1
 _CHECKSUMS = "zhupi_checksums.json"
+Head = Literal["generator", "seq2seq", "masked", "classifier"]
+"""How `folder.load` opens a model. A generator is causal or sequence-to-sequence, as its config says."""
 
 
 class ModelDescription(Settings):
     """The contents of zhupi.json. Each task has a subclass, which sets the default of `task`."""
 
+    head: ClassVar[Head] = "generator"
     format_version: int = FORMAT_VERSION
     task: str
     base_sums: tuple[float, ...] = ()

@@ -127,6 +127,17 @@ def max_tokens(tokenizer: Any, config: Any) -> int:
     return min(tokenizer.model_max_length, config.max_position_embeddings - 2)
 
 
+def context_of(config: Any) -> int:
+    """Return how many tokens a model reads. T5 has no such limit, and was trained on 512."""
+    return getattr(config, "max_position_embeddings", 512)
+
+
+def find_label(config: Any, beginning: str) -> int | None:
+    """Return the index of the first label in `config` whose name has this `beginning`, or None."""
+    names = config.id2label.items()
+    return next((int(index) for index, name in names if name.lower().startswith(beginning)), None)
+
+
 def set_dropout(model: nn.Module, probability: float) -> None:
     """Set every dropout in `model` to `probability`."""
     for module in model.modules():

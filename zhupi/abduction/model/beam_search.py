@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from zhupi.abduction.model.decoders import start_decoding
+from zhupi.models.decoders import start_decoding
 from zhupi.models.pretrained import quietly
 
 

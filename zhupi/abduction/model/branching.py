@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from zhupi.abduction.model.beam_search import Beam
-from zhupi.abduction.model.decoders import Decoder
+from zhupi.models.decoders import Decoder
 
 
 @dataclass

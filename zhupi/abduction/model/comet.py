@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from zhupi.abduction.model.beam_search import beam_search
-from zhupi.abduction.model.folder import LoadedModel
 from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.sentences import bare, tidy
 from zhupi.models.batching import by_length
+from zhupi.models.folder import LoadedModel
 from zhupi.models.memo import Memo
 
 MAX_PROMPT_TOKENS = 512

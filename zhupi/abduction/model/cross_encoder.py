@@ -6,13 +6,12 @@ import torch
 from sentence_transformers import CrossEncoder
 from transformers import AutoConfig
 
-from zhupi.abduction.model.description import find_label
-from zhupi.abduction.model.layers import skip_absent_positions
 from zhupi.errors import ModelError
 from zhupi.models.batching import by_length
 from zhupi.models.devices import freeze, pick_device
 from zhupi.models.hub import fetch
-from zhupi.models.pretrained import load_tokenizer, loading
+from zhupi.models.layers import skip_absent_positions
+from zhupi.models.pretrained import find_label, load_tokenizer, loading
 
 Pairs = Sequence[tuple[str, str]]
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 from string import Formatter
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field
 
 from zhupi.abduction.prompts import Preset, PromptStyle
 from zhupi.models.adapter import is_adapter
-from zhupi.models.description import DESCRIPTION, ModelDescription
+from zhupi.models.description import DESCRIPTION, Head, ModelDescription
 from zhupi.settings import PretrainedName, Settings
 
 PUBLISHED_PROMPT = "{head} {relation} [GEN]"
@@ -30,6 +30,7 @@ CometPrompt = Annotated[str, AfterValidator(_valid_prompt)]
 class CometDescription(ModelDescription):
     """A COMET's zhupi.json, which records the prompt that it was trained with."""
 
+    head: ClassVar[Head] = "seq2seq"
     task: Literal["comet"] = "comet"
     prompt: CometPrompt = PUBLISHED_PROMPT
 
@@ -57,13 +58,8 @@ class GeneratorDescription(StoryModelDescription):
 class ChooserDescription(StoryModelDescription):
     """A chooser's zhupi.json."""
 
+    head: ClassVar[Head] = "classifier"
     task: Literal["choose"] = "choose"
-
-
-def find_label(config: Any, beginning: str) -> int | None:
-    """Return the index of the first label in `config` whose name has this `beginning`, or None."""
-    names = config.id2label.items()
-    return next((int(index) for index, name in names if name.lower().startswith(beginning)), None)
 
 
 class BaseSettings(Settings):

@@ -1,8 +1,7 @@
 """The generator: a language model that writes hypotheses, and its loss."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
-from os.path import commonprefix
+from functools import partial
 from typing import Any
 
 import torch
@@ -11,20 +10,19 @@ from transformers.modeling_outputs import CausalLMOutput
 
 from zhupi.abduction.model.beam_search import Beam, beam_search
 from zhupi.abduction.model.branching import branch_and_continue
-from zhupi.abduction.model.decoders import Decoder, SharedPrefix, positions_of, start_decoding
-from zhupi.abduction.model.folder import LoadedModel
-from zhupi.abduction.model.prompting import Prompter, context_of
+from zhupi.abduction.model.prompting import Prompter
 from zhupi.abduction.prompts import EXAMPLES, PromptStyle
 from zhupi.abduction.records import Candidate, Story
 from zhupi.abduction.sentences import has_ended
 from zhupi.models.batching import by_length
+from zhupi.models.decoders import Prompted, positions_of
+from zhupi.models.folder import LoadedModel
+from zhupi.models.pretrained import context_of
 from zhupi.training.task import IGNORED
 
 MAX_NEW_TOKENS = 32
 _ROWS = 80
 """The most continuations that a CPU writes at once."""
-_PROMPT_TOKENS = 1024
-"""The most tokens after a shared prefix that are read at once, as their attention costs the square."""
 
 Prompt = tuple[int, ...]
 
@@ -37,8 +35,8 @@ class Generator:
         self._style = style
         self._prompter = Prompter(self._tokenizer, self._model.config, style)
         self._max_prompt_tokens = context_of(self._model.config) - MAX_NEW_TOKENS
-        ends = self._model.generation_config.eos_token_id
-        self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        examples = [self._prompter.prompt(story) for story in EXAMPLES]
+        self._prompted = Prompted(self._model, self._tokenizer, examples, self._prompter.opening)
 
     def fits(self, story: Story) -> bool:
         """Return whether the prompt for `story` leaves room for a hypothesis in the model's context."""
@@ -54,40 +52,18 @@ class Generator:
 
     def _search_beams(self, prompts: list[Prompt], count: int) -> list[list[Beam]]:
         # Stopping at the first finished beams would lose a likelier, longer sentence.
-        return beam_search(self._model, self._padded(prompts), count, MAX_NEW_TOKENS, early_stopping=False)
+        padded = self._prompted.padded(prompts)
+        return beam_search(self._model, padded, count, MAX_NEW_TOKENS, early_stopping=False)
 
     def _branch(self, prompts: list[Prompt], count: int) -> list[list[Beam]]:
-        if self._prefix and len(prompts) > 1 and self._prefix.tokens_after(prompts) > _PROMPT_TOKENS:
+        if self._prompted.is_too_much(prompts):
             middle = len(prompts) // 2
             return self._branch(prompts[:middle], count) + self._branch(prompts[middle:], count)
-        return branch_and_continue(*self._start(prompts, count), count, MAX_NEW_TOKENS, self._is_done)
-
-    def _start(self, prompts: list[Prompt], count: int) -> tuple[Decoder, Tensor]:
-        if self._prefix:
-            return self._prefix.start_decoding(prompts, len(prompts) * count * MAX_NEW_TOKENS)
-        encoded = self._padded(prompts).to(self._model.device)
-        states = None
-        ids = encoded.input_ids
-        mask = encoded.attention_mask
-        if self._model.config.is_encoder_decoder:
-            states = self._model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
-            start = [self._model.generation_config.decoder_start_token_id, *self._prompter.opening]
-            ids = ids.new_tensor([start] * len(ids))
-        return start_decoding(self._model, ids, mask, states, MAX_NEW_TOKENS)
-
-    @cached_property
-    def _prefix(self) -> SharedPrefix | None:
-        if not SharedPrefix.suits(self._model):
-            return None
-        return SharedPrefix(self._model, commonprefix([self._prompter.prompt(story) for story in EXAMPLES]))
-
-    def _padded(self, prompts: list[Prompt]) -> Any:
-        side = "right" if self._model.config.is_encoder_decoder else "left"
-        rows = {"input_ids": list(map(list, prompts))}
-        return self._tokenizer.pad(rows, padding_side=side, return_tensors="pt", verbose=False)
+        decoder, logits = self._prompted.start(prompts, MAX_NEW_TOKENS, count)
+        return branch_and_continue(decoder, logits, count, MAX_NEW_TOKENS, self._is_done)
 
     def _is_done(self, tokens: Sequence[int]) -> bool:
-        return tokens[-1] in self._ends or has_ended(self._decode(tokens))
+        return tokens[-1] in self._prompted.ends or has_ended(self._decode(tokens))
 
     def _decode(self, tokens: Sequence[int]) -> str:
         return self._tokenizer.decode(tokens, skip_special_tokens=True)

@@ -7,10 +7,9 @@ import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import MultipleChoiceModelOutput
 
-from zhupi.abduction.model.description import find_label
-from zhupi.abduction.model.folder import LoadedModel
 from zhupi.models.batching import by_length
-from zhupi.models.pretrained import max_tokens
+from zhupi.models.folder import LoadedModel
+from zhupi.models.pretrained import find_label, max_tokens
 
 
 def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:

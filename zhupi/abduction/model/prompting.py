@@ -1,6 +1,5 @@
 """From a story to the tokens that a generator reads. Training and generating share this code."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from zhupi.abduction.prompts import (
@@ -13,11 +12,7 @@ from zhupi.abduction.prompts import (
 )
 from zhupi.abduction.records import Story
 from zhupi.abduction.sentences import tidy
-
-
-def context_of(config: Any) -> int:
-    """Return how many tokens a model reads. T5 has no such limit, and was trained on 512."""
-    return getattr(config, "max_position_embeddings", 512)
+from zhupi.models.chat import chat_tokens, conversation
 
 
 class Prompter:
@@ -44,7 +39,7 @@ class Prompter:
             return self._tokenizer.encode(f"{INSTRUCTION}\n\n{question}", verbose=False)
         examples = [(story_question(s), s.hyp1) for s in EXAMPLES] if self._style == "examples" else []
         if self._is_chat:
-            return self._chat(examples, question)
+            return chat_tokens(self._tokenizer, conversation(INSTRUCTION, examples, question))
         answered = (f"{asked}\nIn between: {answer}" for asked, answer in examples)
         text = "\n\n".join([INSTRUCTION, *answered, f"{question}\nIn between:"])
         return self._tokenizer.encode(text, verbose=False)
@@ -53,24 +48,3 @@ class Prompter:
         """Return the tokens that the model learns to write after its prompt, without the end token."""
         text = tidy(hypothesis) if self._is_chat or self._is_seq2seq else generator_target(hypothesis)
         return self.opening + self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
-
-    def _chat(self, examples: Sequence[tuple[str, str]], question: str) -> list[int]:
-        from jinja2 import TemplateError
-
-        # The template's markers must be read as such, so one that a story quotes is broken up.
-        for marker in self._tokenizer.get_added_vocab():
-            question = question.replace(marker, f"{marker[0]} {marker[1:]}") if marker.strip() else question
-        turns = [*(text for example in examples for text in example), question]
-        messages = [{"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(turns)]
-        # Models that can think aloud first are asked not to.
-        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        try:
-            system = {"role": "system", "content": INSTRUCTION}
-            text = self._tokenizer.apply_chat_template([system, *messages], **options)
-        except TemplateError:
-            # Some models, such as Gemma, have no system role.
-            messages[0]["content"] = f"{INSTRUCTION}\n\n{turns[0]}"
-            text = self._tokenizer.apply_chat_template(messages, **options)
-        return self._tokenizer.encode(
-            text, add_special_tokens=False, split_special_tokens=False, verbose=False
-        )

@@ -26,8 +26,8 @@ class Judge:
         fetch(name)
 
         from zhupi.abduction.model.description import GeneratorDescription
-        from zhupi.abduction.model.folder import load_for_inference
         from zhupi.models.devices import pick_device, wants_bf16
+        from zhupi.models.folder import load_for_inference
 
         precision = "bf16" if wants_bf16("auto", pick_device("auto")) else "fp32"
         self._model, self._tokenizer = load_for_inference(name, GeneratorDescription, "auto", precision)

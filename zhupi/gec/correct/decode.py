@@ -1,6 +1,7 @@
 """Whole texts through a model: the user's lists, rules, the model's changes, and edits."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +17,15 @@ from zhupi.gec.correct.unwrapping import correct_unwrapped
 from zhupi.gec.records import Correction, Edit, apply_edits
 from zhupi.gec.settings import Decoding, Switches
 
-Mend = Callable[[Sequence[Sentence], bool], Sequence[Sequence[Group]]]
+
+@dataclass(frozen=True)
+class Declined:
+    """Stands for a sentence's changes, if the model's answer was no correction. Its row stays as it is."""
+
+    reason: str
+
+
+Mend = Callable[[Sequence[Sentence], bool], Sequence[Sequence[Group] | Declined]]
 """A model: for each sentence, the groups of changes to make to its tokens, in order. If the second argument
 is true, it only replaces characters by ones that sound or look alike."""
 
@@ -84,8 +93,10 @@ def _corrected_after_rules(
         mended[-1].settled |= settled_offsets(edits)
     results = []
     for reading, first, second in zip(readings, firsts, _corrected(mended, mend, scope), strict=True):
-        edits = combined(first, second.edits)
-        results.append(Correction(apply_edits(reading.text, edits), edits, skipped=second.skipped))
+        edits = [] if second.error else combined(first, second.edits)
+        results.append(
+            Correction(apply_edits(reading.text, edits), edits, second.error, skipped=second.skipped)
+        )
     return results
 
 
@@ -153,10 +164,12 @@ def _avoids(change: Change, offsets: set[int]) -> bool:
     return offsets.isdisjoint(range(change.start, change.end))
 
 
-def _correction(row: _Row, groups: Sequence[Sequence[Group]]) -> Correction:
+def _correction(row: _Row, groups: Sequence[Sequence[Group] | Declined]) -> Correction:
     text = row.reading.text
     tagged: list[Change] = []
     for sentence, own in zip(row.sentences, groups, strict=True):
+        if isinstance(own, Declined):
+            return Correction(text, [], own.reason, skipped=row.skipped)
         if own:
             tagged += placed(own, sentence)
     if not (tagged or row.ruled):

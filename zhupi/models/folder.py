@@ -1,4 +1,4 @@
-"""COMET, the generator and the chooser on disk: Hugging Face's layout when whole, PEFT's when an adapter."""
+"""A transformers model on disk: in Hugging Face's layout when whole, and in PEFT's when an adapter."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,31 +7,32 @@ import torch
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
+    AutoModelForMaskedLM,
     AutoModelForSeq2SeqLM,
     AutoModelForSequenceClassification,
 )
 
-from zhupi.abduction.model.description import find_label
-from zhupi.abduction.model.layers import (
+from zhupi.models import lora
+from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
+from zhupi.models.description import DESCRIPTION, Head, ModelDescription
+from zhupi.models.devices import freeze, has_room_for_fp32, pick_device
+from zhupi.models.hub import locate
+from zhupi.models.layers import (
     fuse_gelu,
     skip_absent_positions,
     use_linear_layers,
     use_original_layers,
     was_transposed,
 )
-from zhupi.models import lora
-from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
-from zhupi.models.description import DESCRIPTION, ModelDescription
-from zhupi.models.devices import freeze, pick_device
-from zhupi.models.hub import locate
 from zhupi.models.narrow import compute_in_fp32
-from zhupi.models.pretrained import load_tokenizer, loading, refuse_missing, save_pretrained
+from zhupi.models.pretrained import find_label, load_tokenizer, loading, refuse_missing, save_pretrained
 from zhupi.models.weights import weight_sums
 
 _CLASSES = {
-    "comet": AutoModelForSeq2SeqLM,
-    "explain": AutoModelForCausalLM,
-    "choose": AutoModelForSequenceClassification,
+    "seq2seq": AutoModelForSeq2SeqLM,
+    "generator": AutoModelForCausalLM,
+    "masked": AutoModelForMaskedLM,
+    "classifier": AutoModelForSequenceClassification,
 }
 
 
@@ -52,7 +53,8 @@ def load(name: str | Path, kind: type[ModelDescription], dtype: Any = torch.floa
     folder = locate(name, task)
     description = kind.read(folder) if (folder / DESCRIPTION).exists() else None
     if not is_adapter(folder):
-        return _load_whole(folder, task, dtype, may_lack_head=task == "choose" and description is None)
+        may_lack_head = kind.head == "classifier" and description is None
+        return _load_whole(folder, task, kind.head, dtype, may_lack_head)
     base = base_of(folder)
     model, tokenizer = load(base, kind)
     use_linear_layers(model)
@@ -71,7 +73,9 @@ def load_for_inference(
     chosen = pick_device(device)
     loaded = load(name, kind, {"fp32": torch.float32, "bf16": torch.bfloat16, "mixed": "auto"}[precision])
     use_linear_layers(loaded.model)
-    if precision == "mixed":
+    if precision == "mixed" and has_room_for_fp32(loaded.model, chosen):
+        loaded.model.float()
+    elif precision == "mixed":
         compute_in_fp32(loaded.model)
     elif precision == "bf16":
         loaded.model.to(torch.bfloat16)
@@ -117,13 +121,13 @@ def heads(model: Any) -> list[str]:
     ]
 
 
-def _load_whole(folder: Path, task: str, dtype: Any, may_lack_head: bool) -> LoadedModel:
+def _load_whole(folder: Path, task: str, head: Head, dtype: Any, may_lack_head: bool) -> LoadedModel:
     with loading(folder, f"model for `{task}`"):
         config = AutoConfig.from_pretrained(folder)
         if may_lack_head and None in (find_label(config, "entail"), find_label(config, "contradict")):
             config.num_labels = 1
-        is_seq2seq = task == "explain" and config.is_encoder_decoder
-        model, report = (AutoModelForSeq2SeqLM if is_seq2seq else _CLASSES[task]).from_pretrained(
+        is_seq2seq = head == "generator" and config.is_encoder_decoder
+        model, report = (AutoModelForSeq2SeqLM if is_seq2seq else _CLASSES[head]).from_pretrained(
             folder,
             config=config,
             dtype=dtype,
@@ -135,7 +139,7 @@ def _load_whole(folder: Path, task: str, dtype: Any, may_lack_head: bool) -> Loa
     skip_absent_positions(model)
     fuse_gelu(model)
     tokenizer = load_tokenizer(folder)
-    # `<|endoftext|>` in an observation is text.
+    # `<|endoftext|>` in a user's row is text.
     tokenizer.split_special_tokens = True
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token

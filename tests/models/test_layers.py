@@ -4,7 +4,7 @@ import pytest
 import torch
 from transformers import DebertaV2Config, DebertaV2Model
 
-from zhupi.abduction.model.layers import skip_absent_positions
+from zhupi.models.layers import skip_absent_positions
 
 
 @pytest.mark.parametrize("length", [1, 5, 20, 70])

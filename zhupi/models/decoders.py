@@ -1,12 +1,16 @@
 """Decoding one token at a time during a search. A prompt's beams share its keys and values."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from os.path import commonprefix
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import torch
 from torch import Tensor
 from transformers.cache_utils import DynamicCache, DynamicLayer
+
+_PROMPT_TOKENS = 1024
+"""The most tokens after a shared prefix that are read at once, as their attention costs the square."""
 
 
 class Decoder(Protocol):
@@ -16,6 +20,17 @@ class Decoder(Protocol):
         """Append each of `tokens` to the beam that `rows` names, and return the next logits.
 
         `is_reshaped` is false if every prompt still occupies the same rows of the batch.
+        """
+
+
+@runtime_checkable
+class DraftingDecoder(Protocol):
+    """A decoder that reads several tokens of a row at once, and can go on from any of them."""
+
+    def extend(self, places: Sequence[int], runs: Sequence[Sequence[int]]) -> Tensor:
+        """Append each of `runs` to the token that had this place in the last logits.
+
+        Returns the logits after every new token, run by run.
         """
 
 
@@ -32,7 +47,7 @@ def start_decoding(
     `states` are the encoder's outputs, if the model has an encoder. `new_tokens` sizes the cache.
     """
     if states is not None:
-        over_encoder = _OverEncoder(model, states, mask)
+        over_encoder = (_OneOverEncoder if len(ids) == 1 else _OverEncoder)(model, states, mask)
         return over_encoder, over_encoder.read(ids)
     causal = _Causal(model, mask)
     logits = causal.read(ids)
@@ -40,6 +55,63 @@ def start_decoding(
         if type(layer) is DynamicLayer:
             causal.cache.layers[index] = _GrowingInPlace(layer.keys, layer.values, new_tokens)
     return causal, logits
+
+
+class Prompted:
+    """A causal or sequence-to-sequence model, and the way to set it writing after a batch of prompts.
+
+    Args:
+        model: The model.
+        tokenizer: Its tokenizer.
+        examples: Some prompts. What they all begin with is read only once.
+        opening: The tokens with which a sequence-to-sequence model must begin its answers.
+
+    Attributes:
+        ends: The tokens that end an answer.
+    """
+
+    def __init__(
+        self, model: Any, tokenizer: Any, examples: Sequence[Sequence[int]], opening: Sequence[int] = ()
+    ) -> None:
+        self._model = model
+        self._tokenizer = tokenizer
+        self._shared = commonprefix([list(example) for example in examples])
+        self._opening = opening
+        ends = model.generation_config.eos_token_id
+        self.ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+
+    def is_too_much(self, prompts: Sequence[Sequence[int]]) -> bool:
+        """Return whether it is quicker to read these `prompts` in two batches."""
+        return bool(self._prefix and len(prompts) > 1 and self._prefix.tokens_after(prompts) > _PROMPT_TOKENS)
+
+    def start(
+        self, prompts: Sequence[Sequence[int]], new_tokens: int, beams: int = 1
+    ) -> tuple[Decoder, Tensor]:
+        """Read `prompts`, and return a decoder and the logits of the first of at most `new_tokens`."""
+        if self._prefix:
+            return self._prefix.start_decoding(prompts, len(prompts) * beams * new_tokens)
+        encoded = self.padded(prompts).to(self._model.device)
+        states = None
+        ids = encoded.input_ids
+        mask = encoded.attention_mask
+        if self._model.config.is_encoder_decoder:
+            states = self._model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
+            start = [self._model.generation_config.decoder_start_token_id, *self._opening]
+            ids = ids.new_tensor([start] * len(ids))
+        return start_decoding(self._model, ids, mask, states, new_tokens)
+
+    def padded(self, prompts: Sequence[Sequence[int]]) -> Any:
+        """Return `prompts` as tensors, padded on the side that suits the model."""
+        side = "right" if self._model.config.is_encoder_decoder else "left"
+        rows = {"input_ids": list(map(list, prompts))}
+        return self._tokenizer.pad(rows, padding_side=side, return_tensors="pt", verbose=False)
+
+    @cached_property
+    def _prefix(self) -> "SharedPrefix | None":
+        if not SharedPrefix.suits(self._model):
+            return None
+        # It holds at least a token, which a prompt that begins otherwise does not use.
+        return SharedPrefix(self._model, self._shared or [0])
 
 
 class _OverEncoder:
@@ -50,10 +122,13 @@ class _OverEncoder:
         self._cache: Any = None
 
     def read(self, ids: Tensor) -> Tensor:
+        return self._logits(ids)[:, -1]
+
+    def _logits(self, ids: Tensor) -> Tensor:
         encoded = {"encoder_outputs": (self._states,), "attention_mask": self._mask}
         output = self._model(decoder_input_ids=ids, cache=self._cache, use_cache=True, **encoded)
         self._cache = output.cache
-        return output.logits[:, -1]
+        return output.logits
 
     def step(self, rows: Tensor, tokens: Tensor, is_reshaped: bool) -> Tensor:
         self._cache.self_attention_cache.reorder_cache(rows)
@@ -62,6 +137,19 @@ class _OverEncoder:
             self._states = self._states[rows]
             self._mask = self._mask[rows]
         return self.read(tokens[:, None])
+
+
+class _OneOverEncoder(_OverEncoder):
+    """Rows share the cache's length, so only a single one can take back tokens."""
+
+    _last_read = 1
+
+    def extend(self, places: Sequence[int], runs: Sequence[Sequence[int]]) -> Tensor:
+        rejected = self._last_read - 1 - places[0]
+        if rejected:
+            self._cache.self_attention_cache.crop(-rejected)
+        self._last_read = len(runs[0])
+        return self._logits(torch.tensor(runs, device=self._states.device))[0]
 
 
 class _Causal:
@@ -113,7 +201,7 @@ class SharedPrefix:
     def start_decoding(self, prompts: Sequence[Sequence[int]], new_tokens: int) -> tuple[Decoder, Tensor]:
         """Read the rest of each prompt, and return a decoder and the logits of the first new tokens.
 
-        `new_tokens` is the most that all the rows together will add.
+        `new_tokens` is about the most that all the rows together will add.
         """
         shared = len(commonprefix([self._ids, *(list(prompt[:-1]) for prompt in prompts)]))
         rests = [prompt[shared:] for prompt in prompts]
@@ -134,16 +222,27 @@ class _Tree:
         self._device = model.device
 
     def read(self, shared: int, rests: Sequence[Sequence[int]]) -> Tensor:
-        own = torch.block_diag(*(torch.ones(len(rest), len(rest)).tril() for rest in rests))
-        visible = torch.nn.functional.pad(own, (shared, 0), value=1).bool().to(self._device)
+        tokens, own = self._joined(rests)
+        visible = torch.nn.functional.pad(own, (shared, 0), value=True)
         lasts = torch.tensor([len(rest) for rest in rests], device=self._device).cumsum(0) - 1
-        tokens = torch.tensor([token for rest in rests for token in rest], device=self._device)
         return self._forward(tokens, visible, lasts)
+
+    def extend(self, places: Sequence[int], runs: Sequence[Sequence[int]]) -> Tensor:
+        tokens, own = self._joined(runs)
+        earlier = self._visible[[place for place, run in zip(places, runs, strict=True) for _ in run]]
+        everyone = torch.arange(len(tokens), device=self._device)
+        return self._forward(tokens, torch.cat([earlier, own], 1), everyone)
 
     def step(self, rows: Tensor, tokens: Tensor, is_reshaped: bool) -> Tensor:
         itself = torch.eye(len(rows), dtype=torch.bool, device=self._device)
         everyone = torch.arange(len(rows), device=self._device)
         return self._forward(tokens, torch.cat([self._visible[rows], itself], 1), everyone)
+
+    def _joined(self, runs: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
+        """The runs end to end, and which of their tokens each one sees."""
+        tokens = torch.tensor([token for run in runs for token in run], device=self._device)
+        own = torch.block_diag(*(torch.ones(len(run), len(run)).tril() for run in runs))
+        return tokens, own.bool().to(self._device)
 
     def _forward(self, tokens: Tensor, visible: Tensor, lasts: Tensor) -> Tensor:
         self._visible = visible[lasts]
@@ -171,6 +270,8 @@ class _GrowingInPlace(DynamicLayer):
     def update(self, keys: Tensor, values: Tensor, *arguments: Any, **options: Any) -> tuple[Tensor, Tensor]:
         start = self._length
         self._length += keys.shape[2]
+        if self._length > self._stores[0].shape[2]:
+            self._stores = [_with_room(store, self._length) for store in self._stores]
         for store, states in zip(self._stores, (keys, values), strict=True):
             store[:, :, start : self._length] = states
         self._keep(self._stores)
