@@ -90,6 +90,20 @@ def test_a_stopped_command_keeps_its_rows_and_ends_as_an_unbroken_one(zhupi, wor
     assert resumed.err.splitlines()[-1] == unbroken.err.splitlines()[-1]
 
 
+@pytest.mark.parametrize(
+    "output",
+    ["corrected.csv", "corrected/", "corrected.txt", "rated-cues.csv", "rated.jsonl", "chosen.jsonl"],
+)
+def test_a_stopped_run_over_a_glob_gains_the_origins_of_its_finished_rows(zhupi, output):
+    command = RECORDED["commands"][output].split()
+    file = next(word for word in command if word.startswith(("texts/", "inputs/")))
+    command[command.index(file)] = file + "*"
+    assert "Going on after 10" in zhupi(*command, "-o", f"stopped/{output}").err
+    zhupi(*command, "-o", f"today/{output}")
+    assert_holds(written(f"stopped/{output}"), written(f"today/{output}"))
+    assert (file in str(written(f"stopped/{output}"))) != output.endswith(".txt")
+
+
 def assert_went_on(before, after, unbroken):
     """The checkpoint is at step 4. A step that ran again would have logged another speed."""
     kept = [entry for entry in before if entry["step"] <= 4]

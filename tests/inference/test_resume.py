@@ -11,6 +11,7 @@ from random import Random
 import pyarrow.parquet as pq
 import pytest
 
+from tests.cluster.conftest import wait_for
 from tests.damage import spoil
 from tests.tiny import PAIRS
 from zhupi.cli import display
@@ -191,12 +192,19 @@ def test_a_small_run_removes_an_earlier_manifest(zhupi, command, monkeypatch):
 
 
 def test_progress_gives_the_rate_and_the_time_left_without_the_start(monkeypatch, capsys):
-    clock = iter([0, 0, 100, 130, 160])
+    clock = iter([0, 100, 130, 160])
     monkeypatch.setattr(display, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    monkeypatch.setattr(display, "_SECONDS_BETWEEN_LINES", 0.01)
+
+    def wait_to_see(line):
+        wait_for(lambda: line in capsys.readouterr().err)
+
     with display.messages(), display.progress() as progress:
-        for done in (500, 500, 1100, 1700):
+        progress("Correcting", 500, 4100, "waiting for the first results")
+        wait_to_see("Correcting 500/4,100, waiting for the first results (unchanged for 0:00:00")
+        for done in (500, 1100, 1700):
             progress("Correcting", done, 4100)
-    assert capsys.readouterr().err.splitlines()[-1] == "Correcting 1,700/4,100, 20/s, 0:02:00 left"
+        wait_to_see("Correcting 1,700/4,100, 20/s, 0:02:00 left")
 
 
 @pytest.mark.parametrize(

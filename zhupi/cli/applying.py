@@ -67,7 +67,7 @@ def run(
                 show = partial(_show_after, waiting, view)
             summary = predict(spec, settings, Context(engine, progress), row, show)
         if not row:
-            log.info("%s", summary)
+            log.info("The sample: %s" if settings.sample else "%s", summary)
     return options.SOME_ROWS_REJECTED if summary.rejected else 0
 
 

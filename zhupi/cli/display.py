@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from datetime import timedelta
 
 from zhupi.progress import Progress, silent
 
-_SECONDS_BETWEEN_LINES = 30
+_SECONDS_BETWEEN_LINES = 15
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -44,12 +45,16 @@ def messages(quiet: bool = False) -> Iterator[None]:
 
 @contextmanager
 def progress(hidden: bool = False) -> Iterator[Progress]:
-    """Yield a `Progress` that draws a bar on a terminal, and otherwise prints a line every 30 seconds.
+    """Yield a `Progress` that draws a bar on a terminal, and otherwise prints a line every 15 seconds.
 
     If `hidden`, it shows nothing.
     """
-    if hidden or not sys.stderr.isatty():
-        yield silent if hidden else _Paced(_print_line, _SECONDS_BETWEEN_LINES)
+    if hidden:
+        yield silent
+        return
+    if not sys.stderr.isatty():
+        with _lines() as lines:
+            yield lines
         return
     from rich import progress as bars
     from rich.console import Console
@@ -68,20 +73,40 @@ def progress(hidden: bool = False) -> Iterator[Progress]:
                 bar.add_task(label, total=total, figures=figures)
             bar.update(bar.task_ids[0], completed=done, figures=figures)
 
-        yield _Paced(show, 0)
+        yield _Paced(show)
 
 
-def _print_line(label: str, done: int, total: int | None, figures: str) -> None:
-    print(label, figures, file=sys.stderr, flush=True)
+@contextmanager
+def _lines() -> Iterator[Progress]:
+    """A thread prints them, so that a job's log also shows what a long wait is for."""
+    latest = "Starting"
+    has_ended = threading.Event()
+
+    def note(label: str, done: int, total: int | None, figures: str) -> None:
+        nonlocal latest
+        latest = f"{label} {figures}".rstrip()
+
+    def print_lines() -> None:
+        printed = ""
+        unchanged = 0
+        while not has_ended.wait(_SECONDS_BETWEEN_LINES):
+            unchanged = unchanged + _SECONDS_BETWEEN_LINES if latest == printed else 0
+            printed = latest
+            since = f" (unchanged for {timedelta(seconds=unchanged)})" if unchanged else ""
+            print(printed + since, file=sys.stderr, flush=True)
+
+    threading.Thread(target=print_lines, daemon=True).start()
+    try:
+        yield _Paced(note)
+    finally:
+        has_ended.set()
 
 
 class _Paced:
     """Shows progress with its rate and the time left, both measured from the first rows to omit start-up."""
 
-    def __init__(self, show: Callable[[str, int, int | None, str], None], seconds_between: float) -> None:
+    def __init__(self, show: Callable[[str, int, int | None, str], None]) -> None:
         self._show = show
-        self._seconds_between = seconds_between
-        self._shown_at = time.monotonic()
         self._label = ""
         self._done = 0
         self._since: tuple[float, int] | None = None
@@ -94,10 +119,7 @@ class _Paced:
         elif self._since is None and done > self._done:
             self._since = now, done
         self._done = done
-        if now - self._shown_at < self._seconds_between:
-            return
-        self._shown_at = now
-        figures = [f"{done:,}" if total is None else f"{done:,}/{total:,}"]
+        figures = [f"{done:,}/{total:,}"] if total is not None else [f"{done:,}" if done else ""]
         if self._since and done > self._since[1] and now > self._since[0] + 1:
             rate = (done - self._since[1]) / (now - self._since[0])
             figures.append(f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s")

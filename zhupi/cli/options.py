@@ -33,7 +33,7 @@ Inputs = Annotated[
 Output = Annotated[
     str | None,
     Option(
-        "--output", "-o", help="The file to write, whose extension picks the format, or FOLDER/ for Parquet."
+        "--output", "-o", help="The file to write, whose extension picks the format, or FOLDER/ for shards."
     ),
 ]
 Model = Annotated[str | None, Option(help="A model's folder or hub name. Default: the starter model.")]
@@ -61,6 +61,11 @@ PairColumns = Annotated[
     list[str] | None,
     Option(help="Give it twice: the sentence's column, then the correction's, by name or number."),
 ]
+Sample = Annotated[
+    int | None,
+    Option(min=1, metavar="N", help="Run N rows drawn from the whole input, and estimate the whole run."),
+]
+Seed = Annotated[int | None, Option(help="Picks the rows of --sample. Default: 0.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace an existing output.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress or summary.")]
 

@@ -56,13 +56,14 @@ def read_delimited(lines: Iterator[str], location: str, columns: Sequence[str], 
     header = Header(list(map(unescape, next(records)[1] or ())), column, location)
     names = header.names
     for offset, cells, raw in records:
-        place = f"{location}, line {start + offset + 1}"
+        line = start + offset + 1
+        place = f"{location}, line {line}"
         if cells is None:
             yield Row({column: raw}, place, _UNCLOSED)
         elif any(cells[len(names) :]):
             yield Row({column: raw}, place, f"{len(cells)} cells under {len(names)} columns; quote the cell")
         elif any(cell.strip(" ") for cell in cells):
-            yield Row(header.fields(list(map(unescape, cells))), place)
+            yield Row(header.fields(list(map(unescape, cells))), place, line=line)
 
 
 def delimited_cells(

@@ -1,7 +1,5 @@
 """Where a result goes: standard output, or a file that appears whole or not at all."""
 
-import bz2
-import gzip
 import re
 import shutil
 import sys
@@ -12,9 +10,10 @@ from pathlib import Path
 from typing import IO
 
 from zhupi.errors import InputError
+from zhupi.formats.packed import compressing, compression_named
 from zhupi.storage.atomic import replacing
 from zhupi.storage.location import Location
-from zhupi.storage.outputs import INCOMPLETE, SHARD_NAME
+from zhupi.storage.outputs import INCOMPLETE, RESULT_SHARD
 from zhupi.storage.paths import is_device, is_standard_output
 from zhupi.storage.temporary import temporary_folder
 
@@ -25,15 +24,15 @@ def refuse_uri(output: str) -> None:
         raise InputError(f"{output}: this output goes to a local or mounted path, not to a URI")
 
 
-def replace_shards(output: str, parts: Sequence[Location], empty: bytes) -> None:
-    """Make a folder of Parquet shards from files on the same disk or in the same store.
+def replace_shards(output: str, parts: Sequence[Location], empty: bytes, extension: str) -> None:
+    """Make a folder of shards from files on a disk, or in the same store.
 
     They are linked or copied where they lie. Without any, the one shard has the content `empty`. In a store,
     which cannot swap folders, the folder is marked as incomplete meanwhile.
     """
     folder = Location(output)
     digits = max(len(str(len(parts))), 5)
-    names = [f"part-{number:0{digits}}.parquet" for number in range(max(len(parts), 1))]
+    names = [f"part-{number:0{digits}}.{extension}" for number in range(max(len(parts), 1))]
     if not folder.is_uri:
         with replacing(Path(output)) as scratch:
             scratch.mkdir()
@@ -45,13 +44,20 @@ def replace_shards(output: str, parts: Sequence[Location], empty: bytes) -> None
     (folder / INCOMPLETE).write_bytes(b"")
     if not parts:
         (folder / names[0]).write_bytes(empty)
-    with folder.opened() as (filesystem, path), ThreadPoolExecutor(16) as pool:
-        sources = [part.filesystem()[1] for part in parts]
-        list(pool.map(filesystem.copy_file, sources, (f"{path}/{name}" for name in names)))
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(_copy_to_store, parts, (folder / name for name in names)))
     for name in folder.files().keys() - set(names):
-        if re.fullmatch(SHARD_NAME, name):
+        if re.fullmatch(RESULT_SHARD, name):
             (folder / name).delete()
     (folder / INCOMPLETE).delete()
+
+
+def _copy_to_store(source: Location, target: Location) -> None:
+    if not source.is_uri:
+        target.upload(Path(str(source)))
+        return
+    with target.opened() as (filesystem, path):
+        filesystem.copy_file(source.filesystem()[1], path)
 
 
 def _link_or_copy(source: Path, target: Path) -> None:
@@ -83,9 +89,4 @@ def open_destination(output: str | None) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
         path = Path(output) if is_device(Path(output)) else stack.enter_context(_replacing_file(output))
         stream: IO[bytes] = stack.enter_context(path.open("wb"))
-        name = Location(output).without_query.lower()
-        if name.endswith(".gz"):
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))  # type: ignore[arg-type]
-        elif name.endswith(".bz2"):
-            stream = stack.enter_context(bz2.BZ2File(stream, "wb"))
-        yield stream
+        yield stack.enter_context(compressing(stream, compression_named(Location(output).without_query)))

@@ -23,7 +23,9 @@ def no_header(location: str, rows: Sequence[Sequence[str]], columns: Sequence[st
     error = no_such_column(location, columns[0], next(filter(any, rows), ()), columns[1:])
     for number, cells in enumerate(rows, 1):
         if header_column([cells], columns):
-            return InputError(f"{error}, or if row {number} is the header, delete the rows above it")
+            return InputError(
+                f"{error}, or if row {number} is the header, delete the rows above it", code=error.code
+            )
     return error
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 
 from zhupi.errors import InputError, ZhupiError
+from zhupi.formats.packed import compression_named
 from zhupi.formats.text import STDIN
 from zhupi.progress import counted
 from zhupi.storage.location import Location
@@ -33,7 +34,7 @@ _FORMATS = {
 
 
 def format_of(location: str) -> str | None:
-    """Returns the format that a name's extension shows, with or without `.gz` or `.bz2`, or None."""
+    """Returns the format that a name's extension shows, with or without a compression's, or None."""
     return _FORMATS.get(_extension(location))
 
 
@@ -47,18 +48,21 @@ def _extension(location: str) -> str:
 
 
 def unpacked_name(name: str) -> str:
-    """Returns a file's name without `.gz` or `.bz2`."""
-    return re.sub(r"\.(gz|bz2)$", "", name, flags=re.IGNORECASE)
+    """Returns a file's name without a compression's extension, such as `.gz`."""
+    return name.rpartition(".")[0] if compression_named(name) else name
 
 
-def list_files(locations: Iterable[str], output: str | None = None) -> list[str]:
-    """A folder or a glob leaves out `output`, so that a second run does not read the first one's result."""
+def list_files(locations: Iterable[str], output: str | None = None, is_tree: bool = False) -> list[str]:
+    """A folder or a glob leaves out `output`, so that a second run does not read the first one's result.
+
+    With `is_tree`, a folder gives all its files that are not hidden, and not only its data.
+    """
     # A URI counts as a path here: two of them resolve alike.
     written = Path(Location(output).without_query).resolve() if output else None
     return [
         file
         for location in locations
-        for file in _expand(location)
+        for file in _expand(location, _all_files if is_tree else _data_files)
         if not written
         or file == location
         or Path(Location(location).without_query).resolve() == written
@@ -109,17 +113,17 @@ def _warn_unlisted(error: OSError) -> None:
     log.warning("%s: cannot be listed (%s)", error.filename, error.strerror)
 
 
-def _expand(location: str) -> list[str]:
+def _expand(location: str, files_in: Callable[[str], list[str]]) -> list[str]:
     if location == STDIN:
         return [location]
     if Location(location).is_uri:
         try:
-            return _data_files(location) if Location(location).kind() == "folder" else [location]
+            return files_in(location) if Location(location).kind() == "folder" else [location]
         except ZhupiError as error:
             raise InputError(str(error)) from None
     path = Path(location)
     if path.is_dir():
-        return _data_files(location)
+        return files_in(location)
     if path.exists() or not glob.has_magic(location):
         return [location]
     matches = [match for match in glob.glob(location, recursive=True) if Path(match).is_file()]  # noqa: PTH207
@@ -127,6 +131,10 @@ def _expand(location: str) -> list[str]:
     if not matches:
         raise InputError(f"{location}: no file matches; check the pattern")
     return sorted(matches, key=_natural_order)
+
+
+def _all_files(folder: str) -> list[str]:
+    return list_folder(folder, bool, lambda path: False, "holds no file")
 
 
 def _data_files(folder: str) -> list[str]:

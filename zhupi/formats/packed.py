@@ -1,4 +1,4 @@
-"""gzip, bzip2 and ZIP, unpacked within a limit, so that a small file cannot fill the memory."""
+"""gzip, bzip2, zstd and ZIP, unpacked within a limit, so that a small file cannot fill the memory."""
 
 import bz2
 import gzip
@@ -8,9 +8,11 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from functools import partial
-from typing import IO
+from pathlib import PurePath
+from typing import IO, Any
 
 from zhupi.errors import InputError, first_line
 
@@ -19,6 +21,10 @@ GZIP_MARK = b"\x1f\x8b"
 OLE_MARK = b"\xd0\xcf\x11\xe0"
 """OLE holds Office's old formats, and its new ones when they have a password."""
 _BZIP2_MARK = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
+_ZSTD_MARK = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
+"""The second is a frame to be skipped, with which pzstd begins a file."""
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".zst": "zstd", ".zstd": "zstd"}
+"""By the extension that shows each."""
 LIMIT_SETTING = "ZHUPI_MAX_UNPACKED_MIB"
 _MIB = 1 << 20
 _PIECE = 1 << 16
@@ -70,23 +76,60 @@ class Joined(io.BufferedIOBase):
 
 
 def compression_of(start: bytes) -> str | None:
-    """`gzip` or `bzip2`, if these first bytes of a file show one of them."""
+    """`gzip`, `bzip2` or `zstd`, if these first bytes of a file show one of them."""
     if start.startswith(GZIP_MARK):
         return "gzip"
     if _BZIP2_MARK.match(start):
         return "bzip2"
+    if _ZSTD_MARK.match(start):
+        return "zstd"
     return None
 
 
+def compression_named(name: str) -> str | None:
+    """The compression that a name's extension shows, if any."""
+    return COMPRESSIONS.get(PurePath(name).suffix.lower())
+
+
+def compressing(stream: IO[bytes], compression: str | None) -> AbstractContextManager[Any]:
+    """A stream that packs what it is given into `stream`. Closing it may close that too."""
+    if compression == "gzip":
+        return gzip.GzipFile("", "wb", 6, stream, mtime=0)
+    if compression == "bzip2":
+        return bz2.BZ2File(stream, "wb")
+    if compression == "zstd":
+        import pyarrow as pa
+
+        return pa.CompressedOutputStream(stream, "zstd")
+    return nullcontext(stream)
+
+
+def compress(content: bytes, compression: str | None) -> bytes:
+    """Returns the content packed, or without a compression, as it is."""
+    import pyarrow as pa
+
+    sink = pa.BufferOutputStream()
+    with compressing(sink, compression) as stream:
+        stream.write(content)
+    return sink.getvalue().to_pybytes()
+
+
+def _unpacking(packed: Joined, compression: str) -> AbstractContextManager[Any]:
+    if compression == "zstd":
+        import pyarrow as pa
+
+        return pa.CompressedInputStream(pa.PythonFile(packed, "r"), "zstd")
+    return gzip.open(packed) if compression == "gzip" else bz2.open(packed)
+
+
 def decompress(packed: Joined, compression: str, name: str) -> Iterator[bytes]:
-    """Yields the unpacked bytes of a gzip or bzip2 stream.
+    """Yields the unpacked bytes of a gzip, bzip2 or zstd stream.
 
     Raises:
         InputError: If one MiB unpacks to more than the limit. The whole may be of any size.
     """
     limit = unpacked_limit()
-    unpack = gzip.open if compression == "gzip" else bz2.open
-    with unpack(packed) as file:
+    with _unpacking(packed, compression) as file:
         while True:
             until = packed.count + _MIB
             pieces = []

@@ -91,7 +91,7 @@ class Reader:
             parse = self._json if format == "json" or _ARRAY.match(first) else self._json_lines
             return self._with_column(parse(chain([first], lines), location), location)
         return (
-            Row({self.column: line.rstrip("\r\n")}, f"{location}, line {n}")
+            Row({self.column: line.rstrip("\r\n")}, f"{location}, line {n}", line=n)
             for n, line in enumerate(lines, start)
         )
 
@@ -119,20 +119,21 @@ class Reader:
             place = f"{location}, line {number}"
             raw = line.rstrip("\r\n")
             try:
-                yield self._record(json.loads(raw), place, raw)
+                yield self._record(json.loads(raw), place, raw, number)
             except RecursionError:
                 yield Row({self.column: raw}, place, self._too_deep)
             except ValueError as error:
                 yield Row({self.column: raw}, place, f"not valid JSON ({first_line(error)})")
 
-    def _record(self, record: Any, place: str, raw: str | None) -> Row:
+    def _record(self, record: Any, place: str, raw: str | None, line: int = 0) -> Row:
         too_deep = is_deeper(record, self._max_depth)
         if too_deep or not isinstance(record, dict):
             error = self._too_deep if too_deep else "not a JSON object"
             return Row({self.column: raw or json.dumps(record, ensure_ascii=False)}, place, error)
         column = first_present(record, self.columns)
         found = find_column(record, column)
-        return Row({column if name == found else name: value for name, value in record.items()}, place)
+        fields = {column if name == found else name: value for name, value in record.items()}
+        return Row(fields, place, line=line)
 
     @property
     def _too_deep(self) -> str:

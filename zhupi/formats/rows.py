@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
@@ -38,6 +38,14 @@ class Frame(NamedTuple):
         )
 
 
+class Origin(NamedTuple):
+    """Where a row came from, as a result's fields give it."""
+
+    source_file: str
+    source_row: int
+    """Its number among the rows of that file, from 0."""
+
+
 @dataclass(frozen=True)
 class Row:
     """A row's values by column. If it could not be read, `error` says why."""
@@ -49,6 +57,14 @@ class Row:
     types: Mapping[str, Any] | None = None
     """The Arrow types that a Parquet file declares for the fields."""
     frame: Frame | None = None
+    line: int = field(default=0, compare=False)
+    """The line of a text file or the row of a sheet at which it begins, from 1. 0 in other files."""
+    cell: tuple[str, int] | None = field(default=None, compare=False)
+    """In a workbook, the sheet's title and the text's column, from 1."""
+    origin: Origin | None = None
+    """Set if its result is to name its file."""
+    number: int | None = None
+    """Its number in the whole input, if it was drawn for a sample."""
 
 
 def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> RowError | None:
@@ -60,17 +76,17 @@ def text_fault(value: Any, name: str, limit: int, unit_and_remedy: str) -> RowEr
         limit: The most characters that it may have.
         unit_and_remedy: What the limit is for and what to do, such as `one row; split it`.
     """
-    field = name.removeprefix("the ")
+    key = name.removeprefix("the ")
     if value is None:
-        return RowError(f"{name} is missing", code="invalid_field", field=field)
+        return RowError(f"{name} is missing", code="invalid_field", field=key)
     if not isinstance(value, str):
-        return RowError(f"{name} is {type(value).__name__}, not a string", code="invalid_field", field=field)
+        return RowError(f"{name} is {type(value).__name__}, not a string", code="invalid_field", field=key)
     if len(value) > limit:
         message = (
             f"{name} has {len(value):,} characters, over the limit of {limit:,} for {unit_and_remedy} "
             "or raise --max-characters"
         )
-        return RowError(message, code="text_too_long", field=field, limit=limit)
+        return RowError(message, code="text_too_long", field=key, limit=limit)
     if not is_encodable(value):
         return RowError(INVALID_BYTES, code="invalid_unicode")
     return None
@@ -116,7 +132,9 @@ def no_such_column(
     listed = ", ".join(map(repr, names))[:200] or "none"
     wanted = " or ".join(map(repr, [column, *aliases]))
     remedy = "rename one, or use --column where the command has it"
-    return InputError(f"{location}: has no column {wanted} (its columns: {listed}); {remedy}")
+    return InputError(
+        f"{location}: has no column {wanted} (its columns: {listed}); {remedy}", code="no_such_column"
+    )
 
 
 def kept_name(name: str, added: Collection[str], names: Collection[str]) -> str:
@@ -127,10 +145,13 @@ def kept_name(name: str, added: Collection[str], names: Collection[str]) -> str:
     return kept
 
 
-def result_record(number: int, fields: Mapping[str, Any], result: Mapping[str, Any]) -> dict[str, Any]:
-    """A row's result with its number and its input's fields, as files and HTTP give it."""
-    added = {"row", *result}
-    return {"row": number, **{kept_name(name, added, fields): v for name, v in fields.items()}, **result}
+def result_record(
+    number: int, fields: Mapping[str, Any], result: Mapping[str, Any], origin: Origin | None = None
+) -> dict[str, Any]:
+    """A row's result with its number, its origin and its input's fields, as files and HTTP give it."""
+    leading = {"row": number, **(origin._asdict() if origin else {})}
+    added = {*leading, *result}
+    return {**leading, **{kept_name(name, added, fields): v for name, v in fields.items()}, **result}
 
 
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:

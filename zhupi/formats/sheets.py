@@ -37,9 +37,13 @@ def read_workbook(location: str, columns: Sequence[str]) -> Iterator[Row]:
                 continue
             is_found = True
             header = Header(texts[start], column, f"{location}, sheet {title}")
+            column_number = header.names.index(column) + 1
             for number, cells in enumerate(chain(top[start + 1 :], rows), start + 2):
                 if any(cell is None or cell.strip(" ") for cell in cells):
-                    yield _row(header, cells, f"{location}, sheet {title}, row {number}")
+                    fields = header.fields([cell or "" for cell in cells])
+                    error = _UNSAVED if None in cells else None
+                    place = f"{location}, sheet {title}, row {number}"
+                    yield Row(fields, place, error, line=number, cell=(title, column_number))
     if skipped and not is_found:
         raise no_header(location, next(iter(skipped.values())), columns)
     for title in skipped:
@@ -68,11 +72,6 @@ def _find_header(rows: list[list[str]], columns: Sequence[str]) -> tuple[int, st
         if column:
             return index, column
     return 0, None
-
-
-def _row(header: Header, cells: Cells, place: str) -> Row:
-    fields = header.fields([cell or "" for cell in cells])
-    return Row(fields, place, _UNSAVED if None in cells else None)
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def read_lines(location: str | Path, encoding: str | None = None) -> Iterator[st
     """Yields a file's lines with their endings. Only LF, CRLF and CR end a line.
 
     Args:
-        location: A path, a URI or `-`. The file may be packed with gzip or bzip2.
+        location: A path, a URI or `-`. The file may be packed with gzip, bzip2 or zstd.
         encoding: The one to use if the bytes leave a doubt. A bad byte becomes a lone surrogate.
 
     Raises:
@@ -143,7 +143,7 @@ def check_encoding(encoding: str | None) -> None:
 
 
 def _unpacked(stream: IO[bytes], name: str) -> tuple[bytes, Joined]:
-    """A file's first bytes and all of them, after any gzip or bzip2 is undone."""
+    """A file's first bytes and all of them, after any compression is undone."""
     sample, whole = _sampled(stream)
     compression = compression_of(sample)
     if compression:

@@ -16,12 +16,14 @@ from zhupi.formats.delimited import escape_formula
 from zhupi.formats.destination import open_destination, replace_shards
 from zhupi.formats.flowed import Flowed
 from zhupi.formats.listing import format_of, is_markdown
+from zhupi.formats.packed import compress, compression_named
 from zhupi.formats.parquet import Record
 from zhupi.formats.rows import Row, value_in
 from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.values import to_cell, to_json, without_bad_bytes
 from zhupi.settings import suggest
 from zhupi.storage.location import Location
+from zhupi.storage.outputs import SAME
 from zhupi.storage.paths import is_standard_output, is_stored
 
 FORMATS = ("txt", "jsonl", "csv", "tsv", "parquet", "para")
@@ -30,6 +32,7 @@ FRAMED = (*SUBTITLES, "md")
 """The formats in which one input file is written back, equal but for its rows' texts."""
 TABLES = ("csv", "tsv", "parquet")
 """The formats whose columns must be known before the first row is written."""
+_SHARD_FORMATS = ("parquet", "jsonl", "jsonl.gz", "jsonl.zst")
 _UNWRITABLE = {"txt": re.compile("[\n\r]"), "para": re.compile("[\n\r\t]")}
 
 
@@ -62,6 +65,7 @@ class Writer:
         self._output = output
         self._shards = Location(output or "").is_named_as_folder
         self.format = choose_format(output, format, taken=(*FORMATS, *FRAMED))
+        self._extension = format or self.format
 
     def misfit(self, row: Row, columns: Sequence[str]) -> InputError | None:
         """Returns the refusal of a row whose `columns` the format cannot hold, or None if it can."""
@@ -96,6 +100,9 @@ class Writer:
             names = layout.schema.names
             return _delimited(([record.get(name) for name in names] for record in records), self.format)
         lines = [self._line(record, layout) for record in records]
+        if self._shards:
+            content = b"".join([_encode(line) + b"\n" for line in lines])
+            return compress(content, compression_named(f"part.{self._extension}"))
         # A task that rewrites a text writes a subtitle file as text line for line, with its times.
         if layout.keeps_frames and self.format in ("txt", *FRAMED):
             return b"".join([self._framed(*pair) for pair in zip(lines, rows, strict=True)])
@@ -121,7 +128,7 @@ class Writer:
     def join(self, parts: Iterable[Location], layout: Layout) -> None:
         """Write the output from its parts, in order. Standard output gets each part as it comes."""
         if self._output and self._shards:
-            replace_shards(self._output, list(parts), empty=self.encode([], layout))
+            replace_shards(self._output, list(parts), self.encode([], layout), self._extension)
             return
         if is_stored(self._output):
             # It is begun only when it can be finished, so that a kill leaves no large partial file.
@@ -203,12 +210,20 @@ def choose_format(
         InputError: If it is none of `taken`. The message names only those.
     """
     format = "txt" if format == "text" else format
-    if format and format not in (*FORMATS, *FRAMED):
+    if format and format not in (*FORMATS, *FRAMED, *_SHARD_FORMATS, SAME):
         raise InputError(f"{format!r} is not an output format; {suggest(format, taken)}")
-    if Location(output or "").is_named_as_folder:
-        if format not in (None, "parquet"):
-            raise InputError(f"{output}: a folder holds Parquet shards; name a file for the format {format}")
-        return "parquet"
+    if format == SAME:
+        if SAME in taken and not is_stored(output):
+            raise InputError("the format same writes a tree of files; name a folder with -o OUT/")
+    elif Location(output or "").is_named_as_folder:
+        if format not in (None, *_SHARD_FORMATS):
+            raise InputError(
+                f"{output}: a folder holds shards in {', '.join(_SHARD_FORMATS)}; "
+                f"name a file for the format {format}"
+            )
+        return (format or "parquet").partition(".")[0]
+    elif format and "." in format:
+        raise InputError(f"the format {format} is for -o FOLDER/; for one file, use -o OUT.{format} alone")
     if output and not (format or is_standard_output(output) or output == "/dev/null"):
         format = "md" if is_markdown(output) else format_of(output)
         if format not in (*FORMATS, *FRAMED):

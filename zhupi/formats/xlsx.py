@@ -45,6 +45,11 @@ def is_xlsx(archive: zipfile.ZipFile) -> bool:
     return ARC_WORKBOOK in archive.namelist()
 
 
+def parse_xml(content: bytes) -> Any:
+    """Returns the root of a whole part."""
+    return etree.fromstring(content, etree.XMLParser(resolve_entities=False))
+
+
 class XlsxWorkbook:
     """The workbook in an `archive` whose size has been checked."""
 
@@ -60,12 +65,26 @@ class XlsxWorkbook:
 
     def sheets(self) -> Iterator[Sheet]:
         """Yields the sheets. One that is a chart has no rows."""
+        for entry, part in self._sheet_parts():
+            yield Sheet(entry.get("name"), entry.get("state", "visible") == "visible", self._rows(part))
+
+    def sheet_members(self) -> dict[str, str]:
+        """Returns the archive's member for each sheet, by its title."""
+        return {
+            entry.get("name"): self._parts.get(part.casefold(), "") for entry, part in self._sheet_parts()
+        }
+
+    def shared_strings(self) -> list[Any]:
+        """Returns the elements of the table of strings, with their fonts."""
+        member = self._parts.get(ARC_SHARED_STRINGS.casefold())
+        return parse_xml(self._archive.read(member)).findall("{*}si") if member else []
+
+    def _sheet_parts(self) -> Iterator[tuple[Any, str]]:
         links = self._elements(ARC_WORKBOOK_RELS, "Relationship", PKG_REL_NS)
         targets = {link.get("Id"): link.get("Target") for link in links}
         for entry in self._elements(ARC_WORKBOOK, "sheet"):
             target = targets[entry.get(f"{{{REL_NS}}}id")]
-            part = posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
-            yield Sheet(entry.get("name"), entry.get("state", "visible") == "visible", self._rows(part))
+            yield entry, posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
 
     def _rows(self, part: str) -> Iterator[Cells]:
         if part.casefold() not in self._parts:
@@ -92,7 +111,7 @@ class XlsxWorkbook:
             is_unsaved = cell["data_type"] == "n" and element.find("{*}f") is not None
             return None if is_unsaved else ""
         if isinstance(value, str):
-            return _unescaped(value)
+            return unescaped(value)
         number_format = self._formats.get(cell["style_id"], "General")
         if cell["data_type"] == "n" and number_format != "General":
             zeros = _ZEROS.fullmatch(number_format)
@@ -137,7 +156,7 @@ def _string(entry: Any) -> str:
     return "".join(run.text or "" for run in entry.iter("{*}t"))
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     """Undoes escapes such as `_x000D_`. Some programs write an emoji as two of them."""
     if "_x" not in text:
         return text

@@ -3,25 +3,32 @@
 import logging
 import math
 import pickle
+import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from zhupi.errors import InputError
 from zhupi.formats.rows import batched
+from zhupi.inference.effort import Effort, PoolSize, thread_count
 from zhupi.inference.journal import Journal
+from zhupi.inference.kept import Known, find_known, keep, kept_results
 from zhupi.inference.scan import Source, Split, read_split, store_rows
 from zhupi.inference.shards import Job, Numbering, Part, Shard, finished_parts, save_part, work_folder
 from zhupi.inference.stage import Rejection, Stages, load_all
-from zhupi.progress import Progress, counted, silent
+from zhupi.progress import Progress, counted, silent, tallying
 
 log = logging.getLogger(__name__)
 
 _SHARD_CHARACTERS = 20_000
 _SHARDS_A_WORKER = 4
 """An input that would give fewer is cut finer, so that every worker gets some of it."""
+_REUSED_A_TASK = 16
+_WARM_UP_SHARE = 8
+"""One in so many rows of a worker's first shard."""
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,6 +42,9 @@ class Executor(Protocol):
 
     def workers(self, job: Job) -> int:
         """How many workers the job can have."""
+
+    def pool_sizes(self, job: Job) -> list[PoolSize]:
+        """The pools that a large job would begin with, in the order of its stages."""
 
     def run(
         self, job: Job, shards: Sequence[Shard], advance: Callable[[int], None]
@@ -62,6 +72,49 @@ def resume(journal: Journal, job: Job, splits: Sequence[Split], overwrite: bool)
         return []
     if parts:
         log.info("Going on after %s", counted(sum(part.rows for part in parts), "finished row"))
+    return parts
+
+
+def reuse(
+    executor: Executor,
+    journal: Journal,
+    job: Job,
+    splits: Sequence[Split],
+    finished: Sequence[Part],
+    progress: Progress = silent,
+) -> list[Part]:
+    """The `finished` parts, and new ones for the other rows whose results were kept. It loads no model."""
+    numbering = Numbering(splits)
+    # A part whose file has been renamed still has the old name in it.
+    finished = [
+        part
+        for part in finished
+        if part.notes.get("origins") in (None, numbering.shard(part.start, part.start + part.rows).origins)
+    ]
+    found = find_known(journal, job, numbering, finished)
+    tasks = batched([(numbering.shard(known.start, known.end), known) for known in found], _REUSED_A_TASK)
+    total = sum(known.end - known.start for known in found)
+    reused: list[Part] = []
+    done = 0
+    for parts in executor.map(partial(_encode_known, job), list(tasks)):
+        reused += parts
+        done += sum(part.rows for part in parts)
+        progress("Reusing", done, total)
+    if reused:
+        log.info("Reusing the results of %s from an earlier run", counted(done, "row"))
+    return sorted([*finished, *reused], key=lambda part: part.start)
+
+
+def _encode_known(job: Job, journal: Journal, shards: Sequence[tuple[Shard, Known]]) -> list[Part]:
+    worker = ShardWorker(job, journal, 0, len(job.stages))
+    parts = []
+    for shard, known in shards:
+        if kept := kept_results(journal, job, known):
+            read = worker.read(shard)
+            pairs = zip(read.values, kept, strict=True)
+            values = [value if isinstance(value, Rejection) else result for value, result in pairs]
+            if all(values):
+                parts.append(worker.finish(read._replace(values=values)))
     return parts
 
 
@@ -107,6 +160,7 @@ def run_job(
     advance(0)
     yield from ready()
     if done < numbering.rows:
+        progress(label, done, numbering.rows, "waiting for the first results")
         shards = numbering.plan(finished, *_shard_size(job, splits, executor.workers(job), journal))
         with closing(executor.run(job, shards, advance)) as parts:
             for part in parts:
@@ -149,6 +203,9 @@ class ReadShard(NamedTuple):
     rows: list[Any]
     values: list[Any]
     """For each row, what the next stage takes, or its `Rejection`."""
+    tally: Counter[str]
+    """What the stages have counted on the way, such as tokens."""
+    efforts: tuple[Effort, ...] = ()
 
 
 class ShardWorker:
@@ -162,6 +219,7 @@ class ShardWorker:
         self._journal = journal
         self._stages = job.stages[first:end]
         self._is_last = end == len(job.stages)
+        self._is_cold = job.warms_up
         self._last_split: tuple[Split, list[Any]] | None = None
 
     @cached_property
@@ -173,18 +231,43 @@ class ShardWorker:
         self, given: Shard | ReadShard, advance: Callable[[int], None] = lambda rows: None
     ) -> ReadShard | Part:
         """The shard for the next stage, or after the last one its part. `advance` counts finished rows."""
-        shard, rows, values = given if isinstance(given, ReadShard) else self.read(given)
-        accepted = [index for index, value in enumerate(values) if not isinstance(value, Rejection)]
-        advance(len(rows) - len(accepted))
-        for batch in batched(accepted, self._stages[0].batch_size):
+        read = given if isinstance(given, ReadShard) else self.read(given)
+        accepted = [index for index, value in enumerate(read.values) if not isinstance(value, Rejection)]
+        advance(len(read.rows) - len(accepted))
+        warm_up = 0
+        if self._is_cold and len(accepted) > 1:
+            warm_up = math.ceil(len(accepted) / _WARM_UP_SHARE)
+            self._is_cold = False
+        if accepted:
+            _ = self.work  # Loading is no part of the effort.
+        with tallying(read.tally):
+            self._compute(read.values, accepted[:warm_up], advance)
+            began = time.time()
+            self._compute(read.values, accepted[warm_up:], advance)
+        done = self.finish(read) if self._is_last else read
+        names = "+".join(stage.name for stage in self._stages)
+        return done._replace(
+            efforts=(*read.efforts, Effort.until_now(names, began, len(read.rows) - warm_up))
+        )
+
+    def finish(self, read: ReadShard) -> Part:
+        """Store the part of a shard whose values are results."""
+        job = self._job
+        results = [value.result if isinstance(value, Rejection) else value for value in read.values]
+        content, notes = job.encode(read.shard.start, read.rows, results)
+        if read.tally:
+            notes["summary"] = notes.get("summary", {}) | {"tally": dict(read.tally)}
+        if job.kept_as:
+            # A model's own failure may pass, as a server's does.
+            lasting = [None if result.error else result for result in results]
+            notes |= {"kept": keep(self._journal, job, read.shard, lasting), "origins": read.shard.origins}
+        return save_part(self._journal, job, read.shard, content, notes)
+
+    def _compute(self, values: list[Any], indexes: Sequence[int], advance: Callable[[int], None]) -> None:
+        for batch in batched(indexes, self._stages[0].batch_size):
             for index, result in zip(batch, self.work([values[index] for index in batch]), strict=True):
                 values[index] = result
             advance(len(batch))
-        if not self._is_last:
-            return ReadShard(shard, rows, values)
-        results = [value.result if isinstance(value, Rejection) else value for value in values]
-        content, notes = self._job.encode(shard.start, rows, results)
-        return save_part(self._journal, self._job, shard, content, notes)
 
     def read(self, shard: Shard) -> ReadShard:
         """The shard with its rows, as the first stage takes them."""
@@ -194,7 +277,7 @@ class ShardWorker:
                 self._last_split = split, read_split(self._journal, self._job.source, split)
             rows += self._last_split[1][start:end]
         admit = self._job.admit
-        return ReadShard(shard, rows, [admit(row) if admit else row for row in rows])
+        return ReadShard(shard, rows, [admit(row) if admit else row for row in rows], Counter())
 
 
 class LocalExecutor:
@@ -210,6 +293,10 @@ class LocalExecutor:
     def workers(self, job: Job) -> int:
         """This process alone."""
         return 1
+
+    def pool_sizes(self, job: Job) -> list[PoolSize]:
+        """This process, with one GPU if it uses any."""
+        return [PoolSize(1, thread_count(), 1)]
 
     def run(
         self, job: Job, shards: Sequence[Shard], advance: Callable[[int], None]

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 3
 SCRATCH = "scratch"
 """The subfolder for what only this run reads."""
+KEPT = "kept"
+"""Stands for the folder of results that outlasts the run, as though it were a subfolder."""
 _OWNER = "journal.json"
 _CHECKSUM = re.compile(r"\.crc-([0-9a-f]{8})\.\w+$")
 
@@ -59,6 +61,8 @@ class Journal:
     claim: bytes = b""
     """What this run wrote into the folder, to tell it from any other folder at the same path."""
     relay: Callable[..., Any] | None = None
+    kept: str = ""
+    """Where `KEPT` lies."""
 
     def read(self, name: str) -> bytes:
         """The content of a file in the folder. Raises `DamagedFile` if its name has another checksum."""
@@ -90,8 +94,9 @@ class Journal:
 
     def location(self, name: str) -> Location:
         """Where a file in the folder is, as the driver sees it."""
-        file = _JournalFile(Location(self.folder) / name)
-        file.is_lasting = bool(self.output) and not name.startswith(SCRATCH)
+        top, _, rest = name.partition("/")
+        file = _JournalFile(Location(self.kept) / rest if top == KEPT else Location(self.folder) / name)
+        file.is_lasting = bool(self.output) and top not in (SCRATCH, KEPT)
         return file
 
     def check_owner(self) -> None:
@@ -154,7 +159,8 @@ def _open(folder: Location, output: str | None) -> Journal:
     claim = json.dumps({"format_version": FORMAT_VERSION, "run": uuid.uuid4().hex}).encode()
     owner.write_bytes(claim)
     (folder / SCRATCH).delete()
-    return Journal(str(folder), output, claim)
+    kept = Location(output).sibling(".{}.zhupi-results") if output else folder / KEPT
+    return Journal(str(folder), output, claim, kept=str(kept))
 
 
 def _remove_partial_files(output: Path) -> None:

@@ -86,6 +86,12 @@ class Split:
     """About the bytes of its rows, with all their columns."""
     digest: int = 0
     """A polynomial hash of its rows, as those of neighbouring splits combine."""
+    key: str = ""
+    """A digest of its rows, and of any others that were read with them and may bear on their results."""
+    name: str = ""
+    """The input that its rows came from, as results name it."""
+    first_row: int = 0
+    """How many rows of that input come before it."""
 
     @property
     def weight(self) -> int:
@@ -99,6 +105,10 @@ class Source:
     def read(self, split: Split, journal: Journal) -> Iterator[Any]:
         """The split's rows. Raises `InputError` for a file that is broken."""
         raise NotImplementedError
+
+    def placed(self, rows: list[Any], split: Split) -> list[Any]:
+        """A scanned split's rows, with whatever they should say of where they came from."""
+        return rows
 
     def content(self, row: Any) -> Any:
         """All of a row that decides its output."""
@@ -125,6 +135,7 @@ class _Scan(NamedTuple):
     warnings: list[str]
     lines: int = 0
     failure: InputError | None = None
+    name: str = ""
 
 
 class Input:
@@ -148,6 +159,7 @@ class Input:
         self._waiting: list[Split | _Scan] = []
         self._digest = 0
         self._lines = 0
+        self._rows_before_file = 0
 
     @property
     def digest(self) -> str:
@@ -157,17 +169,17 @@ class Input:
     def add(self, file: InputFile, origin: Any = None, parts: Sequence[Section] = ()) -> None:
         """Add a file, whole or in the sections `parts`. One that cannot be read twice is read now."""
         if file.size_and_mtime is None:
-            self.add_rows(self.source.read(Split(file, origin=origin), self._journal), origin)
+            self.add_rows(self.source.read(Split(file, origin=origin), self._journal), origin, file.name)
         else:
             self._waiting += [Split(file, section, origin) for section in parts or [None]]  # type: ignore[list-item]
 
-    def add_rows(self, rows: Iterable[Any], origin: Any = None) -> None:
-        """Add rows that pass through the driver."""
+    def add_rows(self, rows: Iterable[Any], origin: Any = None, name: str = "") -> None:
+        """Add rows that pass through the driver. `name` is that of their input."""
         pieces = []
         for piece in _pieces(self.source, rows):
             pieces.append(_stored(self._journal, self.source, Split(origin=origin), piece))
             self._progress("Reading", self.rows + sum(found.split.rows for found in pieces), None)
-        self._waiting.append(_Scan(pieces, []))
+        self._waiting.append(_Scan(pieces, [], name=name))
 
     def scan_until(self, characters: int) -> bool:
         """Scan in this process until so many characters are found. Returns whether there are so many."""
@@ -199,13 +211,24 @@ class Input:
             raise _scan(self._journal, self.source, replace(split, section=section)).failure or scan.failure
         for warning in scan.warnings:
             log.warning("%s", warning)
-        for piece, findings in scan.pieces:
-            self.splits.append(replace(piece, section=section))
+        if not (section and section.start):
+            self._rows_before_file = self.rows
+        name = source_name(split.file.name if isinstance(split, Split) and split.file else scan.name)
+        together = hashlib.sha256(str([piece.digest for piece, _ in scan.pieces]).encode()).hexdigest()[:32]
+        for index, (piece, findings) in enumerate(scan.pieces):
+            first_row = self.rows - self._rows_before_file
+            key = f"{together}.{index}"
+            self.splits.append(replace(piece, section=section, key=key, name=name, first_row=first_row))
             self.findings.append(findings)
             self.rows += piece.rows
             self.characters += piece.characters
             self._digest = (self._digest * pow(_BASE, piece.rows, _PRIME) + piece.digest) % _PRIME
         self._progress("Reading", self.rows, None)
+
+
+def source_name(file: str) -> str:
+    """What results call a file. A URI's options may hold secrets, and are left out."""
+    return Location(file).without_query
 
 
 def find_files(names: Sequence[str]) -> list[InputFile]:
@@ -219,8 +242,10 @@ def find_files(names: Sequence[str]) -> list[InputFile]:
 def read_split(journal: Journal, source: Source, split: Split) -> list[Any]:
     """A scanned split's rows, on any worker. Raises `InputError` if its file has changed since."""
     if split.stored:
-        return pickle.loads(journal.read(split.stored))[: split.rows]
-    return journal.call(split.file.is_visible if split.file else lambda: True, _read_again, source, split)
+        rows = pickle.loads(journal.read(split.stored))[: split.rows]
+    else:
+        rows = journal.call(split.file.is_visible if split.file else lambda: True, _read_again, source, split)
+    return source.placed(rows, split)
 
 
 def store_rows(journal: Journal, rows: Iterable[Any]) -> list[Split]:
@@ -244,7 +269,7 @@ def _characters_in(row: Any) -> int:
 
 
 def _read_again(journal: Journal, source: Source, split: Split) -> list[Any]:
-    with _warnings_kept():
+    with warnings_kept():
         rows = list(source.read(split, journal))
     if split.file and (len(rows) != split.rows or not split.file.is_visible()):
         raise InputError(f"{split.file.name}: has changed during the run; run the same command again")
@@ -274,7 +299,7 @@ def _scan(journal: Journal, source: Source, split: Split) -> _Scan:
     assert split.file
     is_lines = bool(split.section and split.section.encoding)
     try:
-        with _warnings_kept() as warnings:
+        with warnings_kept() as warnings:
             pieces = _pieces(source, source.read(split, journal), is_bounded=is_lines)
             first = list(islice(pieces, 2))
             if len(first) < 2:
@@ -339,8 +364,8 @@ def _size_and_mtime(name: str) -> tuple[int, int | None] | None:
 
 
 @contextmanager
-def _warnings_kept() -> Iterator[list[logging.LogRecord]]:
-    """A split is read several times and on any machine, and the user should see each warning once."""
+def warnings_kept() -> Iterator[list[logging.LogRecord]]:
+    """Holds the block's warnings back. A split is read several times, and each should be shown once."""
     logger = logging.getLogger("zhupi")
     kept = BufferingHandler(1 << 30)
     kept.setLevel(logging.WARNING)

@@ -10,7 +10,7 @@ import logging
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 from zhupi import __version__
 from zhupi.errors import DamagedFile
+from zhupi.inference.effort import Effort
 from zhupi.inference.journal import Journal, checked_name
 from zhupi.inference.scan import Source, Split
 from zhupi.inference.stage import Stages
@@ -42,6 +43,10 @@ class Job:
     """How much text a shard holds. A kill loses the shard that each worker has in hand."""
     admit: Callable[[Any], Any] | None = None
     """From a row to the first stage's input, or to a `Rejection`. Without it, the row is the input."""
+    kept_as: str = ""
+    """If the results are kept for a later run, a digest of all that decides them apart from their rows."""
+    warms_up: bool = False
+    """Whether a worker's first rows are a batch of their own, which does not count in its effort."""
 
 
 class Shard(NamedTuple):
@@ -58,6 +63,12 @@ class Shard(NamedTuple):
         scanned = [(split.digest, start, end) for split, start, end in self.slices if split.digest]
         return hashlib.sha256(json.dumps(scanned).encode()).hexdigest()[:32]
 
+    @property
+    def origins(self) -> str:
+        """A digest of where its rows came from."""
+        places = [(split.name, split.first_row + start) for split, start, _ in self.slices]
+        return hashlib.sha256(json.dumps(places).encode()).hexdigest()[:32]
+
 
 class Part(NamedTuple):
     """The output of one finished shard."""
@@ -70,6 +81,8 @@ class Part(NamedTuple):
     """What the job said about these rows, such as counts."""
     version: str
     """The release of zhupi that made them."""
+    efforts: tuple[Effort, ...] = ()
+    """One for each pool that worked on it. It has none if an earlier run computed its rows."""
 
 
 class Numbering:
@@ -94,7 +107,11 @@ class Numbering:
 
     def plan(self, finished: Sequence[Part], characters: float, most_rows: float = math.inf) -> list[Shard]:
         """Cut the rows that no part holds into shards of about so many characters."""
-        cuts = {0, self.rows, *self._cuts(characters, most_rows)}
+        return self.gaps(finished, self._cuts(characters, most_rows))
+
+    def gaps(self, finished: Sequence[Part], further_cuts: Iterable[int] = ()) -> list[Shard]:
+        """The ranges of rows that no part holds, cut before each of the rows `further_cuts` too."""
+        cuts = {0, self.rows, *further_cuts}
         cuts.update(part.start for part in finished)
         cuts.update(part.start + part.rows for part in finished)
         ends = {part.start: part.start + part.rows for part in finished}

@@ -71,7 +71,7 @@ def model_folders(stages: Stages) -> list[Path]:
 class PoolSettings(Settings):
     """What a pipeline asks of Ray for one stage."""
 
-    workers: int = Field(ge=1)
+    workers: int | None = Field(default=None, ge=1)
     cpus: float | None = Field(default=None, gt=0)
     gpus: float | None = Field(default=None, ge=0, le=1)
     """For each worker, like `cpus`. A fraction shares a device."""

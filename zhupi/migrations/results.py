@@ -5,8 +5,9 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_type_hints
 
+import pyarrow as pa
 from rapidfuzz.distance import Levenshtein
 
 from zhupi.abduction.records import Choice
@@ -14,7 +15,7 @@ from zhupi.chinese.languages import has_signs, other_language
 from zhupi.complexity.rater import caveat_for, summed_up
 from zhupi.complexity.records import Passage, Rating
 from zhupi.complexity.words import entries_of
-from zhupi.formats.arrow import from_dict
+from zhupi.formats.arrow import from_dict, schema_of
 from zhupi.formats.delimited import unescape_formula
 from zhupi.formats.flowed import Cue
 from zhupi.formats.parquet import from_bytes
@@ -125,31 +126,40 @@ def _is_allowed(edit: Edit, reading: Reading) -> bool:
     return any(is_free(offset) for offset in (edit.start - 1, edit.start) if 0 <= offset < len(reading.text))
 
 
-def corrections_in(source: FileRows, content: bytes, rows: Sequence[Row]) -> list[Any]:
-    """Reads a part of 0.2.0 back into the corrections of its `rows`. A format of lines has kept no edits."""
+def results_in(source: FileRows, content: bytes, rows: Sequence[Row]) -> list[Any]:
+    """Reads a part of 0.2.0 back into the results of its `rows`. A format of lines has kept no edits."""
     format = source.settings.format
+    result_type = source.spec.result_type
+    hints = get_type_hints(result_type)
+    if result_type is Correction:
+        hints = {name: hints[name] for name in _FIELDS}
     if format == "parquet":
         records = from_bytes(content).to_pylist()
     elif format == "jsonl":
         records = [json.loads(line) for line in content.splitlines()]
     elif format in ("csv", "tsv"):
-        records = list(_from_table(content.decode(), format))
+        records = list(_from_table(content.decode(), format, hints, schema_of(result_type)))
     else:
         text = content.decode(errors="surrogateescape")
         lines = _from_lines(text, rows, source.columns[0], format)
         records = [{"corrected": line, "edits": [], "error": None} for line in lines]
-    return [
-        from_dict({name: record[name] for name in _FIELDS}, source.spec.result_type) for record in records
-    ]
+    return [from_dict({name: record[name] for name in hints}, result_type) for record in records]
 
 
-def _from_table(text: str, format: str) -> Iterator[dict[str, Any]]:
+def _from_table(text: str, format: str, hints: dict[str, Any], schema: pa.Schema) -> Iterator[dict[str, Any]]:
+    """The result's fields, whose types are `hints`, are the last columns."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     delimiter = "," if format == "csv" else "\t"
-    for *_, corrected, edits, error in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter):
-        if format == "csv":
-            corrected = unescape_formula(corrected)
-        yield {"corrected": corrected, "edits": json.loads(edits), "error": error or None}
+    for cells in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter):
+        record: dict[str, Any] = {}
+        for name, cell in zip(hints, cells[-len(hints) :], strict=True):
+            if not cell and hints[name] is not str:
+                record[name] = None
+            elif schema.field(name).type != pa.string():
+                record[name] = json.loads(cell)
+            else:
+                record[name] = unescape_formula(cell) if format == "csv" else cell
+        yield record
 
 
 def _from_lines(text: str, rows: Sequence[Row], column: str, format: str) -> Iterator[str]:

@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from zhupi.abduction.explainer import DEFAULT_GENERATOR
 from zhupi.errors import ModelError
+from zhupi.formats.rows import Origin
 from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.write import Layout
 from zhupi.inference.journal import Journal
@@ -25,7 +26,7 @@ from zhupi.inference.shards import Job, work_folder
 from zhupi.inference.stage import Stages, model_folders
 from zhupi.migrations import FIRST_CORRECTOR
 from zhupi.migrations.journals import FIRST, OldFile, Refiling, old_files
-from zhupi.migrations.results import completed, corrections_in
+from zhupi.migrations.results import completed, results_in
 from zhupi.models.hub import STARTER
 from zhupi.settings import Settings
 from zhupi.steps.files import FileRows
@@ -81,7 +82,8 @@ def take_over_run(journal: Journal, job: Job, source: FileRows, rows: Input, lay
     if not left:
         return
     refiling = Refiling(journal, job, rows.splits, partial(completed, job.stages[-1]))
-    decode = partial(corrections_in, source) if last == "correct" else None
+    # Lines of text hold too little of another task's results to be read back, and have gained nothing.
+    decode = partial(results_in, source) if last == "correct" or source.settings.format != "txt" else None
     has_first = any(file.version == FIRST for file in left)
     first_digest = _first_digest(refiling) if has_first else ""
     second_digest = _second_digest(rows, journal)
@@ -89,7 +91,10 @@ def take_over_run(journal: Journal, job: Job, source: FileRows, rows: Input, lay
         described = describe(stages)
         first = _folder({"stages": described, "input_sha256": first_digest})
         made_by = {"stages": described, "input_sha256": second_digest}
-        seconds = [_folder([made_by, source.settings.format, spelt]) for spelt in _spellings(layout, last)]
+        seconds = [
+            _folder([made_by, source.settings.format, spelt])
+            for spelt in _spellings(layout, last, source.is_traced)
+        ]
         found = [folder for folder in (*seconds, first) if folder in journal.work_folders()]
         if not found:
             continue
@@ -195,16 +200,14 @@ def _second_contents(rows: Input, journal: Journal) -> Iterator[tuple[Any, ...]]
                 newline = ""
 
 
-def _spellings(layout: Layout, stage: str) -> Iterator[str]:
+def _spellings(layout: Layout, stage: str, is_traced: bool) -> Iterator[str]:
     """The layout as 0.2.0 printed it.
 
-    An input column with the name of the added field now has a prefix, unless it came with that.
+    An input column with the name of an added field now has a prefix, unless it came with that.
     """
-    columns = list(layout.columns)
-    fields = [field for field in layout.schema if stage != "correct" or field.name != _ADDED]
-    yield f"Layout(columns={columns!r}, result={layout.result!r}, schema={pa.schema(fields)!r})"
-    prefixed = f"input_{_ADDED}"
-    if stage == "correct" and prefixed in (*columns, *layout.schema.names):
-        columns = [_ADDED if name == prefixed else name for name in columns]
-        fields = [field.with_name(_ADDED) if field.name == prefixed else field for field in fields]
-        yield f"Layout(columns={columns!r}, result={layout.result!r}, schema={pa.schema(fields)!r})"
+    added = [*(Origin._fields if is_traced else ()), *([_ADDED] if stage == "correct" else ())]
+    for earlier in ({}, {f"input_{name}": name for name in added}):
+        columns = [earlier.get(name, name) for name in layout.columns]
+        fields = [field for field in layout.schema if field.name not in added]
+        schema = pa.schema([field.with_name(earlier.get(field.name, field.name)) for field in fields])
+        yield f"Layout(columns={columns!r}, result={layout.result!r}, schema={schema!r})"

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 StepSettings = TypeVar("StepSettings", bound=Settings)
 
-_NOT_DECIDING = {"overwrite", "device", "pools"}
+_NOT_DECIDING = {"overwrite", "device", "pools", "concurrency"}
 
 
 class Compute(Protocol):

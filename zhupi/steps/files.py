@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,13 +11,14 @@ import pyarrow as pa
 from zhupi.errors import InputError
 from zhupi.formats import parquet, sections
 from zhupi.formats.arrow import schema_of, to_dict
-from zhupi.formats.rows import Row, kept_name, result_record
+from zhupi.formats.rows import Origin, Row, kept_name, result_record
 from zhupi.formats.sections import Section
 from zhupi.formats.write import FRAMED, TABLES, Layout, Writer
 from zhupi.inference.journal import Journal
 from zhupi.inference.scan import InputFile, Source, Split
 from zhupi.inference.stage import Chain
 from zhupi.steps.spec import FileSettings, TaskSpec
+from zhupi.steps.tree import Tree
 
 WARNINGS = 5
 """How many rejected rows are named."""
@@ -36,7 +37,9 @@ class FileRows(Source):
 
     spec: TaskSpec[Any]
     settings: FileSettings
-    writer: Writer | None
+    writer: Writer | Tree | None
+    is_traced: bool = False
+    """Whether each result names the file that its row came from."""
 
     @cached_property
     def columns(self) -> Sequence[str]:
@@ -46,7 +49,12 @@ class FileRows(Source):
     @cached_property
     def added(self) -> pa.Schema:
         """The columns that a result adds."""
-        return pa.schema([("row", pa.int64()), *schema_of(self.spec.result_type)])
+        return pa.schema([*self._leading, *schema_of(self.spec.result_type)])
+
+    @property
+    def _leading(self) -> list[tuple[str, pa.DataType]]:
+        origin = zip(Origin._fields, (pa.string(), pa.int64()), strict=True)
+        return [("row", pa.int64()), *(origin if self.is_traced else ())]
 
     def plan(self, file: InputFile) -> tuple[str | None, list[Section]]:
         """A large file's format and sections. A small one is left unopened, for a worker to look at."""
@@ -64,6 +72,12 @@ class FileRows(Source):
         format = split.origin or self.spec.format_of(path, self.settings)
         return self.spec.read(reader, path, format, self.settings)
 
+    def placed(self, rows: list[Row], split: Split) -> list[Row]:
+        """Returns the rows with their origins, if those are traced. A sample's rows have theirs already."""
+        if not (self.is_traced and split.name):
+            return rows
+        return [replace(row, origin=Origin(split.name, n)) for n, row in enumerate(rows, split.first_row)]
+
     def content(self, row: Row) -> Any:
         """Returns all of a row that decides its output."""
         return (row.fields, row.error, row.frame) if row.frame else (row.fields, row.error)
@@ -73,7 +87,7 @@ class FileRows(Source):
         spec = self.spec
         characters = 0
         for row in rows:
-            if self.writer and (misfit := spec.misfit(row, self.writer, self.settings)):
+            if isinstance(self.writer, Writer) and (misfit := spec.misfit(row, self.writer, self.settings)):
                 raise misfit
             characters += sum([len(v) for v in spec.values(row.fields, self.columns) if isinstance(v, str)])
         added = set(self.added.names)
@@ -106,8 +120,7 @@ class FileRows(Source):
         types = parquet.unify_types(found.types for found in findings) or dict.fromkeys(
             worked_on, pa.string()
         )
-        row, *results = self.added
-        schema = pa.schema([row, *types.items(), *results])
+        schema = pa.schema([*self._leading, *types.items(), *schema_of(self.spec.result_type)])
         return Layout(worked_on, self.spec.result_field, schema, FRAMED[0] in self.settings.output_formats)
 
     def admit(self, chain: Chain, row: Row) -> Any:
@@ -115,7 +128,12 @@ class FileRows(Source):
         return chain.admit(self.spec.values(row.fields, self.columns), row.error)
 
     def encode(
-        self, writer: Writer | None, layout: Layout, start: int, rows: Sequence[Row], results: Sequence[Any]
+        self,
+        writer: Writer | Tree | None,
+        layout: Layout,
+        start: int,
+        rows: Sequence[Row],
+        results: Sequence[Any],
     ) -> tuple[bytes, dict[str, Any]]:
         """Returns a part's content, with its counts and its first rejections as notes.
 
@@ -125,7 +143,8 @@ class FileRows(Source):
         records = []
         rejections: list[str] = []
         for number, (row, result) in enumerate(zip(rows, results, strict=True), start):
-            records.append(result_record(number, row.fields, to_dict(result)))
+            number = number if row.number is None else row.number
+            records.append(result_record(number, row.fields, to_dict(result), row.origin))
             summary.count(result)
             if result.error and len(rejections) < WARNINGS:
                 rejections.append(f"{row.place}: {result.error}")

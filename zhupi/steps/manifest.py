@@ -2,33 +2,37 @@
 
 import json
 import platform
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 from zhupi import __version__
 from zhupi.formats.write import Layout
+from zhupi.inference.effort import Effort
 from zhupi.inference.shards import Part
 from zhupi.inference.stage import Stages, model_folders
 from zhupi.models.hub import is_on_hub
 from zhupi.steps.spec import FileSettings, TaskSpec
 from zhupi.storage.fingerprints import MANIFEST, fingerprint
 from zhupi.storage.location import Location
-from zhupi.storage.outputs import RUN_SUMMARY
+from zhupi.storage.outputs import RUN_SUMMARY, SAME
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("torch", "transformers", "onnxruntime", "ray")
-_NOT_DECIDING = {*FileSettings.model_fields, "device"}
+_NOT_DECIDING = {*FileSettings.model_fields, "device", "concurrency"}
 """Keys that say where the work runs, or how the rows are read. A shard's own digest covers the rows."""
 _ABOUT_A_MODEL = ("*.md", "tuning*.json", "scores.json", "finetune.json", MANIFEST)
 """The files of a model's folder that no result depends on."""
 
 
-def identity_of(
+def identities_of(
     spec: TaskSpec[Any], settings: FileSettings, models: list[dict[str, str]], layout: Layout
-) -> str:
-    """A digest of all that decides a part apart from its rows. `models` is what `describe_models` gave.
+) -> tuple[str, str]:
+    """Digests of all that decides a part, and of all that decides a result, apart from the rows.
+
+    `models` is what `describe_models` gave. A stopped run outlives an upgrade, and kept results do not.
 
     Settings count by the keys that the manual shows, and files by their content. Those at their defaults are
     left out, so that a later release with more of them resumes this one's runs.
@@ -43,11 +47,14 @@ def identity_of(
     deciding = {
         "options": options,
         "models": models,
-        "format": settings.format,
+        "format": settings.output_format if "." in (settings.output_format or "") else settings.format,
         "worked_on": list(layout.columns),
         "columns": [[column.name, str(column.type)] for column in layout.schema],
     }
-    return fingerprint(json.dumps(deciding, sort_keys=True))
+    of_results = [__version__, spec.name, options, models]
+    return fingerprint(json.dumps(deciding, sort_keys=True)), fingerprint(
+        json.dumps(of_results, sort_keys=True)
+    )
 
 
 def describe_models(stages: Stages) -> list[dict[str, str]]:
@@ -95,19 +102,24 @@ def rows_by_version(finished: Iterable[Part], rows: int) -> dict[str, list[list[
     return ranges
 
 
-def manifest_place(output: str) -> str:
+def describe_workers(efforts: Sequence[Effort]) -> dict[str, Any]:
+    """The kinds of device that computed, and for each pool, how many actors took part."""
+    workers = {(effort.stages, effort.worker): None for effort in efforts}
+    devices = sorted({effort.device for effort in efforts})
+    return {"devices": devices, "actors": Counter(stages for stages, _ in workers)}
+
+
+def manifest_place(output: str, format: str | None = None) -> str:
     """Where an output's manifest lies. The underscore keeps it from being read as data."""
-    if Location(output).is_named_as_folder:
+    if Location(output).is_named_as_folder and format != SAME:
         return str(Location(output) / RUN_SUMMARY)
     return str(Location(output).sibling("_{}.manifest.json"))
 
 
-def write_manifest(output: str, content: Mapping[str, Any]) -> str:
-    """Write `content` and the libraries' versions as the output's manifest, and return where it lies."""
+def write_manifest(place: str, content: Mapping[str, Any]) -> None:
+    """Write `content` and the libraries' versions as a manifest."""
     libraries = {name: found.version for name in _LIBRARIES for found in distributions(name=name)}
     versions = {"zhupi": __version__, "python": platform.python_version(), **libraries}
     manifest = {"format_version": FORMAT_VERSION, **content, "versions": versions}
     text = json.dumps(manifest, ensure_ascii=False, indent=2)
-    place = manifest_place(output)
     Location(place).write_bytes(f"{text}\n".encode(errors="replace"))
-    return place

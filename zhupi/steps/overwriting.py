@@ -6,6 +6,7 @@ from pathlib import Path
 
 from zhupi.errors import InputError
 from zhupi.formats.listing import list_files
+from zhupi.steps.manifest import manifest_place
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import refuse_replacing, replaced_by, result_at
 from zhupi.storage.paths import is_same, is_stored, lies_in, real_path
@@ -24,7 +25,10 @@ def files_to_read(locations: Sequence[str], output: str | None, is_read_whole: b
     if output and named and is_read_whole and _is_all_of(output, named):
         return list_files(locations)
     refuse_replacing(output, named)
-    return without_earlier_result(list_files(locations), output)
+    files = without_earlier_result(list_files(locations), output)
+    # A glob would take in the manifest of an earlier result too.
+    manifests = replaced_by(manifest_place(output), files) if output and is_stored(output) else []
+    return [file for file in files if file in locations or file not in manifests]
 
 
 def without_earlier_result(files: Sequence[str], output: str | None) -> list[str]:

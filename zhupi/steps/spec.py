@@ -19,6 +19,7 @@ from zhupi.models.adapter import base_of, is_adapter
 from zhupi.progress import counted
 from zhupi.settings import EncodingName, FilePattern, Settings, suggest
 from zhupi.steps.base import Step
+from zhupi.storage.outputs import SAME
 
 
 class FileSettings(Settings):
@@ -35,6 +36,10 @@ class FileSettings(Settings):
     output_format: str | None = None
     encoding: EncodingName | None = None
     max_json_depth: int = Field(default=MAX_JSON_DEPTH, ge=1, le=500)
+    sample: int | None = Field(default=None, ge=1)
+    """Run only so many rows, drawn from the whole input, and estimate the whole run."""
+    seed: int = 0
+    """Picks the rows of `sample`."""
     overwrite: bool = False
     pools: dict[str, PoolSettings] = Field(default_factory=dict)
 
@@ -52,7 +57,9 @@ class FileSettings(Settings):
         if self.input_format and self.input_format not in self.input_formats:
             hint = suggest(self.input_format, self.input_formats)
             raise ValueError(f"{self.input_format!r} is not an input format; {hint}")
-        choose_format(self.output, self.output_format, taken=self.output_formats)
+        format = choose_format(self.output, self.output_format, taken=self.output_formats)
+        if self.sample and format in (*write.FRAMED, SAME):
+            raise ValueError(f"the format {format} needs every row, and a sample has some; write .jsonl")
         return self
 
 
@@ -97,6 +104,16 @@ class Summary:
     def figures(self) -> dict[str, Any]:
         """The counts by name, fit for JSON."""
         return dict(vars(self))
+
+    def scaled(self, factor: float) -> Self:
+        """The counts that so many times the text would give."""
+        scaled = type(self)()
+        for name, value in self.figures().items():
+            if isinstance(value, dict):
+                scaled.add({name: {kind: round(count * factor) for kind, count in value.items()}})
+            else:
+                scaled.add({name: round(value * factor)})
+        return scaled
 
     def details(self) -> list[str]:
         """The task's own parts of the closing line."""

@@ -40,6 +40,9 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 2
 SHARD_NAME = r"part-\d+\.parquet"
+RESULT_SHARD = r"part-\d+\.(parquet|jsonl(\.gz|\.zst)?)"
+SAME = "same"
+"""The output format that is the input's tree again."""
 RUN_SUMMARY = "_manifest.json"
 """What a large run tells its user of its models, counts and times. Nothing is decided by it."""
 INCOMPLETE = "_incomplete"
@@ -74,11 +77,16 @@ class Kind:
     """A pattern for the names of its own files, where they can be told from others without a manifest."""
     progress: str | None = None
     """For a folder that is filled bit by bit and never replaced: a pattern for the files that hold work."""
-    manifest: str = MANIFEST
+    manifest: str | None = MANIFEST
+    """Its name in the folder. None for a hidden neighbour, such as a file has."""
 
 
 RESULT = Kind("result", "a result", is_folder=False, changes=Changes.RESULTS)
-SHARDS = Kind("shards", "a shard", changes=Changes.RESULTS, files=rf"{SHARD_NAME}|{RUN_SUMMARY}|{INCOMPLETE}")
+SHARDS = Kind(
+    "shards", "a shard", changes=Changes.RESULTS, files=rf"{RESULT_SHARD}|{RUN_SUMMARY}|{INCOMPLETE}"
+)
+TREE = Kind("tree", "part of a tree that zhupi wrote", manifest=None)
+"""A copy of a user's folder, which must hold nothing that the original does not."""
 DOCUMENT = Kind("document", "a document", is_folder=False)
 """A file that is made for a person to work in, such as a handout."""
 MODEL = Kind("model", "part of a model that zhupi wrote")
@@ -168,7 +176,7 @@ class Output:
         if found == "file" and self._kind.is_folder:
             raise InputError(f"{self._name}: is a file; name a folder")
         if found == "folder" and not self._kind.is_folder:
-            shards = "end its name in / for Parquet shards, or " if self._kind is RESULT else ""
+            shards = "end its name in / for shards, or " if self._kind is RESULT else ""
             raise InputError(f"{self._name}: is a folder; {shards}name a file")
         if not self._location.is_uri:
             path = Path(self._name)
@@ -194,12 +202,12 @@ class Output:
         copy.pull()
         with replacing(copy.path) as scratch:
             yield scratch
-            if self._kind.is_folder:
+            if self._holds_manifest:
                 Output(scratch, self._kind).record(recipe)
             # The work took a while, and somebody may have saved a file there meanwhile.
             self.make_way(overwrite)
         copy.push()
-        if not self._kind.is_folder:
+        if not self._holds_manifest:
             self.record(recipe)
 
     def begin(self, recipe: Recipe) -> None:
@@ -266,7 +274,7 @@ class Output:
         if taken := self._first_work() or next(filter(self._is_own_name, self._names()), None):
             raise self._not_ours(taken)
         if self._manifest_file.exists():
-            raise self._not_ours(self._kind.manifest)
+            raise self._not_ours(self._manifest_file.name)
         return []
 
     def _check_results(self, overwrite: bool, is_step: bool) -> None:
@@ -305,8 +313,12 @@ class Output:
         return "folder" if self._kind.is_folder else "file"
 
     @property
+    def _holds_manifest(self) -> bool:
+        return self._kind.is_folder and self._kind.manifest is not None
+
+    @property
     def _manifest_file(self) -> Location:
-        if self._kind.is_folder:
+        if self._kind.is_folder and self._kind.manifest:
             return self._location / self._kind.manifest
         return self._location.sibling(".{}.zhupi.json")
 
@@ -379,9 +391,9 @@ class Output:
         if self._kind.changes is Changes.DAMAGE:
             log.warning("%s: is damaged or edited; it moves to %s, and is made again", moves[0][0], aside)
             return
-        if self._kind.is_folder and self._manifest_file.exists():
+        if self._holds_manifest and self._manifest_file.exists():
             # It shows the files for what they are, so that an old review is never taken for essays.
-            (aside / self._kind.manifest).write_bytes(self._manifest_file.read_bytes())
+            (aside / self._manifest_file.name).write_bytes(self._manifest_file.read_bytes())
         log.warning("%s: zhupi cannot tell if it was edited, so it is kept as %s", self._name, aside)
 
     def _free_name(self) -> Location:
@@ -395,8 +407,10 @@ class Output:
         return aside
 
 
-def result_at(name: str) -> Output:
-    """A model's results: a folder of shards if the name ends in a slash, and otherwise one file."""
+def result_at(name: str, format: str | None = None) -> Output:
+    """A model's results: a tree for the format `same`, else shards if the name ends in a slash, or a file."""
+    if format == SAME:
+        return Output(name, TREE)
     return Output(name, SHARDS if Location(name).is_named_as_folder else RESULT)
 
 

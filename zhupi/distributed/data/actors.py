@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from zhupi.distributed.cluster import on_this_node
+from zhupi.distributed.data.metrics import BatchMetrics
 from zhupi.distributed.failures import as_seen_by_worker
 from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.process import environment
@@ -100,8 +101,12 @@ class ShardActor(_Actor):
 class ColumnsActor(_Actor):
     """Some stages over a user's tables. Between pools the record travels in one more column."""
 
-    def __init__(self, chain: Chain, columns: Sequence[str], first: int, end: int, threads: int) -> None:
+    def __init__(
+        self, chain: Chain, columns: Sequence[str], batch_size: int | None, first: int, end: int, threads: int
+    ) -> None:
         self._stages = chain.stages[first:end]
+        self._batch_size = batch_size or self._stages[0].batch_size
+        self._metrics = BatchMetrics(chain.stages[-1].name)
         self._chain = chain
         self._columns = columns
         self._is_last = end == len(chain.stages)
@@ -123,6 +128,9 @@ class ColumnsActor(_Actor):
             pairs = zip(admitted, outputs, strict=True)
             carried = [None if isinstance(item, Rejection) else to_dict(output) for item, output in pairs]
             return table.append_column(_CARRIED, pa.array(carried, pa.struct(schema)))
+        edits = sum(len(getattr(output, "edits", ())) for output in outputs)
+        rejected = sum(bool(getattr(output, "error", None)) for output in outputs)
+        self._metrics.add({"rows": len(outputs), "edits": edits, "rejected": rejected})
         kept = [kept_name(name, schema.names, table.column_names) for name in table.column_names]
         results = to_table(outputs, self._stages[-1].output_type)
         return pa.table([*table.columns, *results.columns], names=[*kept, *schema.names])
@@ -130,7 +138,7 @@ class ColumnsActor(_Actor):
     def _results(self, inputs: Iterable[Any]) -> Generator[Any, None, None]:
         if self._failure:
             raise self._failure
-        return in_batches(self._work, self._stages[0].batch_size, inputs)
+        return in_batches(self._work, self._batch_size, inputs)
 
     def _values(self, table: pa.Table) -> list[tuple[Any, ...]]:
         names = table.column_names

@@ -1,6 +1,6 @@
 """Stages on Ray Data, in pools of actors."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from zhupi.distributed.capacity import find_capacity
@@ -8,6 +8,8 @@ from zhupi.distributed.data.actors import ColumnsActor
 from zhupi.distributed.pool import Pool, plan_pools
 from zhupi.errors import InputError
 from zhupi.formats.rows import choose_columns
+from zhupi.inference.loaded import as_names
+from zhupi.inference.stage import Chain, PoolSettings
 
 if TYPE_CHECKING:
     from ray.data import Dataset
@@ -19,36 +21,74 @@ if TYPE_CHECKING:
 
 
 def apply(
-    model: "Corrector | ComplexityRater | Explainer | Chooser",
+    model: "Corrector | ComplexityRater | Explainer | Chooser | type",
     dataset: "Dataset",
     *,
     column: str | Sequence[str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    gpus: float | None = None,
+    batch_size: int | None = None,
 ) -> "Dataset":
     """Run a model over a Ray Dataset.
 
     Each worker loads the model for itself, so a model's folder must be in object storage or on every node.
 
     Args:
-        model: A loaded `Corrector`, `ComplexityRater`, `Explainer` or `Chooser`.
+        model: The class `Corrector`, `ComplexityRater`, `Explainer` or `Chooser`, and then the driver loads
+            no weights. An instance of one serves too.
         dataset: The rows. A rater also uses their columns `word`, `start` and `index`, where they exist.
         column: The input column, or a list of them for an explainer or a chooser. By default it is `text`
             (for a rater also `sentence`), or `obs1`, `obs2`, `hyp1` and `hyp2`.
+        options: With a class, the arguments of its `load`, such as `{"model": "s3://bucket/model"}`.
+        workers: How many actors each stage gets. By default they fill the cluster.
+        gpus: Each actor's share of a GPU, from 0 to 1.
+        batch_size: How many rows an actor gives the model at once. By default it is 256 for correcting.
 
     Returns:
         A lazy Dataset with the same rows in the same order, and the result's fields as new columns. It has no
         column `row`, because numbering a Dataset would run it.
 
     Raises:
-        ZhupiError: `model` is not one of the four classes, or `column` names too many or too few columns.
+        ZhupiError: `model` is not one of the four classes, an option is wrong, the cluster could never hold
+            the actors, or `column` names too many or too few columns.
     """
-    chain = getattr(model, "_chain", None)
-    if chain is None:
-        raise InputError("apply takes a model and then a Dataset, as in apply(Corrector.load(), dataset)")
+    chain = _chain_of(model, options)
+    if batch_size is not None and not (isinstance(batch_size, int) and batch_size > 0):
+        raise InputError(f"apply: batch_size is {batch_size!r}; give a whole number from 1")
+    asked = {}
+    if workers is not None or gpus is not None:
+        wish = PoolSettings.parse({"workers": workers, "gpus": gpus}, "apply")
+        on_cpu = wish.model_copy(update={"gpus": None})
+        asked = {stage.name: on_cpu if stage.device == "cpu" else wish for stage in chain.stages}
     columns = choose_columns(chain.fields, [column] if isinstance(column, str) else column or ())
-    pools = plan_pools(chain.stages, find_capacity(), {}, spare_cpu=True)
-    dataset = mapped(dataset, ColumnsActor, (chain, columns), pools, chain.stages[0].batch_size)
+    pools = plan_pools(chain.stages, find_capacity(), asked, spare_cpu=True)
+    rows = batch_size or chain.stages[0].batch_size
+    dataset = mapped(dataset, ColumnsActor, (chain, columns, batch_size), pools, rows)
     dataset.context.execution_options.preserve_order = True
     return dataset
+
+
+def _chain_of(model: Any, options: Mapping[str, Any] | None) -> Chain:
+    if hasattr(model, "_chain"):
+        if options:
+            raise InputError("apply: `options` go with a class, as in apply(Corrector, dataset, options=...)")
+        return model._chain
+    from zhupi import Chooser, ComplexityRater, Corrector, Explainer
+    from zhupi.abduction.spec import CHOOSE, EXPLAIN
+    from zhupi.complexity.spec import COMPLEXITY
+    from zhupi.gec.spec import CORRECT
+
+    for kind, spec in {
+        Corrector: CORRECT,
+        ComplexityRater: COMPLEXITY,
+        Explainer: EXPLAIN,
+        Chooser: CHOOSE,
+    }.items():
+        if model is kind:
+            settings: Any = spec.server_settings.parse(as_names(options or {}), "apply: options")
+            return settings.chain()
+    raise InputError("apply takes a model and then a Dataset, as in apply(Corrector, dataset)")
 
 
 def mapped(

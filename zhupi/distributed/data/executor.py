@@ -6,19 +6,23 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zhupi.distributed.capacity import NODE_TYPES, find_capacity
 from zhupi.distributed.data.actors import ShardActor, ask_relay, pack, run_task, start_relay, unpack
 from zhupi.distributed.data.dataset import mapped
+from zhupi.distributed.data.metrics import BatchMetrics
 from zhupi.distributed.failures import one_line_failures
 from zhupi.distributed.pool import Pool, plan_pools
 from zhupi.distributed.ray_internals import blocks_of, end_actor
 from zhupi.formats.packed import LIMIT_SETTING
 from zhupi.formats.rows import batched
+from zhupi.inference.effort import PoolSize
 from zhupi.inference.journal import Journal
 from zhupi.inference.shards import Job, Part, Shard
-from zhupi.inference.stage import PoolSettings
+from zhupi.inference.stage import PoolSettings, Stages
+from zhupi.progress import counted
 
 if TYPE_CHECKING:
     from ray.data import Dataset
@@ -71,6 +75,10 @@ class RayExecutor:
         """The actors of the largest pools that the cluster could hold."""
         return sum(pool.actors for _, pool in self._pools(job))
 
+    def pool_sizes(self, job: Job) -> list[PoolSize]:
+        """The pools that the cluster has room for now."""
+        return [PoolSize(first, first * pool.cpus, first * pool.gpus) for first, pool in self._pools(job)]
+
     def run(
         self, job: Job, shards: Sequence[Shard], advance: Callable[[int], None]
     ) -> Generator[Part, None, None]:
@@ -82,6 +90,8 @@ class RayExecutor:
                 most = first if is_small else pool.actors
                 pools.append((min(first, len(shards)), pool._replace(actors=min(most, len(shards)))))
             _tell_of_waiting("GPU" if any(pool.gpus for _, pool in pools) else "CPU")
+            _tell_of_pools(job.stages, pools)
+            metrics = BatchMetrics(job.stages[-1].name)
             tasks = batched(shards, _shards_a_task(len(shards), [pool for _, pool in pools]))
             dataset = _dataset_of(tasks, preserve_order=False)
             # A later stage is idle between shards. Ray would end its actors then, and load their models anew.
@@ -89,6 +99,7 @@ class RayExecutor:
             dataset = mapped(dataset, ShardActor, (job, self._journal, self._variables), pools, rows=1)
             with closing(_results(dataset)) as parts:
                 for part in parts:
+                    metrics.add(part.notes.get("summary", {"rows": part.rows}))
                     advance(part.rows)
                     yield part
 
@@ -101,6 +112,22 @@ def _tell_of_waiting(resource: str) -> None:
     if not any(node.get(resource) for node in capacity.alive):
         unsure = "" if capacity.is_known else f"; set {NODE_TYPES} to know at once whether any can come"
         log.info("Waiting for the cluster to add workers%s", unsure)
+
+
+def _tell_of_pools(stages: Stages, pools: Sequence[tuple[int, Pool]]) -> None:
+    import ray
+
+    names = iter(stage.name for stage in stages)
+    for first, pool in pools:
+        resource = "GPU" if pool.gpus else "CPU"
+        log.info(
+            "Waiting for %s of %s to start and load, each with %g of the cluster's %g free %ss",
+            counted(first, "actor"),
+            "+".join(islice(names, pool.stages)),
+            pool.gpus or pool.cpus,
+            ray.available_resources().get(resource, 0),
+            resource,
+        )
 
 
 def _shards_a_task(shards: int, pools: Sequence[Pool]) -> int:

@@ -101,7 +101,7 @@ def _joined(rows: Sequence[Row], flags: Sequence[bool], column: str) -> Iterator
     for end, flag in enumerate(flags, 1):
         if not flag:
             text = "\n".join(row.fields[column] for row in rows[start:end])
-            yield Row({column: Flowed(text)}, rows[start].place)
+            yield Row({column: Flowed(text)}, rows[start].place, line=rows[start].line)
             start = end
 
 
