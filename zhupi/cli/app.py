@@ -15,6 +15,7 @@ from zhupi.cli import (
     finetune,
     gloss,
     handback,
+    results,
     review,
     run,
     score,
@@ -28,6 +29,9 @@ from zhupi.errors import InputError
 
 app = typer.Typer(cls=Commands, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(correct.correct)
+app.command()(results.report)
+app.command()(results.apply)
+app.command()(results.ensemble)
 app.command()(complexity.complexity)
 app.command()(stories.explain)
 app.command()(stories.choose)

@@ -1,14 +1,12 @@
 """The error analysis as one HTML page, which loads nothing."""
 
-import base64
-import hashlib
 import random
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, get_args
 
-from zhupi.formats.templates import html_templates
+from zhupi.formats.templates import html_templates, script_digest
 from zhupi.formats.values import without_bad_bytes
 from zhupi.gec.feedback.explanations import explanation
 from zhupi.gec.records import Category
@@ -77,7 +75,7 @@ def render_page(scored: Scored, summary: Mapping[str, Any], mode: Mode, files: F
         rows_with_edits=len(rows),
         sentences=_that_fit(rows, parts.sentence, numbers),
         script=script,
-        script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_digest=script_digest(script),
     )
     return without_bad_bytes(page)
 
