@@ -38,6 +38,7 @@ _GROUPS: dict[type[BaseModel], _Group] = {
 _PAGES = {
     "gec.split": "finetuning.md#the-keys-of-its-steps",
     "gec.compare": "finetuning.md#the-keys-of-its-steps",
+    "gec.train_rewriter": "finetuning.md#a-language-model-as-the-base",
     "gec.prepare": "training.md#preparing-data",
     "gec.collect": "recipe.md#collecting-sentences",
     "gec.picker": "recipe.md#the-picker",

@@ -7,7 +7,7 @@ import psutil
 import ray
 
 from tests.distributed.test_cluster import is_loopback
-from tests.pipeline.finetune.pairs import CORRECT, QUICK, WRONG, write
+from tests.pipeline.finetune.pairs import CORRECT, QUICK, QUICK_BASE, WRONG, save_base, write
 from zhupi.distributed.train import launch
 
 
@@ -45,3 +45,14 @@ def test_finetune_trains_on_two_workers_that_listen_on_loopback(shared_ray, zhup
     scores = json.loads(Path("mine/finetune.json").read_bytes())
     assert scores["before"]["f05"] < 0.2 and scores["after"]["f05"] > 0.9
     assert addresses and all(map(is_loopback, addresses)), addresses
+
+
+def test_a_language_model_is_prepared_on_ray_and_trained_by_deepspeed(shared_ray, zhupi):
+    outcome = zhupi(
+        *("finetune", write("pairs.tsv", WRONG + CORRECT), "-o", "mine", "--base", save_base("base", "chat")),
+        *("--address", ray.get_runtime_context().gcs_address, "--workers", 2, "--json", *QUICK_BASE),
+        "--set=steps.train.resources.cpus_per_worker=0.5",
+    )
+    assert outcome.code == 0, outcome.err
+    scores = json.loads(outcome.out)
+    assert scores["before"]["f05"] < 0.2 and scores["after"]["f05"] > 0.5

@@ -1,25 +1,21 @@
 """The training tasks of COMET, the generator and the chooser."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 
 from zhupi.abduction.chooser import choose
 from zhupi.abduction.model.comet import MAX_PROMPT_TOKENS, comet_prompt
 from zhupi.abduction.model.description import (
-    BaseSettings,
     ChooserDescription,
     CometBaseSettings,
     CometDescription,
     GeneratorBaseSettings,
     GeneratorDescription,
 )
-from zhupi.abduction.model.generator import HypothesisLoss
 from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs
 from zhupi.abduction.model.prompting import Prompter
 from zhupi.abduction.prompts import PromptStyle, chooser_pair
@@ -27,31 +23,24 @@ from zhupi.abduction.records import Fact, Story
 from zhupi.errors import InputError
 from zhupi.formats.rows import batched
 from zhupi.models import folder as folders
-from zhupi.models.description import ModelDescription
 from zhupi.models.devices import freeze
-from zhupi.models.hub import locate, portable_name
-from zhupi.models.lora import add_lora, merge_in_place
-from zhupi.models.pretrained import context_of, quietly, set_dropout
-from zhupi.models.weights import weight_sums
-from zhupi.training.card import model_name, training_card
-from zhupi.training.data import Epochs
+from zhupi.models.hub import locate
+from zhupi.models.lora import merge_in_place
+from zhupi.training.language_model import PretrainedTask
 from zhupi.training.prepared import read_dev, read_report
-from zhupi.training.settings import TrainingSettings
+from zhupi.training.settings import BaseSettings, TrainingSettings
 from zhupi.training.task import IGNORED, Row
 
 _MAX_TARGET_TOKENS = 64
 
 
-class _Task:
+class _Task(PretrainedTask):
     """Scores a checkpoint by the likelihood of the rows that preparation held out."""
 
     metric = "log_likelihood"
-    kind: ClassVar[type[ModelDescription]]
-    title: ClassVar[str]
-    use: ClassVar[str]
 
     def __init__(self, model: BaseSettings, training: TrainingSettings) -> None:
-        self.training, self._model, self.base = training, model, portable_name(model.base)
+        super().__init__(model, training)
         self._reports = [read_report(phase.path) for phase in training.data]
         task = self.kind.model_fields["task"].default
         for phase, report in zip(training.data, self._reports, strict=True):
@@ -60,33 +49,6 @@ class _Task:
                     f"{phase.path}: was not prepared for this model; use a `{task}.prepare` step"
                 )
         self._dev = sorted(read_dev(training.data[-1].path), key=lambda row: row["length"])
-
-    def identity(self) -> dict[str, Any]:
-        return self._model.model_dump(mode="json")
-
-    def build(self) -> nn.Module:
-        model, self._tokenizer = folders.load(self.base, self.kind)
-        self._config = model.config
-        if self._model.dropout is not None:
-            set_dropout(model, self._model.dropout)
-        self._base_sums: tuple[float, ...] = ()
-        if self.training.lora:
-            folders.use_linear_layers(model)
-            self._base_sums = weight_sums(model.base_model)
-            add_lora(model, "", self.training.lora, folders.heads(model))
-        return self._with_loss(model)
-
-    def plan(self, number: int) -> Epochs:
-        return Epochs(self.training, number)
-
-    def count_targets(self, rows: Sequence[Row]) -> int:
-        return self.targets_in(self.collate(rows))
-
-    def targets_in(self, batch: Mapping[str, Tensor]) -> int:
-        return int((batch["labels"] != IGNORED).sum())
-
-    def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
-        raise NotImplementedError
 
     @torch.inference_mode()
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
@@ -104,31 +66,8 @@ class _Task:
         losses, targets = zip(*predictions, strict=True)
         return {self.metric: -sum(losses) / sum(targets)}
 
-    def warnings(self, scores: Mapping[str, float]) -> list[str]:
-        return []
-
-    def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
-        card = training_card(self.title, f"`{model_name(self._model.base)}`", self.use, self, step, scores)
-        description = self.kind(base_sums=self._base_sums, **self._described())
-        with quietly():
-            loaded = folders.LoadedModel(model.model, self._tokenizer)
-            folders.save(loaded, folder, description, card, self.base, self.training.lora)
-
-    def _with_loss(self, model: Any) -> nn.Module:
-        """A module whose `model` is the one given."""
-        raise NotImplementedError
-
     def _described(self) -> dict[str, Any]:
         return {"relations": next(filter(None, (r["relations"] for r in reversed(self._reports))), None)}
-
-
-class _Seq2SeqLoss(nn.Module):
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, **batch: Tensor) -> Any:
-        return self.model(**batch, use_cache=False)
 
 
 class CometTask(_Task):
@@ -148,9 +87,6 @@ class CometTask(_Task):
         labels = tails.input_ids.masked_fill(tails.attention_mask == 0, IGNORED)
         return {"input_ids": asked.input_ids, "attention_mask": asked.attention_mask, "labels": labels}
 
-    def _with_loss(self, model: Any) -> nn.Module:
-        return _Seq2SeqLoss(model)
-
     def _described(self) -> dict[str, Any]:
         return {"prompt": self._model.prompt}
 
@@ -167,31 +103,17 @@ class GeneratorTask(_Task):
 
     def collate(self, rows: Sequence[Row]) -> dict[str, Tensor]:
         """Return `rows` as a batch whose labels cover the hypothesis and the end token."""
-        tokenizer, is_seq2seq, inputs, labels = self._tokenizer, self._config.is_encoder_decoder, [], []
-        prompter, context = Prompter(tokenizer, self._config, self._style), context_of(self._config)
-        for row in rows:
-            target = [*prompter.target(row["hyp1"])[:_MAX_TARGET_TOKENS], tokenizer.eos_token_id]
-            prompt = prompter.prompt(_story(row))[len(target) - context :]
-            inputs.append(torch.tensor(prompt if is_seq2seq else prompt + target[:-1]))
-            labels.append(torch.tensor(target if is_seq2seq else [IGNORED] * (len(prompt) - 1) + target))
-
-        def padded(tensors: list[Tensor], value: int) -> Tensor:
-            side = "right" if is_seq2seq else "left"
-            return pad_sequence(tensors, batch_first=True, padding_value=value, padding_side=side)
-
-        return {
-            "input_ids": padded(inputs, tokenizer.pad_token_id),
-            "attention_mask": padded([torch.ones_like(ids) for ids in inputs], 0),
-            "labels": padded(labels, IGNORED),
-        }
+        prompter = Prompter(self._tokenizer, self._config, self._style)
+        end = self._tokenizer.eos_token_id
+        return self._batch_of(
+            (prompter.prompt(_story(row)), [*prompter.target(row["hyp1"])[:_MAX_TARGET_TOKENS], end])
+            for row in rows
+        )
 
     @cached_property
     def _style(self) -> PromptStyle:
         is_instructed = GeneratorDescription.of(locate(self.base, "explain")).prompt == "instruction"
         return self._model.prompt or ("instruction" if is_instructed else "cogen")
-
-    def _with_loss(self, model: Any) -> nn.Module:
-        return _Seq2SeqLoss(model) if model.config.is_encoder_decoder else HypothesisLoss(model)
 
     def _described(self) -> dict[str, Any]:
         return super()._described() | {"prompt": self._style}

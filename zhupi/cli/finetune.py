@@ -34,10 +34,16 @@ def finetune(
     test: Annotated[
         str | None, Option(metavar="FILE", help="Pairs that are used for the final scores and nothing else.")
     ] = None,
-    model: Annotated[str | None, Option(help="The corrector to start from. Default: the starter.")] = None,
+    model: Annotated[str | None, Option(help="The tagger to start from. Default: the starter.")] = None,
+    base: Annotated[
+        str | None, Option(metavar="NAME", help="Train this causal or sequence-to-sequence model instead.")
+    ] = None,
+    whole: Annotated[
+        bool, Option("--whole", help="Train all the weights of --base, and not a LoRA adapter.")
+    ] = False,
     epochs: Annotated[
         float | None,
-        Option(help="How many passes over the pairs follow the one with added errors. Default: 2."),
+        Option(help="Passes over the pairs. A tagger makes one more, with added errors. Default: 2."),
     ] = None,
     input_format: Annotated[
         str, Option(help="The corpus format of the files, such as mucgec. auto works it out for each file.")
@@ -74,6 +80,10 @@ def finetune(
 
     if not output:
         raise InputError("-o is empty; name a folder for the model")
+    if base is not None and (model or not base):
+        raise InputError("give a tagger with --model, or a causal or sequence-to-sequence model with --base")
+    if whole and not base:
+        raise InputError("--whole is for --base; a tagger is trained with an adapter")
     reading = {"format": input_format, "column": options.two_columns(column), "encoding": encoding}
     files = {"pairs": pairs, "dev": dev, "test": test}
     given = {name: reading | {"path": path} for name, path in files.items() if path is not None}
@@ -81,6 +91,8 @@ def finetune(
     settings = FinetuneSettings.parse({**given, "output": output}, "").updated(
         "",
         model=model,
+        base=base,
+        whole=whole,
         epochs=epochs,
         workers=workers,
         device=device.value,

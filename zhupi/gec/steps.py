@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
+from zhupi.errors import InputError
 from zhupi.gec.data.prepare.run import prepare
 from zhupi.gec.data.prepare.settings import PrepareSettings
 from zhupi.gec.data.prepare.split import SplitSettings, split_pairs, write_parts
 from zhupi.gec.model.description import locate
+from zhupi.gec.rewrite.description import kind_of, prompt_of
+from zhupi.gec.rewrite.prompts import own_prompt
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
 from zhupi.gec.scoring.compare import Mode
 from zhupi.gec.scoring.leaderboards import SubmitSettings, write_submission
@@ -27,7 +30,7 @@ from zhupi.settings import EncodingName, FolderName, PathName, Settings
 from zhupi.steps.base import Context, Outcome, Step
 from zhupi.storage.outputs import MODEL, Kind
 from zhupi.storage.versioned import write_json
-from zhupi.training.settings import TrainingSettings
+from zhupi.training.settings import BaseSettings, TrainingSettings
 from zhupi.training.steps import PrepareStep, TrainStep
 
 if TYPE_CHECKING:
@@ -96,6 +99,47 @@ class TrainTagger(TrainStep[TaggerTraining]):
         if manifest and manifest.settings and (folder.best.exists() or folder.saved_step()):
             return starter_of_run(manifest.settings)
         return STARTER
+
+
+class RewriterSettings(BaseSettings):
+    """The model that a rewriter's training starts from, and how it is prompted."""
+
+    prompt: str | None = None
+    """The instruction, in which `{text}` stands for the sentence. Unless given, the base's usual one."""
+
+
+class RewriterTraining(TrainingSettings):
+    """The settings of `gec.train_rewriter`."""
+
+    model: RewriterSettings
+    dev: DevSettings
+
+
+class TrainRewriter(TrainStep[RewriterTraining]):
+    """`gec.train_rewriter`: from rows of text to a causal or sequence-to-sequence corrector."""
+
+    settings_type = RewriterTraining
+    starter = "correct"
+
+    def make_task(self) -> "Task":
+        """Returns the rewriter's task. Raises `ZhupiError` if the base is no generator."""
+        from zhupi.gec.train.rewriter import RewriterTask
+
+        model = self.settings.model
+        folder = locate_generator(model.base)
+        prompt = prompt_of(folder, model.base) if model.prompt is None else own_prompt(model.prompt)
+        return RewriterTask(model, self.settings.training(), self.settings.dev, prompt)
+
+
+def locate_generator(base: str) -> Path:
+    """Returns the folder of a causal or sequence-to-sequence model. Raises `ZhupiError` for any other."""
+    folder = locate(base)
+    if kind_of(folder) != "generator":
+        raise InputError(
+            f"{base}: is no causal or sequence-to-sequence model; give one as the base, "
+            "or train a tagger further with `zhupi finetune --model`"
+        )
+    return folder
 
 
 class Tune(Step[TuneSettings]):
@@ -217,6 +261,7 @@ STEPS: dict[str, type[Step[Any]]] = {
     "gec.picker": TrainPicker,
     "gec.mark": Mark,
     "gec.train": TrainTagger,
+    "gec.train_rewriter": TrainRewriter,
     "gec.distil": Distil,
     "gec.tune": Tune,
     "gec.score": Score,

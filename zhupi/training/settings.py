@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from zhupi.errors import InputError
 from zhupi.models.adapter import LoraSettings
-from zhupi.settings import FloatPrecision, PreparedName, Settings
+from zhupi.settings import FloatPrecision, PreparedName, PretrainedName, Settings
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import Kind
 
@@ -17,6 +17,15 @@ TRAINING = Kind(
     progress=r"checkpoint\.safetensors|best(/.*)?",
     manifest="run.json",
 )
+
+
+class BaseSettings(Settings):
+    """The model that a training starts from."""
+
+    base: PretrainedName
+    """A pretrained model's hub name or folder, or a zhupi model to train further."""
+    dropout: float | None = Field(default=None, ge=0, lt=1)
+    """The default is the model's own dropout."""
 
 
 class Phase(Settings):

@@ -1,12 +1,9 @@
-"""The generator: a language model that writes hypotheses, and its loss."""
+"""The generator: a language model that writes hypotheses."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import torch
-from torch import Tensor, nn
-from transformers.modeling_outputs import CausalLMOutput
 
 from zhupi.abduction.model.beam_search import Beam, beam_search
 from zhupi.abduction.model.branching import branch_and_continue
@@ -15,10 +12,9 @@ from zhupi.abduction.prompts import EXAMPLES, PromptStyle
 from zhupi.abduction.records import Candidate, Story
 from zhupi.abduction.sentences import has_ended
 from zhupi.models.batching import by_length
-from zhupi.models.decoders import Prompted, positions_of
+from zhupi.models.decoders import Prompted
 from zhupi.models.folder import LoadedModel
 from zhupi.models.pretrained import context_of
-from zhupi.training.task import IGNORED
 
 MAX_NEW_TOKENS = 32
 _ROWS = 80
@@ -67,26 +63,3 @@ class Generator:
 
     def _decode(self, tokens: Sequence[int]) -> str:
         return self._tokenizer.decode(tokens, skip_special_tokens=True)
-
-
-class HypothesisLoss(nn.Module):
-    """The generator's loss (equation 5).
-
-    It saves work by computing logits only at the hypothesis's tokens.
-    """
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> CausalLMOutput:
-        """Return the mean cross-entropy. `labels` holds each position's next token, or `IGNORED`."""
-        hidden = self.model.base_model(
-            input_ids=input_ids,
-            attention_mask=attention_mask,
-            position_ids=positions_of(attention_mask),
-            use_cache=False,
-        ).last_hidden_state
-        wanted = labels != IGNORED
-        logits = self.model.get_output_embeddings()(hidden[wanted])
-        return CausalLMOutput(loss=nn.functional.cross_entropy(logits.float(), labels[wanted]))

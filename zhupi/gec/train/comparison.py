@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from zhupi.gec.correct.decode import Scope, correct_texts
-from zhupi.gec.corrector import load_predictor
+from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.data.prepare.overlap import OverlapIndex, normalise
 from zhupi.gec.data.prepare.split import correct_sentences, has_error
-from zhupi.gec.model.description import locate, read_description
-from zhupi.gec.records import Example
+from zhupi.gec.records import Example, Text
 from zhupi.gec.scoring.resample import paired_test
 from zhupi.gec.scoring.score import Score
 from zhupi.gec.settings import Corpus
 from zhupi.gec.train.evaluation import DevSet, DevSettings
+from zhupi.inference.stage import run_in_process
 from zhupi.progress import Progress, silent
 from zhupi.settings import DeviceName, FloatPrecision, ModelName, Settings
 from zhupi.storage.atomic import replacing
@@ -65,14 +64,15 @@ def compare_models(settings: CompareSettings, progress: Progress = silent) -> di
     """
     test = DevSet(settings.test)
     clean = correct_sentences(test.examples)
-    old, new = (read_description(locate(model)).decoding for model in (settings.baseline, settings.model))
-    runs = [(settings.baseline, False), (settings.model, False)]
+    old, new = (_stage(model, False, settings) for model in (settings.baseline, settings.model))
+    runs = [old, new]
     # Otherwise the gain could come from this mode alone, which the baseline has too.
-    runs += [(settings.baseline, True)] if new.alike_only and not old.alike_only else []
+    if new.decoding.alike_only and not old.decoding.alike_only:
+        runs.append(_stage(settings.baseline, True, settings))
     results: list[_Result] = []
-    for model, spelling_only in runs:
+    for stage in runs:
         progress("Scoring", len(results), len(runs))
-        results.append(_run(model, spelling_only, test, clean, settings))
+        results.append(_run(stage, test, clean))
     before, after, *spelling = results
     tuned = {normalise(example.source) for example in settings.tuned_on.read()} if settings.tuned_on else ()
     scores: dict[str, Any] = {
@@ -86,7 +86,7 @@ def compare_models(settings: CompareSettings, progress: Progress = silent) -> di
         "after": after.figures(),
         "comparison": after.against(before),
         "false_alarms_p_value": mcnemar(before.false_alarms, after.false_alarms),
-        "alike_only": new.alike_only,
+        "alike_only": new.decoding.alike_only,
     }
     for result in spelling:
         scores["before_spelling_only"] = result.figures() | {"comparison": after.against(result)}
@@ -110,13 +110,16 @@ def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> float:
     return float(binomtest(sum(differing), len(differing)).pvalue) if differing else 1.0
 
 
-def _run(
-    model: str, spelling_only: bool, test: DevSet, clean: Sequence[str], settings: CompareSettings
-) -> _Result:
-    predict = load_predictor(model, settings.device, settings.precision)
+def _stage(model: str, spelling_only: bool, settings: CompareSettings) -> CorrectStage:
+    where = {"device": settings.device, "precision": settings.precision}
+    return CorrectStage.describe(
+        CorrectorSettings.parse({"model": model, "spelling_only": spelling_only, **where}, "")
+    )
+
+
+def _run(stage: CorrectStage, test: DevSet, clean: Sequence[str]) -> _Result:
     texts = list(dict.fromkeys([*test.sources, *clean]))
-    decoding = read_description(locate(model)).decoding_for(spelling_only)
-    results = correct_texts(texts, predict, decoding, scope=Scope(spelling_only=spelling_only))
+    results = run_in_process([stage], map(Text, texts))
     corrected = {text: result.corrected for text, result in zip(texts, results, strict=True)}
     predictions = [corrected[source] for source in test.sources]
     return _Result(predictions, test.benchmark.score(predictions), [corrected[t] != t for t in clean])

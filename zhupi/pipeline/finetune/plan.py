@@ -11,7 +11,9 @@ from zhupi.errors import InputError
 from zhupi.formats.text import can_reread
 from zhupi.gec.data.pair_files import PairFile
 from zhupi.gec.model.description import locate, read_architecture
-from zhupi.models.hub import STARTER, portable_name
+from zhupi.gec.rewrite.description import kind_of
+from zhupi.gec.steps import TrainRewriter, locate_generator
+from zhupi.models.hub import STARTER, is_on_hub, portable_name
 from zhupi.pipeline.load import parse_pipeline, with_values
 from zhupi.settings import Settings
 from zhupi.steps.base import Step
@@ -23,8 +25,9 @@ from zhupi.storage.paths import lies_in
 PIPELINE = "pipeline.yaml"
 _HEADER = f"""\
 # Written by `zhupi finetune`. `zhupi run {PIPELINE}` resumes this run, and `--set vars.run=FOLDER` repeats
-# it in another folder. The step `tune` writes the model, and `compare` its scores.
+# it in another folder. The step `compare` writes the scores, and its `model` is the new one.
 """
+_WHOLE = {"lora": None, "learning_rate": 3e-5}
 _NOT_DECIDING = {"output", "resources", "device", "checkpoint_every", "log_every"}
 
 
@@ -36,6 +39,10 @@ class FinetuneSettings(Settings):
     dev: PairFile | None = None
     test: PairFile | None = None
     model: str = STARTER
+    base: str | None = None
+    """A causal or sequence-to-sequence model to train, in place of the tagger `model`."""
+    whole: bool = False
+    """Train all of the base's weights, and no adapter."""
     epochs: float | None = None
     workers: int | None = None
     device: str | None = None
@@ -60,7 +67,13 @@ class Plan:
     @property
     def base(self) -> str:
         """The model to start from."""
-        return self.steps["train"].settings.model.encoder
+        model = self.steps["train"].settings.model
+        return model.base if self.is_rewriter else model.encoder
+
+    @property
+    def is_rewriter(self) -> bool:
+        """Whether the model writes sentences again, and is no tagger."""
+        return isinstance(self.steps["train"], TrainRewriter)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -69,7 +82,8 @@ class Plan:
             name: step.settings.model_dump(mode="json", exclude=_NOT_DECIDING, exclude_defaults=True)
             for name, step in self.steps.items()
         }
-        base = STARTER if self.base == STARTER else fingerprint("", [locate(self.base)])
+        is_named = self.base == STARTER or (self.is_rewriter and is_on_hub(self.base))
+        base = self.base if is_named else fingerprint("", [locate(self.base)])
         deciding = json.dumps([list(settings.values()), base])
         return Recipe(settings, fingerprint(deciding, self.steps["split"].inputs()))
 
@@ -83,25 +97,39 @@ def make_plan(settings: FinetuneSettings) -> Plan:
     if Location(settings.output).without_query != settings.output:
         raise InputError(f"{settings.output}: the output cannot have ?options; set them in the environment")
     run = Location(settings.output).sibling("{}.run")
-    shape = read_architecture(locate(settings.model))
+    name, own = _for_rewriter(settings.base, settings.whole) if settings.base else _for_tagger(settings.model)
     variables = settings.model_dump(include={"epochs", "workers", "device"}, exclude_none=True) | {
         **{name: _variable(getattr(settings, name)) for name in ("pairs", "dev", "test")},
-        "model": portable_name(settings.model),
         "run": str(run),
         "tables": settings.tables and _absolute(settings.tables),
-        "heads": {
-            "system": ("tied" if shape.characters else "focal-decoupled") if shape.decoupled else "focal",
-            "label_head": "tied" if shape.characters else "linear",
-            "scale_attention": shape.scale_attention,
-        },
+        **own,
     }
-    template = files("zhupi.pipeline.finetune").joinpath(PIPELINE).read_text(encoding="utf-8")
+    template = files("zhupi.pipeline.finetune").joinpath(name).read_text(encoding="utf-8")
     text = _HEADER + with_values(template, variables, settings.overrides)
     steps = parse_pipeline(text, "finetune")
     for name, step in steps.items():
         if not lies_in(step.output, str(run)):
             raise InputError(f"--set: the step {name} must write inside {run}; name the model with -o")
     return Plan(text, steps, run)
+
+
+def _for_tagger(model: str) -> tuple[str, dict[str, Any]]:
+    """The pipeline's file, and the variables that only it has."""
+    folder = locate(model)
+    if kind_of(folder) == "generator":
+        raise InputError(f"{model}: is a causal or sequence-to-sequence model; give it as --base")
+    shape = read_architecture(folder)
+    heads = {
+        "system": ("tied" if shape.characters else "focal-decoupled") if shape.decoupled else "focal",
+        "label_head": "tied" if shape.characters else "linear",
+        "scale_attention": shape.scale_attention,
+    }
+    return PIPELINE, {"model": portable_name(model), "heads": heads}
+
+
+def _for_rewriter(base: str, whole: bool) -> tuple[str, dict[str, Any]]:
+    locate_generator(base)
+    return "rewriter.yaml", {"model": portable_name(base), **(_WHOLE if whole else {})}
 
 
 def _variable(file: PairFile | None) -> dict[str, Any] | None:

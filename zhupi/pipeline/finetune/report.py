@@ -80,10 +80,14 @@ def card_section(scores: Mapping[str, Any], base: str, pairs: PairFile, trained_
         f"It was fine-tuned on {counted(trained_on, 'sentence pair')} from {files}.",
         "They are train.jsonl above, where a synthetic row is a correct side with errors that zhupi made.",
         "",
-        f"Before is `{model_name(base)}`.",
+        f"Before is `{scores.get('baseline') or model_name(base)}`.",
     ]
     if base == STARTER:
         lines.append("The starter is for non-commercial research only, and so is this model, which holds it.")
+    elif scores.get("is_rewriter"):
+        lines.append(
+            "The licence of the base and the terms of the pairs apply. It holds nothing of the starter."
+        )
     lines += ["", "```", summary(scores), "```", *(f"\nWarning: {warning}." for warning in warnings(scores))]
     return "\n".join(lines) + "\n"
 
@@ -99,9 +103,8 @@ def _notes(scores: Mapping[str, Any]) -> list[str]:
     ]
     if tuned:
         which = "these same pairs" if tuned == pairs else f"{tuned:,} of these pairs"
-        notes.append(
-            f"The thresholds were tuned on {which}, so After is optimistic. Give --test for a fair score."
-        )
+        chosen = "checkpoint was chosen" if scores.get("is_rewriter") else "thresholds were tuned"
+        notes.append(f"The {chosen} on {which}, so After is optimistic. Give --test for a fair score.")
     else:
         notes.append("None of these pairs was used for training or for tuning.")
     if like:
@@ -110,6 +113,8 @@ def _notes(scores: Mapping[str, Any]) -> list[str]:
         )
     if wrong < _FEW_PAIRS:
         notes.append("With so few pairs, the figures are rough.")
+    if scores.get("baseline"):
+        notes.append(f"Before is {scores['baseline']}, and not the model that was trained.")
     if scores["alike_only"]:
         notes.append("Nearly all your errors are misspellings, so the new model mends only those.")
     if spelling := scores.get("before_spelling_only"):

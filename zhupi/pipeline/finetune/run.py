@@ -22,6 +22,7 @@ from zhupi.storage.cache import CachedCopy, local_copy
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import DOCUMENT, MODEL, Kind, Output, Recipe, refuse_replacing
 from zhupi.storage.versioned import read_json, write_json
+from zhupi.training.card import model_name
 from zhupi.training.prepared import read_report
 
 log = logging.getLogger(__name__)
@@ -62,10 +63,12 @@ def finetune(
     run = Run(engine, overwrite, progress)
     run.check(plan.steps)
     with _working_in(plan), _one_warning_of_tables():
-        run.steps(plan.steps, ["split", "prepare", "augment"])
+        names = list(plan.steps)
+        training = names.index("train")
+        run.steps(plan.steps, names[:training])
         _clear_other_training(plan, overwrite)
         _save_pipeline(plan)
-        run.steps(plan.steps, ["train", "tune", "compare"])
+        run.steps(plan.steps, names[training:])
         with model.replacing(overwrite, plan.recipe) as scratch:
             return _deliver(plan, scratch)
 
@@ -138,7 +141,12 @@ def _save_pipeline(plan: Plan) -> None:
 def _deliver(plan: Plan, folder: Path) -> dict[str, Any]:
     scores = read_json(local_copy(Location(plan.steps["compare"].output) / SCORES))
     record = scores | {"format_version": FORMAT_VERSION, "digest": plan.recipe.fingerprint}
-    shutil.copytree(local_copy(plan.steps["tune"].output), folder, copy_function=shutil.copyfile)
+    if plan.is_rewriter:
+        record["is_rewriter"] = True
+    baseline = plan.steps["compare"].settings.baseline
+    if baseline != plan.base:
+        record["baseline"] = model_name(baseline)
+    shutil.copytree(local_copy(plan.steps["compare"].settings.model), folder, copy_function=shutil.copyfile)
     make_self_contained(folder)
     (folder / PIPELINE).write_text(plan.text, encoding="utf-8")
     trained_on = sum(read_report(plan.steps["prepare"].output)["read"].values())

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from zhupi.gec.data.prepare.clean import Cleaned, CleanStage, Pair
 from zhupi.gec.data.prepare.distinct import DistinctPairs, distinct_splits, pairs_table, sample_pairs
 from zhupi.gec.data.prepare.settings import PrepareSettings
 from zhupi.gec.data.prepare.synthetic import fitted, learn_mistakes
-from zhupi.gec.data.prepare.tagging import Tagged, TaggedRow, TagStage
+from zhupi.gec.data.prepare.tagging import Tagged, TagStage, TextStage
 from zhupi.gec.model.tags import apply_tags, tag
 from zhupi.gec.records import CANNOT_ANNOTATE, Example
 from zhupi.gec.settings import Corpus
@@ -142,13 +143,16 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
             synthetic = fitted(settings.synthetic, sample, sum(split.rows for split in splits))
             mistakes = learn_mistakes(sample) if synthetic.copies else None
             tagging = settings.model_copy(update={"synthetic": synthetic})
-            stage = TagStage(tagging, _correct_chance(tagging, sample), mistakes)
-            job = Job(DistinctPairs(), [stage], identity, _encode_tagged, _SHARD_CHARACTERS)
+            is_text = settings.rows == "text"
+            stage = (TextStage if is_text else TagStage)(tagging, _correct_chance(tagging, sample), mistakes)
+            encode = partial(_encode_tagged, stage.row_type)
+            job = Job(DistinctPairs(), [stage], identity, encode, _SHARD_CHARACTERS)
             tagged = run(job, splits, "Tagging")
             digest = _collect(tagged, journal, scratch)
             if not tally.written:
                 raise InputError(f"{folder}: the corpora hold no errors; add pairs, or set synthetic.copies")
-            write_report(scratch, settings, vars(tally) | {"rows": tally.written.total(), "digest": digest})
+            findings = vars(tally) | {"rows": tally.written.total(), "digest": digest}
+            write_report(scratch, settings, findings | ({"task": "rewrite"} if is_text else {}))
     return read_report(folder)
 
 
@@ -175,13 +179,13 @@ def _encode_cleaned(
 
 
 def _encode_tagged(
-    start: int, pairs: Sequence[Pair], tagged: Sequence[Tagged]
+    row_type: type, start: int, pairs: Sequence[Pair], tagged: Sequence[Tagged]
 ) -> tuple[bytes, dict[str, Any]]:
     rows = [row for sentence in tagged for row in sentence.rows]
     clean = sum(pair.source == pair.target for pair in pairs)
     written = Counter(row.kind for row in rows)
     tally = _Tally(sentences_with_errors=len(pairs) - clean, sentences_clean=clean, written=written)
-    return to_bytes(to_table(rows, TaggedRow)), vars(tally)
+    return to_bytes(to_table(rows, row_type)), vars(tally)
 
 
 def _correct_chance(settings: PrepareSettings, sample: list[Pair]) -> float:
@@ -202,7 +206,10 @@ def _collect(parts: Iterable[Part], journal: Journal, folder: Path) -> str:
         content = journal.read(part.name)
         (folder / f"part-{number:05}.parquet").write_bytes(content)
         table = from_bytes(content)
-        cells = [pc.binary_join(table[name], "\t") for name in ("tokens", "tags")]
+        if "tags" in table.schema.names:
+            cells = [pc.binary_join(table[name], "\t") for name in ("tokens", "tags")]
+        else:
+            cells = [table["source"], table["target"]]
         lines = pc.binary_join_element_wise(*cells, "\n", "\t")
         digest.update(b"".join(lines.cast(pa.binary()).to_pylist()))
     return digest.hexdigest()

@@ -1,6 +1,6 @@
 """Settings of data preparation."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -50,6 +50,8 @@ class PrepareSettings(Preparation):
     follow_up_share: float = Field(default=0.5, ge=0, le=1)
     """How often a half-corrected sentence is added as a further training row."""
     synthetic: Synthetic = Synthetic()
+    rows: Literal["tags", "text"] = "tags"
+    """`tags` are for a tagger, and `text` is for `gec.train_rewriter`."""
     seed: int = 0
 
     def inputs(self) -> list[str]:

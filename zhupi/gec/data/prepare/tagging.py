@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.data.prepare.settings import PrepareSettings
@@ -35,6 +36,23 @@ class Tagged:
 
 
 @dataclass(frozen=True)
+class TextRow:
+    """One training row for a rewriter. Its `length` counts the characters of both sides."""
+
+    source: str
+    target: str
+    length: int
+    kind: str
+
+
+@dataclass(frozen=True)
+class Texts:
+    """The training rows that one sentence pair gives, as text."""
+
+    rows: list[TextRow]
+
+
+@dataclass(frozen=True)
 class TagStage:
     """The stage that turns a pair into training rows: real, half-corrected, correct and synthetic.
 
@@ -45,6 +63,7 @@ class TagStage:
     name: ClassVar[str] = "tag"
     input_type: ClassVar[type] = Pair
     output_type: ClassVar[type] = Tagged
+    row_type: ClassVar[type] = TaggedRow
     batch_size: ClassVar[int] = 2000
     cost: ClassVar[int] = 1
     device: ClassVar[str] = "cpu"
@@ -69,22 +88,22 @@ class TagStage:
             rows = list(self._real_rows(pair, random))
             if noise:
                 rows += self._synthetic_rows(pair.target, noise, random)
-            tagged.append(Tagged(rows))
+            tagged.append(self.output_type(rows))
         return tagged
 
-    def _real_rows(self, pair: Pair, random: Random) -> Iterator[TaggedRow]:
+    def _real_rows(self, pair: Pair, random: Random) -> Iterator[Any]:
         source = token_texts(pair.source)
         target = token_texts(pair.target)
         if source != target:
-            row = _row(source, target, "real")
+            row = self._row(source, target, "real")
             yield row
-            halfway = apply_tags(source, row.tags)
+            halfway = apply_tags(source, row.tags) if isinstance(row, TaggedRow) else target
             if halfway != target and random.random() < self.settings.follow_up_share:
-                yield _row(halfway, target, "follow-up")
+                yield self._row(halfway, target, "follow-up")
         if random.random() < self.correct_chance:
-            yield _row(target, target, "correct")
+            yield self._row(target, target, "correct")
 
-    def _synthetic_rows(self, text: str, noise: Noise, random: Random) -> Iterator[TaggedRow]:
+    def _synthetic_rows(self, text: str, noise: Noise, random: Random) -> Iterator[Any]:
         synthetic = self.settings.synthetic
         sentence = cut_sentence(text, text)
         target = sentence.tokens(sentence.target)
@@ -92,8 +111,24 @@ class TagStage:
             count = noise.error_count(sentence.target, synthetic.errors_per_hundred)
             source = sentence.tokens(noise.in_proportion(sentence.target, sentence.cuts, count))
             if source != target and len(source) <= self.settings.max_tokens:
-                yield _row(source, target, "synthetic")
+                yield self._row(source, target, "synthetic")
+
+    def _row(self, source: list[str], target: list[str], kind: str) -> TaggedRow | TextRow:
+        return TaggedRow(source, tag(source, target), len(source) + 2, kind)
 
 
-def _row(source: list[str], target: list[str], kind: str) -> TaggedRow:
-    return TaggedRow(source, tag(source, target), len(source) + 2, kind)
+class TextStage(TagStage):
+    """Makes the same rows as text. A model that rewrites mends all at once, so none is half-corrected."""
+
+    output_type: ClassVar[type] = Texts
+    row_type: ClassVar[type] = TextRow
+
+    def _row(self, source: list[str], target: list[str], kind: str) -> TextRow:
+        sides = _joined(source), _joined(target)
+        return TextRow(*sides, sum(map(len, sides)), kind)
+
+
+def _joined(tokens: Sequence[str]) -> str:
+    """Only Latin words and numbers get a space between them."""
+    spaced = (f" {token}" if (before + token).isascii() else token for before, token in pairwise(tokens))
+    return "".join([*tokens[:1], *spaced])
