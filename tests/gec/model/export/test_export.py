@@ -155,13 +155,24 @@ def test_a_damaged_export_is_made_again(untrained, exports, name, damage, caplog
     np.testing.assert_allclose(network(SENTENCES, 0)[1], expected)
 
 
+def test_a_model_that_is_copied_as_into_an_image_finds_its_export(tiny_model, exports, tmp_path):
+    Corrector.load(tiny_model)
+    made = folders(exports)
+    copy = shutil.copytree(tiny_model, tmp_path / "uploaded", copy_function=shutil.copyfile)
+    (copy / "README.md").write_text("Another card.")
+    Corrector.load(copy)
+    assert len(made) == 1 and folders(exports) == made
+
+
 def test_the_cache_keeps_the_four_exports_last_used_and_what_is_not_its_own(tiny_model, exports, tmp_path):
     (exports / f".{'0' * 24}.7.partial").mkdir(parents=True)
     Corrector.load(tiny_model)
     (often_used,) = folders(exports)
     (exports / "mine").mkdir()
     for number in range(5):
-        Corrector.load(shutil.copytree(tiny_model, tmp_path / str(number)))
+        other = shutil.copytree(tiny_model, tmp_path / str(number))
+        (other / "number.txt").write_text(str(number))
+        Corrector.load(other)
         assert often_used in folders(exports)
         Corrector.load(tiny_model)
     assert len(folders(exports)) == 5 and (exports / "mine").exists()

@@ -15,6 +15,7 @@ from zhupi.errors import ModelError, first_line
 from zhupi.gec.model.description import locate
 from zhupi.gec.model.export.network import OnnxNetwork, import_runtime
 from zhupi.models.adapter import base_of, is_adapter
+from zhupi.models.hub import is_on_hub
 from zhupi.storage.atomic import remove, replacing
 from zhupi.storage.cache import cache_folder
 from zhupi.storage.checksums import checksums_in, damaged_files, mapped_checksum_of
@@ -30,6 +31,9 @@ FORMAT_VERSION = 3
 _KEPT = 4
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _OURS = re.compile(r"[0-9a-f]{24}|\.[0-9a-f]{24}\.\d+\.(partial|old)")
+_NOT_EXPORTED = ("*.md", "zhupi.json", "tuning*.json", "scorer.safetensors")
+_MOST_BYTES_READ = 128 << 20
+"""A larger file counts by its path and times, as reading it would take longer than opening the export."""
 _CHECKSUMS = "checksums.json"
 _WEIGHTS = "tagger.weights"
 _DECLINED = "declined"
@@ -126,15 +130,24 @@ def _evict(exports: Path) -> None:
 
 
 def _name(model: Path, int8: bool) -> str:
-    """From the files' sizes and times, as reading them would take longer than opening the export."""
-    marks = []
-    for file in _files(model):
+    marks = [FORMAT_VERSION, __version__, int8, *_marks(model)]
+    return hashlib.sha256(repr(marks).encode()).hexdigest()[:24]
+
+
+def _marks(model: Path) -> Iterator[object]:
+    """Files count by their content, as an image's layer or a job's upload changes their paths and times."""
+    for file in sorted(filter(Path.is_file, model.resolve().iterdir())):
+        if any(map(file.match, _NOT_EXPORTED)):
+            continue
         status = file.stat()
-        marks.append((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    return hashlib.sha256(repr([FORMAT_VERSION, __version__, int8, marks]).encode()).hexdigest()[:24]
-
-
-def _files(model: Path) -> Iterator[Path]:
-    yield from sorted(filter(Path.is_file, model.resolve().iterdir()))
+        if status.st_size <= _MOST_BYTES_READ:
+            yield file.name, status.st_size, mapped_checksum_of(file)
+        else:
+            yield str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns
     if is_adapter(model):
-        yield from _files(locate(base_of(model)))
+        base = base_of(model)
+        if is_on_hub(base):
+            # The hub's cache names a model's folder by its commit.
+            yield base, locate(base).name
+        else:
+            yield from _marks(locate(base))
