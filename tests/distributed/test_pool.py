@@ -70,6 +70,14 @@ def test_a_share_alone_decides_how_many_actors_fit():
     assert pools == [(4, Pool(8, 0, 0.25, 1))]
 
 
+def test_a_stages_own_limit_holds_unless_the_user_gives_a_number():
+    stages = [SimpleNamespace(name="a", device="cpu", cost=1, max_workers=1)]
+    capacity = Capacity([CPU], [CPU], True, CPU)
+    assert plan_pools(stages, capacity, {}, spare_cpu=False) == [(1, Pool(1, 1, 0, 1))]
+    asked = {"a": PoolSettings(workers=3)}
+    assert plan_pools(stages, capacity, asked, spare_cpu=False) == [(3, Pool(3, 1, 0, 1))]
+
+
 def test_stages_on_either_side_of_one_without_a_model_all_fit_on_the_gpus():
     devices_and_costs = [("auto", 3), ("auto", 3), ("cpu", 20), ("auto", 1)]
     stages = [SimpleNamespace(name="", device=device, cost=cost) for device, cost in devices_and_costs]

@@ -154,6 +154,23 @@ def test_a_model_that_cannot_be_loaded_fails_only_the_portions_that_need_it(shar
     assert plain.items[0].hypothesis == "We had an umbrella."
 
 
+def test_a_model_that_fails_as_a_whole_is_not_asked_again_for_each_half():
+    from zhupi.serve import replica
+
+    asked = []
+
+    class Down:
+        def over(self, model):
+            return self.work
+
+        def work(self, items):
+            asked.append(items)
+            raise ModelError("the endpoint is down")
+
+    (outputs,) = replica.run_portions(lambda stage: None, [replica.Portion(Down(), ["a", "b"])])
+    assert (outputs.load_error, asked) == ("the endpoint is down", [["a", "b"]])
+
+
 @pytest.mark.parametrize(("sent", "status"), [("芝麻开门", 200), ("芝麻关门", 401)])
 def test_a_key_may_be_chinese(monkeypatch, sent, status):
     import asyncio

@@ -39,6 +39,8 @@ class _Group(NamedTuple):
     cost: int
     on_gpu: bool
     stages: int
+    max_workers: int | None
+    """A limit of the stage's own, such as that of one which calls an endpoint."""
 
 
 def plan_pools(
@@ -65,6 +67,8 @@ def plan_pools(
     for group, pool in zip(groups, on_cpus, strict=True):
         if group.on_gpu:
             pool = _gpu_pool(group, groups, capacity.most, spare_cpu, is_sized=bool(asked))
+        if group.max_workers:
+            pool = pool._replace(actors=min(pool.actors, group.max_workers))
         if wish := asked.get(group.name):
             pool = _as_asked(pool, wish)
             each = {"CPU": pool.cpus, "GPU": pool.gpus}
@@ -91,7 +95,7 @@ def _groups(stages: Stages, capacity: Capacity, asked: Mapping[str, PoolSettings
             last = groups.pop()
             groups.append(last._replace(cost=last.cost + stage.cost, stages=last.stages + 1))
         else:
-            groups.append(_Group(stage.name, stage.cost, on_gpu, stages=1))
+            groups.append(_Group(stage.name, stage.cost, on_gpu, 1, getattr(stage, "max_workers", None)))
     return groups
 
 

@@ -15,7 +15,7 @@ from ray import serve
 from zhupi.distributed.failures import describe_without_text
 from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.ray_internals import keep_replica_on_loopback
-from zhupi.errors import ZhupiError
+from zhupi.errors import ModelError, ZhupiError
 from zhupi.progress import abandoned_when
 
 _MAX_THREADS = 16
@@ -143,6 +143,9 @@ def _isolating(work: Any, items: list[Any]) -> list[Any]:
     """Run `work` on `items`. If it fails, halve them until the one at fault is alone."""
     try:
         return work(items)
+    except ModelError:
+        # The model as a whole has failed, as an endpoint that is down does.
+        raise
     except Exception as error:
         if len(items) == 1:
             return [_Failed(describe_without_text(error))]
