@@ -14,10 +14,11 @@ from zhupi.errors import InputError, RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
 from zhupi.gec.correct.decode import Mend, Scope, correct_with
 from zhupi.gec.correct.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
-from zhupi.gec.correct.refine import Predict
+from zhupi.gec.correct.scorer import Scorer, scored_groups
 from zhupi.gec.correct.tagging import tagged_groups
 from zhupi.gec.feedback.categories import categorized
 from zhupi.gec.model.description import locate, read_description
+from zhupi.gec.model.predictor import Predictor
 from zhupi.gec.records import Correction, Text, skipped_warning
 from zhupi.gec.rewrite.description import MaskedDescription, RewriterDescription, kind_of, prompt_of
 from zhupi.gec.rewrite.mending import Mender, Rewriter
@@ -123,10 +124,11 @@ class CorrectStage(ModelStage):
             raise InputError(
                 f"{option} is not for a tagger such as the starter; name another kind with --model"
             )
+        by_thresholds = settings.keep_bias is not None or settings.min_error_probability is not None
         return CorrectStage(
             model=portable_name(settings.model),
             device="cpu" if settings.precision == "int8" else settings.device,
-            decoding=settings.applied_to(description.decoding_for(settings.spelling_only)),
+            decoding=settings.applied_to(description.decoding_for(settings.spelling_only, by_thresholds)),
             **common,
         )
 
@@ -152,6 +154,8 @@ class CorrectStage(ModelStage):
         return Chain((self,), ("text",), self._accept, _rejected)
 
     def _mend(self, model: Any) -> Mend:
+        if self.decoding.is_scored:
+            return partial(scored_groups, model.evidence, model.scorer, self.decoding)
         return partial(tagged_groups, model, self.decoding)
 
     def _accept(self, text: Any) -> Text:
@@ -248,12 +252,13 @@ def _rejected(values: Sequence[Any], reason: str) -> Correction:
     return Correction(values[0] if isinstance(values[0], str) else "", [], reason)
 
 
-def load_predictor(model: str, device: str, precision: Precision = "auto") -> Predict:
+def load_predictor(model: str, device: str, precision: Precision = "auto") -> Predictor:
     """Loads a model by folder or hub name, on ONNX Runtime for a CPU and on PyTorch otherwise."""
-    from zhupi.gec.model.predictor import Predictor
     from zhupi.gec.model.runtime import load_network
 
-    return Predictor(load_network(model, device, precision))
+    folder = locate(model)
+    scorer = Scorer.read(folder) if read_description(folder).scored else None
+    return Predictor(load_network(model, device, precision), scorer)
 
 
 class Corrector(PicklesBySettings):
@@ -298,7 +303,8 @@ class Corrector(PicklesBySettings):
             precision: `auto`, `fp32`, `bf16` or `int8`.
             protect: Terms that no edit may touch, matched in either script.
             rounds: The most rounds of refinement, from 1 to 5.
-            keep_bias: The paper's β, added to the probability of KEEP. Negative values make more edits.
+            keep_bias: The paper's β, added to the probability of KEEP. Negative values make more edits. With
+                this or δ, the tagger's thresholds decide, and not the model's scorer.
             min_error_probability: The paper's δ. A round skips a sentence in which no token reaches it.
             min_confidence: The model's edits under this value are withdrawn.
             max_characters: Longer texts are rejected.

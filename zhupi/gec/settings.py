@@ -31,6 +31,8 @@ class Decoding(Settings):
     """Of two neighbouring tags, which are often rival fixes of one error, apply the surer and look again."""
     alike_only: bool = Field(default=False, exclude_if=lambda value: not value)
     """The model only replaces characters by ones that sound or look alike, as it does for `spelling_only`."""
+    is_scored: bool = Field(default=False, exclude_if=lambda value: not value)
+    """The model's scorer decides. Only `rounds` and `min_confidence` then count."""
 
 
 class Switches(Settings):

@@ -23,6 +23,7 @@ from zhupi.gec.train.comparison import CompareSettings, compare_models
 from zhupi.gec.train.evaluation import DevSettings
 from zhupi.gec.train.recipe.settings import TaggerPhase
 from zhupi.gec.train.recipe.steps import Collect, Distil, Mark, TrainPicker
+from zhupi.gec.train.scorer_fitting import ScorerSettings, add_scorer
 from zhupi.gec.train.tuning import TuneSettings, tune
 from zhupi.migrations.outputs import starter_of_run
 from zhupi.models.hub import STARTER
@@ -166,6 +167,27 @@ class Tune(Step[TuneSettings]):
         return Outcome(f"{name} {100 * best[settings.metric]:.2f} with {best['decoding']}")
 
 
+class FitScorer(Step[ScorerSettings]):
+    """`gec.scorer`: a copy of a corrector, with a scorer that gives each edit its chance of being right."""
+
+    settings_type = ScorerSettings
+    output_kind = MODEL
+
+    def inputs(self) -> Sequence[str | Path]:
+        """Returns the model's folder and the corpora."""
+        corpora = filter(None, [*self.settings.corpora, self.settings.reported_on])
+        return [locate(self.settings.model), *(path for c in corpora for path in (c.path, c.targets) if path)]
+
+    def deciding_settings(self) -> str:
+        """Returns the settings, with ChERRANT's tables, which decide what counts as right."""
+        return super().deciding_settings() + find_tables(self.settings.tables).name
+
+    def run(self, context: Context) -> Outcome:
+        """Writes the model. Raises `ZhupiError` if it or a corpus cannot be read."""
+        with self.on_disk() as settings:
+            return Outcome(add_scorer(settings, context.progress))
+
+
 class ScoreSettings(Settings):
     """The settings of `gec.score`."""
 
@@ -264,6 +286,7 @@ STEPS: dict[str, type[Step[Any]]] = {
     "gec.train_rewriter": TrainRewriter,
     "gec.distil": Distil,
     "gec.tune": Tune,
+    "gec.scorer": FitScorer,
     "gec.score": Score,
     "gec.compare": Compare,
     "gec.submit": Submit,

@@ -20,11 +20,12 @@ from zhupi.errors import ModelError
 from zhupi.formats.rows import Origin
 from zhupi.formats.subtitles import SUBTITLES
 from zhupi.formats.write import Layout
+from zhupi.gec.model.description import locate, read_description
 from zhupi.inference.journal import Journal
 from zhupi.inference.scan import Input, digest_of, read_split
 from zhupi.inference.shards import Job, work_folder
 from zhupi.inference.stage import Stages, model_folders
-from zhupi.migrations import FIRST_CORRECTOR
+from zhupi.migrations import FIRST_CORRECTOR, SECOND_CORRECTOR_DIGEST
 from zhupi.migrations.journals import FIRST, OldFile, Refiling, old_files
 from zhupi.migrations.results import completed, results_in
 from zhupi.models.hub import STARTER
@@ -87,7 +88,7 @@ def take_over_run(journal: Journal, job: Job, source: FileRows, rows: Input, lay
     has_first = any(file.version == FIRST for file in left)
     first_digest = _first_digest(refiling) if has_first else ""
     second_digest = _second_digest(rows, journal)
-    for stages in _possible_stages(source.settings, job.stages, has_first):
+    for version, stages in _possible_stages(source.settings, job.stages, has_first):
         described = describe(stages)
         first = _folder({"stages": described, "input_sha256": first_digest})
         made_by = {"stages": described, "input_sha256": second_digest}
@@ -104,11 +105,12 @@ def take_over_run(journal: Journal, job: Job, source: FileRows, rows: Input, lay
             _take_first(refiling, files)
         else:
             refiling.take(files, decode)
-        if stages is not job.stages:
+        if version:
             log.warning(
-                "%s: its finished rows have the model and method of version 0.1, and the rest get "
+                "%s: its finished rows have the model and method of version %s, and the rest get "
                 "today's. To redo every row, choose another output",
                 journal.output,
+                version,
             )
         for folder in found:
             journal.delete(folder)
@@ -129,7 +131,9 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
         if stage.name == "correct":
             entry |= vars(stage)["switches"].model_dump(exclude_defaults=True)
         model = entry["model"]
-        if model and (model == STARTER or Location(model).kind()):
+        if stage.name == "correct" and model == STARTER:
+            entry["model"] = f"sha256:{SECOND_CORRECTOR_DIGEST}"
+        elif model and (model == STARTER or Location(model).kind()):
             entry["model"] = f"sha256:{fingerprint('', model_folders([stage]))}"
         described.append(entry)
     return described
@@ -147,11 +151,20 @@ def first_stages(settings: Any, last: str) -> Stages:
     return ()
 
 
-def _possible_stages(settings: Any, todays: Stages, has_first: bool) -> Iterator[Stages]:
-    yield todays
+def _possible_stages(settings: Any, todays: Stages, has_first: bool) -> Iterator[tuple[str, Stages]]:
+    """Stages that the same command may have run, each after the version if its method was another."""
+    yield "", todays
+    if todays[-1].name == "correct" and settings.model == STARTER:
+        thresholds = read_description(locate(STARTER)).thresholds_for(settings.spelling_only)
+        yield (
+            "0.2",
+            settings.updated("", **settings.applied_to(thresholds).model_dump(include={"keep_bias"}))
+            .chain()
+            .stages,
+        )
     # Version 0.2.0 offered the first corrector under a name of its own, too.
     if has_first or todays[-1].name == "correct":
-        yield first_stages(settings, todays[-1].name)
+        yield "0.1", first_stages(settings, todays[-1].name)
 
 
 def _folder(made_by: Any) -> str:

@@ -39,6 +39,12 @@ class Candidate(NamedTuple):
     was_tried: bool
     """Whether the rounds made it. Otherwise it is a single tag of the first reading."""
 
+    def is_near(self, other: "Candidate") -> bool:
+        """Whether at most one token lies between the two, so that they may be fixes of one error."""
+        return (
+            self.group[0].start <= other.group[-1].end + 1 and other.group[0].start <= self.group[-1].end + 1
+        )
+
 
 def find_candidates(sentences: Sequence[Sentence], read: Read, rounds: int) -> list[list[Candidate]]:
     """Returns each sentence's candidates, which may overlap."""

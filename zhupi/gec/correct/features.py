@@ -116,12 +116,7 @@ def _after(candidate: Candidate, change: Change) -> Features:
 
 
 def _rivals(candidate: Candidate, others: Sequence[Candidate]) -> Features:
-    start, end = candidate.group[0].start, candidate.group[-1].end
-    near = [
-        other
-        for other in others
-        if other is not candidate and other.group[0].start <= end + 1 and start - 1 <= other.group[-1].end
-    ]
+    near = [other for other in others if other is not candidate and candidate.is_near(other)]
     return {
         "best_rival": max((other.group[0].confidence for other in near), default=0),
         "rival_was_tried": any(other.was_tried for other in near),

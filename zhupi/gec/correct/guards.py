@@ -5,7 +5,7 @@ count a sentence's tokens.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import chain, pairwise, takewhile
 from operator import add
@@ -102,16 +102,31 @@ def is_out_of_bounds(group: Group, sentence: Sentence, drafts: Sequence[Draft] =
 
 
 def is_risky(group: Group, plain: str) -> bool:
-    """Whether these edits run one of the `risks`, and the model is not very sure of them."""
-    return min([change.confidence for change in group]) < VERY_SURE and any(risks(group, plain))
+    """Whether the edits change a fact or leave half a word, and the model is not very sure of them."""
+    if changes_a_fact(group, plain):
+        return True
+    return not _is_very_sure(group) and not moves(group, plain) and leaves_half_a_word(group[0], plain)
 
 
-def risks(group: Group, plain: str) -> Iterator[bool]:
-    """Yields whether the edits touch a name, drop a negation, drop a time, and leave half a word."""
-    is_moved = moves(group, plain)
-    yield any(_touches_a_name(change, plain, is_moved) for change in group)
-    for harms in (_drops_a_negation, _drops_a_time, leaves_half_a_word):
-        yield not is_moved and harms(group[0], plain)
+def changes_a_fact(group: Group, plain: str) -> bool:
+    """Whether the edits touch a name, or drop a negation or a time, and the model is not very sure of them.
+
+    Such edits are too rare for a scorer to learn about, and cost the most when they are wrong.
+    """
+    if _is_very_sure(group):
+        return False
+    if moves(group, plain):
+        return any(_touches_a_name(change, plain, moves=True) for change in group)
+    change = group[0]
+    return (
+        _touches_a_name(change, plain, moves=False)
+        or _drops_a_negation(change, plain)
+        or _drops_a_time(change, plain)
+    )
+
+
+def _is_very_sure(group: Group) -> bool:
+    return min([change.confidence for change in group]) >= VERY_SURE
 
 
 def moves(group: Group, plain: str) -> bool:

@@ -6,11 +6,18 @@ from typing import Literal
 from pydantic import Field
 
 from zhupi.errors import InputError, ModelError
-from zhupi.gec.settings import Decoding
+from zhupi.gec.settings import Decoding, Rounds, Share
 from zhupi.models import hub
 from zhupi.models.description import ModelDescription
 from zhupi.settings import Settings
 from zhupi.storage.versioned import read_json
+
+
+class Scored(Settings):
+    """The settings under which a model's scorer decides."""
+
+    rounds: Rounds
+    min_confidence: Share
 
 
 class Description(ModelDescription):
@@ -20,10 +27,18 @@ class Description(ModelDescription):
     decoding: Decoding = Decoding()
     spelling: Decoding | None = Field(default=None, exclude_if=lambda value: value is None)
     """The settings for `spelling_only`, once they have been tuned."""
+    scored: Scored | None = Field(default=None, exclude_if=lambda value: value is None)
+    """Present if the model has a scorer, which then decides in place of the thresholds above."""
 
-    def decoding_for(self, spelling_only: bool) -> Decoding:
-        """Returns the settings of a mode. Without any of its own, `spelling_only` takes the general ones."""
+    def thresholds_for(self, spelling_only: bool) -> Decoding:
+        """Returns a mode's thresholds. Without any of its own, `spelling_only` takes the general ones."""
         return self.spelling if spelling_only and self.spelling else self.decoding
+
+    def decoding_for(self, spelling_only: bool, by_thresholds: bool = False) -> Decoding:
+        """Returns the scorer's settings, unless there is none or the thresholds are asked for."""
+        if self.scored and not by_thresholds:
+            return Decoding(is_scored=True, **self.scored.model_dump())
+        return self.thresholds_for(spelling_only)
 
 
 read_description = Description.read

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from zhupi.chinese.alike import are_alike
 from zhupi.gec.correct.evidence import FAINTEST, Evidence, Option
 from zhupi.gec.correct.refine import HINT_FROM, Prediction, Proposal
+from zhupi.gec.correct.scorer import Scorer
 from zhupi.gec.model.choices import Choices, Tags
 from zhupi.gec.model.vocabulary import Vocabulary
 from zhupi.models.batching import TokenBatches
@@ -36,9 +37,14 @@ class Network(Protocol):
 
 
 class Predictor:
-    """Makes the decoder's predictions with `network`. It batches sentences by length, and caches them."""
+    """Makes the decoder's predictions with `network`. It batches sentences by length, and caches them.
 
-    def __init__(self, network: Network) -> None:
+    Attributes:
+        scorer: The one that was fitted to this tagger, if any.
+    """
+
+    def __init__(self, network: Network, scorer: Scorer | None = None) -> None:
+        self.scorer = scorer
         self._network = network
         self._memo = Memo[str, Prediction](_REMEMBERED)
         self._evidence = Memo[str, Evidence](_REMEMBERED)

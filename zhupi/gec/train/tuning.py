@@ -13,6 +13,7 @@ from zhupi.chinese.alike import are_alike
 from zhupi.errors import InputError, ZhupiError
 from zhupi.gec.correct.decode import Scope, correct_texts
 from zhupi.gec.correct.refine import Predict, Prediction
+from zhupi.gec.correct.scorer import SCORER
 from zhupi.gec.corrector import load_predictor
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.model.tags import differences
@@ -98,7 +99,7 @@ def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
     """
     folder = locate(settings.model)
     description = read_description(folder)
-    decoding = description.decoding_for(settings.spelling_only).updated("", rounds=settings.rounds)
+    decoding = description.thresholds_for(settings.spelling_only).updated("", rounds=settings.rounds)
     if grid := settings.if_spelling:
         is_spelling = spelling_share(islice(grid.pairs.read(), _SAMPLED_PAIRS)) >= grid.min_share
         decoding = decoding.updated("", alike_only=is_spelling)
@@ -111,7 +112,10 @@ def tune(settings: TuneSettings, progress: Progress = silent) -> dict[str, Any]:
     key, record = ("spelling", SPELLING_TUNING) if settings.spelling_only else ("decoding", TUNING)
     with replacing(Path(settings.output)) as scratch:
         shutil.copytree(folder, scratch, copy_function=shutil.copyfile)
-        description.updated("", **{key: decoding.updated("", **best["decoding"])}).write(scratch)
+        # A scorer would decide in place of the thresholds that were asked for.
+        (scratch / SCORER).unlink(missing_ok=True)
+        tuned = {key: decoding.updated("", **best["decoding"]), "scored": None}
+        description.model_copy(update=tuned).write(scratch)
         write_json(scratch / record, {"format_version": FORMAT_VERSION, "best": best, "trials": trials})
         with (scratch / "README.md").open("a", encoding="utf-8") as card:
             card.write(f"\nIts {key} settings were chosen on {Path(settings.dev.path).name}: see {record}.\n")

@@ -70,7 +70,7 @@ steps:
   tune:
     kind: gec.tune
     model: ${steps.train.output}/best
-    output: ${vars.run}/model
+    output: ${vars.run}/tuned
     dev: ${steps.train.dev}
     # A wider grid would fit the accidents of a small dev set. The first values win a tie.
     keep_bias: [-0.15, 0.2]
@@ -84,10 +84,22 @@ steps:
     max_clean_changed: 1
     device: ${vars.device}
 
+  # With few pairs, it leaves the model as it is.
+  scorer:
+    kind: gec.scorer
+    model: ${steps.tune.output}
+    output: ${vars.run}/model
+    corpora:
+      - ${steps.compare.tuned_on}
+      - ${steps.tune.clean}
+    reported_on: {path: "${steps.split.output}/test.jsonl", format: jsonl, encoding: utf-8}
+    tables: ${vars.tables}
+    device: ${vars.device}
+
   compare:
     kind: gec.compare
     baseline: ${vars.model}
-    model: ${steps.tune.output}
+    model: ${steps.scorer.output}
     output: ${vars.run}/scores
     test: {path: "${steps.split.output}/test.jsonl", format: jsonl, encoding: utf-8, tables: "${vars.tables}"}
     tuned_on: {path: "${steps.split.output}/dev.jsonl", format: jsonl, encoding: utf-8}

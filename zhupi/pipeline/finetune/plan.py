@@ -29,6 +29,7 @@ _HEADER = f"""\
 """
 _WHOLE = {"lora": None, "learning_rate": 3e-5}
 _NOT_DECIDING = {"output", "resources", "device", "checkpoint_every", "log_every"}
+_SCORERS_INPUTS = {"model", "corpora", "reported_on", "tables"}
 
 
 class FinetuneSettings(Settings):
@@ -84,7 +85,9 @@ class Plan:
         }
         is_named = self.base == STARTER or (self.is_rewriter and is_on_hub(self.base))
         base = self.base if is_named else fingerprint("", [locate(self.base)])
-        deciding = json.dumps([list(settings.values()), base])
+        # A scorer with its usual settings follows from the rest, so a model that was made without one stands.
+        steps = [each for name, each in settings.items() if name != "scorer" or each.keys() - _SCORERS_INPUTS]
+        deciding = json.dumps([steps, base])
         return Recipe(settings, fingerprint(deciding, self.steps["split"].inputs()))
 
 

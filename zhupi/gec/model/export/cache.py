@@ -31,7 +31,7 @@ FORMAT_VERSION = 4
 _KEPT = 4
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _OURS = re.compile(r"[0-9a-f]{24}|\.[0-9a-f]{24}\.\d+\.(partial|old)")
-_NOT_EXPORTED = ("*.md", "zhupi.json", "tuning*.json", "scorer.safetensors")
+_NOT_EXPORTED = ("*.md", "zhupi.json", "tuning*.json", "scorer.json")
 _MOST_BYTES_READ = 128 << 20
 """A larger file counts by its path and times, as reading it would take longer than opening the export."""
 _CHECKSUMS = "checksums.json"

@@ -10,13 +10,13 @@ from typing import Any
 from weakref import WeakSet
 
 import numpy as np
-import psutil
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from zhupi.gec.model.choices import Choices, Tags
 from zhupi.gec.model.description import Architecture
 from zhupi.gec.model.vocabulary import Vocabulary
+from zhupi.inference.effort import thread_count
 from zhupi.models.batching import TokenBatches
 from zhupi.storage.versioned import read_json
 
@@ -99,7 +99,7 @@ def import_runtime() -> Any:
 def _open(path: Path) -> Any:
     onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = _threads()
+    options.intra_op_num_threads = thread_count()
     options.log_severity_level = 4
     # Between batches, the cores belong to the rest of the program.
     options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -120,12 +120,3 @@ def _never_freed_in_forks() -> WeakSet[Any]:
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=keep)
     return sessions
-
-
-def _threads() -> int:
-    """As torch counts them, so that Ray's share of the cores holds for both."""
-    asked = os.environ.get("OMP_NUM_THREADS", "")
-    if asked.isdecimal() and int(asked):
-        return int(asked)
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(allowed, psutil.cpu_count(logical=False) or allowed)
