@@ -39,10 +39,10 @@ def test_the_converted_model_computes_what_the_original_does(released, zhupi, tm
     )
     tagger, vocabulary = load_tagger(tmp_path / "converted")
     encoded = list(map(torch.tensor, vocabulary.encode([list("他跑的快")], tagger.shape)))
-    choices, error_probabilities = tagger.choose(*encoded, keep_bias=-1)
+    choices, error_probabilities, _ = tagger.choose(*encoded, keep_bias=-1)
     assert encoded[0].equal(ids)
     torch.testing.assert_close(choices.keep, labels[:, [0, 5, 6]].max(-1).values)
-    torch.testing.assert_close(choices.change_probability, labels[:, [1, 3]].max(-1).values)
+    torch.testing.assert_close(choices.change_probability[:, 0], labels[:, [1, 3]].max(-1).values)
     torch.testing.assert_close(error_probabilities, errors[:, 1])
 
 

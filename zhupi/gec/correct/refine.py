@@ -136,7 +136,7 @@ class Draft:
         return self._start <= at <= self._end and not is_enclosed
 
     def positions_near(self, change: Change) -> list[int]:
-        """Returns the positions in the present state that lie within a change to the original, or beside it."""
+        """Returns the present state's positions that lie within a change to the original, or beside it."""
         return [
             position
             for position, cell in enumerate(self._cells, 1)

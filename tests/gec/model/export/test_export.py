@@ -63,14 +63,21 @@ def folders(exports):
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta"])
 @pytest.mark.parametrize("heads", [TIED | {"decoupled": True}, TIED, LINEAR, LINEAR | {"decoupled": True}])
 def test_the_export_computes_what_torch_does(untrained, family, heads):
-    network = load_network(model := untrained(family, heads), "cpu", "auto")
+    network = load_network(model := untrained(family, heads), "cpu", "fp32")
     assert isinstance(network, OnnxNetwork)
     plain = on_torch(model)
     for keep_bias in (-1, 0.1, 1):
-        (own, own_errors), (other, other_errors) = network(SENTENCES, keep_bias), plain(SENTENCES, keep_bias)
-        for one, two in zip((*own, own_errors), (*other, other_errors), strict=True):
+        own, other = network(SENTENCES, keep_bias), plain(SENTENCES, keep_bias)
+        for one, two in zip(comparable(own), comparable(other), strict=True):
             np.testing.assert_allclose(one, two, atol=1e-4)
-    assert len(own.contested) == 0
+    assert len(own.choices.contested) == 0
+
+
+def comparable(tags):
+    """Tags that cannot be written have no probability, and so no order."""
+    keep, contested, change, change_p, append, append_p = tags.choices
+    ranked = change * (change_p > 0), change_p, append * (append_p > 0), append_p
+    return keep, contested, *ranked, *tags[1:]
 
 
 @pytest.mark.parametrize("keep_bias", [-0.9, -0.2, 0, 0.3])
@@ -98,13 +105,14 @@ def test_other_encoders_run_on_torch_and_refuse_int8(untrained, refused):
     assert "use fp32" in refused("correct", "--text", "他", "--model", model, "--precision", "int8")
 
 
-def test_an_export_that_disagrees_with_its_model_is_not_kept(untrained, exports):
+@pytest.mark.parametrize("int8", [False, True])
+def test_an_export_that_disagrees_with_its_model_is_not_kept(untrained, exports, int8):
     model = Path(untrained("bert", TIED))
     loaded = load_tagger(model)
     loaded.tagger.encoder.embeddings.register_forward_hook(lambda module, given, states: -states)
-    assert exported(model, False, lambda: loaded) is None
+    assert exported(model, int8, lambda: loaded) is None
     assert not list(exports.glob("*/tagger.*"))
-    assert exported(model, False, lambda: pytest.fail("tried again")) is None
+    assert exported(model, int8, lambda: pytest.fail("tried again")) is None
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16", "int8"])
@@ -115,8 +123,20 @@ def test_every_precision_corrects(tiny_model, precision):
 
 def test_a_sentence_in_int8_does_not_depend_on_its_batch(untrained):
     network = load_network(untrained("bert", TIED), "cpu", "int8")
-    alone, together = (network(sentences, 0)[0].keep for sentences in (SENTENCES[:1], SENTENCES))
-    np.testing.assert_allclose(alone, together[: len(alone)], atol=1e-3)
+    sentences = [*SENTENCES, SENTENCES[2] * 3, SENTENCES[1] * 2]
+    alone = np.concatenate([network([sentence], 0).choices.keep for sentence in sentences])
+    np.testing.assert_allclose(alone, network(sentences, 0).choices.keep, atol=1e-6)
+
+
+def test_the_default_is_int8_unless_rounding_spoils_the_model(untrained, monkeypatch):
+    def errors(model, precision):
+        return load_network(model, "cpu", precision)(SENTENCES, 0).errors.tolist()
+
+    model = untrained("bert", TIED)
+    assert errors(model, "auto") == errors(model, "int8") != errors(model, "fp32")
+    monkeypatch.setattr("zhupi.gec.model.export.write._INT8_TOLERANCE", 0)
+    model = untrained("bert", TIED)
+    assert errors(model, "auto") == errors(model, "fp32")
 
 
 def test_a_cached_export_needs_neither_torch_nor_transformers(tiny_model):
@@ -133,8 +153,8 @@ print(sorted(slow & sys.modules.keys()), os.environ["ORT_DISABLE_TELEMETRY"])
 
 
 def test_a_model_that_is_trained_again_is_exported_again(untrained):
-    before = load_network(untrained("bert", TIED), "cpu", "auto")(SENTENCES, 0)[1]
-    after = load_network(model := untrained("bert", TIED), "cpu", "auto")(SENTENCES, 0)[1]
+    before = load_network(untrained("bert", TIED), "cpu", "fp32")(SENTENCES, 0)[1]
+    after = load_network(model := untrained("bert", TIED), "cpu", "fp32")(SENTENCES, 0)[1]
     assert not np.allclose(before, after, atol=1e-3)
     np.testing.assert_allclose(after, on_torch(model)(SENTENCES, 0)[1], atol=1e-4)
 

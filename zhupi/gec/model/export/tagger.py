@@ -14,7 +14,7 @@ from zhupi.gec.model.tagger import Tagger
 
 
 def write_graph(tagger: Tagger, path: Path, linear: Linear) -> None:
-    """Write the tagger's ONNX graph to `path`, and its weights beside it. `linear` makes the encoder's layers."""
+    """Write the tagger's ONNX graph to `path`, and its weights beside it."""
     with path.with_suffix(".weights").open("wb") as weights:
         graph = Graph(weights)
         ids, positions = (graph.input(name, np.int64, "tokens") for name in ("ids", "positions"))
