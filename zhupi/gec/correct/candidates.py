@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from numpy.typing import NDArray
+
+from zhupi.chinese import lexicon
 from zhupi.chinese.alike import are_alike
 from zhupi.gec.correct.edits import Group, grouped
 from zhupi.gec.correct.evidence import Evidence, Option
@@ -38,6 +41,11 @@ class Candidate(NamedTuple):
     trial: Trial
     was_tried: bool
     """Whether the rounds made it. Otherwise it is a single tag of the first reading."""
+
+    @property
+    def gist(self) -> NDArray:
+        """That of its sentence as it was written."""
+        return self.trial.before.gist
 
     def is_near(self, other: "Candidate") -> bool:
         """Whether at most one token lies between the two, so that they may be fixes of one error."""
@@ -116,7 +124,22 @@ def _single_tags(sentence: Sentence, trial: Trial) -> Iterator[Change]:
             end = draft.first + option.position
             change = Change(end if option.appends else end - 1, end, option.written, option.probability)
             if draft.allows(change):
-                yield change
+                yield change if option.written else _with_copies(change, sentence.plain, draft)
+
+
+def _with_copies(deletion: Change, plain: str, draft: Draft) -> Change:
+    """Of a character that was typed three times, the tagger deletes only one. All but one should go.
+
+    That is so only at the beginning of a word. Elsewhere, as in 啾啾啾, the copies are meant.
+    """
+    char = plain[deletion.start]
+    start = len(plain[: deletion.start].rstrip(char))
+    end = len(plain) - len(plain[deletion.end :].lstrip(char))
+    if end - start < 3 or end == len(plain) or not lexicon.frequency(plain[end - 1 : end + 1]):
+        return deletion
+    if not all(draft.allows(Change(at, at + 1, "", 0)) for at in range(start, end)):
+        return deletion
+    return deletion._replace(start=start + 1, end=end)
 
 
 def applied(group: Group, plain: str) -> str:

@@ -47,7 +47,8 @@ def _shape(change: Change, plain: str, is_move: bool) -> Features:
     old = plain[change.start : change.end]
     new = change.replacement
     pairs = list(zip(old, new, strict=True)) if len(old) == len(new) and not is_move else []
-    around = plain[max(change.start - len(old), 0) : change.start], plain[change.end : change.end + len(old)]
+    before, after = plain[: change.start], plain[change.end :]
+    unit = old[:1] if len(set(old)) == 1 else old
     features: Features = {
         "deletes": not new,
         "inserts": not old,
@@ -60,9 +61,11 @@ def _shape(change: Change, plain: str, is_move: bool) -> Features:
         "same_sound": bool(pairs) and all(set(readings(a)) & set(readings(b)) for a, b in pairs),
         "like_sound": bool(pairs) and all(sound_alike(a, b) for a, b in pairs),
         "like_shape": bool(pairs) and all(look_alike(a, b) for a, b in pairs),
-        "deletes_double": not new and old in around,
+        "deletes_double": not new and (before.endswith(unit) or after.startswith(unit)),
         "old_elsewhere": bool(old) and plain.count(old) > 1,
         "new_elsewhere": bool(new) and new in plain,
+        "is_repeated": _is_repeated(change, plain),
+        "has_latin": any(char.isascii() and char.isalpha() for char in plain),
         "at_start": change.start == 0,
         "at_end": change.end >= len(plain) - 1,
         "length": math.log(len(plain)),
@@ -71,6 +74,13 @@ def _shape(change: Change, plain: str, is_move: bool) -> Features:
         features[f"old_{name}"] = len(old) == 1 and old in members
         features[f"new_{name}"] = len(new) == 1 and new in members
     return features
+
+
+def _is_repeated(change: Change, plain: str) -> bool:
+    """A wording that a sentence uses twice is more often a term than a slip."""
+    start, end = (max(change.start - 1, 0), change.end + 1) if change.start == change.end else change[:2]
+    stretches = (plain[max(start - left, 0) : end + 2 - left] for left in range(3))
+    return any(len(stretch) > 2 and plain.count(stretch) > 1 for stretch in stretches)
 
 
 def _before(candidate: Candidate, change: Change) -> Features:

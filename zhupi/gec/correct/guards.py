@@ -27,6 +27,7 @@ _MOVE_FROM = 0.2
 _NEGATION = re.compile("[不没无未否勿]|非(?!常)")
 _FINAL_MARK = re.compile("[。！？!?]")
 _MAX_TITLE = 30
+_PAUSE_PARTICLES = frozenset("吧呢啊呀嘛")
 _MARKDOWN_SIGNS = frozenset("*_~`$")
 _BOUND_BELOW = 0.1
 """A character is bound if it stands alone in less than this share of the words that start with it."""
@@ -98,6 +99,8 @@ def is_out_of_bounds(group: Group, sentence: Sentence, drafts: Sequence[Draft] =
         or _closes_a_lead_in(change, sentence)
         or _marks_a_space(change, sentence)
         or _is_regional(change, sentence)
+        or _drops_a_spoken_pause(change, sentence.plain)
+        or _halves_a_doubled_verb(change, sentence.plain)
     )
 
 
@@ -204,6 +207,20 @@ def _marks_a_space(change: Change, sentence: Sentence) -> bool:
     if change.start < change.end or change.replacement not in MARKS or change.end == len(sentence.plain):
         return False
     return sentence.row.text[sentence.place(change)[1]].isspace() and not is_segmented(sentence)
+
+
+def _drops_a_spoken_pause(change: Change, plain: str) -> bool:
+    """Speakers pause on a particle such as 吧 or 呢, and a transcript may have no comma after it."""
+    is_particle = not change.replacement and plain[change.start : change.end] in _PAUSE_PARTICLES
+    return is_particle and is_hanzi(plain[change.end : change.end + 1])
+
+
+def _halves_a_doubled_verb(change: Change, plain: str) -> bool:
+    """The dictionary knows the common ones, such as 帮帮忙 and 把把关."""
+    if change.replacement or change.end - change.start != 1:
+        return False
+    words = (plain[at : at + 3] for at in (max(change.start - 1, 0), change.start))
+    return any(len(word) == 3 and word[0] == word[1] != word[2] and lexicon.frequency(word) for word in words)
 
 
 def _is_regional(change: Change, sentence: Sentence) -> bool:

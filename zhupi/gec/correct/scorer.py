@@ -24,18 +24,20 @@ FORMAT_VERSION = 1
 
 
 class Scorer(NamedTuple):
-    """One hidden layer of rectified units over the features that `names` lists."""
+    """One hidden layer of rectified units over the features that `names` lists, and the kind of text."""
 
     names: Sequence[str]
+    gist_axes: NDArray
+    """A few columns, onto which a sentence's gist is projected."""
     hidden_weights: NDArray
     hidden_biases: NDArray
     output_weights: NDArray
     output_bias: float
 
-    def __call__(self, rows: Sequence[Features]) -> list[float]:
-        """Returns the probability for each candidate's features."""
-        inputs = np.array([[row[name] for name in self.names] for row in rows], np.float64)
-        hidden = np.maximum(inputs.reshape(-1, len(self.names)) @ self.hidden_weights + self.hidden_biases, 0)
+    def __call__(self, rows: Sequence[Features], gists: Sequence[NDArray]) -> list[float]:
+        """Returns the probability for each candidate's features and the gist of its sentence."""
+        inputs = inputs_of(rows, self.names, np.array(gists) @ self.gist_axes)
+        hidden = np.maximum(inputs @ self.hidden_weights + self.hidden_biases, 0)
         return (1 / (1 + np.exp(-(hidden @ self.output_weights + self.output_bias)))).tolist()
 
     @classmethod
@@ -45,12 +47,13 @@ class Scorer(NamedTuple):
         try:
             scorer = cls(
                 stored["names"],
+                np.array(stored["gist_axes"], np.float64),
                 np.array(stored["hidden_weights"], np.float64),
                 np.array(stored["hidden_biases"], np.float64),
                 np.array(stored["output_weights"], np.float64),
                 float(stored["output_bias"]),
             )
-            scorer([dict.fromkeys(scorer.names, 0)])
+            scorer([dict.fromkeys(scorer.names, 0)], [np.zeros(len(scorer.gist_axes))])
         except (KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{folder / SCORER}: is damaged ({first_line(error)}); restore it") from None
         return scorer
@@ -62,6 +65,11 @@ class Scorer(NamedTuple):
         write_text(folder / SCORER, json.dumps(stored) + "\n")
 
 
+def inputs_of(rows: Sequence[Features], names: Sequence[str], kinds: NDArray) -> NDArray:
+    """Returns a scorer's inputs: for each row, the named features and then its projected gist."""
+    return np.hstack([np.array([[row[name] for name in names] for row in rows], np.float64), kinds])
+
+
 def scored_groups(
     read: Read, scorer: Scorer, decoding: Decoding, sentences: Sequence[Sentence], spelling_only: bool
 ) -> list[list[Group]]:
@@ -69,9 +77,8 @@ def scored_groups(
     groups = []
     for sentence, found in zip(sentences, find_candidates(sentences, read, decoding.rounds), strict=True):
         allowed = [each for each in found if not spelling_only or _is_spelling(each.group, sentence.plain)]
-        probabilities = (
-            scorer([features_of(each, found, sentence.plain) for each in allowed]) if allowed else []
-        )
+        features = [features_of(each, found, sentence.plain) for each in allowed]
+        probabilities = scorer(features, [each.gist for each in allowed]) if allowed else []
         groups.append(chosen(sentence.plain, allowed, probabilities, decoding.min_confidence))
     return groups
 

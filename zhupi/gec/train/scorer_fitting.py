@@ -6,9 +6,11 @@ import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from zhupi.formats.rows import batched
@@ -17,8 +19,14 @@ from zhupi.gec.correct.decode import Scope, correct_texts, correct_with
 from zhupi.gec.correct.edits import Group, as_edit, placed
 from zhupi.gec.correct.features import Features, features_of
 from zhupi.gec.correct.reading import Sentence
-from zhupi.gec.correct.scorer import Scorer, chosen
+from zhupi.gec.correct.refine import WINDOW
+from zhupi.gec.correct.scorer import Scorer, chosen, inputs_of
 from zhupi.gec.corrector import load_predictor
+from zhupi.gec.data.prepare.clean import Pair
+from zhupi.gec.data.prepare.synthetic import learn_mistakes
+from zhupi.gec.data.synthetic.noise import Noise
+from zhupi.gec.data.synthetic.sentences import cut_sentence
+from zhupi.gec.data.synthetic.settings import ErrorWeights
 from zhupi.gec.model.description import Scored, locate, read_description
 from zhupi.gec.records import NO_ERROR, Example, apply_edits
 from zhupi.gec.scoring.annotate import Annotator
@@ -35,6 +43,21 @@ _NETWORKS = 8
 _UNITS = 24
 _STEPS = 1500
 _BATCH = 200
+_GIST_AXES = 8
+"""Enough to tell learners' text from formal prose, and too few to know a topic."""
+_MADE_UP = ErrorWeights(
+    seen=5,
+    sound=4,
+    doubled=3,
+    inserted=2,
+    dropped=2,
+    moved=1,
+    similar_word=0,
+    synonym=0,
+    homophone=0,
+    shape=0,
+)
+_MADE_UP_WEIGHT = 0.4
 _SCOPE = Scope(keep_half_width=True)
 
 
@@ -46,6 +69,9 @@ class WeightedCorpus(Corpus):
     """Only this many are read, from the beginning."""
     step: int = Field(default=1, ge=1)
     """Of those, one in this many is used."""
+    spoilt: Share = 0
+    """The share of its correct sentences that also come with a made-up error. Without any, a scorer
+    learns that this kind of text is never wrong."""
 
 
 class ScorerSettings(Settings):
@@ -75,6 +101,10 @@ class _Judged(NamedTuple):
     features: list[Features]
     are_right: list[bool]
     weight: float
+
+    @property
+    def gists(self) -> list[NDArray]:
+        return [each.gist for each in self.candidates]
 
 
 def add_scorer(settings: ScorerSettings, progress: Progress = silent) -> str:
@@ -119,11 +149,24 @@ def _examples(settings: ScorerSettings) -> dict[Example, float]:
     reported = settings.reported_on.read() if settings.reported_on else ()
     seen = {text for example in reported for text in (example.source, *example.targets)}
     examples = {}
+    to_spoil = []
+    random = Random(0)
     for corpus in settings.corpora:
         for example in islice(corpus.read(), 0, corpus.rows, corpus.step):
             if example.source not in seen:
                 seen.add(example.source)
                 examples[Example(example.source, tuple(example.targets) or (NO_ERROR,))] = corpus.weight
+                if not example.targets and len(example.source) <= WINDOW and random.random() < corpus.spoilt:
+                    to_spoil.append(example.source)
+    if to_spoil:
+        pairs = [Pair(each.source, each.targets[0]) for each in examples if each.targets != (NO_ERROR,)]
+        noise = Noise(learn_mistakes(pairs), _MADE_UP, random)
+        for text in to_spoil:
+            cut = cut_sentence(text, text)
+            wrong = "".join(cut.tokens(noise.in_proportion(cut.target, cut.cuts, 1)))
+            if wrong not in seen:
+                seen.add(wrong)
+                examples[Example(wrong, (text,))] = _MADE_UP_WEIGHT
     return examples
 
 
@@ -175,7 +218,9 @@ def _best_threshold(judged: list[_Judged], benchmark: Benchmark, to_beat: list[s
         _fit([each for each, fold in zip(judged, folds, strict=True) if fold != left_out])
         for left_out in range(_FOLDS)
     ]
-    probabilities = [scorers[fold](each.features) for each, fold in zip(judged, folds, strict=True)]
+    probabilities = [
+        scorers[fold](each.features, each.gists) for each, fold in zip(judged, folds, strict=True)
+    ]
 
     def score(least: float) -> float:
         rows: dict[str, list[tuple[Sentence, list[Group]]]] = {text: [] for text in benchmark.sources}
@@ -190,11 +235,14 @@ def _best_threshold(judged: list[_Judged], benchmark: Benchmark, to_beat: list[s
 
 def _fit(judged: Sequence[_Judged]) -> Scorer:
     """Several small networks are fitted, and the mean of their logits is stored as one wide network."""
+    from sklearn.decomposition import PCA
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
     names = list(judged[0].features[0])
-    inputs = np.array([[row[name] for name in names] for each in judged for row in each.features], float)
+    gists = np.array([gist for each in judged for gist in each.gists])
+    axes = PCA(_GIST_AXES, random_state=0).fit(gists).components_.T
+    inputs = inputs_of([row for each in judged for row in each.features], names, gists @ axes)
     labels = [is_right for each in judged for is_right in each.are_right]
     weights = np.array([each.weight for each in judged for _ in each.are_right])
     means = inputs.mean(0)
@@ -212,6 +260,7 @@ def _fit(judged: Sequence[_Judged]) -> Scorer:
     hidden_weights = np.hstack([network.coefs_[0] for network in networks]) / scales[:, None]
     return Scorer(
         names,
+        axes,
         hidden_weights,
         np.hstack([network.intercepts_[0] for network in networks]) - means @ hidden_weights,
         np.vstack([network.coefs_[1] for network in networks])[:, 0] / _NETWORKS,
