@@ -199,7 +199,8 @@ def predict(
         keep_only(journal, {name for part in delivered for name in part.notes.get("kept", ())})
         if stored:
             place = manifest_place(stored, settings.format)
-            if is_large or is_traced or estimate or resumed or context.engine.uses_ray(bool(settings.pools)):
+            is_notable = is_large or resumed or context.engine.uses_ray(bool(settings.pools))
+            if is_notable or is_traced or estimate:
                 timing = {"resumed_rows": sum(part.rows for part in resumed), "seconds": stopwatch.total()}
                 manifest = {
                     "summary": summary.figures() | timing,
@@ -213,7 +214,7 @@ def predict(
                     "rows_by_version": rows_by_version(resumed, rows.rows),
                 }
                 write_manifest(place, manifest)
-                log.info("Manifest: %s", place)
+                log.log(logging.INFO if is_notable else logging.DEBUG, "Manifest: %s", place)
             else:
                 Location(place).delete()
         if not is_tree:
