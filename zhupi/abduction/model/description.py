@@ -4,12 +4,12 @@ from pathlib import Path
 from string import Formatter
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
 from zhupi.abduction.prompts import Preset, PromptStyle
 from zhupi.models.adapter import is_adapter
 from zhupi.models.description import DESCRIPTION, Head, ModelDescription
-from zhupi.settings import PretrainedName, Settings
+from zhupi.training.settings import BaseSettings
 
 PUBLISHED_PROMPT = "{head} {relation} [GEN]"
 """COMET-BART's prompt, which is also the default for a COMET that zhupi did not train."""
@@ -60,15 +60,6 @@ class ChooserDescription(StoryModelDescription):
 
     head: ClassVar[Head] = "classifier"
     task: Literal["choose"] = "choose"
-
-
-class BaseSettings(Settings):
-    """The model that a training starts from."""
-
-    base: PretrainedName
-    """A pretrained model's hub name or folder, or a zhupi model to train further."""
-    dropout: float | None = Field(default=None, ge=0, lt=1)
-    """The default is the model's own dropout."""
 
 
 class GeneratorBaseSettings(BaseSettings):

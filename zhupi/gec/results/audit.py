@@ -26,7 +26,7 @@ CONTEXTS = 5
 SAMPLE = 200
 LISTED_ROWS = 50
 """How many skipped rows are shown, and how many rejected ones."""
-_REACH = 20
+_REACH = 16
 _BANDS = 10
 _ROW_COUNTS = ("rows", "characters", "changed_rows", "edits", "skipped_rows", "rejected_rows")
 _EDITS = pa.schema(
@@ -129,7 +129,9 @@ class _LeftAlone:
         table = table.filter(pc.is_valid(table[self._column]))
         # Messages that differ only in a number or a parser's remark are one reason.
         reasons = pc.replace_substring_regex(table[self._column], r"has [\d,]+ characters, ", "is ")
-        self._reasons.update(pc.replace_substring_regex(reasons, r" \(.*", "").to_pylist())
+        self._reasons.update(
+            pc.replace_substring_regex(reasons, r" \(.*|, at the sentence .*", "").to_pylist()
+        )
         for row in table.slice(0, LISTED_ROWS - len(self._rows)).to_pylist():
             self._rows.append(
                 _place(row) | {"reason": row[self._column], "text": _shortened(row["corrected"])}
