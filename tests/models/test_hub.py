@@ -9,6 +9,7 @@ from huggingface_hub import constants
 
 from tests.compatibility.surroundings import STORED
 from zhupi.models import hub
+from zhupi.teaching.gloss.meanings import DEFAULT_MODEL as SENSE_MODEL
 
 BERT, MAIN = "google-bert/bert-base-chinese", "f" * 40
 STAND_IN = {"config.json": b"{}", "tokenizer.json": b"{ }", "model.safetensors": b"weights"}
@@ -82,7 +83,8 @@ def test_every_default_model_is_downloaded_at_its_pinned_commit(mirror, zhupi):
 @pytest.mark.parametrize("task", ["correct", "complexity", "review", "gloss"])
 def test_a_task_gets_only_its_own_models(mirror, zhupi, task):
     assert zhupi("download", task).code == 0
-    assert mirror.asked == {(BERT, hub.REVISIONS[BERT])}
+    names = [BERT, SENSE_MODEL] if task == "gloss" else [BERT]
+    assert mirror.asked == {(name, hub.REVISIONS[name]) for name in names}
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,16 @@ _UNFIT_FOR_CLASS = re.compile(
     r"slang|\((?:old|vulgar|euph|derog)|prostitut|penis|testicle|\b(?:fuck|whore|tit\b)"
 )
 """Such a later sense is left out: 鸭子 is a duck, whatever else the dictionary knows."""
+_COARSE = re.compile(
+    r"""\b(?:vulgar[),]|vulg\.|taboo\)|offensive\)|expletive|ethnic\ slur|porn|erotic|obscen|lewd
+    |(?<!male\ )(?<!opposite\ )(?<!either\ )sex(?:y|ual\w*)?\b|(?<!social\ )intercourse|(?<!seed\ )rape\b
+    |lust(?:ful)?\b|lecher|lascivi|licentious|salacious|horny|randy|debauch
+    |orgasm|ejaculat|masturbat|copulat|fornicat|coit|easy\ virtue|loose\ woman|one-night|courtesan
+    |make\ love|sleep\ with|adulter(?:y|er|ess|ous)|cuckold|prostitut|whore|hooker|brothel|pimp\b|slut
+    |call\ girl|gigolo|fellat|blowjob|cunnilin|penis|testicle|vagina|vulva|genital|semen|cunt|tits?\b|boob
+    |ass\b|asshole|arse\b|(?:mother)?fuck|(?:bull)?shit\b|piss|bitch|bastard|damn|take\ liberties|molest)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _OBSOLETE = re.compile(r"\((?:archaic|old|classical)\)")
 _BORROWED = re.compile(r"Japanese (?:word|term|equivalent)|\((?:in )?(?:Japan|Korea)|(?:from|of) Japanese")
 _MEANING_LENGTH = 50
@@ -122,14 +132,26 @@ def meaning(word: str, reading: str | None = None, written: str | None = None) -
     entry = lookup(word, reading, written)
     if entry is None:
         return None
+    return "; ".join(usual_senses(entry)) or shortened(_decent(senses(entry)))
+
+
+def usual_senses(entry: Entry) -> list[str]:
+    """Return the senses that usual_meanings.txt gives an `entry`, which for most is none."""
+    line = _usual_meanings().get(f"{entry.simplified} {entry.reading}")
     # 錶 and 表 are both 表, and the table speaks of the usual one.
-    is_usual = entry is lookup(word, entry.reading)
-    return (is_usual and _usual_meanings().get(f"{word} {entry.reading}")) or shortened(senses(entry))
+    return line.split("; ") if line and entry is lookup(entry.simplified, entry.reading) else []
+
+
+def is_coarse(sense: str) -> bool:
+    """Return whether the definition `sense` is sexual or coarse."""
+    return _COARSE.search(sense) is not None
 
 
 def name_meaning(name: str) -> str | None:
     """Return what the dictionary says of `name` as a proper noun, or None if it says nothing."""
     found = [sense for entry in entries(name) if entry.is_name for sense in senses(entry)]
+    if not name[1:]:
+        return next((sense for sense in found if "surname" in sense), None)
     plain = re.sub(r" [^\x00-\u2fff]+", "", shortened(found) or "")
     # The rest of a long one is an encyclopedia's.
     return (plain if len(plain) <= _MEANING_LENGTH else re.split(r", (?![^(]*\))", plain)[0]) or None
@@ -138,7 +160,8 @@ def name_meaning(name: str) -> str | None:
 def cantonese_meaning(word: str) -> str | None:
     """Return the senses of `word` that are marked as Cantonese, or else its usual meaning."""
     own = [sense for entry in entries(word) for sense in _definitions(entry) if "Cantonese)" in sense]
-    return shortened([re.sub(r" ?\(Cantonese\)", "", sense).strip() for sense in own]) or meaning(word)
+    own = [re.sub(r" ?\(Cantonese\)", "", sense).strip() for sense in own]
+    return shortened(_decent(own)) or meaning(word)
 
 
 def is_irregular(word: str) -> bool:
@@ -148,8 +171,8 @@ def is_irregular(word: str) -> bool:
     return not is_current or any(map(_BORROWED.search, found))
 
 
-def senses(entry: Entry) -> list[str]:
-    """Return an `entry`'s definitions without notes, the everyday ones first.
+def definitions(entry: Entry) -> list[str]:
+    """Return all of an `entry`'s definitions, without notes.
 
     An entry that only points to another word, as a variant does, gets that word's.
     """
@@ -158,6 +181,12 @@ def senses(entry: Entry) -> list[str]:
         target = _REFERENCE.search(pointer)
         other = lookup(target[2], joined(map(_marked, target[3].split()))) if target else None
         found = _definitions(other) if other else []
+    return found
+
+
+def senses(entry: Entry) -> list[str]:
+    """Return an `entry`'s everyday definitions or, if it has none, the others."""
+    found = definitions(entry)
     first, *others = [sense for sense in found if not _UNUSUAL.match(sense)] or found or [""]
     return [sense for sense in [first, *filterfalse(_UNFIT_FOR_CLASS.search, others)] if sense]
 
@@ -168,9 +197,14 @@ def has_everyday_sense(word: str) -> bool:
     return any(not _UNUSUAL.match(sense) for entry in ordinary for sense in _definitions(entry))
 
 
-def shortened(definitions: list[str]) -> str | None:
-    """Return the first of `definitions` and as many more as fit a line of a glossary, or None for none."""
-    parts = list(dict.fromkeys(part for sense in definitions for part in re.split(r"; (?![^(]*\))", sense)))
+def wordings(sense: str) -> list[str]:
+    """Return the ways in which a `sense` is put, which semicolons part."""
+    return re.split(r"; (?![^(]*\))", sense)
+
+
+def shortened(found: list[str]) -> str | None:
+    """Return the first of the senses `found` and as many more as fit a glossary's line, or None."""
+    parts = list(dict.fromkeys(part for sense in found for part in wordings(sense)))
     while parts[1:] and len("; ".join(parts)) > _MEANING_LENGTH:
         parts.pop()
     return "; ".join(parts) or None
@@ -185,6 +219,10 @@ def measure_words(noun: str) -> list[str]:
     return list(dict.fromkeys(match[2] for found in lists for match in _REFERENCE.finditer(found)))
 
 
+def _decent(found: list[str]) -> list[str]:
+    return list(filterfalse(is_coarse, found)) or found
+
+
 def _definitions(entry: Entry) -> list[str]:
     kept = (_ASIDE.sub("", sense).strip() for sense in entry.senses if not _NO_MEANING.match(sense))
     kept = (sense.replace("(bound form) ", "") for sense in kept)
@@ -193,10 +231,10 @@ def _definitions(entry: Entry) -> list[str]:
 
 def _parse(line: str) -> Entry:
     traditional, simplified, rest = line.split(" ", 2)
-    pinyin, definitions = rest[1:].rstrip("/").split("] /", 1)
+    pinyin, english = rest[1:].rstrip("/").split("] /", 1)
     syllables = tuple(map(_marked, pinyin.split()))
     capitals = tuple(at for at, syllable in enumerate(pinyin.split()) if syllable[0].isupper())
-    return Entry(traditional, simplified, syllables, tuple(definitions.split("/")), capitals)
+    return Entry(traditional, simplified, syllables, tuple(english.split("/")), capitals)
 
 
 @cache

@@ -37,12 +37,12 @@ FOREIGN = frozenset(
     "纳娜奈内尼妮宁纽努诺欧帕潘佩彭皮珀普齐奇乔切琼丘萨塞赛桑瑟森沙莎什施史舒丝斯松苏索塔泰坦汤特提图托瓦万威韦维温文沃"
     "乌伍西希锡谢辛休逊雅亚扬耶伊因尤约泽扎詹朱兹佐"
 )
-_GIVEN = frozenset(
+GIVEN = frozenset(
     "明华丽红军伟芳娜敏静强磊洋勇艳杰娟涛超霞刚平辉玲桂英兰梅萍燕鹏飞宇浩凯健俊帆晨欣怡婷雪琳颖倩慧莹洁佳嘉思雨子梓轩涵"
     "文志建国海晓小春秋冬金玉秀美云龙凤林松峰山东亮光永德忠义天家新成立振世学大朋月星阳宁安乐雅诗梦彤瑶琪萱睿博泽豪毅丹芬"
 )
 """Characters that are common in given names."""
-_TITLES = frozenset(
+TITLES = frozenset(
     """先生 小姐 女士 太太 夫人 老师 同学 教授 医生 大夫 经理 师傅 校长 主任 阿姨 叔叔 爷爷 奶奶 大爷 大妈
     伯伯 老板 律师 博士 教练 某""".split()  # noqa: SIM905
 )
@@ -100,11 +100,11 @@ def name_length(words: Sequence[str], index: int) -> int:
     before = words[index - 1] if index else ""
     ahead = words[index + 1 : index + 3]
     following = ahead[0] if ahead else ""
-    if _is_surname(word) and (before == "姓" or following in _TITLES) and not _is_counted(before):
+    if _is_surname(word) and (before == "姓" or following in TITLES) and not _is_counted(before):
         return int(before == "姓" or word not in "常万成路花包管单连易安于任时")
     if word in "小老阿" and following in SURNAMES:
         return 2
-    if word in "小阿" and following in _GIVEN:
+    if word in "小阿" and following in GIVEN:
         return 2 if following in "明红华丽强军刚" or not _is_everyday(following) else 0
     return max(_full_name_length(before, word, ahead), _foreign_length(words[index : index + 8]))
 
@@ -189,7 +189,7 @@ def _is_nickname(word: str) -> bool:
     """jieba's dictionary has some, such as 老李 and 小红, as ordinary words."""
     if len(word) != 2 or word[0] not in "小老阿":
         return False
-    is_given = word[0] != "老" and word[1] in _GIVEN and lexicon.frequency(word) < _COMMON_FROM
+    is_given = word[0] != "老" and word[1] in GIVEN and lexicon.frequency(word) < _COMMON_FROM
     return is_given or word[1] in SURNAMES
 
 
@@ -225,12 +225,10 @@ def _full_name_length(before: str, word: str, ahead: Sequence[str]) -> int:
         name = "".join([word, *ahead[:count]])
         size = 2 if name[:2] in DOUBLE_SURNAMES else 1
         if (
-            (_is_surname(word) or (len(word) == 2 and ahead[0] in _GIVEN))
+            (_is_surname(word) or (len(word) == 2 and ahead[0] in GIVEN))
             and _is_full_name(name[:size], name[size:], before in _INTRODUCING)
             and (_is_surname(word) or is_known_name(word))
-            and all(
-                len(part) == 1 or _GIVEN.issuperset(part) or is_known_name(part) for part in ahead[:count]
-            )
+            and all(len(part) == 1 or GIVEN.issuperset(part) or is_known_name(part) for part in ahead[:count])
         ):
             return 1 + count
     return 0
@@ -245,10 +243,10 @@ def _is_full_name(surname: str, given: str, is_expected: bool) -> bool:
         return False
     is_plain = surname in DOUBLE_SURNAMES or (surname in SURNAMES and surname not in "张何许余黄叶林汤雷程")
     if is_plain:
-        return all(char in _GIVEN or not _is_everyday(char) for char in given)
+        return all(char in GIVEN or not _is_everyday(char) for char in given)
     if surname not in SURNAMES and surname not in WORDLIKE_SURNAMES:
         return False
-    if not _GIVEN.issuperset(given):
+    if not GIVEN.issuperset(given):
         return False
     return is_expected or surname in SURNAMES or (len(given) == 2 and not cedict.is_listed(given))
 

@@ -5,6 +5,7 @@ reading_rules.txt choose by its neighbours.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cache, lru_cache
@@ -17,7 +18,7 @@ from zhupi.chinese.text import WORD_CHARACTERS
 
 _CONTEXT = 14
 _OPEN_VOWELS = "aāáǎàoōóǒòeēéěè"
-_SURNAME_READINGS = {
+SURNAME_READINGS = {
     "曾": "zēng", "单": "shàn", "任": "rén", "华": "huà", "解": "xiè", "仇": "qiú", "朴": "piáo", "区": "ōu",
     "查": "zhā", "盖": "gě", "纪": "jì", "翟": "zhái", "宁": "níng", "乐": "yuè", "缪": "miào", "覃": "qín",
 }  # fmt: skip
@@ -67,7 +68,11 @@ class _Rule(NamedTuple):
 
 def read_words(text: str, own_words: Set[str] = frozenset()) -> Iterator[ReadWord]:
     """Yield the words of a `text` in simplified script, with their readings. `own_words` are kept whole."""
-    words = list(segment(text, own_words))
+    return read_segments(text, list(segment(text, own_words)))
+
+
+def read_segments(text: str, words: Sequence[Segment]) -> Iterator[ReadWord]:
+    """Yield the `words` that `text` was cut into, with their readings. A rule may cut one of them in two."""
     for index, word in enumerate(words):
         if word.is_name:
             yield ReadWord(word.text, word.start, _name_syllables(word.text), True)
@@ -95,6 +100,13 @@ def spelt(syllables: Sequence[str | None]) -> str | None:
     return None if None in syllables else cedict.joined(filter(None, syllables))
 
 
+def toneless(reading: str) -> str:
+    """Return a `reading` without its tone marks."""
+    return unicodedata.normalize(
+        "NFC", re.sub("[\u0300\u0301\u0304\u030c]", "", unicodedata.normalize("NFD", reading))
+    )
+
+
 def spelt_as_name(name: str, reading: str) -> str:
     """Return the `reading` of a `name` in simplified script as names are printed: Chéngdū, Wáng Xiǎowén."""
     syllables = reading.split()
@@ -104,7 +116,8 @@ def spelt_as_name(name: str, reading: str) -> str:
     elif name[:2] in names.DOUBLE_SURNAMES:
         starts = {0, 2}
     else:
-        is_chinese = name[0] in names.SURNAMES or not names.FOREIGN.issuperset(name)
+        may_be_chinese = name[0] not in names.FOREIGN or name[0] in names.WORDLIKE_SURNAMES or name[0] == "阿"
+        is_chinese = name[0] in names.SURNAMES or (may_be_chinese and not names.FOREIGN.issuperset(name))
         starts = {0, 1} if is_chinese and len(name) < 4 and lexicon.tag(name) != "ns" else {0}
     return "".join(
         f" {syllable.capitalize()}" if at in starts else "'" * (syllable[0] in _OPEN_VOWELS) + syllable
@@ -160,8 +173,8 @@ def _name_syllables(name: str) -> tuple[str | None, ...]:
         return entry.syllables
     syllables = [_IN_NAMES.get(char) or _usual_syllables(char)[0] for char in name]
     at = int(name[0] in "小老阿" and len(name) == 2)
-    if name[at] in _SURNAME_READINGS and not (name[1:] and names.FOREIGN.issuperset(name)):
-        syllables[at] = _SURNAME_READINGS[name[at]]
+    if name[at] in SURNAME_READINGS and not (name[1:] and names.FOREIGN.issuperset(name)):
+        syllables[at] = SURNAME_READINGS[name[at]]
     return tuple(syllables)
 
 

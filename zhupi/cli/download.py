@@ -44,6 +44,7 @@ def _fetched(given: Sequence[str], model: str | None) -> Iterator[tuple[str, Pat
     from zhupi.pipeline.tasks import TASKS
     from zhupi.settings import suggest
     from zhupi.steps.download import download_models
+    from zhupi.teaching.gloss.meanings import DEFAULT_MODEL as SENSE_MODEL
 
     specs = {spec.name: spec for spec in TASKS}
     names = [task for name in given or specs for task in _TASKS_OF_COMMAND.get(name, [name])]
@@ -56,3 +57,5 @@ def _fetched(given: Sequence[str], model: str | None) -> Iterator[tuple[str, Pat
         )
     for name in names:
         yield from download_models(specs[name], model) if name in specs else [(name, fetch_pinned(name))]
+    if not given or "gloss" in given:
+        yield SENSE_MODEL, fetch_pinned(SENSE_MODEL)

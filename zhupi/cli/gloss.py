@@ -1,6 +1,7 @@
 """zhupi gloss"""
 
 import logging
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument, Option
@@ -26,6 +27,17 @@ def gloss(
         str | None, Option(metavar="FILE", help="More words that the class knows, one on each line.")
     ] = None,
     variety: options.Variety = options.VarietyName.auto,
+    language: Annotated[
+        str, Option(help="The language of the headings and notes: en or zh. The meanings are in English.")
+    ] = "en",
+    sense_model: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="The multilingual encoder that chooses the meanings, or `none` for the commonest ones. "
+            "Default: paraphrase-multilingual-MiniLM-L12-v2.",
+        ),
+    ] = None,
     rater: Annotated[
         str | None, Option("--rater", "--model", help="The model that rates Cantonese. Default: the starter.")
     ] = None,
@@ -50,6 +62,8 @@ def gloss(
         level=level,
         standard=standard,
         variety=variety.value,
+        language=language,
+        sense_model=sense_model,
         rater=rater,
         device=device,
         max_characters=max_characters,
@@ -58,5 +72,5 @@ def gloss(
         handouts, failures = write_handout(paths, output, settings, known, encoding, overwrite)
         for handout in handouts:
             new = counted(len(handout.glossary), "new word")
-            log.info("%s: %s. %s", handout.name, new, wording.coverage(handout))
+            log.info("%s: %s. %s", handout.name, new, wording.coverage(replace(handout, language="en")))
     return options.SOME_ROWS_REJECTED if failures else 0

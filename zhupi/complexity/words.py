@@ -8,7 +8,7 @@ from statistics import fmean
 from types import ModuleType
 from typing import NamedTuple
 
-from zhupi.chinese import cantonese, cedict, mandarin
+from zhupi.chinese import cantonese, cedict, hsk, mandarin, names
 from zhupi.chinese.languages import variety_of
 from zhupi.chinese.lexicon import longest_matches
 from zhupi.chinese.script import HANZI_RUN, fold, normalized
@@ -21,6 +21,10 @@ _LANGUAGES: Mapping[Variety, ModuleType] = {"mandarin": mandarin, "cantonese": c
 _FAMILIAR_CHARACTER = 4.3
 _FAMILIAR_WORD = 3.5
 _FUNCTION_WORD = 6.0
+_SET_PHRASE = 4.5
+"""From this frequency, a phrase such as 很快 is as good as a word."""
+_GRAMMAR = names.NOT_IN_NAMES | frozenset("里上下中进出起回住完掉于往成")
+"""One of these, if no dictionary joins it to its neighbour, is a word of its own."""
 
 
 class Word(NamedTuple):
@@ -98,23 +102,31 @@ def _word_spans(sentence: ReadSentence) -> Iterator[tuple[int, int]]:
 
 
 def _mended(cuts: list[int], sentence: ReadSentence) -> list[int]:
-    """Part the words that jieba has glued together, as in 使安迪 and 倔强地, and make each name one word."""
+    """Part the words that jieba has glued together, as in 锅里 and 倔强地, and make each name one word."""
     mended = set(cuts)
     for start, end in pairwise(cuts):
-        if end - start < 3 or cedict.is_listed(segment := sentence.folded[start:end]):
+        segment = sentence.folded[start:end]
+        if not segment[1:] or cedict.is_listed(segment) or hsk.is_listed(segment):
+            continue
+        if mandarin.listed_frequency(segment) >= _SET_PHRASE:
             continue
         words = sentence.words_in(start, end)
-        if words[-1].text in "地得" and words[-1].syllables == ("de",):
-            mended.add(end - 1)
-        elif not mandarin.listed_frequency(segment) and any(word.text[1:] for word in words):
-            lone = (word.text for word in words if not word.text[1:])
-            if all(mandarin.listed_frequency(char) >= _FAMILIAR_CHARACTER for char in lone):
-                mended.update(max(word.start, start) for word in words)
+        lone = [word.text for word in words if not word.text[1:]]
+        if not _GRAMMAR.isdisjoint(lone) or _is_unlisted_phrase(segment, lone):
+            mended.update(max(word.start, start) for word in words)
     for word in sentence.words_in(cuts[0], cuts[-1]):
         if word.is_name and cuts[0] <= word.start and word.end <= cuts[-1]:
             mended.difference_update(range(word.start, word.end))
             mended.update([word.start, word.end])
     return sorted(mended)
+
+
+def _is_unlisted_phrase(segment: str, lone: Sequence[str]) -> bool:
+    """A frequent segment may be a new word, and one with a rare `lone` character a term, as 钼铅矿 is."""
+    familiar = (
+        hsk.is_listed(char) or mandarin.listed_frequency(char) >= _FAMILIAR_CHARACTER for char in lone
+    )
+    return mandarin.listed_frequency(segment) < _FAMILIAR_WORD and all(familiar)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -15,6 +15,7 @@ from zhupi.inference.stage import Chain
 from zhupi.pipeline.tasks import TASKS
 from zhupi.settings import Settings
 from zhupi.steps.spec import TaskSpec
+from zhupi.teaching.gloss.meanings import DEFAULT_MODEL as SENSE_MODEL
 
 
 class ServerSettings(Settings):
@@ -42,6 +43,8 @@ class ServerSettings(Settings):
     """These three limit one request to /v1/review or /v1/gloss."""
     max_uploads: int = Field(default=4, ge=1)
     """How many requests each of those two routes works on at once."""
+    sense_model: str = SENSE_MODEL
+    """The encoder that chooses a handout's meanings, or `none`. The server's own process runs it."""
     drain_seconds: float = Field(default=120, ge=0)
 
     max_batch: int = Field(default=64, ge=1)

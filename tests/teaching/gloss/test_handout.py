@@ -1,13 +1,17 @@
 """What a handout says of a passage."""
 
-import pytest
+from dataclasses import replace
 
+import pytest
+from lxml import html
+
+from zhupi.chinese.text import has_hanzi
 from zhupi.teaching.gloss import wording
+from zhupi.teaching.gloss.changes import Change, changed
 from zhupi.teaching.gloss.handout import mandarin_handout
 from zhupi.teaching.gloss.levels import Levels
-from zhupi.teaching.gloss.make import known_words
+from zhupi.teaching.gloss.make import known_words, render
 from zhupi.teaching.gloss.passage import from_markdown, from_text
-from zhupi.teaching.gloss.synonyms import easier_words
 
 
 def prepared(text, level=3, standard="2025", known=()):
@@ -53,7 +57,6 @@ def test_traditional_text_stays_traditional():
     assert [(word.word, word.reading, word.easier) for word in handout.glossary] == [
         ("購買", "gòu mǎi", ["買"])
     ]
-    assert wording.labels(handout)["glossary"] == "生詞 New words"
 
 
 @pytest.mark.parametrize("word", ["没", "很多", "孩子们", "三十五", "星期三", "看看", "吃饭", "喝茶", "看到"])
@@ -66,11 +69,25 @@ def test_a_word_that_means_more_than_its_easy_parts_is_new(word):
     assert (Levels("2025", set()).of(word) or 9) > 4
 
 
-@pytest.mark.parametrize(
-    ("word", "easier"), [("寒冷", ["冷"]), ("倘若", ["如果"]), ("岸", []), ("总统", []), ("从不", [])]
-)
-def test_easier_words_share_more_than_an_english_spelling(word, easier):
-    assert easier_words(word, None, 3, "2025") == easier
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_line_around_the_passage_is_in_the_handouts_language(language):
+    handout = replace(prepared("王老師購買了很多東西。"), language=language)
+    lines = html.fromstring(render([handout], "html")).xpath("//h2|//th|//footer|//p[@class='coverage']")
+    texts = [line.text_content() for line in lines if line.text_content() not in ("", "HSK")]
+    assert len(texts) == 7 and {has_hanzi(text) for text in texts} == {language == "zh"}
+    assert texts[1] == {"en": "New words", "zh": "生詞"}[language]
+
+
+def test_a_teachers_changes_reach_the_glossary_and_the_passage():
+    handout = prepared("他很勇敢，也逐渐喜欢蜿蜒的路。他很勇敢。")
+    brave, gradually, _ = (word.key for word in handout.glossary)
+    changes = {brave: Change(reading="yǒnggǎn\0", easier="大胆、敢"), gradually: Change(removed=True)}
+    handout = changed(handout, changes)
+    assert [(word.meaning, word.easier) for word in handout.glossary[:-1]] == [
+        ("brave; courageous", ["大胆", "敢"])
+    ]
+    readings = [piece.reading for piece in handout.paragraphs[0].pieces if piece.reading]
+    assert readings == ["yǒnggǎn", "wān yán", "yǒnggǎn"]
 
 
 def test_markdown_loses_its_marks_and_keeps_its_words():

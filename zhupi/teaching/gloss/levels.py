@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Set
-from functools import cache
+from functools import cache, lru_cache
 from typing import get_args
 
 from zhupi.chinese import cedict, hsk, lexicon
 from zhupi.chinese.hsk import Standard
-from zhupi.teaching.gloss.synonyms import glosses
 
 KNOWN = 0
 """The level of the class's own words."""
@@ -104,7 +103,7 @@ def _is_plain(first: str, second: str) -> bool:
 def _is_literal(first: str, second: str) -> bool:
     """Return whether a compound's main definition only joins those of its parts, as "to drink tea" does."""
     whole, one, other = (
-        set(re.findall(r"[a-z]+", " ".join(glosses(word)[:most]))) - _FILLERS
+        set(re.findall(r"[a-z]+", " ".join(_glosses(word)[:most]))) - _FILLERS
         for word, most in ((first + second, 1), (first, 4), (second, 4))
     )
     return whole <= one | other and bool(whole - one) and bool(whole - other)
@@ -137,7 +136,16 @@ def _short_form_level(char: str, standard: Standard) -> int | None:
 
 
 def _terms(word: str) -> set[str]:
-    return {gloss.removeprefix("to ").removesuffix("s") for gloss in glosses(word)[:5]}
+    return {gloss.removeprefix("to ").removesuffix("s") for gloss in _glosses(word)[:5]}
+
+
+@lru_cache(maxsize=1 << 15)
+def _glosses(word: str) -> tuple[str, ...]:
+    """Return the separate English definitions of `word`, in order, with no remarks but `(of ...)`."""
+    entry = cedict.lookup(word)
+    senses = [cedict.meaning(word) or "", *cedict.senses(entry)] if entry else []
+    bare = re.sub(r" ?\((?!of )[^)]*\) ?", " ", ";".join(senses))
+    return tuple(dict.fromkeys(filter(None, (gloss.strip().lower() for gloss in bare.split(";")))))
 
 
 @cache

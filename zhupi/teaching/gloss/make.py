@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, Self
 
@@ -17,7 +18,8 @@ from zhupi.errors import InputError
 from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.settings import Settings
 from zhupi.teaching.gloss.cards import to_csv
-from zhupi.teaching.gloss.handout import Handout, cantonese_handout, mandarin_handout
+from zhupi.teaching.gloss.handout import Handout, Language, cantonese_handout, mandarin_handout
+from zhupi.teaching.gloss.meanings import DEFAULT_MODEL, NO_MODEL, load_encoder
 from zhupi.teaching.gloss.passage import Passage
 
 Format = Literal["html", "docx", "csv"]
@@ -33,6 +35,10 @@ class GlossSettings(Settings):
     known: tuple[str, ...] = ()
     """The lines of the class's own word list. A line may go on with a reading and a meaning."""
     variety: VarietyChoice = "auto"
+    language: Language = "en"
+    """That of the headings and notes."""
+    sense_model: str = DEFAULT_MODEL
+    """The multilingual encoder that chooses the meanings, or `none` for the commonest ones."""
     rater: str | None = None
     """The model that rates Cantonese words. The default is the starter."""
     device: str = "auto"
@@ -48,7 +54,7 @@ class GlossSettings(Settings):
 class Glosser:
     """Prepares passages for the class that `settings` describe.
 
-    Only a Cantonese passage needs a model. `rate` rates its words; by default the settings' rater is loaded.
+    `rate` rates the words of a Cantonese passage; by default the settings' rater is loaded.
     """
 
     def __init__(self, settings: GlossSettings, rate: Callable[[str], Rating] | None = None) -> None:
@@ -61,7 +67,7 @@ class Glosser:
 
         Raises:
             InputError: The passage is too long, is Japanese, or has no Chinese.
-            ModelError: It is Cantonese, and the rater cannot be loaded.
+            ModelError: The rater, or a sense model other than the default, is needed and cannot be loaded.
         """
         settings = self._settings
         text = passage.text
@@ -76,8 +82,16 @@ class Glosser:
         common = passage, min(settings.level, hsk.ADVANCED), settings.standard, self._known
         variety = variety_of(fold(text)) if settings.variety == "auto" else settings.variety
         if variety == "mandarin":
-            return mandarin_handout(*common)
-        return cantonese_handout(*common, self._rate or self._rater.rate)
+            handout = mandarin_handout(*common, load_encoder(settings.sense_model, settings.device))
+        else:
+            handout = cantonese_handout(*common, self._rate or self._rater.rate)
+        return replace(handout, language=settings.language)
+
+    @property
+    def lacks_model(self) -> bool:
+        """Whether the meanings are the commonest ones because the default sense model could not be had."""
+        settings = self._settings
+        return settings.sense_model != NO_MODEL and not load_encoder(settings.sense_model, settings.device)
 
     @cached_property
     def _rater(self) -> ComplexityRater:

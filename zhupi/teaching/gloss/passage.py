@@ -50,7 +50,7 @@ def from_text(text: str, name: str = "") -> Passage:
 
     The lines of a sentence that runs over a line break are joined.
     """
-    lines = _cleaned(text).splitlines()
+    lines = cleaned(text).splitlines()
     flags = runs_on(lines, wrap_width(lines))
     paragraphs = []
     pending = ""
@@ -67,7 +67,7 @@ def from_markdown(text: str, name: str = "") -> Passage:
     """Return the passage in a Markdown `text`. A link keeps its words, and pictures and code are left out."""
     # Chinese writers indent paragraphs, and four spaces would make them code.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code")
-    source = _HTML.sub("", _FRONT_MATTER.sub("", "\n".join(_cleaned(text).splitlines())))
+    source = _HTML.sub("", _FRONT_MATTER.sub("", "\n".join(cleaned(text).splitlines())))
     return _titled(name, [block for block in _blocks(parser.parse(source)) if block.text])
 
 
@@ -113,7 +113,8 @@ def _inline_text(children: Sequence[Any]) -> str:
     return _UNPAIRED_EMPHASIS.sub(r"\1", text.strip())
 
 
-def _cleaned(text: str) -> str:
+def cleaned(text: str) -> str:
+    """Return `text` without the characters that no page or document can hold."""
     return normalized(_UNPRINTABLE.sub("", without_bad_bytes(text)))
 
 
@@ -129,4 +130,4 @@ def _titled(name: str, blocks: list[Block]) -> Passage:
         blocks[0].kind == "heading" or (blocks[0].kind != "item" and _TITLE.fullmatch(blocks[0].text))
     ):
         blocks[0] = Block("title", blocks[0].text)
-    return Passage(" ".join(_cleaned(name).splitlines()), blocks)
+    return Passage(" ".join(cleaned(name).splitlines()), blocks)

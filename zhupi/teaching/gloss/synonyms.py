@@ -1,70 +1,94 @@
-"""Easier words of like meaning, found by the English definitions that two words share in CC-CEDICT."""
+"""Easier words that mean the same as a new word does in its sentence.
 
-import re
+A candidate's first definition is the sense that was chosen for the new word. An English word has many senses
+(岸 and 银行 are both "bank"), so the encoder must also read the two alike, in that sentence and alone.
+Most words get none.
+"""
+
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+import numpy as np
 
 from zhupi.chinese import cedict, hsk, lexicon
 from zhupi.chinese.hsk import Standard
+from zhupi.chinese.senses import Sense, senses_of
+from zhupi.complexity.text import WordContext
+from zhupi.teaching.gloss.meanings import Encode, Use
 
 _MOST = 2
-_LEADING = 3
-"""How many of a word's first definitions count as its main meaning."""
-_NEGATIONS = frozenset("不没无")
+_ALIKE_FROM = 0.96
+_RELATED_ALIKE_FROM = 0.9
+"""The least cosine between the two words in the sentence. It is lower for a part of the new word."""
+_ALIKE_ALONE_FROM = 0.8
+"""运动 can mean 移动, but a class knows it as sport."""
 
 
-def easier_words(word: str, reading: str | None, level: int, standard: Standard) -> list[str]:
-    """Return up to two words of the `standard`, at most at `level`, that mean much the same as `word`.
+def easier_words(
+    chosen: Sequence[tuple[Use, Sense]], level: int, standard: Standard, encode: Encode | None
+) -> list[list[str]]:
+    """Return for each use, in its chosen sense, up to two words of the `standard` at most at `level`.
 
-    The closest comes first. An English word has many senses (岸 and 银行 are both "bank"), so one shared
-    definition is seldom enough, and most words get none.
+    The closest comes first. Without `encode`, only a part of the word itself is offered, as 买 is for 购买.
     """
-    own = glosses(word, reading)
-    easy = _by_gloss(standard, level)
-    others = {other for gloss in own[:_LEADING] for other in easy.get(gloss, ())} - {word}
-    ranked = sorted(
-        (-len(set(own) & set(glosses(other))), hsk.levels(standard)[other], other)
-        for other in others
-        if _is_synonym(word, own, other)
-    )
-    found = [other for *_, other in ranked]
-    return [other for other in found if other[-1] != "儿" or other[:-1] not in found][:_MOST]
+    candidates = [list(_candidates(use.base, sense, level, standard)) for use, sense in chosen]
+    pairs = [(use, other) for (use, _), others in zip(chosen, candidates, strict=True) for other in others]
+    if encode and pairs:
+        here = _cosines([(use.context, _in_place(use, other)) for use, other in pairs], encode)
+        alone = _cosines([(_alone(use.base), _alone(other)) for use, other in pairs], encode)
+        cosines = iter(np.where(alone >= _ALIKE_ALONE_FROM, here, 0).tolist())
+    else:
+        cosines = (float(other in use.base) for use, other in pairs)
+    found = []
+    for (use, _), others in zip(chosen, candidates, strict=True):
+        ranked = sorted(((next(cosines), other) for other in others), reverse=True)
+        found.append([other for cosine, other in ranked if cosine >= _least_cosine(use.base, other)][:_MOST])
+    return found
 
 
-@lru_cache(maxsize=1 << 15)
-def glosses(word: str, reading: str | None = None) -> tuple[str, ...]:
-    """Return the separate English definitions of `word`, in order, with no remarks but `(of ...)`."""
-    entry = cedict.lookup(word, reading)
-    usual = cedict.meaning(word, reading) or ""
-    bare = re.sub(r" ?\((?!of )[^)]*\) ?", " ", ";".join([usual, *cedict.senses(entry)])) if entry else ""
-    return tuple(dict.fromkeys(filter(None, (gloss.strip().lower() for gloss in bare.split(";")))))
+def _cosines(pairs: Sequence[tuple[WordContext, WordContext]], encode: Encode) -> np.ndarray:
+    vectors = encode([word for pair in pairs for word in pair])
+    return (vectors[::2] * vectors[1::2]).sum(1)
 
 
-def _is_synonym(word: str, own: tuple[str, ...], other: str) -> bool:
-    theirs = glosses(other)
-    if len((set(word) ^ set(other)) & _NEGATIONS) == 1 or other in _NEGATIONS:
-        return False
-    fits = theirs[0] in own[:_LEADING]
-    is_fitted = own[0] in theirs[:_LEADING]
-    kind, their_kind = ((lexicon.tag(one) or "x")[0] for one in (word, other))
-    if other in word:
-        return fits and (is_fitted or kind == their_kind != "n")
-    if len(set(own) & set(theirs)) > 1:
-        return (fits and is_fitted) or ((fits or is_fitted) and kind == their_kind and len(other) > 1)
-    if kind == their_kind == "d" and word[1:] and other[1:]:
-        return is_fitted
-    if word in other:
-        return fits and is_fitted
-    # Nouns and lone characters have the most unrelated senses.
-    is_safe = not set(word).isdisjoint(other) or (kind in "acd" and len(word) > 1)
-    return own[0] == theirs[0] and kind == their_kind and is_safe
+def _alone(word: str) -> WordContext:
+    return WordContext(word, 0, len(word))
+
+
+def _candidates(word: str, sense: Sense, level: int, standard: Standard) -> Iterator[str]:
+    easy = _by_definition(standard, level)
+    for other in dict.fromkeys(other for part in _parts(sense) for other in easy.get(part, ())):
+        kind, its_kind = ((lexicon.tag(one) or "x")[0] for one in (word, other))
+        # A 山羊 is only one kind of 羊.
+        is_broader = kind == "n" and word.endswith(other)
+        # A lone character has too many senses to stand for a word that it is no part of.
+        is_vague = not other[1:] and other not in word
+        if other != word and kind == its_kind and not is_broader and not is_vague:
+            yield other
+
+
+def _least_cosine(word: str, other: str) -> float:
+    return _RELATED_ALIKE_FROM if other in word else _ALIKE_FROM
+
+
+def _in_place(use: Use, other: str) -> WordContext:
+    sentence, start, end = use.context
+    return WordContext(sentence[:start] + other + sentence[end:], start, start + len(other))
+
+
+def _parts(sense: Sense) -> list[str]:
+    """The remarks stay, since "to move (sb)" is not "to move"."""
+    return sense.text.lower().removeprefix("(literary) ").split("; ")
 
 
 @cache
-def _by_gloss(standard: Standard, level: int) -> Mapping[str, list[str]]:
+def _by_definition(standard: Standard, level: int) -> Mapping[str, list[str]]:
     found = defaultdict[str, list[str]](list)
-    for word, own_level in hsk.levels(standard).items():
-        for gloss in glosses(word)[:_LEADING] if own_level <= level else ():
-            found[gloss].append(word)
+    listed = hsk.levels(standard)
+    for word, own_level in listed.items():
+        is_erhua_form = word.endswith("儿") and word[:-1] in listed
+        if own_level <= level and not is_erhua_form and cedict.is_listed(word):
+            for part in (part for sense in senses_of(word)[:1] for part in _parts(sense)):
+                found[part].append(word)
     return dict(found)

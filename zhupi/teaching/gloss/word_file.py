@@ -111,7 +111,7 @@ def _with_readings(style: str, pieces: Sequence[Piece], layout: str = "") -> str
         f'<w:hpsRaise w:val="{size}"/><w:hpsBaseText w:val="{size}"/><w:lid w:val="zh-CN"/></w:rubyPr>'
     )
     runs = []
-    for text, reading in pieces:
+    for text, reading, _ in pieces:
         stop_if_abandoned()
         run = _run(text, _CHINESE)
         if reading:
@@ -122,28 +122,33 @@ def _with_readings(style: str, pieces: Sequence[Piece], layout: str = "") -> str
 
 
 def _words(handout: Handout) -> Iterator[str]:
-    labels = wording.labels(handout)
-    yield _paragraph(_run(labels["glossary"]), "Heading 2")
+    yield _paragraph(_run(wording.say(handout, "glossary")), "Heading 2")
     if handout.glossary:
-        yield _glossary(handout, labels)
+        yield _glossary(handout)
     else:
-        yield _paragraph(_run(labels["none"]))
+        yield _paragraph(_run(wording.say(handout, "none")))
     if handout.names:
-        yield _paragraph(_run(labels["names"]), "Heading 2")
+        yield _paragraph(_run(wording.say(handout, "names")), "Heading 2")
     for name in handout.names:
         entry = {"word": name.word, "reading": f"  {name.reading or ''}  ", "meaning": name.meaning or ""}
         yield _paragraph("".join(_entry(column, text) for column, text in entry.items()))
     yield _paragraph(_run(wording.credit(handout)), "Body Text 3")
 
 
-def _glossary(handout: Handout, labels: dict[str, str]) -> str:
+def _glossary(handout: Handout) -> str:
     widths = dict(_COLUMNS)
     if not any(word.easier for word in handout.glossary):
         widths["meaning"] += widths.pop("easier")
-    rows = [_row(widths, [labels.get(column, "") for column in widths], is_header=True)]
+    rows = [_row(widths, [column and wording.say(handout, column) for column in widths], is_header=True)]
     for number, word in enumerate(handout.glossary, 1):
         stop_if_abandoned()
-        texts = [str(number), word.word, word.reading or "", wording.level_label(word), word.meaning or ""]
+        texts = [
+            str(number),
+            word.word,
+            word.reading or "",
+            wording.level_label(handout, word),
+            word.meaning or "",
+        ]
         rows.append(_row(widths, [*texts, "、".join(word.easier)], is_header=False))
     line = 'w:val="single" w:sz="4" w:color="D9D2C7"'
     grid = "".join(f'<w:gridCol w:w="{Mm(width).twips}"/>' for width in widths.values())
