@@ -105,8 +105,13 @@ class Client:
         is_local = urlsplit(endpoint.url).hostname in _LOOPBACK
         self._client = openai.OpenAI(
             base_url=endpoint.url,
-            # Without one, the client would send OPENAI_API_KEY to this server.
+            # Left to itself, the client would send this server the user's account with OpenAI.
             api_key=self._key or "none",
+            default_headers={
+                "Authorization": f"Bearer {self._key or 'none'}",
+                "OpenAI-Organization": openai.omit,  # type: ignore[dict-item]
+                "OpenAI-Project": openai.omit,  # type: ignore[dict-item]
+            },
             max_retries=RETRIES,
             http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not is_local),
         )

@@ -36,7 +36,7 @@ def aligned(sentence: Sentence, window: range, answer: Answer, in_place: bool = 
     probabilities = [*(known[place] for place in places), known[-1]]
     if in_place:
         for at, (old, new) in enumerate(zip(source, written, strict=True)):
-            if old != new and is_hanzi(old):
+            if old != new and is_writable(old):
                 yield Change(owners[at], owners[at] + 1, new, probabilities[at])
         return
     owners.append(window.stop)
@@ -106,7 +106,7 @@ def accepted(
     pairs = [
         pair for pair in combinations(range(len(groups)), 2) if _trade(*(groups[i] for i in pair), sentence)
     ]
-    for _ in pairs:
+    for _ in groups if pairs else ():
         for one, other in pairs:
             sureness[one] = sureness[other] = min(sureness[one], sureness[other])
             if one in withdrawn or other in withdrawn:

@@ -13,7 +13,8 @@ _OPENING = re.compile(r"\s*(?:```\w*\s*|<answer>\s*)?")
 _LABEL = re.compile(
     r"[^\n：:]{0,24}(?:[纠改更修]正|修改|正确|输出|答案|结果|(?i:correct|output|answer))[^\n：:]{0,12}[：:]\**\s*"
 )
-_LINE = re.compile(r"(?:(?!```|</answer>).)*")
+_LEAD_IN = re.compile("[^：:]*[：:]")
+_LINE_END = re.compile("\n|```|</answer>")
 _QUOTED = re.compile(r'([“"「`*]+)(.+?)[”"」`*]+\s*')
 _SHOP_TALK = re.compile(
     "句子|原句|此句|这句|该句|原文|文本|语法|语病|病句|拼写|错别字|错误|无误|有误|正确|无需|[纠改更修]正|修改|改为|应为"
@@ -30,17 +31,22 @@ def sentence_in(answer: Answer, source: str) -> Answer:
     answer = answer.without_thoughts()
     if answer.fault:
         return answer
-    start = _OPENING.match(answer.text).end()  # type: ignore[union-attr]
-    label = _LABEL.match(answer.text, start)
-    if label and not _is_from(
-        label[0], re.split("(?<=[：:])", source)[0] if re.search("[：:]", source) else ""
-    ):
-        start = _OPENING.match(answer.text, label.end()).end()  # type: ignore[union-attr]
-    answer = answer.part(*_LINE.match(answer.text, start).span())  # type: ignore[union-attr]
+    answer = _after(_OPENING, answer)
+    label = _LABEL.match(answer.text)
+    lead_in = _LEAD_IN.match(source)
+    if label and not (lead_in and _is_from(label[0], lead_in[0])):
+        answer = _after(_OPENING, _after(_LABEL, answer))
+    if line_end := _LINE_END.search(answer.text):
+        answer = answer.part(0, line_end.start())
     quoted = _QUOTED.fullmatch(answer.text)
     if quoted and is_hanzi(source[0]):
         answer = answer.part(*quoted.span(2))
     return answer._replace(fault=_fault(to_simplified("".join(answer.text.split())), "".join(source.split())))
+
+
+def _after(pattern: re.Pattern[str], answer: Answer) -> Answer:
+    match = pattern.match(answer.text)
+    return answer.part(match.end(), len(answer.text)) if match else answer
 
 
 def _fault(text: str, source: str) -> str | None:
@@ -54,8 +60,8 @@ def _fault(text: str, source: str) -> str | None:
     # A word or two can change altogether.
     if len(written) == len(given) <= 2:
         return None
-    parts = [text[start:end] for start, end in sentence_spans(text)]
-    if not written or not all(_is_from(part, source) for part in parts):
+    parts = [part for start, end in sentence_spans(text) for part in re.split("[：:]", text[start:end])]
+    if not 0 < len(written) <= 1.5 * len(given) + 4 or not all(_is_from(part, source) for part in parts):
         return _REMARK
     lacks_ending = _ENDING.search(source) and is_hanzi(text[-1]) and len(written) < len(given) - 1
     if len(written) < 0.6 * len(given) - 1 or lacks_ending:
@@ -75,7 +81,7 @@ def _talks_shop(text: str, source: str) -> bool:
 
 def _is_from(text: str, source: str) -> bool:
     """Whether at least half of the text's hanzi are the source's."""
-    return bool(source) and 2 * _shared(text, source) >= len(_hanzi(text))
+    return 2 * _shared(text, source) >= len(_hanzi(text))
 
 
 def _shared(text: str, source: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os.path import commonprefix
+from threading import Lock
 from typing import Any
 
 import torch
@@ -16,7 +17,7 @@ from zhupi.models.greedy import Writing, write_greedily
 from zhupi.models.pretrained import context_of
 
 _CPU_SENTENCES = 12
-_CPU_STEP_TOKENS = 12
+_CPU_STEP_TOKENS = 9
 _GPU_STEP_TOKENS = 128
 _SPARE_TOKENS = 16
 _UNKNOWN = "\ufffd"
@@ -59,11 +60,17 @@ class Prompter:
 
 
 class Generator:
-    """Writes each sentence again, greedily. With `drafts`, it drafts the answer from the sentence."""
+    """Writes each sentence again, greedily, with the sentence as the draft of its answer.
 
-    def __init__(self, loaded: LoadedModel, prompt: Prompt, drafts: bool = True) -> None:
+    Attributes:
+        step_tokens: How many tokens a step may read. With 0, nothing is drafted.
+    """
+
+    def __init__(self, loaded: LoadedModel, prompt: Prompt) -> None:
         self._model, self._tokenizer = loaded
         self._prompter = Prompter(self._tokenizer, self._model.config, prompt)
+        # Encoding changes the tokenizer's settings, so threads take turns.
+        self._encoding = Lock()
         self._spare_tokens = _SPARE_TOKENS + THINKING_TOKENS * prompt.thinks
         forced = self._model.generation_config.forced_bos_token_id
         examples = [self._prompter.prompt(sentence) for sentence in "我你。"]
@@ -75,7 +82,7 @@ class Generator:
                 tokens = self._tokenizer.encode(line_break, add_special_tokens=False)
                 self._ends.update(token for token in tokens if "\n" in self._decode([token]))
         on_cpu = self._model.device.type == "cpu"
-        self._step_tokens = (_CPU_STEP_TOKENS if on_cpu else _GPU_STEP_TOKENS) if drafts else 0
+        self.step_tokens = _CPU_STEP_TOKENS if on_cpu else _GPU_STEP_TOKENS
 
     @torch.inference_mode()
     def __call__(self, sentences: Sequence[str]) -> list[Answer]:
@@ -84,15 +91,17 @@ class Generator:
 
     def can_read(self, char: str) -> bool:
         """Whether the model's vocabulary can spell the character."""
-        return self._tokenizer.unk_token_id not in self._tokenizer.encode(char, add_special_tokens=False)
+        with self._encoding:
+            return self._tokenizer.unk_token_id not in self._tokenizer.encode(char, add_special_tokens=False)
 
     def _answers(self, sentences: list[str]) -> list[Answer]:
         config = self._model.config
         prompts = []
         writings = []
         for sentence in sentences:
-            prompt = self._prompter.prompt(sentence)
-            source = self._prompter.target(sentence)
+            with self._encoding:
+                prompt = self._prompter.prompt(sentence)
+                source = self._prompter.target(sentence)
             room = context_of(config) - (2 if config.is_encoder_decoder else len(prompt))
             fits = len(prompt) <= context_of(config) and len(source) <= room
             limit = min(3 * len(source) // 2 + self._spare_tokens, room)
@@ -110,7 +119,7 @@ class Generator:
             self._write(prompts[middle:], writings[middle:])
             return
         decoder, logits = self._prompted.start(prompts, max(writing.limit for writing in writings))
-        write_greedily(decoder, logits, writings, self._ends, self._step_tokens)
+        write_greedily(decoder, logits, writings, self._ends, self.step_tokens)
 
     def _answer(self, writing: Writing) -> Answer:
         if not writing.limit:

@@ -1,10 +1,11 @@
 """A masked language model in the style of MacBERT4CSC, which reads a sentence and rewrites it in place."""
 
 from collections.abc import Sequence
+from threading import Lock
 
 import torch
 
-from zhupi.chinese.text import is_hanzi
+from zhupi.gec.tokens import is_writable
 from zhupi.models.batching import by_length
 from zhupi.models.chat import Answer
 from zhupi.models.folder import LoadedModel
@@ -14,10 +15,12 @@ _CPU_SENTENCES = 16
 
 
 class MaskedModel:
-    """Puts the likeliest token in the place of each hanzi, if that is a hanzi too. Nothing is masked."""
+    """Puts the likeliest token in the place of each hanzi or mark, if it is one too. Nothing is masked."""
 
     def __init__(self, loaded: LoadedModel) -> None:
         self._model, self._tokenizer = loaded
+        # Encoding changes the tokenizer's settings, so threads take turns.
+        self._encoding = Lock()
 
     @torch.inference_mode()
     def __call__(self, sentences: Sequence[str]) -> list[Answer]:
@@ -26,17 +29,19 @@ class MaskedModel:
 
     def can_read(self, char: str) -> bool:
         """Whether the character is in the model's vocabulary."""
-        return self._tokenizer.unk_token_id not in self._tokenizer.encode(char, add_special_tokens=False)
+        with self._encoding:
+            return self._tokenizer.unk_token_id not in self._tokenizer.encode(char, add_special_tokens=False)
 
     def _answers(self, sentences: list[str]) -> list[Answer]:
-        encoded = self._tokenizer(
-            sentences,
-            padding=True,
-            truncation=True,
-            max_length=max_tokens(self._tokenizer, self._model.config),
-            return_offsets_mapping=True,
-            return_tensors="pt",
-        )
+        with self._encoding:
+            encoded = self._tokenizer(
+                sentences,
+                padding=True,
+                truncation=True,
+                max_length=max_tokens(self._tokenizer, self._model.config),
+                return_offsets_mapping=True,
+                return_tensors="pt",
+            )
         offsets = encoded.pop("offset_mapping").tolist()
         best = self._model(**encoded.to(self._model.device)).logits.float().softmax(-1).max(-1)
         answers = []
@@ -47,7 +52,7 @@ class MaskedModel:
             for (start, end), token, probability in zip(
                 offsets[row], tokens, best.values[row].tolist(), strict=True
             ):
-                if end == start + 1 and is_hanzi(sentence[start]) and is_hanzi(token):
+                if end == start + 1 and is_writable(sentence[start]) and is_writable(token):
                     characters[start] = token
                     probabilities[start] = probability
             answers.append(Answer("".join(characters), probabilities))
