@@ -204,3 +204,19 @@ def test_a_handout_is_not_finished_for_a_client_that_has_left(format):
 
     with pytest.raises(Abandoned):
         asyncio.run(leave_and_wait())
+
+
+@pytest.mark.parametrize("listed", [b"[", b"[]", b'[{"name": "a", "path": "a", "text": "a", "prose": ""}]'])
+def test_a_class_that_the_page_did_not_write_is_refused(server, listed):
+    reply = post(server, "marking/files", {"class.json": listed}, format="zip")
+    assert (reply.status_code, reply.json()["field"]) == (422, "files")
+
+
+def test_the_names_in_a_class_become_file_names_of_their_own(server):
+    essay = {"path": "a.txt", "text": ESSAY, "prose": ESSAY}
+    listed = json.dumps([essay | {"name": name} for name in ("../up", "a", "A", "")])
+    reply = post(server, "marking/files", {"class.json": listed}, format="zip")
+    names = zipfile.ZipFile(io.BytesIO(reply.content)).namelist()
+    documents = [name for name in names if name.endswith(".docx")]
+    assert len({name.lower() for name in documents}) == 4
+    assert all(Path(name).parent == Path("essays") for name in documents)

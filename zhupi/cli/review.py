@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from zhupi.cli import display, options
+from zhupi.cli import display, endpoints, options
 from zhupi.progress import counted
 
 log = logging.getLogger(__name__)
@@ -45,6 +45,11 @@ def review(
     ] = True,
     variety: options.Variety = options.VarietyName.auto,
     model: options.Model = None,
+    endpoint: endpoints.Endpoint = None,
+    concurrency: endpoints.Concurrency = None,
+    endpoint_options: endpoints.EndpointOptions = None,
+    prompt: endpoints.Prompt = None,
+    screen: endpoints.Screen = False,
     rater: Annotated[str | None, Option(help="The model that rates words. Default: the starter.")] = None,
     engine: options.Engine = options.EngineName.auto,
     address: options.Address = None,

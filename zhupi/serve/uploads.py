@@ -1,4 +1,4 @@
-"""The routes that take documents: `/v1/review` and `/v1/gloss`."""
+"""The routes that take documents: `/v1/review`, `/v1/gloss` and the page's own."""
 
 import asyncio
 import base64
@@ -6,6 +6,7 @@ import logging
 import threading
 from collections.abc import AsyncIterator
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from fastapi import FastAPI, Request, Response
@@ -23,6 +24,8 @@ from zhupi.serve.settings import ServerSettings
 from zhupi.serve.uploads_forms import (
     MEDIA_TYPES,
     GlossForm,
+    HandBackForm,
+    MarkForm,
     Upload,
     invalid,
     read_upload,
@@ -38,8 +41,10 @@ EVENTS = "application/x-ndjson"
 
 class _Route(NamedTuple):
     name: str
-    """Also that of its function in `uploads_work`."""
+    work: str
+    """The function that does it, as `module:name`."""
     summary: str
+    """It is empty for a route that only the page uses, which /openapi.json leaves out."""
     form: type[Settings]
     list_field: str
     about_list: str
@@ -50,6 +55,7 @@ class _Route(NamedTuple):
 _ROUTES = (
     _Route(
         "review",
+        "zhupi.serve.uploads_work:review",
         "Mark up essays, as `zhupi review` does",
         ReviewChoices,
         "protect",
@@ -59,6 +65,7 @@ _ROUTES = (
     ),
     _Route(
         "gloss",
+        "zhupi.serve.uploads_work:gloss",
         "Make a reading handout, as `zhupi gloss` does",
         GlossForm,
         "known",
@@ -66,11 +73,15 @@ _ROUTES = (
         ("html", "docx", "csv"),
         (),
     ),
+    _Route(
+        "marking/essays", "zhupi.serve.marking:mark", "", MarkForm, "protect", "", (), (CORRECT, COMPLEXITY)
+    ),
+    _Route("marking/files", "zhupi.serve.marking:hand_back", "", HandBackForm, "", "", (), ()),
 )
 
 
 def add_uploads(app: FastAPI, settings: ServerSettings, service: Service, admission: Admission) -> None:
-    """Add both routes to `app`. One that needs a task that is not served answers 404."""
+    """Add the routes to `app`. One that needs a task that is not served answers 404."""
     # The parser would log each malformed form, with bytes of it. Its client is told instead.
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
     for route in _ROUTES if {CORRECT, COMPLEXITY} <= set(settings.specs) else ():
@@ -82,8 +93,9 @@ def _add_route(app: FastAPI, route: _Route, settings: ServerSettings, service: S
     absent = [spec.name for spec in route.needs if spec not in settings.served()]
     # Each route has its own places, so that long reviews keep no handout waiting.
     places = threading.Semaphore(settings.max_uploads)
+    is_listed = bool(route.summary) and not absent
 
-    @app.post(f"/v1/{route.name}", include_in_schema=not absent, **_described(route, settings))
+    @app.post(f"/v1/{route.name}", include_in_schema=is_listed, **_described(route, settings))
     async def take(request: Request) -> Response:
         if absent:
             detail = f"this server was started without the task `{absent[0]}`"
@@ -107,15 +119,15 @@ def _add_route(app: FastAPI, route: _Route, settings: ServerSettings, service: S
 
 def _work(route: _Route, settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> Product:
     # Imported on first use, so that the page appears sooner.
-    from zhupi.serve import uploads_work
-
-    return getattr(uploads_work, route.name)(settings, upload, job, folder)
+    return resolve_name(route.work)(settings, upload, job, folder)
 
 
 def _as_file(product: Product) -> Response:
     failures = product.facts["failures"]
-    if product.content is None:
+    if product.content is None and failures:
         raise invalid("files", f"{failures[0]['file']}: {failures[0]['detail']}")
+    if product.content is None:
+        return Response(to_json(product.facts), media_type="application/json")
     headers = {
         "Content-Disposition": f'attachment; filename="{product.name}"',
         "Zhupi-Failures": str(len(failures)),

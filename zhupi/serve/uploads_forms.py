@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, Literal, NamedTuple
 
 from fastapi import Request
-from pydantic import Field, ValidationError
+from pydantic import Field, Json, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
@@ -17,7 +17,9 @@ from zhupi.formats.values import without_bad_bytes
 from zhupi.serve.refusals import Refused
 from zhupi.settings import Settings
 from zhupi.teaching.finding import fit_name
-from zhupi.teaching.review.settings import ABOUT_ENCODING
+from zhupi.teaching.gloss.changes import Change
+from zhupi.teaching.gloss.handout import Language
+from zhupi.teaching.review.settings import ABOUT_ENCODING, ReviewChoices
 
 MEDIA_TYPES = {
     "zip": "application/zip",
@@ -42,7 +44,25 @@ class GlossForm(Settings):
     format: Literal["html", "docx", "csv"] = "html"
     standard: Standard = DEFAULT_STANDARD
     variety: VarietyChoice = "auto"
+    language: Language = Field(default="en", description="That of the headings and notes.")
+    changes: Json[dict[str, Change]] | None = Field(
+        default=None,
+        description="JSON: a new `reading`, `meaning` or `easier`, or `removed`, by an entry's `key`.",
+    )
     encoding: str | None = Field(default=None, description=ABOUT_ENCODING)
+
+
+class MarkForm(ReviewChoices):
+    """The options of `/v1/marking/essays`."""
+
+    afresh: bool = False
+    """Whether a DOCX that holds a review is marked like any other."""
+
+
+class HandBackForm(ReviewChoices):
+    """The options of `/v1/marking/files`."""
+
+    format: Literal["summary", "html", "docx", "zip"]
 
 
 class Upload(NamedTuple):

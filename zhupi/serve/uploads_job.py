@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zhupi.progress import abandoned_when, stop_if_abandoned
-from zhupi.serve.service import Service
+from zhupi.serve.refusals import Refused
+from zhupi.serve.service import Answer, Service
 from zhupi.steps.spec import TaskSpec
 
 
@@ -80,11 +81,18 @@ class Job:
 
     def result(self, spec: TaskSpec[Any], text: str, options: Mapping[str, Any]) -> Any:
         """Wait for a served model's result for `text`. Raises `Refused` if it rejects the text."""
-        answering = self._service.result(spec, spec.values({"text": text}, spec.columns()), options)
+        answer = self.answer(spec, text, options)
+        if answer.fault:
+            raise Refused.of_only_row(answer.fault)
+        return answer.result
+
+    def answer(self, spec: TaskSpec[Any], text: str, options: Mapping[str, Any]) -> Answer:
+        """Wait for a served model's answer for `text`, which may be a rejection."""
+        answering = self._service.answers(spec, [spec.values({"text": text}, spec.columns())], options)
         self._waiting = asyncio.run_coroutine_threadsafe(answering, self._loop)
         if self._client_left.is_set():
             self._waiting.cancel()
-        return self._waiting.result()
+        return self._waiting.result()[0]
 
     def _tell(self, event: Step | Product | BaseException) -> None:
         # The loop is closed if the server has stopped.

@@ -5,7 +5,8 @@ Nothing here is logged, since even a file's name may be a student's.
 
 import io
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -29,15 +30,16 @@ from zhupi.serve.uploads_job import Job, Product, Step
 from zhupi.teaching.documents import read_essays
 from zhupi.teaching.essay import Essay, Failure
 from zhupi.teaching.finding import named
+from zhupi.teaching.gloss.changes import changed
 from zhupi.teaching.gloss.handout import Handout
 from zhupi.teaching.gloss.handouts import PassageFile, prepared, read_passages, read_word_list
 from zhupi.teaching.gloss.make import Glosser, GlossSettings, render
 from zhupi.teaching.reasons import REASONS
-from zhupi.teaching.review.assessing import CORRECTING, RATING, Models, assess
-from zhupi.teaching.review.results import WRITING, Reviewed, write_results
-from zhupi.teaching.review.settings import ReviewOptions
+from zhupi.teaching.review.assessing import CORRECTING, RATING, Models, Reviewed, assess
+from zhupi.teaching.review.results import WRITING, write_results
+from zhupi.teaching.review.settings import ReviewChoices, ReviewOptions
 
-Read = TypeVar("Read", bound=Essay | PassageFile)
+Read = TypeVar("Read")
 
 _READING = "Reading"
 _STEPS = {
@@ -51,39 +53,50 @@ _STEPS = {
 
 def review(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> Product:
     """Review the uploaded essays, and return the results as a ZIP archive. Raises `Refused`."""
-    form = upload.options
-    served = getattr(settings, CORRECT.name)
-    protected = parse_terms(_word_list(upload, "protect", folder, read_clean_lines))
-    correcting = form.correcting | {"protect": protected}
-    options = ReviewOptions(
-        **form.model_dump(),
-        model=served.model,
-        precision=served.precision,
-        max_characters=min(served.max_characters, getattr(settings, COMPLEXITY.name).max_characters),
-    )
     sent_as = store_files(upload.files, folder / "in")
-    progress = partial(_report, job)
-    reading = read_essays(named(list(sent_as)), form.encoding, options.max_characters)
-    read = list(_within_limit(reading, len(sent_as), lambda essay: essay.text, settings, job))
-    models = Models(
-        lambda texts: (job.result(CORRECT, text, correcting) for text in texts),
-        lambda texts: (job.result(COMPLEXITY, text, {"variety": form.variety}) for text in texts),
-    )
-    essays = [one for one in read if isinstance(one, Essay)]
-    feedbacks = assess(essays, models, form.language, [*served.protect, *protected], progress)
-    assessed = Reviewed(feedbacks, [one for one in read if isinstance(one, Failure)])
-    # The manifest must not show where the server keeps its model.
-    options = options.updated("", model=Path(served.model).name if Path(served.model).exists() else None)
-    feedbacks, failures = write_results(folder / "out", assessed, options, progress, sent_as)
+    reviewed = assessed(settings, upload, job, folder, named(list(sent_as)))
+    options = review_options(settings, upload.options)
+    feedbacks, failures = write_results(folder / "out", reviewed, options, partial(_report, job), sent_as)
     facts = {
         "essays": [
-            {"name": one.essay.name, "caveats": [_trouble(one.essay.path, *why) for why in one.caveats]}
+            {"name": one.essay.name, "caveats": [trouble(one.essay.path, *why) for why in one.caveats]}
             for one in feedbacks
         ],
         "suggestions": sum(len(one.notes) for one in feedbacks),
-        "failures": [_trouble(one.path, one.code, one.reason) for one in failures],
+        "failures": [trouble(one.path, one.code, one.reason) for one in failures],
     }
-    return Product("feedback.zip", MEDIA_TYPES["zip"], _zipped(folder / "out"), facts)
+    return Product("feedback.zip", MEDIA_TYPES["zip"], zipped(folder / "out"), facts)
+
+
+def review_options(settings: ServerSettings, form: ReviewChoices) -> ReviewOptions:
+    """Return the options of a review on this server. They do not show where it keeps its model."""
+    served = getattr(settings, CORRECT.name)
+    model = Path(served.model)
+    return ReviewOptions(
+        **form.model_dump(include=set(ReviewChoices.model_fields)),
+        model=model.name if model.exists() else served.model,
+        precision=served.precision,
+        max_characters=min(served.max_characters, getattr(settings, COMPLEXITY.name).max_characters),
+    )
+
+
+def assessed(
+    settings: ServerSettings, upload: Upload, job: Job, folder: Path, files: Mapping[str, Path]
+) -> Reviewed:
+    """Read the named `files`, and have the served models assess them. Raises `Refused`."""
+    form = upload.options
+    protected = parse_terms(_word_list(upload, "protect", folder, read_clean_lines))
+    correcting = form.correcting | {"protect": protected}
+    reading = read_essays(files, form.encoding, review_options(settings, form).max_characters)
+    read = list(within_limit(reading, len(files), lambda essay: essay.text, settings, job))
+    models = Models(
+        lambda texts: (job.answer(CORRECT, text, correcting).result for text in texts),
+        lambda texts: (job.result(COMPLEXITY, text, {"variety": form.variety}) for text in texts),
+    )
+    essays = [one for one in read if isinstance(one, Essay)]
+    protected = [*getattr(settings, CORRECT.name).protect, *protected]
+    feedbacks, unanswered = assess(essays, models, form.language, protected, partial(_report, job))
+    return Reviewed(feedbacks, [one for one in read if isinstance(one, Failure)] + unanswered)
 
 
 def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> Product:
@@ -92,8 +105,9 @@ def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> P
     limit = getattr(settings, COMPLEXITY.name).max_characters
     known = _word_list(upload, "known", folder, partial(read_word_list, max_characters=limit))
     try:
-        given = form.model_dump(include={"level", "standard", "variety"})
-        wanted = GlossSettings.parse(given | {"known": known, "max_characters": limit}, "")
+        given = form.model_dump(include={"level", "standard", "variety", "language"})
+        served = {"max_characters": limit, "sense_model": settings.sense_model, "device": "cpu"}
+        wanted = GlossSettings.parse(given | served | {"known": known}, "")
     except InputError as error:
         raise invalid("level", error) from None
 
@@ -107,7 +121,7 @@ def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> P
     sent_as = store_files(upload.files, folder / "in")
     glosser = Glosser(wanted, rate)
     reading = read_passages(named(list(sent_as)), form.encoding, limit)
-    read = list(_within_limit(reading, len(sent_as), lambda file: file.passage.text, settings, job))
+    read = list(within_limit(reading, len(sent_as), lambda file: file.passage.text, settings, job))
     handouts = []
     passages = []
     failures = []
@@ -115,12 +129,16 @@ def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> P
         job.report(Step("writing", done, len(read), _STEPS[_READING][2] + 0.9 * done / len(read)))
         made = prepared(one, glosser)
         if isinstance(made, Handout) and isinstance(one, PassageFile):
+            made = changed(made, form.changes or {})
             handouts.append(made)
-            caveats = [_trouble(sent_as[one.path], *one.unread)] if one.unread else []
+            caveats = [trouble(sent_as[one.path], *one.unread)] if one.unread else []
             counts = {"new_words": len(made.glossary), "coverage": made.coverage(made.level)}
-            passages.append({"name": made.name, **counts, "caveats": caveats})
+            entries = [asdict(word) | {"is_name": False} for word in made.glossary]
+            entries += [asdict(name) | {"is_name": True} for name in made.names]
+            about = {"entries": entries, "lacks_model": made.variety == "mandarin" and glosser.lacks_model}
+            passages.append({"name": made.name, **counts, "caveats": caveats, **about})
         elif isinstance(made, Failure):
-            failures.append(_trouble(sent_as[made.path], made.code, made.reason))
+            failures.append(trouble(sent_as[made.path], made.code, made.reason))
     content = render(handouts, form.format) if handouts else None
     facts = {"passages": passages, "failures": failures}
     return Product(f"handout.{form.format}", MEDIA_TYPES[form.format], content, facts)
@@ -131,13 +149,9 @@ def _report(job: Job, label: str, done: int, total: int | None, note: str = "") 
     job.report(Step(name, done, total or 0, round(begin + (end - begin) * done / (total or 1), 3)))
 
 
-def _within_limit(
-    reading: Iterable[Read | Failure],
-    total: int,
-    text_of: Callable[[Read], str],
-    settings: ServerSettings,
-    job: Job,
-) -> Iterator[Read | Failure]:
+def within_limit(
+    reading: Iterable[Read], total: int, text_of: Callable[[Any], str], settings: ServerSettings, job: Job
+) -> Iterator[Read]:
     """Pass on what is read, and raise `Refused` as soon as all of it together is over the limit."""
     length = 0
     limit = settings.max_upload_characters
@@ -167,11 +181,13 @@ def _word_list(upload: Upload, field: str, folder: Path, read: Callable[..., Ite
         raise invalid(field, Failure.of(field, path, error).reason) from None
 
 
-def _trouble(file: Path, code: str, detail: str) -> dict[str, Any]:
+def trouble(file: Path, code: str, detail: str) -> dict[str, Any]:
+    """Return what a client is told of a file that was left out, or was read only in part."""
     return {"file": file.as_posix(), "code": code, "detail": detail, "reason": REASONS[code]._asdict()}
 
 
-def _zipped(folder: Path) -> bytes:
+def zipped(folder: Path) -> bytes:
+    """Return a folder's files as a ZIP archive."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in sorted(filter(Path.is_file, folder.rglob("*"))):

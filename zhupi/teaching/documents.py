@@ -17,7 +17,7 @@ from zhupi.teaching.reasons import Caveat
 EXTENSIONS = (".txt", ".md", ".markdown", ".docx")
 _INDENTED = Caveat("indented", "lines indented by four spaces are code in Markdown, and are not reviewed")
 _LINE_END = re.compile("\r\n|[\r\v\f]")
-_NOT_XML = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
 
 
 def extension(path: Path) -> str:
@@ -85,7 +85,7 @@ def _plain_text(path: Path, encoding: str | None, max_characters: int) -> str:
     text = "".join(lines).removesuffix("\n")
     if not is_encodable(text):
         raise EncodingError(f"{path}: has {INVALID_BYTES}")
-    return _NOT_XML.sub("\ufffd", text)
+    return NOT_XML.sub("\ufffd", text)
 
 
 def _check_length(length: int, path: Path, limit: int) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -79,10 +79,11 @@ class Failure:
 
 @dataclass(frozen=True)
 class Remark:
-    """A comment in a marked DOCX, with the words of the essay that it is on and its author, if any."""
+    """A teacher's comment, with the span of the essay that it is on and its author, if any."""
 
     text: str
-    quote: str = ""
+    start: int = 0
+    end: int = 0
     author: str = ""
 
 
@@ -97,6 +98,13 @@ class Feedback:
     is_unvalidated: bool
     skipped_as: str | None = None
     """`Cantonese` or `Japanese`, if the essay or a sentence of it was left uncorrected as such."""
+    accepted: frozenset[int] = frozenset()
+    """The indices of the notes that a teacher has accepted or made."""
+    remarks: Sequence[Remark] = ()
+    closing: str = ""
+    """The teacher's remark on the whole essay."""
+    is_decided: bool = False
+    """Whether it is the teacher's word to the student, and no longer a model's suggestion."""
 
     @classmethod
     def of(cls, essay: Essay, notes: list[Note], rating: Rating, protected: Iterable[str] = ()) -> Self:

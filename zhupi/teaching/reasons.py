@@ -63,6 +63,9 @@ REASONS = {
         "读不出文字，请另存为 .docx 或 UTF-8 文本。",
         "Its text cannot be read. Save it as .docx, or as text in UTF-8.",
     ),
+    "unanswered": Reason(
+        "模型没能检查这一篇，请再试一次。", "The model gave no usable answer for it. Try it again."
+    ),
     "no_rater": Reason(
         "粤语文章需要难词模型，本服务器没有启用。",
         "A Cantonese passage needs the model that rates words, and this server was started without it.",

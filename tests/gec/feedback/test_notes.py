@@ -131,3 +131,9 @@ def test_a_rule_names_its_grammar_point_and_an_unknown_rule_falls_back():
 
 def test_a_traditional_text_gets_traditional_notes():
     assert note("我買了三[個>本]書").lines[0].startswith("【量詞】")
+
+
+@pytest.mark.parametrize("marked", ["明天[>会]下雨。", "他[就>]来了。"])
+def test_a_note_on_other_gives_no_example_of_something_else(marked):
+    found = note(marked)
+    assert (found.edit.category, found.example) == ("other", None)

@@ -19,7 +19,7 @@ def test_every_label_that_the_markup_names_has_both_languages(page):
     assert len(named) > 100 and not set(named) - set(labels)
     for name, (english, chinese) in labels.items():
         assert set(re.findall(r"\{(\d)", english)) == set(re.findall(r"\{(\d)", chinese)), name
-        assert re.search("[一-鿿：]", chinese + english), name
+        assert name == "both" or re.search("[一-鿿：]", chinese + english), name
 
 
 def test_tabs_show_that_they_are_loading_and_work_waits_for_its_model(visit):
@@ -69,6 +69,7 @@ def test_a_browser_that_cannot_save_says_so_and_still_works(visit):
     page = visit(lambda page: page.add_init_script(blocked))
     page.locator("#draft").fill("他跑的很快。")
     expect(page.get_by_role("alert")).to_contain_text("cannot save your work")
+    expect(page.get_by_text("Your work is saved")).to_be_hidden()
     expect(page.locator(".ink")).to_have_text(["得"])
 
 
@@ -82,6 +83,11 @@ def test_an_explanation_shows_its_candidates_and_any_facts(page, server, cogen):
     expect(page.locator(".hypothesis")).to_have_text(expected["hypothesis"])
     assert page.locator("dd").all_text_contents() == [fact["text"] for fact in expected["facts"]]
     assert page.locator("del.candidate").count() == sum(not c["kept"] for c in expected["candidates"])
+    page.locator("#obs2").fill("Something else.")
+    expect(page.locator(".hypothesis")).to_be_hidden()
+    expect(page.locator("#explain-status")).to_contain_text("The story has changed")
+    page.locator("#obs2").fill(story["obs2"])
+    expect(page.locator(".hypothesis")).to_be_visible()
     press(page, "Example 1")
     page.locator("#obs2").fill("He went home.")
     press(page, "Example 2")

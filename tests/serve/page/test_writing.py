@@ -324,3 +324,85 @@ def test_a_skipped_sentence_does_not_pass_for_correct(page):
     page.locator("#draft").fill("春天来了。")
     expect(status).to_contain_text("没有建议")
     expect(note).to_be_hidden()
+
+
+def test_enter_and_delete_decide_a_clicked_word_and_one_more_does_not_reach_the_text(page):
+    field = written(page)
+    for key, stroke in (("Enter", page.locator(".stroke").first), ("Delete", page.locator(".stroke").last)):
+        box = stroke.bounding_box()
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.keyboard.press(key)
+    expect(page.locator(".ink")).to_have_text(["上"])
+    for key in ("F8", "Enter", "Enter", "Delete"):
+        page.keyboard.press(key)
+    expect(field).to_have_value("他跑得很快。请你把门关上。她比我很高。")
+    for key in ("Escape", "Enter"):
+        page.keyboard.press(key)
+    expect(field).to_have_value("他跑得很快。请你把门关上\n。她比我很高。")
+
+
+def test_my_words_hide_a_mark_that_breaks_one_and_not_one_that_moves_it(page):
+    script = """async () => {
+        const { Draft } = await import("./page/draft.js");
+        const draft = new Draft(() => {});
+        draft.replace("我吃饭跟玛丽一起。");
+        draft.setWords(["玛丽"]);
+        const marks = [[1, "吃饭跟玛丽", "跟玛丽吃饭"], [5, "丽", "利"], [5, "", "的"], [6, "", "在"]];
+        const edits = marks.map(([start, original, replacement]) => ({ start, original, replacement }));
+        return draft.wanted(edits).map(({ replacement }) => replacement);
+    }"""
+    assert page.evaluate(script) == ["跟玛丽吃饭", "在"]
+
+
+def test_a_second_tap_on_accept_does_not_reach_what_lay_under_the_card(visit):
+    page = visit(has_touch=True, is_mobile=True)
+    field = written(page)
+    page.locator(".stroke").first.tap()
+    box = page.get_by_role("button", name="Accept", exact=True).bounding_box()
+    page.locator("#accept-all").evaluate(
+        "(button, { x, y }) => { button.style = `position: fixed; left: ${x}px; top: ${y}px`; }", box
+    )
+    for _ in range(2):
+        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+    expect(field).to_have_value(TEXT.replace("的", "得"))
+    expect(page.locator(".ink")).to_have_text(MARKS[1:])
+
+
+def test_a_dismissal_follows_a_moved_sentence_through_typing_beside_it(page):
+    field = written(page, "他跑的很快。请你把门关。", ["得", "上"])
+    page.locator(".ink").first.click()
+    press(page, "Dismiss")
+    field.fill("请你把门关。")
+    field.fill("请你把门关。他跑的很快。")
+    type_at(page, 7, "们")
+    expect(field).to_have_value("请你把门关。他们跑的很快。")
+    settled(page)
+    expect(page.get_by_role("button", name="的 → 得")).to_have_count(0)
+    press(page, "Settings")
+    press(page, "Show dismissed suggestions again")
+    expect(page.get_by_role("button", name="的 → 得")).to_have_count(1)
+
+
+def test_the_keys_work_after_a_button_is_disabled_and_a_fresh_start_is_undone_after_a_reload(page):
+    field = written(page)
+    page.reload()
+    press(page, "Accept all")
+    page.keyboard.press("Control+z")
+    expect(page.locator(".ink")).to_have_text(MARKS)
+    page.keyboard.press("F8")
+    press(page, "Dismiss")
+    page.keyboard.press("Escape")
+    press(page, "Start anew")
+    page.reload()
+    expect(page.locator("#clear")).to_be_disabled()
+    page.keyboard.press("Control+z")
+    expect(field).to_have_value(TEXT)
+    expect(page.locator(".ink")).to_have_count(2)
+
+
+def test_a_word_that_is_typed_in_the_settings_needs_no_add(page):
+    written(page, "我不知到他的名字。他跑的很快。", ["知道", "得"])
+    press(page, "Settings")
+    page.get_by_label("My words").fill("李雷、知到")
+    press(page, "Done")
+    expect(page.locator(".ink")).to_have_text(["得"])

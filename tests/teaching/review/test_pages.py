@@ -33,7 +33,7 @@ def test_no_line_starts_with_a_closing_mark(browser, tmp_path):  # noqa: F811
     starts = (at for at in range(len(text)) if text.startswith(("蜿蜒", "潺潺"), at))
     words = [RatedWord(text[at : at + 2], at, at + 2, 1, "hard", "chán chán", None) for at in starts]
     feedback = Feedback(Essay("a", Path(), text, text, b""), notes(text, edits), words, False)
-    Pages("zh").write_essay(tmp_path / "essay.html", feedback)
+    Pages("zh").write_essays(tmp_path / "essay.html", [feedback])
     Pages("zh").write_summary(tmp_path / "summary.html", [feedback], [])
     with browser.new_page() as page:
         for name in ("essay", "summary"):

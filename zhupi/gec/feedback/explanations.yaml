@@ -257,16 +257,13 @@ other:
   name: {zh: 其他, en: Other}
   zh: 把修改前后的句子各读一遍，比较它们有什么不同。
   en: Read the sentence with and without the change, and compare the two.
-  example: [他我的朋友。, 他是我的朋友。]
   cases:
     missing:
       zh: 读一读加上以后的句子，看意思是不是更完整、更通顺。
       en: Read the sentence with the addition, and see whether it is more complete or more natural.
-      example: [他我的朋友。, 他是我的朋友。]
     redundant:
       zh: 读一读去掉以后的句子，看是不是更简洁、更通顺。
       en: Read the sentence without these words, and see whether it is simpler or more natural.
-      example: [我今年是二十岁了。, 我今年二十岁了。]
     two degrees:
       zh: “很、非常、太”等表示程度的词，一般只用一个。
       en: One word of degree, such as 很, 非常 or 太, is usually enough.

@@ -1,16 +1,9 @@
 // The card that opens under a mark, where its suggestion is explained and decided.
 import { button, element, fill } from "./dom.js";
 import { label } from "./language.js";
-import { categoryOf, changeOf, reasonsOf, sourceOf } from "./note.js";
 import { nameOf } from "./sheet.js";
 
 const GAP = 10;
-const WORD_CATEGORIES = ["same_sound", "similar_shape", "word_choice", "other"];
-
-// Only a mark on a word can be a wrongly marked name or term. One on 的 or on a comma cannot.
-function isAboutAWord({ original, notes }) {
-  return /\p{Script=Han}{2}/u.test(original) || (/\p{Script=Han}/u.test(original) && WORD_CATEGORIES.includes(notes.zh.edit.category));
-}
 
 export class Card {
   // The mark that is shown, or null.
@@ -19,22 +12,10 @@ export class Card {
   #actions;
   #anchor;
 
-  // `actions` has `accept`, `dismiss`, `keepWord`, `step` and `leave`. Each gets the mark.
+  // `actions` has `step` and `leave`. Each gets the mark.
   constructor(node, actions) {
     this.#node = node;
     this.#actions = actions;
-    node.onkeydown = (event) => {
-      const act = {
-        Escape: () => actions.leave(this.mark),
-        Delete: () => actions.dismiss(this.mark),
-        Backspace: () => actions.dismiss(this.mark),
-        ArrowLeft: () => actions.step(this.mark, -1),
-        ArrowRight: () => actions.step(this.mark, 1),
-      }[event.key];
-      if (!act) return;
-      event.preventDefault();
-      act();
-    };
   }
 
   get hasFocus() {
@@ -42,18 +23,15 @@ export class Card {
   }
 
   // With `takesFocus`, the focus goes to Accept, or stays on the arrow that was pressed.
-  open(mark, anchor, marks, takesFocus) {
-    const pressed = document.activeElement.closest("#card .steps button")?.ariaLabel;
+  open(mark, { heading, change, reasons, buttons }, anchor, marks, takesFocus) {
+    const pressed = document.activeElement.closest(".card .steps button")?.ariaLabel;
     const act = (name, ...more) => () => this.#actions[name](this.mark, ...more);
     const icon = (name, sign, action) => Object.assign(button(".icon", sign, action), { ariaLabel: label(name), title: label(name) });
     fill(this.#node,
-      element("div.heading", {}, categoryOf(mark), sourceOf(mark), icon("close", "×", act("leave"))),
-      changeOf(mark),
-      element("div.why", { id: "card-why" }, reasonsOf(mark)),
-      element("div.actions", {},
-        button(".primary", label("accept"), act("accept")),
-        button("", label("dismiss"), act("dismiss")),
-        isAboutAWord(mark) && button(".quiet", label("keepWord"), act("keepWord"))),
+      element("div.heading", {}, heading, icon("close", "×", act("leave"))),
+      change,
+      element("div.why", { id: this.#node.getAttribute("aria-describedby") }, reasons),
+      element("div.actions", {}, buttons),
       element("div.steps", {},
         icon("previous", "‹", act("step", -1)), element("span.position"), icon("next", "›", act("step", 1))));
     Object.assign(this.#node, { hidden: false, ariaLabel: nameOf(mark) });

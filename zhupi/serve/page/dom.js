@@ -44,6 +44,23 @@ export function isComposing(event) {
   return event.isComposing || event.keyCode === 229;
 }
 
+// Listens to the keys while `panel` is on show, wherever the focus is: a button loses it when it is disabled.
+// `actionFor(event)` returns what to do in place of the browser's own action, if anything.
+export function onKeys(panel, actionFor) {
+  document.addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || isComposing(event) || !panel.offsetParent || event.target.closest("dialog, #key")) return;
+    const act = actionFor(event);
+    if (!act) return;
+    event.preventDefault();
+    act();
+  });
+}
+
+// The words of a list, however the user has set them apart.
+export function wordsIn(text) {
+  return text.split(/[\s,;，；、]+/).filter(Boolean);
+}
+
 export function download(name, blob) {
   const href = URL.createObjectURL(blob);
   element("a", { href, download: name }).click();

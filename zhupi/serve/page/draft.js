@@ -1,5 +1,5 @@
 // The writer's work: the text, the dismissed suggestions and the personal words. Every change is saved, and can be undone.
-import { carried, changeBetween, narrowed, overlaps } from "./spans.js";
+import { carried, changeBetween, narrowed } from "./spans.js";
 import { load, onSavedElsewhere, save } from "./store.js";
 
 const EMPTY = { text: "", dismissed: [], words: [] };
@@ -18,6 +18,7 @@ export class Draft {
   // `onChange(change)` is told which stretch of the text changed, or null if only the choices did.
   constructor(onChange) {
     this.#onChange = onChange;
+    if (this.#state.cleared) this.#past = [{ ...this.#state, ...this.#state.cleared, cleared: null }];
     onSavedElsewhere("draft", () => {
       this.#remember();
       this.#become({ ...EMPTY, ...load("draft", {}) });
@@ -48,14 +49,15 @@ export class Draft {
     this.#write(text);
   }
 
-  // Starts anew, keeping the personal words.
+  // Starts anew, keeping the personal words. Until there is a new text, Undo brings the old one back, even after a reload.
   clear() {
-    this.#choose({ text: "", dismissed: [] });
+    const { text, dismissed } = this.#state;
+    this.#choose({ text: "", dismissed: [], cleared: { text, dismissed } });
   }
 
   accept(marks) {
     this.#remember();
-    let state = this.#state;
+    let state = { ...this.#state, dismissed: this.#settled() };
     // Where a character is doubled, the two texts alone do not show which copy changed.
     let caret = 0;
     for (const { start, end, replacement } of marks.map(narrowed).reverse()) {
@@ -91,7 +93,7 @@ export class Draft {
   wanted(marks) {
     return marks.filter((mark) => {
       const edit = narrowed(mark);
-      return !this.#state.dismissed.some((one) => this.#matches(one, edit)) && !this.words.some((word) => this.#covers(word, edit));
+      return !this.#state.dismissed.some((one) => this.#matches(one, edit)) && !this.words.some((word) => this.#breaks(word, edit));
     });
   }
 
@@ -109,16 +111,34 @@ export class Draft {
     return { before: before.match(/\p{L}*$/u)[0], after: after.match(/^\p{L}*/u)[0] };
   }
 
-  #covers(word, edit) {
-    for (let start = Math.max(edit.start - word.length + 1, 0); start < edit.end; start++) {
-      if (this.text.startsWith(word, start) && overlaps({ start, end: start + word.length }, edit)) return true;
+  // The dismissals before a change. Each knows its neighbours as they are now, and a loose one that has found its text
+  // again follows that from now on.
+  #settled() {
+    const found = this.#state.dismissed.flatMap((one) => (one.isLoose ? [one, ...this.#placesOf(one)] : [{ ...one, ...this.#around(one) }]));
+    const key = ({ isLoose, start, original, replacement, before, after }) => JSON.stringify([isLoose || start, original, replacement, before, after]);
+    return [...new Map(found.map((one) => [key(one), one])).values()];
+  }
+
+  #placesOf(loose) {
+    const sought = loose.before + loose.original + loose.after;
+    const places = [];
+    for (let at = -1; sought && (at = this.text.indexOf(sought, at + 1)) >= 0; ) {
+      const start = at + loose.before.length;
+      places.push({ ...loose, start, end: start + loose.original.length, isLoose: false });
     }
-    return false;
+    return places.filter((place) => this.#matches(loose, place));
+  }
+
+  // A word that an edit only moves is not harmed.
+  #breaks(word, { start, end, original, replacement }) {
+    const [before, after] = [this.text.slice(Math.max(start - word.length + 1, 0), start), this.text.slice(end, end + word.length - 1)];
+    const count = (middle) => (before + middle + after).split(word).length;
+    return count(replacement) < count(original);
   }
 
   #write(text, caret) {
-    const dismissed = carry(this.#state.dismissed, changeBetween(this.text, text, caret));
-    this.#commit({ ...this.#state, text, dismissed }, caret);
+    const dismissed = carry(this.#settled(), changeBetween(this.text, text, caret));
+    this.#commit({ ...this.#state, text, dismissed, cleared: null }, caret);
   }
 
   #choose(changes) {

@@ -13,7 +13,7 @@ export class EncodingChoice {
   #node;
   #onChoice;
 
-  // `onChoice()` is called when a picked file has been replaced by its text in UTF-8.
+  // `onChoice(picked)` is called when a picked file has been replaced by its text in UTF-8.
   constructor(node, onChoice) {
     this.#node = node;
     this.#onChoice = onChoice;
@@ -50,7 +50,7 @@ export class EncodingChoice {
     select.onchange = () => {
       one.chosen = select.value;
       one.picked.file = new Blob(["\ufeff", one.texts.get(one.chosen)]);
-      this.#onChoice();
+      this.#onChoice(one.picked);
     };
     return element("label", {}, element("span", {}, one.picked.path), select);
   }

@@ -29,6 +29,7 @@ export function startExplain() {
     byId("obs1").focus();
   };
   byId("own-story").hidden = !aside.length;
+  for (const side of SIDES) byId(side).addEventListener("input", compare);
   onLanguage(draw);
 }
 
@@ -57,16 +58,33 @@ function explain() {
   const missing = SIDES.find((side) => !byId(side).value.trim());
   if (missing) return status.warn("emptyField", [`${missing}Prompt`]);
   status.run(["thinking"], async (job) => {
-    const answer = await askOne("explain", story(), {}, job);
+    const asked = story();
+    const answer = await askOne("explain", asked, {}, job);
     job.signal.throwIfAborted();
-    result = answer;
+    result = { ...answer, ...asked };
     draw();
-    return [result.all_rejected ? "allRejected" : "explained"];
+    return verdict();
   });
+}
+
+function isCurrent() {
+  return SIDES.every((side) => result[side] === byId(side).value);
+}
+
+function verdict() {
+  return [!isCurrent() ? "storyChanged" : result.all_rejected ? "allRejected" : "explained"];
+}
+
+// A result for another story than the one in the fields is hidden.
+function compare() {
+  if (!result) return;
+  byId("explain-result").hidden = !isCurrent();
+  if (!status.isRunning) status.say(...verdict());
 }
 
 function draw() {
   if (!result) return;
+  byId("explain-result").hidden = !isCurrent();
   const { obs1, obs2, hypothesis, candidates, facts } = result;
   const told = [element("li", {}, obs1), element("li.hypothesis", {}, hypothesis), element("li", {}, obs2)];
   fill(byId("explain-result"),

@@ -23,6 +23,10 @@ byId("forget").onclick = () => byId("forgetting").showModal();
 byId("forget-all").onclick = clearAll;
 for (const dialog of document.querySelectorAll("dialog")) {
   // The dialog's content fills it, so only a press on the backdrop reaches the dialog itself.
-  dialog.onpointerdown = ({ target }) => target === dialog && dialog.close();
+  // That must not throw away what was typed, and a press on its scroll bar is none.
+  dialog.onpointerdown = ({ target, offsetX }) => {
+    const isOnScrollBar = dialog.clientWidth <= offsetX && offsetX <= dialog.offsetWidth;
+    if (target === dialog && !isOnScrollBar && !dialog.matches(".typed")) dialog.close();
+  };
   dialog.querySelector(".close").onclick = () => dialog.close();
 }

@@ -3,8 +3,8 @@ import { element } from "./dom.js";
 import { label, language } from "./language.js";
 
 // The words before and after. An insertion or a deletion means little without its neighbours.
-export function changeOf({ notes }) {
-  const { edit: { original, replacement }, neighbours } = notes.zh;
+export function changeOf(mark) {
+  const { edit: { original, replacement }, neighbours } = mark.notes?.zh ?? { edit: mark, neighbours: ["", ""] };
   const [before, after] = original.length > 1 && replacement ? ["", ""] : neighbours;
   return element("span.change", { lang: "zh" },
     element("span", {}, before, original && element("span.wrong", {}, original), after),

@@ -20,19 +20,23 @@ export function offerPicking(panel, take) {
   };
 }
 
-async function walk(entry) {
+// An earlier review among the essays is passed over. One that is dropped itself gives its Word files.
+async function walk(entry, isDropped = false) {
   if (LITTER.test(entry.name)) return [];
   if (entry.isFile) return [{ path: entry.fullPath.slice(1), file: await new Promise((...ends) => entry.file(...ends)) }];
   const [reader, entries] = [entry.createReader(), []];
   for (let some; (some = await new Promise((...ends) => reader.readEntries(...ends))).length; ) entries.push(...some);
-  if (entries.some(({ name }) => name === ".zhupi-review.json")) return [];
-  return (await Promise.all(entries.filter(({ isFile, name }) => !isFile || DOCUMENT.test(name)).map(walk))).flat();
+  if (entries.some(({ name }) => name === ".zhupi-review.json")) {
+    const essays = isDropped && entries.find(({ name }) => name === "essays");
+    return essays ? walk(essays) : [];
+  }
+  return (await Promise.all(entries.filter(({ isFile, name }) => !isFile || DOCUMENT.test(name)).map((one) => walk(one)))).flat();
 }
 
 async function dropped({ items }) {
   const found = [...items].filter(({ kind }) => kind === "file").map((item) => {
     const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-    return entry?.isDirectory ? walk(entry) : LITTER.test(file.name) ? [] : [{ path: file.name, file }];
+    return entry?.isDirectory ? walk(entry, true) : LITTER.test(file.name) ? [] : [{ path: file.name, file }];
   });
   return (await Promise.all(found)).flat().sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }));
 }

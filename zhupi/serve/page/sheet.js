@@ -90,7 +90,7 @@ function linesOf(text, marks) {
     for (; index < marks.length && marks[index].start < start; index++) {
       const mark = marks[index];
       line.marks.push(mark);
-      line.key += `\n${mark.start - line.start} ${mark.original} ${mark.replacement} ${mark.notes.en.name}`;
+      line.key += `\n${mark.start - line.start} ${mark.original} ${mark.replacement} ${mark.look} ${mark.text} ${mark.notes?.en.name}`;
     }
     return line;
   });
@@ -104,7 +104,7 @@ function inkFor({ node, text, start, marks }) {
   return marks.map((mark) => {
     const boxes = boxesOf(node.firstChild.firstChild, mark.start - start, Math.min(mark.end - start, text.length), origin);
     const [first] = boxes;
-    const written = mark.replacement.trim() || "✕";
+    const written = mark.look === "remark" ? "✎" : mark.replacement.trim() || "✕";
     const width = Math.min(([...written].length + 0.4) * em, origin.width);
     // The correction stands over the middle of its word, but gives way to its neighbour and to the margins.
     const least = taken.top === first.top ? taken.right : -em / 2;
@@ -112,7 +112,8 @@ function inkFor({ node, text, start, marks }) {
     taken = { top: first.top, right: left + width };
     const ink = element("button.ink", { type: "button", tabIndex: -1, ariaLabel: nameOf(mark), ariaHasPopup: "dialog" }, written);
     const kind = !mark.original ? "insertion" : mark.replacement ? "replacement" : "deletion";
-    return element(`span.mark.${kind}`, {},
+    // In a student's essay, a mark's `look` says whether it is decided, or is a comment.
+    return element(mark.look === "remark" ? "span.mark.as-remark" : `span.mark.${kind}.as-${mark.look ?? "plain"}`, {},
       placed(ink, { left, top: first.top, width }),
       boxes.map(stroke));
   });
@@ -143,7 +144,9 @@ function placed(node, box) {
   return node;
 }
 
-export function nameOf({ original, replacement, notes }) {
+export function nameOf({ original, replacement, notes, look, text }) {
+  if (look === "remark") return label("named", ["comment"], text);
   const change = !original ? label("insert", replacement) : replacement ? `${original} → ${replacement}` : label("remove", original);
-  return label("named", notes[language()].name, change);
+  const name = label("named", notes?.[language()].name ?? ["ownCorrection"], change);
+  return ["accepted", "rejected"].includes(look) ? label("named", [look], name) : name;
 }

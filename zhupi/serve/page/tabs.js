@@ -14,6 +14,11 @@ function select(chosen) {
     tab.ariaSelected = tab === chosen;
     tab.tabIndex = tab === chosen ? 0 : -1;
   }
+  document.dispatchEvent(new Event("tab"));
+}
+
+export function onTab(listener) {
+  document.addEventListener("tab", listener);
 }
 
 // Shows the tab of this panel, if the server offers it. Returns whether it does.

@@ -1,9 +1,10 @@
 // The dialog with the writer's settings: the personal words, and the dismissed suggestions.
-import { button, byId, element, fill } from "./dom.js";
+import { button, byId, element, fill, wordsIn } from "./dom.js";
 import { label } from "./language.js";
 
 export class Words {
   #draft;
+  #proposed = "";
 
   constructor(draft) {
     this.#draft = draft;
@@ -11,17 +12,24 @@ export class Words {
     byId("restore").onclick = () => draft.restoreDismissed();
     byId("new-words").onsubmit = (event) => {
       event.preventDefault();
-      const words = byId("new-word").value.split(/[\s,;，；、]+/).filter(Boolean);
-      if (words.length) draft.setWords([...draft.words, ...words]);
-      byId("new-word").value = "";
+      this.#addTyped();
     };
+    // What was typed counts however the dialog is left. A mere proposal needs Done.
+    byId("settings").querySelector(".close").addEventListener("click", () => this.#addTyped());
+    byId("settings").onclose = () => byId("new-word").value !== this.#proposed && this.#addTyped();
+  }
+
+  #addTyped() {
+    const words = wordsIn(byId("new-word").value);
+    if (words.length) this.#draft.setWords([...this.#draft.words, ...words]);
+    byId("new-word").value = "";
   }
 
   // `proposed` is put in the field, for the writer to trim.
   open(proposed = "") {
     byId("settings").showModal();
     this.draw();
-    byId("new-word").value = proposed;
+    byId("new-word").value = this.#proposed = proposed;
     if (proposed) byId("new-word").focus();
   }
 

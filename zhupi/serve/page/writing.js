@@ -1,10 +1,11 @@
 // The tab for writing. It joins the editor, the draft, the checker and the marks.
 import { Checker } from "./checker.js";
 import { Deciding } from "./deciding.js";
-import { byId, fill, isComposing } from "./dom.js";
+import { button, byId, fill, onKeys } from "./dom.js";
 import { Draft } from "./draft.js";
 import { offerExamples, withExample } from "./examples.js";
 import { label, onLanguage } from "./language.js";
+import { categoryOf, changeOf, reasonsOf, sourceOf } from "./note.js";
 import { isFinished, isTraditional } from "./sentences.js";
 import { copy, markedCopy, printout } from "./sharing.js";
 import { Status } from "./status.js";
@@ -13,13 +14,16 @@ import { Words } from "./words.js";
 
 // An unfinished sentence waits longer, since the model would take it for a wrong one.
 const PAUSE_MS = { finished: 400, unfinished: 2000 };
+const WORD_CATEGORIES = ["same_sound", "similar_shape", "word_choice", "other"];
 
 const field = byId("draft");
 const status = new Status(byId("writing-status"));
 const checker = new Checker();
 const draft = new Draft(changed);
 const words = new Words(draft);
-const deciding = new Deciding(field, { accept: (mark) => draft.accept([mark]), dismiss: (mark) => draft.dismiss(mark), keepWord });
+const accept = (mark) => draft.accept([mark]);
+const dismiss = (mark) => draft.dismiss(mark);
+const deciding = new Deciding(byId("writing"), { accept, dismiss, describe });
 let timer;
 let isTyping = false;
 let isInComposition = false;
@@ -116,6 +120,20 @@ function check() {
   });
 }
 
+function describe(mark, deciding) {
+  const buttons = [
+    button(".primary", label("accept"), deciding(accept)),
+    button("", label("dismiss"), deciding(dismiss)),
+    isAboutAWord(mark) && button(".quiet", label("keepWord"), deciding(keepWord)),
+  ];
+  return { heading: [categoryOf(mark), sourceOf(mark)], change: changeOf(mark), reasons: reasonsOf(mark), buttons };
+}
+
+// Only a mark on a word can be a wrongly marked name or term. One on 的 or on a comma cannot.
+function isAboutAWord({ original, notes }) {
+  return /\p{Script=Han}{2}/u.test(original) || (/\p{Script=Han}/u.test(original) && WORD_CATEGORIES.includes(notes.zh.edit.category));
+}
+
 // One character is no word: 的 on the list would hide every mark on 的. So the writer is asked which word is meant.
 function keepWord({ notes: { zh: { edit, neighbours } } }) {
   if ([...edit.original].length < 2) return words.open(`${neighbours[0]}${edit.original}${neighbours[1]}`.replace(/\P{L}/gu, ""));
@@ -148,13 +166,9 @@ function listenToEditor() {
     event.preventDefault();
     draft[travel]();
   });
-  byId("writing").addEventListener("keydown", (event) => {
-    if (!(event.ctrlKey || event.metaKey) || event.altKey || isComposing(event)) return;
+  onKeys(byId("writing"), ({ key, ctrlKey, metaKey, altKey, shiftKey }) => {
     const [undo, redo] = [() => draft.undo(), () => draft.redo()];
-    const act = { z: event.shiftKey ? redo : undo, y: redo, enter: check }[event.key.toLowerCase()];
-    if (!act) return;
-    event.preventDefault();
-    act();
+    return (ctrlKey || metaKey) && !altKey && { z: shiftKey ? redo : undo, y: redo, enter: check }[key.toLowerCase()];
   });
 }
 

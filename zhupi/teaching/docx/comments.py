@@ -1,7 +1,6 @@
 """A DOCX's comments: writing notes as comments, and reading what comments say."""
 
 import re
-from collections.abc import Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -49,8 +48,8 @@ def comments_root(file: WordFile) -> Any:
     return root
 
 
-def add_comment(root: Any, id: str, date: str, lines: Sequence[str], is_chinese: bool) -> None:
-    """Adds a comment by zhupi to `root`, with a paragraph for each of the `lines`. The first is bold.
+def add_comment(root: Any, id: str, said: Comment, is_chinese: bool, has_heading: bool) -> None:
+    """Adds a comment to `root`, with a paragraph for each line. A heading, which is the first, is bold.
 
     If `is_chinese`, its quotation marks and signs are set in the Chinese font.
     """
@@ -59,9 +58,10 @@ def add_comment(root: Any, id: str, date: str, lines: Sequence[str], is_chinese:
     def add(parent: Any, tag: str, **attributes: str) -> Any:
         return etree.SubElement(parent, w + tag, {w + name: value for name, value in attributes.items()})
 
-    region = "zh-TW" if is_traditional("".join(lines)) else "zh-CN"
-    comment = add(root, "comment", id=id, author=AUTHOR, date=date, initials="朱")
-    for number, line in enumerate(lines):
+    region = "zh-TW" if is_traditional(said.text) else "zh-CN"
+    initials = "朱" if said.author == AUTHOR else said.author[:1]
+    comment = add(root, "comment", id=id, author=said.author, date=said.date, initials=initials)
+    for number, line in enumerate(said.text.split("\n")):
         paragraph = add(comment, "p")
         # A comment without a style would take the body's size and spacing.
         add(add(paragraph, "pPr"), "spacing", after="0", line="240", lineRule="auto")
@@ -70,7 +70,7 @@ def add_comment(root: Any, id: str, date: str, lines: Sequence[str], is_chinese:
         look = add(run := add(paragraph, "r"), "rPr")
         if is_chinese:
             add(look, "rFonts", hint="eastAsia")
-        if not number:
+        if has_heading and not number:
             add(look, "b")
         add(look, "noProof")
         add(look, "sz", val="20")

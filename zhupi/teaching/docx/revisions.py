@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from lxml import etree
 
-from zhupi.teaching.docx.tracking import AUTHOR
+from zhupi.teaching.docx.tracking import AUTHOR, TEACHER
 from zhupi.teaching.docx.word_text import WordText, local_name
 
 Kind = Literal["text", "deleted", "inserted", "comment"]
@@ -28,8 +28,9 @@ class Stretch(NamedTuple):
 
 
 def is_signed(parts: Iterable[Any]) -> bool:
-    """Returns whether any tracked change is zhupi's. Word can be set to remove names on saving."""
-    return any(_author(change) == AUTHOR for part in parts for change in _changes(part))
+    """Returns whether any tracked change has a name that zhupi writes. Word can be set to remove them."""
+    names = (AUTHOR, *TEACHER.values())
+    return any(_author(change) in names for part in parts for change in _changes(part))
 
 
 def stretches(parts: Iterable[Any], author: str | None, max_characters: int) -> list[Stretch]:

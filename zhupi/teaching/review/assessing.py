@@ -11,7 +11,7 @@ from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import Correction, Edit, apply_edits
 from zhupi.progress import Progress
-from zhupi.teaching.essay import Essay, Feedback
+from zhupi.teaching.essay import Essay, Failure, Feedback
 
 CORRECTING = "Correcting"
 RATING = "Rating words"
@@ -24,22 +24,37 @@ class Models(NamedTuple):
     rate: Callable[[Iterable[str]], Generator[Rating, None, None]]
 
 
+class Reviewed(NamedTuple):
+    """The feedback on each essay, and the files that could not be reviewed."""
+
+    feedbacks: list[Feedback]
+    failures: list[Failure]
+
+
 def assess(
     essays: Sequence[Essay], models: Models, language: Language, protected: Sequence[str], progress: Progress
-) -> list[Feedback]:
+) -> Reviewed:
     """Corrects the essays, explains the edits in `language`, and rates the words of the corrected texts.
 
-    The `protected` terms are never listed as hard words.
+    The `protected` terms are never listed as hard words. An essay on which the corrector fails is a failure,
+    since it would otherwise pass for faultless.
     """
+    failures = []
+    answered = []
     edits = []
     skipped = []
     feedbacks = list[Feedback]()
     progress(CORRECTING, 0, len(essays))
     with closing(models.correct(essay.prose for essay in essays)) as corrections:
         for essay, correction in zip(essays, corrections, strict=True):
-            edits.append(list(filter(essay.allows, correction.edits)))
-            skipped.append(correction.skipped)
-            progress(CORRECTING, len(edits), len(essays))
+            if correction.error:
+                failures.append(Failure(essay.name, essay.path, correction.error, "unanswered"))
+            else:
+                answered.append(essay)
+                edits.append(list(filter(essay.allows, correction.edits)))
+                skipped.append(correction.skipped)
+            progress(CORRECTING, len(answered) + len(failures), len(essays))
+    essays = answered
     corrected = list(map(_corrected, essays, edits))
     progress(RATING, 0, len(essays))
     with closing(models.rate(each.text for each in corrected)) as ratings:
@@ -48,7 +63,7 @@ def assess(
             feedback = Feedback.of(essay, found, _placed(rated, read), protected)
             feedbacks.append(replace(feedback, skipped_as=other))
             progress(RATING, len(feedbacks), len(essays))
-    return feedbacks
+    return Reviewed(feedbacks, failures)
 
 
 def _corrected(essay: Essay, edits: Sequence[Edit]) -> Unwrapped:

@@ -14,6 +14,9 @@ from zhupi.gec.feedback.words import narrowed
 from zhupi.gec.records import Correction, Edit, apply_edits
 from zhupi.teaching.docx.revisions import Stretch
 
+_MOST_CLOSING = 20
+"""So many paragraphs at most are tried as a closing remark, since each takes two comparisons."""
+
 
 class Settled(NamedTuple):
     """A document's text once its waiting changes are made or left out.
@@ -127,6 +130,7 @@ def decided_edits(original: str, final: str, suggested: Sequence[Edit]) -> tuple
     """
     accepted: list[Edit] = []
     own: list[Change] = []
+    final, closing = _without_closing(original, final)
     for changes, offered in _clusters(Comparison(original, final).changes, suggested):
         if (chosen := _choice(original, changes, offered)) is None:
             own += changes
@@ -140,7 +144,19 @@ def decided_edits(original: str, final: str, suggested: Sequence[Edit]) -> tuple
         if original[change.start : change.end].split() != change.replacement.split():
             edits.append(as_edit(change, original))
     edits.sort(key=lambda edit: (edit.start, edit.end))
-    return categorized(Correction(apply_edits(original, edits), edits)).edits, remarks
+    return categorized(Correction(apply_edits(original, edits), edits)).edits, remarks + closing
+
+
+def _without_closing(original: str, final: str) -> tuple[str, list[str]]:
+    """Takes off the paragraphs added at the end, whose 。 an alignment would take for the essay's."""
+    closing: list[str] = []
+    for _ in range(min(final.count("\n") - original.count("\n"), _MOST_CLOSING)):
+        shorter, line = final.rsplit("\n", 1)
+        if _distance(original, shorter) + len(line) / 2 > _distance(original, final):
+            break
+        final = shorter
+        closing.insert(0, line.strip())
+    return final, list(filter(None, closing))
 
 
 def with_own_changes(original: str, final: str, earlier: str, suggested: Sequence[Edit]) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from zhupi.errors import InputError
 from zhupi.formats.destination import refuse_uri
 from zhupi.formats.text import open_bytes
+from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.feedback.notes import Note, notes
 from zhupi.migrations.reviews import older_than_review
 from zhupi.progress import counted
@@ -19,13 +19,14 @@ from zhupi.storage.paths import is_standard_output
 from zhupi.teaching.documents import extension, read_essay
 from zhupi.teaching.docx import earlier, revisions
 from zhupi.teaching.docx.comments import Comment, read_comments
-from zhupi.teaching.docx.tracking import AUTHOR
+from zhupi.teaching.docx.tracking import AUTHOR, TEACHER
 from zhupi.teaching.docx.word_file import WordFile
 from zhupi.teaching.essay import Essay, Failure, Feedback, Remark
 from zhupi.teaching.finding import find_marked
 from zhupi.teaching.review.decisions import Comparison, Settled, decided_edits, settle, with_own_changes
+from zhupi.teaching.review.marking import nearest_note, rewritten, unmarked
 from zhupi.teaching.review.pages import Pages
-from zhupi.teaching.review.record import Record, read_record
+from zhupi.teaching.review.record import Record, has_record, read_record
 from zhupi.teaching.review.settings import HandbackSettings
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,22 @@ class HandedBack(NamedTuple):
     pages: int
     edits: int
     failures: list[Failure]
+
+
+class Decided(NamedTuple):
+    """A marked DOCX as its teacher left it.
+
+    Attributes:
+        feedback: What the student gets.
+        language: That of its notes.
+        pending: The number of suggestions that the teacher has not touched.
+        earlier_comments: The number of comments that the essay came with, which are left out.
+    """
+
+    feedback: Feedback
+    language: Language
+    pending: int
+    earlier_comments: int
 
 
 def handback(settings: HandbackSettings) -> HandedBack:
@@ -86,28 +103,57 @@ def _targets(names: Sequence[str], settings: HandbackSettings) -> list[Path]:
 
 
 def _write(name: str, path: Path, target: Path, settings: HandbackSettings) -> int:
-    record, settled, comments = _read(path, settings)
-    if settled.pending and not settings.accept_pending:
+    feedback, language, pending, earlier_comments = read_decided(name, path, settings)
+    if earlier_comments:
+        log.info("%s: left out %s that the essay came with", path, counted(earlier_comments, "comment"))
+    if pending and not settings.accept_pending:
         log.warning(
             "%s: left out %s; accept or reject each and save, or pass --accept-pending",
             path,
-            counted(settled.pending, "undecided suggestion"),
+            counted(pending, "undecided suggestion"),
         )
+    with Output(target, DOCUMENT).replacing(settings.overwrite) as scratch:
+        Pages(language).write_essays(scratch, [feedback])
+    return len(feedback.notes)
+
+
+def holds_review(path: Path, max_characters: int) -> bool:
+    """Returns whether a file is a DOCX that a review wrote, and can be opened."""
+    if extension(path) != ".docx":
+        return False
+    try:
+        with open_bytes(path) as stream:
+            return has_record(WordFile(stream, str(path), _MARKUP_ROOM * max_characters))
+    except InputError:
+        return False
+
+
+def read_decided(name: str, path: Path, settings: HandbackSettings) -> Decided:
+    """Reads what a teacher made of a marked DOCX. Raises `InputError` if it is none, or is damaged."""
+    record, settled, comments, left_out = _read(path, settings)
     text = record.text
     language = settings.language or record.language
     final = settled.text
     if record.earlier_text is not None:
         final = with_own_changes(text, final, record.earlier_text, record.edits)
-    edits, paragraphs = decided_edits(text, final, record.edits)
+    edits, closing = decided_edits(text, final, record.edits)
     found, remarks = _with_comments(notes(text, edits, language), record, settled, comments)
-    words = [w for w in record.words if not any(n.edit.start < w.end and w.start < n.edit.end for n in found)]
-    feedback = Feedback(Essay(name, path, text, text, b""), found, words, record.is_unvalidated)
-    with Output(target, DOCUMENT).replacing(settings.overwrite) as scratch:
-        Pages(language).write_handback(scratch, feedback, [*remarks, *(Remark(line) for line in paragraphs)])
-    return len(found)
+    # The web page puts its closing remark into a comment that is on no words.
+    closing += [remark.text for remark in remarks if remark.start == remark.end and not remark.author]
+    feedback = Feedback(
+        Essay(name, path, text, text, b"\1" * len(text)),
+        found,
+        unmarked(record.words, found),
+        record.is_unvalidated,
+        remarks=[remark for remark in remarks if remark.start < remark.end or remark.author],
+        closing="\n".join(closing),
+        is_decided=True,
+    )
+    return Decided(feedback, language, settled.pending, left_out)
 
 
-def _read(path: Path, settings: HandbackSettings) -> tuple[Record, Settled, dict[str, Comment]]:
+def _read(path: Path, settings: HandbackSettings) -> tuple[Record, Settled, dict[str, Comment], int]:
+    """The review, the text, the teacher's comments, and the number of other comments."""
     limit = settings.max_characters
     if extension(path) != ".docx":
         raise InputError(f"{path}: this kind of file is not read; save the marked essay as .docx")
@@ -124,7 +170,7 @@ def _read(path: Path, settings: HandbackSettings) -> tuple[Record, Settled, dict
             f"{path}: holds no review; give a DOCX that `zhupi review` wrote, "
             "or name the student's own file with --original"
         )
-    comments = _teachers(comments, record, file, path)
+    teachers = _teachers(comments, record, file)
     is_signed = revisions.is_signed(file.parts.values())
     found = revisions.stretches(file.parts.values(), AUTHOR if is_signed else None, _MARKUP_ROOM * limit)
     settled = settle(found, record.text, suggested, settings.accept_pending, is_signed)
@@ -137,7 +183,7 @@ def _read(path: Path, settings: HandbackSettings) -> tuple[Record, Settled, dict
         raise InputError(
             f"{path}: is not the essay that was reviewed; name the student's file with --original"
         )
-    return record, settled, comments
+    return record, settled, teachers, len(comments) - len(teachers)
 
 
 def _record_of_original(path: Path, settings: HandbackSettings) -> Record:
@@ -155,15 +201,12 @@ def _record_of_original(path: Path, settings: HandbackSettings) -> Record:
         )
 
 
-def _teachers(comments: dict[str, Comment], record: Record, file: WordFile, path: Path) -> dict[str, Comment]:
+def _teachers(comments: dict[str, Comment], record: Record, file: WordFile) -> dict[str, Comment]:
     """The comments without those that the essay came with."""
     before = record.earlier_comments
     if before is None:
         before = older_than_review(comments.values(), file.parts.values())
-    added = earlier.added_since(comments, before)
-    if left_out := len(comments) - len(added):
-        log.info("%s: left out %s that the essay came with", path, counted(left_out, "comment"))
-    return added
+    return earlier.added_since(comments, before)
 
 
 def _with_comments(
@@ -183,14 +226,7 @@ def _with_comments(
         heading, _, rest = text.partition("\n")
         is_rewritten = "".join(heading.split()) in headings
         if author != AUTHOR and not is_rewritten:
-            remarks.append(Remark(text, record.text[start:end].strip(), author))
-        elif near := [
-            at for at, note in enumerate(found) if note.edit.start <= end and start <= note.edit.end
-        ]:
-            at = min(
-                near, key=lambda at: abs(found[at].marked.start - start) + abs(found[at].marked.end - end)
-            )
-            found[at] = replace(
-                found[at], detail="", explanation=rest if is_rewritten else text, example=None
-            )
+            remarks.append(Remark(text, start, end, "" if author in TEACHER.values() else author))
+        elif (index := nearest_note(found, start, end)) is not None:
+            found[index] = rewritten(found[index], rest if is_rewritten else text)
     return found, remarks

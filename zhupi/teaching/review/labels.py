@@ -5,10 +5,15 @@ from zhupi.gec.feedback.notes import script_of
 
 _LABELS = {
     "class": ("全班汇总", "Class summary"),
+    "all_pages": ("学生的批改稿", "Students' pages"),
     "counts": ("{characters} 字，{edits} 条建议", "Characters: {characters} · Suggestions: {edits}"),
     "class_counts": (
         "{essays} 篇，{characters} 字，{edits} 条建议",
         "Essays: {essays} · Characters: {characters} · Suggestions: {edits}",
+    ),
+    "decided_class_counts": (
+        "{essays} 篇，{characters} 字，{edits} 处修改",
+        "Essays: {essays} · Characters: {characters} · Corrections: {edits}",
     ),
     "suggestions": ("修改建议", "Suggestions"),
     "no_edits": (
@@ -41,12 +46,13 @@ _LABELS = {
         "Some words' difficulty is unvalidated: the model saw no ratings of their language.",
     ),
     "by_essay": ("每百字建议数", "Suggestions per hundred characters"),
+    "decided_by_essay": ("每百字修改数", "Corrections per hundred characters"),
     "not_a_grade": (
         "这是建议的条数，不是成绩：很多错误发现不了。",
         "This counts suggestions and is no grade: many errors are missed.",
     ),
     "teach_next": ("接下来讲什么", "What to teach next"),
-    "ranked": ("按涉及的篇数排列，其次按次数。", "Ranked by the number of essays, and then of suggestions."),
+    "ranked": ("按涉及的篇数排列，其次按次数。", "Ranked by the number of essays, and then of marks."),
     "category": ("类别", "Category"),
     "missing": ("缺字", "Missing"),
     "redundant": ("多余", "Redundant"),

@@ -14,10 +14,11 @@ from zhupi.gec.feedback.explanations import Language, explanation
 from zhupi.gec.feedback.notes import Note
 from zhupi.gec.records import EditType
 from zhupi.progress import stop_if_abandoned
-from zhupi.teaching.essay import Failure, Feedback, Remark
+from zhupi.teaching.essay import Failure, Feedback
 from zhupi.teaching.reasons import REASONS
 from zhupi.teaching.review import summary
 from zhupi.teaching.review.labels import labels
+from zhupi.teaching.review.marking import is_rewritten
 
 _CLOSING = re.compile("[，。、；：？！”’」』）》】…,.;:?!)]{0,4}")
 _OPENING = re.compile("[“‘「『（《【(]{0,2}\\Z")
@@ -43,21 +44,32 @@ class Pages:
         self._language = language
         self._templates = html_templates("zhupi.teaching.review")
         self._templates.globals.update(language=language, is_measured=is_measured, credit=cedict.CREDIT)
+        self._templates.tests["rewritten"] = is_rewritten
 
-    def write_essay(self, path: Path, feedback: Feedback) -> None:
-        """Writes an essay with its suggestions, which no teacher has seen yet."""
-        self._write_marked(path, feedback, remarks=(), is_decided=False)
+    def write_essays(self, path: Path, feedbacks: Sequence[Feedback]) -> None:
+        """Writes essays with their marks and notes into one file. In print, each begins a sheet."""
+        sheets = []
+        for feedback in feedbacks:
+            text = feedback.essay.text
+            script = "zh-Hant" if is_traditional(text) else "zh-Hans"
+            own_labels = labels(self._language, text)
+            sheets.append(
+                (feedback, own_labels, script, _stretches(feedback), _first_numbers(feedback.notes))
+            )
+        title = feedbacks[0].essay.name if len(feedbacks) == 1 else labels(self._language)["all_pages"]
+        self._write(path, "essay.html", title=title, sheets=sheets)
 
-    def write_handback(self, path: Path, feedback: Feedback, remarks: Sequence[Remark]) -> None:
-        """Writes an essay with the corrections and the remarks of its teacher."""
-        self._write_marked(path, feedback, remarks=remarks, is_decided=True)
-
-    def write_summary(self, path: Path, feedbacks: Sequence[Feedback], failures: Sequence[Failure]) -> None:
-        """Writes the class summary."""
+    def write_summary(
+        self, path: Path, feedbacks: Sequence[Feedback], failures: Sequence[Failure], is_on_page: bool = False
+    ) -> None:
+        """Writes the class summary. One that the web page shows speaks of no command and of no file."""
         self._write(
             path,
             "summary.html",
+            title=labels(self._language)["class"],
             label=labels(self._language),
+            is_on_page=is_on_page,
+            is_decided=bool(feedbacks) and all(feedback.is_decided for feedback in feedbacks),
             feedbacks=feedbacks,
             failures=failures,
             why=lambda trouble: REASONS[trouble.code].text(self._language),
@@ -69,19 +81,6 @@ class Pages:
             name_of=lambda category: explanation(category, self._language).name,
             common=summary.common_edits(feedbacks),
             words=summary.hard_words(feedbacks),
-        )
-
-    def _write_marked(self, path: Path, feedback: Feedback, **content: Any) -> None:
-        text = feedback.essay.text
-        self._write(
-            path,
-            "essay.html",
-            label=labels(self._language, text),
-            script="zh-Hant" if is_traditional(text) else "zh-Hans",
-            feedback=feedback,
-            stretches=_stretches(feedback),
-            first_with=_first_numbers(feedback.notes),
-            **content,
         )
 
     def _write(self, path: Path, template: str, **content: Any) -> None:

@@ -66,6 +66,11 @@ def write_record(file: WordFile, record: Record) -> None:
     root.text = json.dumps({"format_version": FORMAT_VERSION, **to_dict(record)}, ensure_ascii=False)
 
 
+def has_record(file: WordFile) -> bool:
+    """Returns whether a document has a record, whole or not."""
+    return _find(file) is not None
+
+
 def read_record(file: WordFile, name: str) -> Record | None:
     """Returns the record of a document called `name`, or None if it has none.
 

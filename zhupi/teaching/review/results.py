@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from zhupi import __version__
 from zhupi.errors import InputError
@@ -11,6 +10,7 @@ from zhupi.formats.values import without_bad_bytes
 from zhupi.progress import Progress
 from zhupi.teaching.essay import Failure, Feedback
 from zhupi.teaching.folder import write_manifest
+from zhupi.teaching.review.assessing import Reviewed
 from zhupi.teaching.review.marked import write_marked
 from zhupi.teaching.review.pages import Pages
 from zhupi.teaching.review.settings import ReviewOptions
@@ -18,13 +18,6 @@ from zhupi.teaching.review.summary import write_tables
 
 SUMMARY_PAGE = "summary.html"
 WRITING = "Writing"
-
-
-class Reviewed(NamedTuple):
-    """The feedback on each essay, and the files that could not be reviewed."""
-
-    feedbacks: list[Feedback]
-    failures: list[Failure]
 
 
 def write_results(
@@ -61,7 +54,7 @@ def write_results(
             document.unlink(missing_ok=True)
             failed.append(Failure.of(essay.name, essay.path, error))
             continue
-        pages.write_essay(essays / f"{essay.name}.html", feedback)
+        pages.write_essays(essays / f"{essay.name}.html", [feedback])
         written.append(feedback)
     outcome = _renamed(written, failed, shown_as) if shown_as else Reviewed(written, failed)
     pages.write_summary(folder / SUMMARY_PAGE, *outcome)

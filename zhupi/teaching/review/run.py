@@ -13,18 +13,18 @@ from zhupi.formats.destination import refuse_uri
 from zhupi.formats.text import check_encoding
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Text, skipped_warning
-from zhupi.gec.spec import CORRECT, read_terms
+from zhupi.gec.spec import CORRECT, read_prompt, read_terms
 from zhupi.inference.stage import Runner
 from zhupi.progress import Progress, silent
 from zhupi.storage.atomic import replacing
 from zhupi.storage.outputs import Output, refuse_replacing
 from zhupi.storage.paths import is_stored
 from zhupi.teaching.documents import read_essays
-from zhupi.teaching.essay import Essay, Failure, Feedback
+from zhupi.teaching.essay import Essay, Failure
 from zhupi.teaching.finding import find_essays
 from zhupi.teaching.folder import REVIEW
-from zhupi.teaching.review.assessing import Models, assess
-from zhupi.teaching.review.results import Reviewed, write_results
+from zhupi.teaching.review.assessing import Models, Reviewed, assess
+from zhupi.teaching.review.results import write_results
 from zhupi.teaching.review.settings import ReviewSettings
 
 log = logging.getLogger(__name__)
@@ -58,11 +58,13 @@ def review(settings: ReviewSettings, engine: RunnerSource, progress: Progress = 
     for one in read:
         one.warn()
     failures = [one for one in read if isinstance(one, Failure)]
-    feedbacks = _assess([one for one in read if isinstance(one, Essay)], settings, engine, progress)
+    feedbacks, unanswered = _assess(
+        [one for one in read if isinstance(one, Essay)], settings, engine, progress
+    )
     if skipped := Counter(one.skipped_as for one in feedbacks if one.skipped_as):
         log.warning(skipped_warning(skipped, "--any-language", "essay"))
     with replacing(Path(settings.output)) as folder:
-        outcome = write_results(folder, Reviewed(feedbacks, failures), settings, progress)
+        outcome = write_results(folder, Reviewed(feedbacks, failures + unanswered), settings, progress)
         for failure in outcome.failures[len(failures) :]:
             failure.warn()
         # The work took a while, and somebody may have saved a file there meanwhile.
@@ -72,9 +74,10 @@ def review(settings: ReviewSettings, engine: RunnerSource, progress: Progress = 
 
 def _assess(
     essays: Sequence[Essay], settings: ReviewSettings, engine: RunnerSource, progress: Progress
-) -> list[Feedback]:
+) -> Reviewed:
     protected = read_terms(settings.protect, settings.encoding) if settings.protect else []
-    correcting = CorrectStage.describe(settings.corrector_settings, protected).chain.stages
+    prompt = read_prompt(settings.prompt, settings.encoding)
+    correcting = CorrectStage.describe(settings.corrector_settings, protected, prompt=prompt).chain.stages
     rating = settings.rater_settings.chain().stages
     variety = None if settings.variety == "auto" else settings.variety
     is_large = sum(len(essay.text) for essay in essays) >= CORRECT.ray_from_characters

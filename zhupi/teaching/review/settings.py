@@ -10,6 +10,7 @@ from zhupi.formats.rows import MAX_CHARACTERS
 from zhupi.gec.corrector import CorrectorSettings
 from zhupi.gec.feedback.explanations import Language
 from zhupi.gec.settings import Precision
+from zhupi.models.endpoint import EndpointSettings
 from zhupi.models.hub import STARTER
 from zhupi.settings import Settings
 
@@ -47,13 +48,15 @@ class ReviewOptions(ReviewChoices):
         return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE) and self.precision != "int8"
 
 
-class ReviewSettings(ReviewOptions):
+class ReviewSettings(EndpointSettings, ReviewOptions):
     """The options of `zhupi review`, named like its flags."""
 
     inputs: tuple[str, ...]
     output: str = Field(min_length=1)
     rater: str = STARTER
     protect: str | None = None
+    prompt: str | None = None
+    screen: bool = False
     device: str = "auto"
     overwrite: bool = False
 
