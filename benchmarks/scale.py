@@ -1,6 +1,7 @@
 """How time and memory grow from 100,000 rows to a million, and what Ray costs a real model.
 
 python benchmarks/scale.py prepare correct actors
+python benchmarks/scale.py datatrove            # needs: pip install datatrove orjson zstandard
 python benchmarks/scale.py facts --art train.jsonl
 python benchmarks/scale.py starter --sentences MuCGEC_dev.txt
 """
@@ -20,6 +21,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 import psutil
+import pyarrow as pa
 import pyarrow.parquet as pq
 from sleeping import SLEEP, SleepFiles, Timed
 from timing import parser_for
@@ -74,7 +76,7 @@ def write_pairs(path: Path, rows: int, seed: int = 0) -> dict[str, str]:
 
 
 def run(folder: Path, step: dict[str, Any], engine: str = "ray") -> Cost:
-    """The whole command. Every 2 s, its processes' proportional set sizes and temporary files are summed."""
+    """The whole command `zhupi run`."""
     (folder / "pipeline.yaml").write_text(json.dumps({"version": 1, "steps": {"step": step}}))
     command = [
         sys.executable,
@@ -86,6 +88,11 @@ def run(folder: Path, step: dict[str, Any], engine: str = "ray") -> Cost:
         engine,
         "--quiet",
     ]
+    return cost_of(command, step["output"])
+
+
+def cost_of(command: Sequence[str], output: str) -> Cost:
+    """Every 2 s, its processes' proportional set sizes and temporary files are summed."""
     started, peak, space = time.monotonic(), 0, 0
     # A short path, or Ray's own folder would go elsewhere.
     with tempfile.TemporaryDirectory(dir="/tmp") as temporary:
@@ -98,7 +105,7 @@ def run(folder: Path, step: dict[str, Any], engine: str = "ray") -> Cost:
                 space = max(space, temporary_bytes(Path(temporary), process.pid))
             with suppress(psutil.TimeoutExpired):
                 process.wait(2)
-    if not Path(step["output"]).exists():
+    if not Path(output).exists():
         raise subprocess.CalledProcessError(1, command)
     cpu_seconds, driver_bytes = process.stdout.read().split()[-2:]
     return Cost(time.monotonic() - started, peak, float(cpu_seconds), int(driver_bytes), space)
@@ -191,6 +198,31 @@ def growth(name: str, make: Callable[[int], dict[str, Any]], folder: Path, rows:
     print(f"{name}: the driver takes {1e6 * further:.1f} µs of CPU for each further row", flush=True)
 
 
+def beside_datatrove(folder: Path, rows: int) -> None:
+    """The same files and the same trivial stage, in one process and then on every core."""
+    (documents := folder / "documents").mkdir()
+    for number in range(_FILES):
+        texts = (source for source, _ in pairs(rows // _FILES, number))
+        with pa.output_stream(documents / f"{number}.jsonl.zst") as file:
+            for row, text in enumerate(texts):
+                file.write(
+                    json.dumps({"id": f"{number}-{row}", "text": text}, ensure_ascii=False).encode() + b"\n"
+                )
+    for workers in sorted({1, min(len(os.sched_getaffinity(0)), _FILES)}):
+        for side in ("zhupi", "datatrove"):
+            output = folder / f"{side}-{workers}"
+            arguments = [Path(__file__).with_name("trivial.py"), side, workers, documents, output]
+            cost = cost_of([sys.executable, *map(str, arguments)], str(output))
+            assert (
+                sum(pa.input_stream(file).read().count(b'"length"') for file in output.glob("*.zst")) == rows
+            )
+            print(
+                f"{side} on {workers}: {cost.seconds:.0f} s, {cost.peak_bytes / 2**30:.2f} GiB; "
+                f"the first process: {cost.driver_seconds:.1f} CPU s, {cost.driver_bytes / 2**20:.0f} MiB",
+                flush=True,
+            )
+
+
 def sleeping_rate(folder: Path, rows: int, actors: int) -> float:
     """Rows a second, from when the last actor has loaded until the output is written."""
     output, pools = f"{folder}/slept-{actors}/", {"sleep": {"workers": actors, "cpus": 1 / _ACTORS}}
@@ -218,7 +250,9 @@ def rate_on_ray(stage: CorrectStage, texts: Sequence[Text]) -> float:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("parts", nargs="+", choices=["prepare", "correct", "actors", "facts", "starter"])
+    parser.add_argument(
+        "parts", nargs="+", choices=["prepare", "correct", "datatrove", "actors", "facts", "starter"]
+    )
     parser.add_argument("--rows", type=int, default=1_000_000, help="The larger corpus.")
     parser.add_argument("--sentences", help="MuCGEC's dev file, for `starter`.")
     parser.add_argument("--art", help="ART's training file, for `facts`.")
@@ -232,6 +266,8 @@ def main() -> None:
         for part, make in (("prepare", preparing), ("correct", correcting)):
             if part in options.parts:
                 growth(part, partial(make, Path(name)), Path(name), options.rows)
+        if "datatrove" in options.parts:
+            beside_datatrove(Path(name), options.rows)
         if "actors" in options.parts:
             many_actors(Path(name), options.rows)
         if "facts" in options.parts:

@@ -38,11 +38,25 @@ def test_results_go_to_a_bucket_and_are_replaced_only_when_asked(zhupi, refused,
         assert "--overwrite" in refused(*command)
         assert zhupi(*command, "--overwrite").code == 0
     names = ["out.jsonl.gz", "shards/part-00000.parquet", "作文/第 1 篇 100%41?#.txt"]
-    assert sorted(any_bucket.files()) == names
+    records = ("manifest.json", ".zhupi-results/")
+    assert sorted(name for name in any_bucket.files() if not any(word in name for word in records)) == names
     assert pq.read_table(local_copy(any_bucket / "shards"))["corrected"].to_pylist() == [PAIRS[0][1]]
     assert zhupi("correct", any_bucket / "out.jsonl.gz", "--model", tiny_model).out == PAIRS[0][1] + "\n"
     assert "not a shard" in refused(*command[:-1], any_bucket / "", "--overwrite")
     assert "no such model folder" in refused("correct", "--text", "好", "--model", any_bucket / "nothing")
+
+
+def test_a_corpus_in_a_bucket_is_sampled_repeated_and_written_again(zhupi, any_bucket, tiny_model):
+    (any_bucket / "in/b c.txt").write_bytes("他跑的很快。\r\n".encode())
+    command = "correct", any_bucket / "in/", "--model", tiny_model, "--overwrite", "--output-format"
+    assert zhupi(*command, "jsonl", "-o", any_bucket / "sample/", "--sample", 1).code == 0
+    record = json.loads((any_bucket / "sample/part-00000.jsonl").read_bytes())
+    assert record["source_file"].endswith("/in/b c.txt")
+    zhupi(*command, "same", "-o", any_bucket / "out/")
+    (any_bucket / "in/a/d.txt").write_bytes("她比我很高。".encode())
+    assert "Reusing the results of 1 row" in zhupi(*command, "same", "-o", any_bucket / "out/").err
+    tree = {name: (any_bucket / f"out/{name}").read_bytes().decode() for name in (any_bucket / "out").files()}
+    assert tree == {"a/d.txt": "她比我高。", "b c.txt": "他跑得很快。\r\n"}
 
 
 def test_an_output_that_cannot_go_to_a_bucket_is_refused(refused, bucket, tiny_model):

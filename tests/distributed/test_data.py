@@ -3,6 +3,8 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +13,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import requests
 
 from tests.cluster.conftest import wait_for
 from tests.tiny import PAIRS
@@ -44,6 +47,57 @@ def test_a_users_dataset_keeps_its_columns(shared_ray, tiny_model):
     assert [row["corrected"] for row in rows] == ["春天来了。", "", "他跑得很快。"]
     assert [row["error"] for row in rows] == [None, "the text is missing", None]
     assert (rows[2]["id"], rows[2]["input_error"], rows[2]["edits"][0]["start"]) == ("007", "mine", 2)
+
+
+def test_a_class_is_applied_with_its_options_and_no_weights_on_the_driver(
+    shared_ray, tiny_model, monkeypatch
+):
+    import ray
+
+    monkeypatch.setattr(CorrectStage, "load_model", None)
+    dataset = ray.data.from_items([{"text": source} for source, _ in PAIRS], override_num_blocks=2)
+    options = {"model": tiny_model, "protect": ["跑的"]}
+    corrected = apply(Corrector, dataset, options=options, workers=1, gpus=0, batch_size=2)
+    expected = [PAIRS[0][0], *(target for _, target in PAIRS[1:])]
+    assert [row["corrected"] for row in corrected.take_all()] == expected
+    for wrong in ({"workers": 999}, {"gpus": 0.5}, {"batch_size": 0}, {"options": {"modle": "x"}}):
+        with pytest.raises(InputError):
+            apply(Corrector, dataset, **{"options": options} | wrong)
+
+
+def test_a_sample_and_a_repeat_run_on_ray(shared_ray, zhupi, tiny_model):
+    Path("in").mkdir()
+    Path("in/b.txt").write_text("他跑的很快。\n" * 60, encoding="utf-8")
+    command = "correct", "in", "--model", tiny_model, "--engine", "ray", "-o", "out/", "--overwrite"
+    err = zhupi(*command, "--sample", 20).err
+    assert "Expected: 60 rows, 60 edits" in err and "of correct to start and load" in err
+    zhupi(*command)
+    Path("in/a.txt").write_text("春天来了。\n", encoding="utf-8")
+    zhupi(*command, "--output-format", "jsonl.zst")
+    manifest = json.loads(Path("out/_manifest.json").read_bytes())
+    assert (manifest["summary"]["resumed_rows"], manifest["actors"]) == (60, {"correct": 1})
+    assert zhupi("correct", "out", "--model", tiny_model).out == "春天来了。\n" + "他跑得很快。\n" * 60
+
+
+def test_a_driver_that_ends_at_once_has_exported_its_counts(shared_ray, tiny_model, tmp_path):
+    import ray
+
+    def counts():
+        address = f"http://127.0.0.1:{ray.nodes()[0]['MetricsExportPort']}/metrics"
+        token = {"Authorization": f"Bearer {os.environ['RAY_AUTH_TOKEN']}"}
+        page = requests.get(address, headers=token, timeout=30).text
+        return re.findall(r'^ray_zhupi_batch_(\w+)_total\{.*stage="correct".*\} (\S+)', page, re.MULTILINE)
+
+    (tmp_path / "in.txt").write_text("他跑的很快。\n" * 71 + ("长" * 9 + "\n") * 13, encoding="utf-8")
+    command = ["correct", tmp_path / "in.txt", "--model", tiny_model, "--max-characters", "8"]
+    address = ray.get_runtime_context().gcs_address
+    done = subprocess.run(
+        [sys.executable, "-m", "zhupi", *command, "--address", address], capture_output=True
+    )
+    assert done.returncode == 3, done.stderr
+    wait_for(
+        lambda: {("done_rows", "84.0"), ("edits", "71.0"), ("rejected_rows", "13.0")} <= set(counts()), 60
+    )
 
 
 def test_a_broken_checkpoint_gets_one_line_on_ray_too(shared_ray, refused, tiny_model):
