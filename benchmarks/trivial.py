@@ -64,6 +64,9 @@ def with_datatrove(workers: int, folder: str, output: str) -> None:
     from datatrove.executor.local import LocalPipelineExecutor
     from datatrove.pipeline.readers import JsonlReader
     from datatrove.pipeline.writers import JsonlWriter
+    from loguru import logger
+
+    logger.disable("datatrove")
 
     def measure(documents: Any, rank: int = 0, world_size: int = 1) -> Any:
         for document in documents:

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from zhupi.progress import Progress, silent
 
-_SECONDS_BETWEEN_LINES = 15
+_SECONDS_BETWEEN_LINES = 30
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -45,7 +45,7 @@ def messages(quiet: bool = False) -> Iterator[None]:
 
 @contextmanager
 def progress(hidden: bool = False) -> Iterator[Progress]:
-    """Yield a `Progress` that draws a bar on a terminal, and otherwise prints a line every 15 seconds.
+    """Yield a `Progress` that draws a bar on a terminal, and otherwise prints a line every 30 seconds.
 
     If `hidden`, it shows nothing.
     """
