@@ -23,6 +23,7 @@ class Length:
 @dataclass(frozen=True)
 class Measuring:
     name: ClassVar[str] = "measure"
+    input_type: ClassVar[type] = str
     output_type: ClassVar[type] = Length
     batch_size: ClassVar[int] = 256
     cost: ClassVar[int] = 1
@@ -82,4 +83,5 @@ if __name__ == "__main__":
     side, workers, folder, output = sys.argv[1:]
     {"zhupi": with_zhupi, "datatrove": with_datatrove}[side](int(workers), folder, output)
     peak = re.search(r"VmHWM:(.*)kB", Path("/proc/self/status").read_text())
+    assert peak
     print(time.process_time(), int(peak[1]) << 10)

@@ -145,7 +145,7 @@ def _splices(content: str, format: str, column: str, changed: Iterable[_Changed]
 
 def _respelt(characters: Sequence[str], change: _Changed, spell: Callable[[str], str]) -> str:
     """`characters` has the file's spelling for each of the old text's. Those that stay keep it."""
-    pieces = []
+    pieces: list[str] = []
     for step in Levenshtein.opcodes(change.old, change.new, score_hint=100):
         if step.tag == "equal":
             pieces += characters[step.src_start : step.src_end]

@@ -79,15 +79,14 @@ def _chain_of(model: Any, options: Mapping[str, Any] | None) -> Chain:
     from zhupi.complexity.spec import COMPLEXITY
     from zhupi.gec.spec import CORRECT
 
-    for kind, spec in {
+    specs: dict[type, Any] = {
         Corrector: CORRECT,
         ComplexityRater: COMPLEXITY,
         Explainer: EXPLAIN,
         Chooser: CHOOSE,
-    }.items():
-        if model is kind:
-            settings: Any = spec.server_settings.parse(as_names(options or {}), "apply: options")
-            return settings.chain()
+    }
+    if isinstance(model, type) and model in specs:
+        return specs[model].server_settings.parse(as_names(options or {}), "apply: options").chain()
     raise InputError("apply takes a model and then a Dataset, as in apply(Corrector, dataset)")
 
 
