@@ -107,7 +107,7 @@ def hand_back(settings: ServerSettings, upload: Upload, job: Job, folder: Path) 
 
     target = folder / "out"
     pages = Pages(form.language, options.is_measured)
-    failures = []
+    failures: list[Failure] = []
     match form.format:
         case "summary":
             pages.write_summary(target, made, [], is_on_page=True)

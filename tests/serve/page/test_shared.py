@@ -19,7 +19,7 @@ def test_every_label_that_the_markup_names_has_both_languages(page):
     assert len(named) > 100 and not set(named) - set(labels)
     for name, (english, chinese) in labels.items():
         assert set(re.findall(r"\{(\d)", english)) == set(re.findall(r"\{(\d)", chinese)), name
-        assert name == "both" or re.search("[一-鿿：]", chinese + english), name
+        assert re.search("[一-鿿]", chinese + english) or not re.search("[a-z]", english), name
 
 
 def test_tabs_show_that_they_are_loading_and_work_waits_for_its_model(visit):
