@@ -261,6 +261,10 @@ class _Tree:
 class _GrowingInPlace(DynamicLayer):
     """A preallocated cache layer. transformers' own copies the prompt's keys and values twice a step."""
 
+    keys: Tensor
+    values: Tensor
+    _stores: list[Tensor]
+
     def __init__(self, keys: Tensor, values: Tensor, new_tokens: int) -> None:
         super().__init__()
         self.lazy_initialization(keys, values)

@@ -103,9 +103,7 @@ def accepted(
         or is_risky(group, plain)
     }
     # Half of a move would lose words or double them.
-    pairs = [
-        pair for pair in combinations(range(len(groups)), 2) if _trade(*(groups[i] for i in pair), sentence)
-    ]
+    pairs = [(i, j) for i, j in combinations(range(len(groups)), 2) if _trade(groups[i], groups[j], sentence)]
     for _ in groups if pairs else ():
         for one, other in pairs:
             sureness[one] = sureness[other] = min(sureness[one], sureness[other])
