@@ -26,7 +26,7 @@ ROWS = [
 )
 def test_edits_are_taken_back(zhupi, results, options, expected):
     results("r.jsonl", *ROWS)
-    Path("no.tsv").write_text('original\treplacement\r\n的\t得\r\n\r\n很\t\r\n","\t，\r\n', "utf-8-sig")
+    Path("no.tsv").write_text('original\treplacement\r\n的\t得\r\n\r\n"很"\t""\r\n","\t，\r\n', "utf-8-sig")
     outcome = zhupi("apply", "r.jsonl", *options)
     assert outcome.out.splitlines() == [expected[0], "春天来了。", expected[1]]
     assert (outcome.code, "warning" in outcome.err) == (0, False)

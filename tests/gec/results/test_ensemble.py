@@ -60,6 +60,7 @@ def test_another_systems_edits_spare_latin_words_and_keep_the_script(zhupi):
     ("arguments", "words"),
     [
         (["a.para"], "at least two"),
+        (["a.para", "-"], "is a pipe"),
         (["a.para", "other.para"], "other.para, row 2: its source"),
         (["a.para", "short.txt"], "short.txt: ends after row 1"),
         (["short.txt", "short.txt"], "no file has the sources"),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zhupi.errors import InputError
 from zhupi.formats.listing import list_files
 from zhupi.formats.rows import Row
-from zhupi.formats.text import can_reread
+from zhupi.formats.text import STDIN, can_reread
 from zhupi.gec.correct.edits import as_edit, placed
 from zhupi.gec.correct.protect import ProtectedTerms
 from zhupi.gec.correct.reading import Reading, Sentence
@@ -22,6 +22,7 @@ from zhupi.gec.rewrite.aligning import accepted, aligned
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS
 from zhupi.models.chat import Answer
 from zhupi.progress import Progress, silent
+from zhupi.storage.location import Location
 
 
 class _Prediction(NamedTuple):
@@ -106,7 +107,9 @@ def _read(name: str, encoding: str | None) -> Iterator[_Prediction]:
 
 
 def _has_edits(file: str, encoding: str | None) -> bool:
-    if not (has_results(file) and can_reread(file)):
+    if not can_reread(file) and (file == STDIN or Location(file).exists()):
+        raise InputError(f"{file}: is a pipe; give a file, whose name shows its format")
+    if not has_results(file):
         return False
     try:
         return next(read_rows(file, encoding), None) is not None

@@ -41,7 +41,7 @@ def read_rejected(files: Iterable[str], encoding: str | None = None) -> dict[Wor
 
 def _unquoted(cell: str) -> str:
     """A spreadsheet quotes a cell that holds a comma or a quotation mark."""
-    is_quoted = len(cell) > 2 and cell[0] == cell[-1] == '"'
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
     return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
