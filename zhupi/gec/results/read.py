@@ -88,7 +88,7 @@ def read_tables(file: str, encoding: str | None = None) -> Iterator[pa.Table]:
 
 def edits_in(values: Iterable[dict[str, Any]]) -> list[Edit]:
     """Returns the edits in a cell of `read_tables`, where an earlier release's lack some fields."""
-    return [Edit(**edit | {"category": edit["category"] or "other"}) for edit in values]
+    return [Edit(**edit) if edit["category"] else replace(Edit(**edit), category="other") for edit in values]
 
 
 def _undone(correction: Correction) -> str | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from zhupi.errors import InputError
 from zhupi.formats import parquet
 from zhupi.formats.rows import Row, batched
 from zhupi.formats.write import TABLES, Layout, Writer, choose_format
@@ -44,7 +45,7 @@ def write_results(
     writer = Writer(output, format)
     with temporary_folder() as folder:
         found = []
-        files = []
+        files: list[Path] = []
         for batch in batched(results, _PART_ROWS):
             records = [_record(result, writer) for result in batch]
             if writer.format in TABLES:
@@ -70,17 +71,18 @@ def write_sources(
         InputError: If the output may not be written, or a file has changed since it was corrected.
     """
     refuse_replacing(settings.output, inputs)
-    changes = (
-        Change(
-            result.row.fields.get("source_file") or source_name(settings.inputs[0]),
-            result.row.fields.get("source_row", result.row.fields.get("row")),
-            result.text,
-            result.correction.corrected,
-        )
-        for result in results
-        if result.correction.edits
-    )
+    changes = (_change(result, settings.inputs[0]) for result in results if result.correction.edits)
     write_tree(CORRECT, settings, changes, overwrite)
+
+
+def _change(result: Result, only_input: str) -> Change:
+    """A run on one file gives its rows no origin."""
+    fields = result.row.fields
+    file = fields.get("source_file")
+    key = "source_row" if file else "row"
+    if not isinstance(fields.get(key), int):
+        raise InputError(f"{result.row.place}: has no number under `{key}` to find it by; restore that")
+    return Change(file or source_name(only_input), fields[key], result.text, result.correction.corrected)
 
 
 def reading_of(results: str) -> dict[str, Any]:
