@@ -8,6 +8,7 @@ python benchmarks/correction.py start
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
@@ -18,11 +19,12 @@ from timing import in_turns, parser_for, sources_of, timed
 
 from zhupi import Correction, Corrector
 from zhupi.formats.rows import batched
-from zhupi.gec.correct.decode import correct_texts
+from zhupi.gec.correct.decode import correct_with
+from zhupi.gec.correct.evidence import Evidence
 from zhupi.gec.correct.protect import ProtectedTerms
 from zhupi.gec.correct.reading import Reading
-from zhupi.gec.correct.refine import Prediction
-from zhupi.gec.model.choices import Choices
+from zhupi.gec.correct.scorer import Scorer, scored_groups
+from zhupi.gec.model.choices import Choices, Tags
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.model.folder import load_tagger
 from zhupi.gec.model.predictor import Predictor
@@ -33,6 +35,7 @@ from zhupi.models.devices import freeze
 from zhupi.models.hub import STARTER, fetch
 
 _ENCODER = "google-bert/bert-base-chinese"
+_EXACT = "zhupi, `--precision fp32`"
 _WARM_UP = ["这只是热身。", "它不算在时间里面，结果也不会被记下来。"]
 _USUAL_BATCH, _PORTION, _FEW_ROWS, _RUNS = 128, 256, 128, 7
 
@@ -47,21 +50,22 @@ class PlainNetwork:
         self.written = self._tagger.label_head.written
 
     @torch.inference_mode()
-    def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float, allowed: Any = None) -> Any:
+    def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> Tags[Any]:
         ids, mask, tagged = map(torch.from_numpy, self.vocabulary.encode(sentences, self._tagger.shape))
-        choices, errors = self._tagger.choose(ids, mask, tagged, keep_bias=-2)
-        return Choices(*(tensor.numpy() for tensor in choices)), errors.numpy()
+        choices, errors, gists = self._tagger.choose(ids, mask, tagged, keep_bias=-2)
+        return Tags(Choices(*(tensor.numpy() for tensor in choices)), errors.numpy(), gists.numpy())
 
 
 def usual_loop() -> Callable[[Sequence[str]], list[Correction]]:
-    network, decoding = PlainNetwork(), read_description(locate(STARTER)).decoding
+    network, folder = PlainNetwork(), locate(STARTER)
 
-    def predict(
-        sentences: Sequence[tuple[str, ...]], keep_bias: float, spelling_only: bool = False
-    ) -> list[Prediction]:
-        return [p for batch in batched(sentences, _USUAL_BATCH) for p in Predictor(network)(batch, keep_bias)]
+    def read(sentences: Sequence[tuple[str, ...]]) -> list[Evidence]:
+        return [
+            each for batch in batched(sentences, _USUAL_BATCH) for each in Predictor(network).evidence(batch)
+        ]
 
-    return lambda texts: correct_texts(texts, predict, decoding)
+    mend = partial(scored_groups, read, Scorer.read(folder), read_description(folder).decoding_for(False))
+    return lambda texts: correct_with(texts, mend)
 
 
 def throughput(corpus: Path, tables: str | None, rows: int | None) -> None:
@@ -69,8 +73,7 @@ def throughput(corpus: Path, tables: str | None, rows: int | None) -> None:
     sides: dict[str, Any] = {
         "zhupi": Corrector.load(device="cpu").correct_batch,
         "zhupi, `--rounds 1`": Corrector.load(device="cpu", rounds=1).correct_batch,
-        "zhupi, `--precision int8`": Corrector.load(precision="int8").correct_batch,
-        "zhupi, `--textbook-rules`": Corrector.load(device="cpu", textbook_rules=True).correct_batch,
+        _EXACT: Corrector.load(device="cpu", precision="fp32").correct_batch,
         "The usual loop": usual_loop(),
     }
     if find_spec("pycorrector"):
@@ -90,10 +93,10 @@ def throughput(corpus: Path, tables: str | None, rows: int | None) -> None:
     for name, side in timings.items():
         if name != "pycorrector" and len(side.results) == len(dev.sources):
             print(f"{name}: F0.5 {100 * dev.score([each.corrected for each in side.results])['f05']:.2f}")
-    pairs = zip(timings["zhupi"].results, timings["The usual loop"].results, strict=True)
+    pairs = zip(timings[_EXACT].results, timings["The usual loop"].results, strict=True)
     if differing := sum(not _same(*pair) for pair in pairs):
         sys.exit(f"The edits of {differing} rows differ from the usual loop's.")
-    print("The edits equal the usual loop's.")
+    print("In fp32, the edits equal the usual loop's.")
 
 
 def _same(one: Correction, other: Correction) -> bool:

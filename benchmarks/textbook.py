@@ -24,7 +24,6 @@ from zhupi.gec.correct.textbook import rules
 from zhupi.gec.correct.textbook.mending import textbook_edits
 from zhupi.gec.records import apply_edits
 from zhupi.gec.train.evaluation import DevSet, DevSettings
-from zhupi.teaching.review.settings import MIN_CONFIDENCE
 
 _PLANTED = re.compile(r"\{([^|{}]*)\|([^{}]*)\}")
 
@@ -69,12 +68,12 @@ def by_rules(text: str) -> list[Edit]:
 
 
 def essays(options: Namespace) -> None:
-    """Prints how many errors are mended, and how many marks are wrong, at review's threshold."""
+    """Prints how many errors are mended, and how many marks are wrong."""
     paragraphs = list(read_essays(options.path))
     texts = [text for text, _ in paragraphs]
 
     def by_tagger(textbook_rules: bool) -> list[list[Edit]]:
-        corrector = Corrector.load(min_confidence=MIN_CONFIDENCE, textbook_rules=textbook_rules)
+        corrector = Corrector.load(textbook_rules=textbook_rules)
         return [result.edits for result in corrector.correct_batch(texts)]
 
     print("| | Errors | Mended | Wrong marks | Precision | Recall |\n|---|---|---|---|---|---|")
@@ -109,7 +108,7 @@ def prose(options: Namespace) -> None:
 
 
 def corpus(options: Namespace) -> None:
-    """Prints ChERRANT's scores with and without the rules, at the model's threshold and at review's."""
+    """Prints ChERRANT's scores with and without the rules."""
     dev = DevSet(DevSettings(path=str(options.path), format=options.format, tables=options.tables))
     if options.without:
         records = map(json.loads, options.without.read_text(encoding="utf-8").splitlines())
@@ -121,13 +120,11 @@ def corpus(options: Namespace) -> None:
     again = dict(zip(mended, Corrector.load(textbook_rules=True).correct_batch(mended), strict=True))
     both = [again.get(text, result) for text, result in zip(dev.sources, without, strict=True)]
     print(f"The rules edit {len(mended)} of {len(dev.sources):,} rows.\n")
-    print("| Threshold | Rules | Precision | Recall | F0.5 |\n|---|---|---|---|---|")
-    for threshold, least in (("The model's", 0.0), ("Review's", MIN_CONFIDENCE)):
-        for name, results in (("off", without), ("on", both)):
-            kept = ([edit for edit in result.edits if edit.confidence >= least] for result in results)
-            scores = dev.score([apply_edits(*each) for each in zip(dev.sources, kept, strict=True)])
-            figures = " | ".join(f"{100 * scores[key]:.2f}" for key in ("precision", "recall", "f05"))
-            print(f"| {threshold} | {name} | {figures} |")
+    print("| Rules | Precision | Recall | F0.5 |\n|---|---|---|---|")
+    for name, results in (("Off", without), ("On", both)):
+        scores = dev.score([result.corrected for result in results])
+        figures = " | ".join(f"{100 * scores[key]:.2f}" for key in ("precision", "recall", "f05"))
+        print(f"| {name} | {figures} |")
 
 
 def main() -> None:

@@ -36,7 +36,8 @@ def review(
         Option(
             min=0,
             max=1,
-            help="Mark only edits this certain. Lower gives more marks, and more wrong ones. Default: 0.5.",
+            help="Mark only edits this certain. Lower gives more marks, and more wrong ones. "
+            "Default: the model's own.",
         ),
     ] = None,
     any_language: Annotated[bool, Option("--any-language", help="Mark Cantonese and Japanese too.")] = False,

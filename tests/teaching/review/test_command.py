@@ -14,7 +14,6 @@ from zhupi.complexity.records import RatedWord, Rating
 from zhupi.gec.feedback.notes import notes
 from zhupi.gec.records import Edit
 from zhupi.teaching.essay import Essay, Feedback
-from zhupi.teaching.review import settings
 from zhupi.teaching.review.summary import categories
 
 ESSAY = "他跑的很快。\n\n\t请你把门关。她比我很高。"
@@ -168,11 +167,12 @@ def test_words_of_the_corrected_text_are_placed_in_the_original():
 
 
 def test_the_pages_state_the_figures_of_the_manual():
-    manual = " ".join((ROOT / "docs/reviewing.md").read_text("utf-8").split())
-    rules = (ROOT / "docs/rules.md").read_text("utf-8")
-    figures = re.findall(r"\| `review`'s \| Off \| ([\d.]+) \| ([\d.]+) \|", rules)
-    assert f"confidence of {settings.MIN_CONFIDENCE} or more" in manual and len(figures) == 2
-    assert all(abs(float(precision) - 200 / 3) < 3 and float(recall) < 20 for precision, recall in figures)
+    card = (ROOT / "zhupi/starters/correct/README.md").read_text("utf-8")
+    figures = re.findall(r"\| (?:MuCGEC dev|CGED 2021, second half) \| ([\d.]+) \| ([\d.]+) \|", card)
+    assert len(figures) == 2
+    assert all(
+        abs(float(precision) - 60) < 4 and abs(float(recall) - 20) < 7 for precision, recall in figures
+    )
 
 
 def test_textbook_rules_name_their_point_and_can_be_switched_off(review):

@@ -108,23 +108,28 @@ def _candidates(sentence: Sentence, trials: list[Trial]) -> list[Candidate]:
     drafts = [trial.draft for trial in trials]
     by_result: dict[str, Candidate] = {}
     for trial in trials:
-        tried = completed(grouped(trial.draft.changes(), plain), [trial.draft], plain)
-        found = [Candidate(group, trial, True) for group in tried]
-        found += [Candidate([change], trial, False) for change in _single_tags(sentence, trial)]
-        for candidate in found:
+        groups = completed(grouped(trial.draft.changes(), plain), [trial.draft], plain)
+        tried = [Candidate(group, trial, True) for group in groups]
+        for candidate in (*tried, *_single_tags(sentence, trial, tried)):
             by_result.setdefault(applied(candidate.group, plain), candidate)
     return [each for each in by_result.values() if not is_out_of_bounds(each.group, sentence, drafts)]
 
 
-def _single_tags(sentence: Sentence, trial: Trial) -> Iterator[Change]:
+def _single_tags(sentence: Sentence, trial: Trial, tried: list[Candidate]) -> Iterator[Candidate]:
     draft = trial.draft
     tokens = sentence.tokens[draft.first :]
     for option in sorted(trial.before.options, reverse=True):
-        if _reaches(option, tokens, _WEIGHED_FROM, _ALIKE_WEIGHED_FROM):
-            end = draft.first + option.position
-            change = Change(end if option.appends else end - 1, end, option.written, option.probability)
-            if draft.allows(change):
-                yield change if option.written else _with_copies(change, sentence.plain, draft)
+        end = draft.first + option.position
+        change = Change(end if option.appends else end - 1, end, option.written, option.probability)
+        if _reaches(option, tokens, _WEIGHED_FROM, _ALIKE_WEIGHED_FROM) and draft.allows(change):
+            change = change if option.written else _with_copies(change, sentence.plain, draft)
+            candidate = Candidate([change], trial, False)
+            # If a later round undid it, so would a second check of the corrected text.
+            is_undone = _reaches(option, tokens, _TRIED_FROM, _ALIKE_TRIED_FROM) and not any(
+                map(candidate.is_near, tried)
+            )
+            if not is_undone:
+                yield candidate
 
 
 def _with_copies(deletion: Change, plain: str, draft: Draft) -> Change:

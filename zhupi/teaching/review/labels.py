@@ -78,9 +78,9 @@ _LABELS = {
     ),
     # It holds for both sets in docs/reviewing.md.
     "measured": (
-        "在学习者语句上测试，模型的建议约三分之二与参考答案一致，找出的错误不到两成。",
-        "In tests on learners' sentences, about two in three of the model's suggestions matched a reference "
-        "correction, and they found under a fifth of the errors.",
+        "在学习者语句上测试，模型的建议约六成与参考答案一致，找出的错误约两成。",
+        "In tests on learners' sentences, about three in five of the model's suggestions matched a reference "
+        "correction, and they found about a fifth of the errors.",
     ),
 }
 

@@ -14,8 +14,6 @@ from zhupi.models.endpoint import EndpointSettings
 from zhupi.models.hub import STARTER
 from zhupi.settings import Settings
 
-MIN_CONFIDENCE = 0.5
-"""A wrong mark costs a learner more than a missed one. From here, the starter is right two times in three."""
 ABOUT_ENCODING = "That of the text files. By default it is detected."
 
 
@@ -23,7 +21,7 @@ class ReviewChoices(Settings):
     """What a teacher chooses for a review, named like the flags of `zhupi review`."""
 
     language: Language = Field(default="zh", description="That of the notes and the summary.")
-    min_confidence: float = Field(default=MIN_CONFIDENCE, ge=0, le=1)
+    min_confidence: float | None = Field(default=None, ge=0, le=1, description="By default, the model's own.")
     textbook_rules: bool = True
     any_language: bool = Field(default=False, description="Mark Cantonese and Japanese too.")
     variety: VarietyChoice = "auto"
@@ -45,7 +43,7 @@ class ReviewOptions(ReviewChoices):
     @property
     def is_measured(self) -> bool:
         """Whether the starter's precision and recall hold for these settings."""
-        return (self.model, self.min_confidence) == (STARTER, MIN_CONFIDENCE) and self.precision != "int8"
+        return self.model == STARTER and self.min_confidence is None
 
 
 class ReviewSettings(EndpointSettings, ReviewOptions):
