@@ -23,7 +23,7 @@ _FAMILIAR_WORD = 3.5
 _FUNCTION_WORD = 6.0
 _SET_PHRASE = 4.5
 """From this frequency, a phrase such as 很快 is as good as a word."""
-_GRAMMAR = names.NOT_IN_NAMES | frozenset("里上下中进出起回住完掉于往成")
+_GRAMMAR = names.NOT_IN_NAMES | frozenset("里上下中进出起回住完掉于往成一两几")
 """One of these, if no dictionary joins it to its neighbour, is a word of its own."""
 
 

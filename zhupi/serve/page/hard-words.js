@@ -24,12 +24,13 @@ function shaded({ word, band, reading }) {
 }
 
 function table(words) {
-  const head = ["word", "reading", "difficulty", "strokes"].map((name) => element("th", { scope: "col" }, label(name)));
-  const rows = words.map(({ word, reading, band, score, features }) =>
+  const head = ["word", "reading", "difficulty", "hskLevel", "strokes"].map((name) => element("th", { scope: "col" }, label(name)));
+  const rows = words.map(({ word, reading, band, score, hsk, features }) =>
     element("tr", {},
       element("td.change", { lang: "zh" }, word),
       element("td", {}, reading),
       element("td", {}, element(`span.${band}`, {}, label(band)), ` ${score.toFixed(2)}`),
+      element("td", {}, hsk === 7 ? "7–9" : `${hsk ?? "–"}`),
       element("td", {}, `${features.strokes}`)));
   return element("table", {}, element("thead", {}, element("tr", {}, head)), element("tbody", {}, rows));
 }

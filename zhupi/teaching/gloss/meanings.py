@@ -10,6 +10,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -106,19 +107,19 @@ def fitting_senses(uses: Sequence[Use], encode: Encode | None) -> list[list[Sens
     cosines = [[0.0] * len(use.senses) for use in uses]
     open_uses = {index: use for index, use in enumerate(uses) if use.senses[1:]}
     if encode and open_uses:
-        texts = list({_bare(sense) for use in open_uses.values() for sense in use.senses})
+        texts = list({text for use in open_uses.values() for sense in use.senses for text in _forms(sense)})
         meant = dict(zip(texts, encode([WordContext(text, 0, len(text)) for text in texts]), strict=True))
         vectors = encode([use.context for use in open_uses.values()])
         for (index, use), vector in zip(open_uses.items(), vectors, strict=True):
-            cosines[index] = [float(vector @ meant[_bare(sense)]) for sense in use.senses]
+            cosines[index] = [fmean(vector @ meant[text] for text in _forms(one)) for one in use.senses]
     return [
         _best(use, dict(zip(use.senses, own, strict=True))) for use, own in zip(uses, cosines, strict=True)
     ]
 
 
-def _bare(sense: Sense) -> str:
-    """Return a sense without its remarks, or "(of food) soft" would suit any sentence about a meal."""
-    return re.sub(r" ?\([^)]*\) ?", " ", sense.text).strip() or sense.text
+def _forms(sense: Sense) -> tuple[str, str]:
+    """Return a sense with its remarks and without. They help, but "(of food) soft" would suit any meal."""
+    return sense.text, re.sub(r" ?\([^)]*\) ?", " ", sense.text).strip() or sense.text
 
 
 def _best(use: Use, cosines: dict[Sense, float]) -> list[Sense]:
