@@ -2,6 +2,7 @@ import pytest
 from huggingface_hub import constants as hub_constants
 
 from tests.compatibility.surroundings import STORED, publish
+from zhupi.gec.model import runtime
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +19,12 @@ def offline(tiny_hub, monkeypatch):
     # Not through the environment, which the hub's client reads only when it is imported.
     monkeypatch.setattr(hub_constants, "HF_HUB_CACHE", tiny_hub)
     monkeypatch.setattr(hub_constants, "HF_HUB_OFFLINE", True)
+
+
+@pytest.fixture(autouse=True)
+def _in_fp32(monkeypatch):
+    """Earlier releases did not round to int8 by default, which changes a confidence's last digits."""
+    monkeypatch.setitem(runtime._EXPORTS, "auto", (False,))
 
 
 @pytest.fixture

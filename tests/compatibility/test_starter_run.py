@@ -42,6 +42,14 @@ def test_the_same_command_keeps_its_rows_and_ends_with_todays_starter(zhupi, sto
     assert manifest["rows_by_version"] == {"0.1.0": [[0, 4]], __version__: [[5, 5]]}
 
 
+def test_a_run_from_before_the_scorer_keeps_its_rows(zhupi, monkeypatch):
+    """make_starter_0_2_0.py wrote it."""
+    shutil.copytree(Path(__file__).with_name("starter_0_2_0"), ".", dirs_exist_ok=True)
+    monkeypatch.setattr(CorrectStage, "load", lambda s: lambda rows: [Correction(s.model, []) for _ in rows])
+    assert "method of version 0.2" in zhupi(*COMMAND).err
+    assert corrected() == [f"{number}号跑得很快。" for number in range(10)] + ["starter"] * 4
+
+
 def test_it_goes_on_after_a_second_stop(zhupi, stored, monkeypatch):
     def ctrl_c(stage):
         raise KeyboardInterrupt

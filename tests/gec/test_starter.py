@@ -52,6 +52,31 @@ def test_it_does_no_harm(corrector):
     ] == []
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("秋秋秋天的树叶变黄了。", "秋天的树叶变黄了。"),
+        ("承租人应当妥善保官租赁物。", "承租人应当妥善保管租赁物。"),
+        ("我们需要要修改这个变量。", "我们需要修改这个变量。"),
+        ("他把把关，我们就放心了。", None),
+        ("呃我觉得这个方案吧还是有点儿", None),
+        ("橙子甜不甜？有坏果包赔吗？", None),
+        ("保证人对上述债务承担连带责任，债权人有权就质物优先受偿。", None),
+        ("好久不见，你最近过得怎么样？", None),
+        ("我已经交了订金。", None),
+    ],
+)
+def test_one_default_mends_slips_and_spares_what_is_meant(corrector, text, expected):
+    corrected = corrector.correct(text).corrected
+    assert corrected == (expected or text) == corrector.correct(corrected).corrected
+
+
+def test_int8_passes_its_check_and_no_result_depends_on_the_batch(data):
+    rows = [row.source for row in islice(read_corpus(data / "gec/mucgec/MuCGEC_dev.txt", "mucgec"), 20)]
+    alone = Corrector.load(precision="int8")
+    assert Corrector.load().correct_batch(rows) == [alone.correct(row) for row in rows]
+
+
 def test_spelling_only_leaves_grammar_alone():
     corrected = Corrector.load(spelling_only=True).correct("我去图书官借了三个书。").corrected
     assert corrected == "我去图书馆借了三个书。"
@@ -83,7 +108,7 @@ def test_it_scores_as_its_card_says_on_a_sample(zhupi, data, corrector):
     assert zhupi("correct", "MuCGEC_sample.txt", "-o", "out.para").code == 0
     scoring = ["--ref", "MuCGEC_sample.txt", "--hyp", "out.para", "--tables", data / "gec/cherrant"]
     report = json.loads(zhupi("score", "gec", *scoring, "--json").out)
-    assert report["f05"] > 0.3 and report["precision"] > 0.42
+    assert report["f05"] > 0.3 and report["precision"] > 0.48
     clean = [row.source for row in read_corpus(data / "clean-zh/zh_gsdsimp-ud-dev.conllu", "conllu")][::5]
     assert changed_share(clean, [result.corrected for result in corrector.correct_batch(clean)]) < 0.1
 

@@ -110,5 +110,5 @@ def test_it_is_stored_as_json_and_damage_is_named(tmp_path):
     assert correct(BOTH, BOTH_OPTIONS, Scorer.read(tmp_path)) == correct(BOTH, BOTH_OPTIONS)
     stored = json.loads((tmp_path / SCORER).read_bytes())
     (tmp_path / SCORER).write_text(json.dumps(stored | {"hidden_weights": [[1.0]]}))
-    with pytest.raises(ModelError, match="scorer.json: is damaged"):
+    with pytest.raises(ModelError, match=r"scorer\.json: is damaged"):
         Scorer.read(tmp_path)

@@ -128,7 +128,7 @@ def _single_tags(sentence: Sentence, trial: Trial, tried: list[Candidate]) -> It
             is_undone = _reaches(option, tokens, _TRIED_FROM, _ALIKE_TRIED_FROM) and not any(
                 map(candidate.is_near, tried)
             )
-            if not is_undone:
+            if not is_undone or change.end - change.start > 1:
                 yield candidate
 
 

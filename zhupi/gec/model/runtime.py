@@ -1,6 +1,5 @@
 """Choosing what runs a tagger: ONNX Runtime on a CPU, and PyTorch everywhere else."""
 
-from functools import cache
 from typing import TYPE_CHECKING
 
 from zhupi.errors import InputError
@@ -26,7 +25,7 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
     on_cpu = _means_cpu(device)
     read_architecture(folder)
 
-    @cache
+    # Checking an export freezes the tagger, so each attempt loads it afresh.
     def load() -> "LoadedTagger":
         from zhupi.gec.model.folder import load_tagger
 
