@@ -18,6 +18,7 @@ from zhupi.formats import sections
 from zhupi.formats.read import Reader
 from zhupi.gec.corrector import CorrectStage
 from zhupi.inference import jobs, shards
+from zhupi.pipeline.tasks import TASKS
 from zhupi.steps.manifest import manifest_place
 
 KEPT = Path(".out.jsonl.zhupi-results")
@@ -248,3 +249,8 @@ def test_zstd_frames_follow_one_another_and_a_cut_or_a_bomb_is_refused(refused, 
     Path("in.txt.zst").write_bytes(pa.compress(b"\n" * (3 << 20), "zstd", asbytes=True))
     monkeypatch.setenv("ZHUPI_MAX_UNPACKED_MIB", "1")
     assert "over the limit" in refused("correct", "in.txt.zst", "--model", tiny_model)
+
+
+@pytest.mark.parametrize("spec", TASKS, ids=lambda spec: spec.name)
+def test_every_model_command_takes_a_sample(zhupi, spec):
+    assert {"--sample", "--seed"} <= set(zhupi(spec.name, "--help").out.split())

@@ -30,6 +30,8 @@ def complexity(
     encoding: options.Encoding = None,
     max_characters: options.MaxCharacters = None,
     max_json_depth: options.MaxJsonDepth = None,
+    sample: options.Sample = None,
+    seed: options.Seed = None,
     overwrite: options.Overwrite = False,
     quiet: options.Quiet = False,
 ) -> int:
