@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from zhupi.abduction.chooser import Chooser
     from zhupi.abduction.explainer import Explainer
-    from zhupi.abduction.records import Candidate, Choice, Explanation, Fact
+    from zhupi.abduction.fact_finder import FactFinder
+    from zhupi.abduction.records import Candidate, Choice, Explanation, Fact, Inference, Inferences
     from zhupi.complexity.rater import ComplexityRater
     from zhupi.complexity.records import RatedWord, Rating
     from zhupi.errors import ZhupiError
     from zhupi.gec.corrector import Corrector
     from zhupi.gec.records import Correction, Edit
+    from zhupi.gec.scoring.api import extract_edits, score_gec
 
 __version__ = "0.3.0"
 __all__ = [
@@ -25,9 +27,14 @@ __all__ = [
     "Explainer",
     "Explanation",
     "Fact",
+    "FactFinder",
+    "Inference",
+    "Inferences",
     "RatedWord",
     "Rating",
     "ZhupiError",
+    "extract_edits",
+    "score_gec",
 ]
 
 _HOMES = {
@@ -41,9 +48,14 @@ _HOMES = {
     "Explainer": "zhupi.abduction.explainer",
     "Explanation": "zhupi.abduction.records",
     "Fact": "zhupi.abduction.records",
+    "FactFinder": "zhupi.abduction.fact_finder",
+    "Inference": "zhupi.abduction.records",
+    "Inferences": "zhupi.abduction.records",
     "RatedWord": "zhupi.complexity.records",
     "Rating": "zhupi.complexity.records",
     "ZhupiError": "zhupi.errors",
+    "extract_edits": "zhupi.gec.scoring.api",
+    "score_gec": "zhupi.gec.scoring.api",
 }
 
 

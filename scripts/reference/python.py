@@ -16,20 +16,23 @@ _WIDTH = 100
 
 
 def blocks() -> Iterator[str]:
-    """Yield each model class with the records that it returns, then the error and the Ray functions."""
+    """Yield each model class with the records that it returns, then the error and the functions."""
     public = [getattr(zhupi, name) for name in zhupi.__all__]
     models = sorted((each for each in public if hasattr(each, "load")), key=_in_order_of_tasks)
     done: set[type] = set()
-    for each in [*models, *public]:
+    for each in [*models, *filter(inspect.isclass, public)]:
         yield from _class(each, done, "##")
+    for function in filter(inspect.isfunction, public):
+        yield f"## {function.__name__}"
+        yield from _function(f"zhupi.{function.__name__}", function)
     for name in distributed.__all__:
         yield f"## distributed.{name}"
         yield from _function(f"zhupi.distributed.{name}", getattr(distributed, name))
 
 
-def _in_order_of_tasks(model: type) -> tuple[int, bool]:
+def _in_order_of_tasks(model: type) -> tuple[int, bool, bool]:
     paper = ["gec", "complexity", "abduction"].index(model.__module__.split(".")[1])
-    return paper, model is zhupi.Chooser
+    return paper, model is zhupi.FactFinder, model is zhupi.Chooser
 
 
 def _class(kind: type, done: set[type], level: str) -> Iterator[str]:
