@@ -10,14 +10,15 @@ from typer import Argument, Option, Typer
 
 from zhupi.cli import options
 from zhupi.cli.parsing import Commands
+from zhupi.cli.score_table import Format, systems_table
 from zhupi.errors import InputError
 from zhupi.formats.destination import open_destination, refuse_uri
 from zhupi.gec.scoring.annotate import MAX_CHARACTERS, Annotator
 from zhupi.gec.scoring.compare import EDIT_TYPES, Mode
-from zhupi.gec.scoring.files import read_pairs
+from zhupi.gec.scoring.files import read_hypotheses, read_pairs
 from zhupi.gec.scoring.m2 import format_m2
-from zhupi.gec.scoring.report import check_plot_name, plot_types, score_files
-from zhupi.gec.scoring.score import warn_of_cut_offs, warn_of_traditional
+from zhupi.gec.scoring.report import check_plot_name, compare_systems, plot_types, score_files
+from zhupi.gec.scoring.score import score, warn_of_cut_offs, warn_of_traditional
 from zhupi.gec.scoring.tables import SHA256, find_tables
 from zhupi.storage.outputs import Output, refuse_replacing
 from zhupi.storage.paths import lies_in
@@ -36,8 +37,20 @@ MaxCharacters = Annotated[int, Option(min=1, help="The most characters on either
 def gec(
     ref: Annotated[str, Option(metavar="FILE", help="References: parallel text, M2, FCGEC or CGED.")],
     hyp: Annotated[
-        str, Option(metavar="FILE", help="Predictions: parallel text, M2, JSON Lines or one a line.")
+        list[str],
+        Option(
+            metavar="FILE",
+            help="Predictions: parallel text, M2, JSON Lines or one a line. Repeat it for a table of "
+            "systems, each tested against the first.",
+        ),
     ],
+    name: Annotated[
+        list[str] | None,
+        Option(help="A system's name in the table. Give one for each --hyp. Default: its file."),
+    ] = None,
+    format: Annotated[
+        Format | None, Option(help="How to print the scores. `markdown` and `latex` give a table of systems.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, with rates as fractions.")] = False,
     mode: Annotated[Mode, Option(help="What must match. `sentence` is for spelling sets.")] = Mode.CORRECTION,
     beta: Annotated[float | None, Option(help="The β of F. Default: 0.5, and 1 for `sentence`.")] = None,
@@ -74,10 +87,16 @@ def gec(
     beta = mode.usual_beta if beta is None else beta
     if not 0 < beta < 1e6:
         raise InputError("--beta must be a number above 0")
+    if as_json and format not in (None, Format.JSON):
+        raise InputError(f"--json and --format {format} ask for two formats; give one")
+    format = Format.JSON if as_json else format or Format.TEXT
     given = {"--plot": plot, "--per-sentence": per_sentence, "--report": report}
+    is_table = len(hyp) > 1 or bool(name) or format in (Format.MARKDOWN, Format.LATEX)
+    if is_table:
+        _check_table(hyp, name, compare, given)
     outputs = {flag: output for flag, output in given.items() if output}
     for output in outputs.values():
-        _refuse_replacing(output, tables, ref, hyp, compare)
+        _refuse_replacing(output, tables, ref, *hyp, compare)
     for one, other in combinations(outputs, 2):
         if lies_in(outputs[other], outputs[one]):
             raise InputError(f"{outputs[one]}: is given for both {one} and {other}; name two files")
@@ -89,7 +108,18 @@ def gec(
     for output in outputs.values():
         Output(output).check(overwrite)
     annotator = Annotator(find_tables(tables), not no_punctuation, max_characters)
-    scored = score_files(ref, hyp, annotator, mode, beta, compare, encoding, options.two_columns(column))
+    columns = options.two_columns(column)
+    if is_table:
+        references = read_pairs(ref, annotator, encoding, columns)
+        warn_of_traditional(references, ref)
+        scores = [
+            score(read_hypotheses(file, references, annotator, encoding), references, annotator, mode, beta)
+            for file in hyp
+        ]
+        systems = compare_systems(list(zip(name or hyp, scores, strict=True)), references, resamples, seed)
+        print(json.dumps(systems, indent=2) if format is Format.JSON else systems_table(systems, format))
+        return
+    scored = score_files(ref, hyp[0], annotator, mode, beta, compare, encoding, columns)
     summary = scored.report(resamples if bootstrap or compare else None, seed)
     if per_sentence:
         with open_destination(per_sentence) as stream:
@@ -100,8 +130,8 @@ def gec(
         from zhupi.gec.scoring.page import Files, render_page
 
         with open_destination(report) as stream:
-            stream.write(render_page(scored, summary, mode, Files(ref, hyp, compare)).encode())
-    print(json.dumps(summary, indent=2) if as_json else _table(summary))
+            stream.write(render_page(scored, summary, mode, Files(ref, hyp[0], compare)).encode())
+    print(json.dumps(summary, indent=2) if format is Format.JSON else _table(summary))
 
 
 def m2(
@@ -123,6 +153,18 @@ def m2(
     warn_of_traditional(sentences, file)
     with open_destination(output) as stream:
         stream.writelines(format_m2(sentence).encode() for sentence in sentences)
+
+
+def _check_table(
+    files: list[str], names: list[str] | None, compare: str | None, outputs: Mapping[str, str | None]
+) -> None:
+    if names and len(names) != len(files):
+        raise InputError(f"{len(files)} --hyp and {len(names)} --name; give one name for each, or none")
+    if compare:
+        raise InputError("a table of systems takes no --compare; give that file as the first --hyp")
+    for flag, output in outputs.items():
+        if output:
+            raise InputError(f"a table of systems takes no {flag}; run that for one --hyp, as text or JSON")
 
 
 def _refuse_replacing(output: str | None, tables: str | None, *inputs: str | None) -> None:

@@ -4,6 +4,7 @@ It imports little, as starting up takes most of the time that scoring does.
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -86,6 +87,24 @@ def score_files(
     other_score = score(others, references, annotator, mode, beta) if others else None
     own_score = score(hypotheses, references, annotator, mode, beta)
     return Scored(own_score, references, hypotheses, other_score, others)
+
+
+def compare_systems(
+    systems: Sequence[tuple[str, Score]], references: Sequence[Sentence], resamples: int, seed: int = 0
+) -> dict[str, Any]:
+    """Return each named system's summary with its interval, and its paired test against the first system."""
+    reports = []
+    for name, own in systems:
+        baseline = systems[0][1] if reports else None
+        report = {"name": name} | Scored(own, references, (), baseline).report(resamples, seed)
+        if baseline:
+            del report["comparison"]["other"]
+        report.setdefault("comparison", None)
+        reports.append(report)
+    # The signatures differ only in their cut-offs.
+    cut_off = {row for _, own in systems for row in own.cut_off_rows}
+    signature = re.sub(r"cut-offs:\d+", f"cut-offs:{len(cut_off)}", reports[0]["signature"])
+    return {"systems": reports, "signature": signature}
 
 
 def count_types(sentences: Sequence[Sentence]) -> dict[str, int]:
