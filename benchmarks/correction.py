@@ -19,11 +19,12 @@ from timing import in_turns, parser_for, sources_of, timed
 
 from zhupi import Correction, Corrector
 from zhupi.formats.rows import batched
+from zhupi.gec.correct.choosing import scored_groups
 from zhupi.gec.correct.decode import correct_with
 from zhupi.gec.correct.evidence import Evidence
 from zhupi.gec.correct.protect import ProtectedTerms
 from zhupi.gec.correct.reading import Reading
-from zhupi.gec.correct.scorer import Scorer, scored_groups
+from zhupi.gec.correct.scorer import Scorer
 from zhupi.gec.model.choices import Choices, Tags
 from zhupi.gec.model.description import locate, read_description
 from zhupi.gec.model.folder import load_tagger

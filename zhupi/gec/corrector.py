@@ -12,9 +12,10 @@ from pydantic import Field, model_validator
 
 from zhupi.errors import InputError, RowError
 from zhupi.formats.rows import MAX_CHARACTERS, text_fault
+from zhupi.gec.correct.choosing import scored_groups
 from zhupi.gec.correct.decode import Mend, Scope, correct_with
 from zhupi.gec.correct.protect import Pairs, ProtectedTerms, Replacements, as_pairs, as_terms
-from zhupi.gec.correct.scorer import Scorer, scored_groups
+from zhupi.gec.correct.scorer import Scorer
 from zhupi.gec.correct.tagging import tagged_groups
 from zhupi.gec.feedback.categories import categorized
 from zhupi.gec.model.description import locate, read_description

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from zhupi.errors import ModelError
+from zhupi.gec.correct.choosing import scored_groups
 from zhupi.gec.correct.decode import Scope, correct_with
 from zhupi.gec.correct.evidence import Evidence, Option
 from zhupi.gec.correct.protect import ProtectedTerms
-from zhupi.gec.correct.scorer import SCORER, Scorer, scored_groups
+from zhupi.gec.correct.scorer import SCORER, Scorer
 from zhupi.gec.settings import Decoding
 
 
@@ -65,16 +66,19 @@ def test_a_second_choice_can_beat_the_first_and_only_one_rival_is_made():
 
 def test_a_sentence_is_read_again_only_for_a_tag_that_is_worth_trying():
     seen = []
-    correct("请你把门关。", {"请你把门关。": [(0.2, 5, True, "上")]}, seen=seen)
+    correct("请你把门关。", {"请你把门关。": [(0.2, 5, True, "上")]}, least=0.5, seen=seen)
     assert seen == ["请你把门关。"]
     options = {"我们学习。": [(0.7, 2, True, "一")], "我们一学习。": [(0.9, 3, True, "起")]}
     assert correct("我们学习。", options, seen=seen).corrected == "我们一起学习。"
     assert seen[1:] == ["我们学习。", "我们一学习。", "我们一起学习。"]
 
 
-def test_an_edit_that_the_next_reading_would_undo_is_not_made():
-    options = {"他们来了。": [(0.6, 1, False, "她")], "她们来了。": [(0.6, 1, False, "他")]}
-    assert not correct("他们来了。", options).edits
+@pytest.mark.parametrize("there", [0.6, 0.08])
+@pytest.mark.parametrize("back", [0.6, 0.08])
+def test_an_edit_that_a_second_check_would_undo_is_not_made(there, back):
+    options = {"他们来了。": [(there, 1, False, "她")]}
+    assert correct("他们来了。", options, least=0.05).edits
+    assert not correct("他们来了。", options | {"她们来了。": [(back, 1, False, "他")]}, least=0.05).edits
 
 
 @pytest.mark.parametrize("probability", [0.2, 0.8])

@@ -93,6 +93,11 @@ def _worth_trying(state: Tokens, evidence: Evidence) -> Prediction:
     return Prediction(1, proposals, hints)
 
 
+def is_weighed(option: Option, tokens: Sequence[str]) -> bool:
+    """Whether a tag for these tokens is likely enough to become a candidate."""
+    return _reaches(option, tokens, _WEIGHED_FROM, _ALIKE_WEIGHED_FROM)
+
+
 def _reaches(option: Option, tokens: Sequence[str], least: float, least_if_alike: float) -> bool:
     if option.probability >= least:
         return True
@@ -121,7 +126,7 @@ def _single_tags(sentence: Sentence, trial: Trial, tried: list[Candidate]) -> It
     for option in sorted(trial.before.options, reverse=True):
         end = draft.first + option.position
         change = Change(end if option.appends else end - 1, end, option.written, option.probability)
-        if _reaches(option, tokens, _WEIGHED_FROM, _ALIKE_WEIGHED_FROM) and draft.allows(change):
+        if is_weighed(option, tokens) and draft.allows(change):
             change = change if option.written else _with_copies(change, sentence.plain, draft)
             candidate = Candidate([change], trial, False)
             # If a later round undid it, so would a second check of the corrected text.

@@ -8,14 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from zhupi.chinese.alike import are_alike
 from zhupi.errors import ModelError, first_line
-from zhupi.gec.correct.candidates import Candidate, Read, find_candidates
-from zhupi.gec.correct.edits import Group
-from zhupi.gec.correct.features import Features, features_of
-from zhupi.gec.correct.guards import changes_a_fact
-from zhupi.gec.correct.reading import Sentence
-from zhupi.gec.settings import Decoding
+from zhupi.gec.correct.features import Features
 from zhupi.storage.atomic import write_text
 from zhupi.storage.versioned import read_versioned
 
@@ -68,41 +62,3 @@ class Scorer(NamedTuple):
 def inputs_of(rows: Sequence[Features], names: Sequence[str], kinds: NDArray) -> NDArray:
     """Returns a scorer's inputs: for each row, the named features and then its projected gist."""
     return np.hstack([np.array([[row[name] for name in names] for row in rows], np.float64), kinds])
-
-
-def scored_groups(
-    read: Read, scorer: Scorer, decoding: Decoding, sentences: Sequence[Sentence], spelling_only: bool
-) -> list[list[Group]]:
-    """Returns the changes to each sentence's tokens that the scorer accepts, with its probabilities."""
-    groups = []
-    for sentence, found in zip(sentences, find_candidates(sentences, read, decoding.rounds), strict=True):
-        allowed = [each for each in found if not spelling_only or _is_spelling(each.group, sentence.plain)]
-        features = [features_of(each, found, sentence.plain) for each in allowed]
-        probabilities = scorer(features, [each.gist for each in allowed]) if allowed else []
-        groups.append(chosen(sentence.plain, allowed, probabilities, decoding.min_confidence))
-    return groups
-
-
-def chosen(
-    plain: str, candidates: Sequence[Candidate], probabilities: Sequence[float], least: float
-) -> list[Group]:
-    """Returns a sentence's likeliest candidates that are no rivals, in order, each with its probability."""
-    taken: list[Candidate] = []
-    groups: list[Group] = []
-    for probability, candidate in sorted(zip(probabilities, candidates, strict=True), key=lambda p: -p[0]):
-        if round(probability, 4) < least:
-            break
-        # The rounds have read their own edits together, so those are no rivals.
-        has_rival = any(
-            candidate.is_near(each) and not (candidate.was_tried and each.was_tried) for each in taken
-        )
-        if not has_rival and not changes_a_fact(candidate.group, plain):
-            taken.append(candidate)
-            groups.append([change._replace(confidence=probability) for change in candidate.group])
-    return sorted(groups, key=lambda group: group[0])
-
-
-def _is_spelling(group: Group, plain: str) -> bool:
-    (start, end, new, _), *others = group
-    old = plain[start:end]
-    return not others and len(old) == len(new) and all(map(are_alike, old, new))

@@ -15,12 +15,13 @@ from pydantic import Field
 
 from zhupi.formats.rows import batched
 from zhupi.gec.correct.candidates import Candidate, Read, find_candidates
+from zhupi.gec.correct.choosing import chosen
 from zhupi.gec.correct.decode import Scope, correct_texts, correct_with
 from zhupi.gec.correct.edits import Group, as_edit, placed
 from zhupi.gec.correct.features import Features, features_of
 from zhupi.gec.correct.reading import Sentence
 from zhupi.gec.correct.refine import WINDOW
-from zhupi.gec.correct.scorer import Scorer, chosen, inputs_of
+from zhupi.gec.correct.scorer import Scorer, inputs_of
 from zhupi.gec.corrector import load_predictor
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.data.prepare.synthetic import learn_mistakes
@@ -225,7 +226,7 @@ def _best_threshold(judged: list[_Judged], benchmark: Benchmark, to_beat: list[s
     def score(least: float) -> float:
         rows: dict[str, list[tuple[Sentence, list[Group]]]] = {text: [] for text in benchmark.sources}
         for each, own in zip(judged, probabilities, strict=True):
-            groups = chosen(each.sentence.plain, each.candidates, own, least)
+            groups = [taken.group for taken in chosen(each.sentence.plain, each.candidates, own, least)]
             rows[each.sentence.row.text].append((each.sentence, groups))
         return benchmark.score([_corrected(text, own) for text, own in rows.items()]).counts.f(0.5)
 
