@@ -2,7 +2,7 @@
 
 Settings are chosen on the odd rows and applied to the even ones, and the other way round.
 
-zhupi correct MuCGEC_dev.txt --min-confidence 0.02 -o starter.jsonl
+zhupi correct MuCGEC_dev.txt --min-confidence 0.02 --keep-half-width -o starter.jsonl
 python benchmarks/ensemble.py MuCGEC_dev.txt starter.jsonl example_pred_dev.txt
 """
 
@@ -17,8 +17,8 @@ from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.score import Benchmark
 from zhupi.gec.scoring.tables import find_tables
 
-_MIN_SCORES = (0.3, 0.4, 0.5, 0.6, 0.7)
-_WITH_SUPPORT = (0.02, 0.05, 0.1, 0.2)
+_MIN_SCORES = (0.25, 0.3, 0.35, 0.4, 0.5)
+_WITH_SUPPORT = (0.02, 0.05, 0.1, 0.15)
 """The least confidence of an edit that the other file makes too."""
 
 

@@ -49,6 +49,11 @@ def test_the_halves_of_a_move_go_together(zhupi, results, row):
         assert "1 rejected, 1 with the rest of a move" in outcome.err
 
 
+def test_a_particle_that_goes_and_one_that_comes_far_away_are_no_move(zhupi, results):
+    results("r.jsonl", ("他是很好的，我昨天看见了他书。", (4, 5, "", 0.2), (13, 13, "的", 0.8)))
+    assert zhupi("apply", "r.jsonl", "--min-confidence", 0.5).out == "他是很好的，我昨天看见了他的书。\n"
+
+
 def test_an_edit_between_the_halves_of_a_move_stays(zhupi, results):
     results("r.jsonl", ("我去了一个,北京。", (1, 3, "", 0.5), (5, 6, "，", 1.0), (8, 8, "去了", 0.7)))
     assert zhupi("apply", "r.jsonl", "--min-confidence", 0.6).out == "我去了一个，北京。\n"

@@ -7,6 +7,8 @@ from zhupi.gec.feedback.words import simplified
 from zhupi.gec.records import Edit
 
 _REACH = 24
+_CHARACTER_REACH = 6
+"""A 的 that goes here and one that comes further on are two edits, unless they were weighed as one."""
 _FOLLOWING = 4
 """How many of the edits after a move's first part may be its other parts."""
 
@@ -34,7 +36,9 @@ def in_units(edits: Sequence[Edit]) -> list[list[Edit]]:
 
 def _is_near(first: Edit, later: Edit) -> bool:
     """A long number or a link may lie in a move's way. Its parts then still share their confidence."""
-    return later.start - first.end <= _REACH or later.confidence == first.confidence < 1
+    is_as_sure = later.confidence == first.confidence
+    reach = _REACH if is_as_sure or len(first.original + first.replacement) > 1 else _CHARACTER_REACH
+    return later.start - first.end <= reach or (is_as_sure and first.confidence < 1)
 
 
 def _is_move(parts: Sequence[Edit]) -> bool:
