@@ -1,4 +1,4 @@
-"""The records that explaining and choosing take and return."""
+"""The records that explaining, choosing and finding facts take and return."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -95,4 +95,37 @@ class Choice:
     probability: float | None
     ranking: list[int] = field(default_factory=list, kw_only=True)
     probabilities: list[float] = field(default_factory=list, kw_only=True)
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """One input row whose facts are wanted."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Inference:
+    """A piece of common sense that COMET inferred from a sentence.
+
+    Attributes:
+        relation: Its ATOMIC relation, such as `xWant`.
+        text: The inference, with the sentence's names put back.
+    """
+
+    relation: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Inferences:
+    """The result of asking COMET about a sentence.
+
+    Attributes:
+        facts: Relation by relation, and for each the likeliest first. Empty for a blank or a rejected row.
+        error: Why the row was rejected, or None.
+    """
+
+    facts: list[Inference]
     error: str | None = None

@@ -96,12 +96,17 @@ def story_fault(limit: int, *values: Any) -> RowError | None:
             return fault
         if not value.strip():
             return RowError(f"{name} is empty; give an English sentence", code="empty", field=name)
-        if not is_english(value):
-            message = (
-                f"{name} does not read as English, the only language that these models know; translate it"
-            )
-            return RowError(message, code="not_english", field=name)
+        if fault := english_fault(value, name):
+            return fault
     return None
+
+
+def english_fault(text: str, name: str) -> RowError | None:
+    """Return the refusal of `text` if it is not English. `name` is what the message calls it."""
+    if is_english(text):
+        return None
+    message = f"{name} does not read as English, the only language that these models know; translate it"
+    return RowError(message, code="not_english", field=name.removeprefix("the "))
 
 
 def is_english(text: str) -> bool:

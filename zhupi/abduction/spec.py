@@ -1,4 +1,4 @@
-"""The tasks `explain` and `choose`: their settings, their input formats, their records and summaries."""
+"""The tasks `explain`, `choose` and `facts`: their settings, input formats, records and summaries."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,8 +9,9 @@ from pydantic import Field, model_validator
 
 from zhupi.abduction.chooser import ChooserSettings
 from zhupi.abduction.explainer import ExplainerSettings
+from zhupi.abduction.fact_finder import FactFinderSettings
 from zhupi.abduction.prompts import Preset
-from zhupi.abduction.records import Choice, Explanation
+from zhupi.abduction.records import Choice, Explanation, Inferences
 from zhupi.abduction.sentences import MORE_FIELDS, story_fault
 from zhupi.abduction.story_files import FORMATS, choose_story_format, read_rows
 from zhupi.errors import InputError
@@ -19,6 +20,7 @@ from zhupi.formats.rows import Row, choose_columns, find_column
 from zhupi.formats.write import Writer
 from zhupi.inference.stage import Stages
 from zhupi.models.endpoint import tokens_used
+from zhupi.progress import counted
 from zhupi.steps.base import Step
 from zhupi.steps.spec import FileSettings, InputRecord, RequestOptions, Summary, TaskSpec
 
@@ -184,5 +186,58 @@ class _Choose(_StoryTask):
         return [name or usual for name, usual in zip(found[:count], MORE_FIELDS, strict=False)]
 
 
+class FactFiles(FactFinderSettings, FileSettings):
+    """The settings of `zhupi facts`, and of the step `facts.predict`."""
+
+    output_formats = ("jsonl", "csv", "tsv", "parquet")
+    usual_output_format = "jsonl"
+
+    column: str = Field(default="text", min_length=1)
+
+
+class FactInput(InputRecord):
+    """One English sentence. Other fields come back untouched."""
+
+    text: str
+
+
+class FactOptions(RequestOptions):
+    """The settings that one request for facts may change."""
+
+    relations: list[str] | None = None
+
+
+@dataclass
+class _FactSummary(Summary):
+    facts: int = 0
+
+    def count(self, result: Inferences) -> None:
+        super().count(result)
+        self.facts += len(result.facts)
+
+    def details(self) -> list[str]:
+        return [counted(self.facts, "fact")]
+
+
+class _Facts(TaskSpec[FactFiles]):
+    name = "facts"
+    label = "Finding facts"
+    description = "List COMET's inferences about a sentence"
+    ray_from_characters = 20_000
+    is_default = False
+    file_settings = FactFiles
+    server_settings = FactFinderSettings
+    input_record = FactInput
+    request_options = FactOptions
+    result_type = Inferences
+    result_field = "facts"
+    summary_type = _FactSummary
+    example = _STORY[:1]
+
+    def columns(self, settings: FactFiles | None = None) -> Sequence[str]:
+        return [settings.column if settings else "text"]
+
+
 EXPLAIN = _Explain()
 CHOOSE = _Choose()
+FACTS = _Facts()

@@ -12,6 +12,7 @@ from zhupi.cli import (
     convert,
     correct,
     download,
+    facts,
     finetune,
     gloss,
     handback,
@@ -35,6 +36,7 @@ app.command()(results.ensemble)
 app.command()(complexity.complexity)
 app.command()(stories.explain)
 app.command()(stories.choose)
+app.command()(facts.facts)
 app.command()(review.review)
 app.command()(gloss.gloss)
 app.command()(handback.handback)

@@ -17,8 +17,8 @@ def download(
         list[str] | None,
         Argument(
             metavar="TASK",
-            help="correct, complexity, explain, choose, review or gloss, or an OWNER/NAME on the hub. "
-            "The default is every task.",
+            help="correct, complexity, explain, choose, facts, review or gloss, or an OWNER/NAME on the hub. "
+            "The default is all but facts.",
         ),
     ] = None,
     model: Annotated[
@@ -47,7 +47,8 @@ def _fetched(given: Sequence[str], model: str | None) -> Iterator[tuple[str, Pat
     from zhupi.teaching.gloss.meanings import DEFAULT_MODEL as SENSE_MODEL
 
     specs = {spec.name: spec for spec in TASKS}
-    names = [task for name in given or specs for task in _TASKS_OF_COMMAND.get(name, [name])]
+    usual = [spec.name for spec in TASKS if spec.is_default]
+    names = [task for name in given or usual for task in _TASKS_OF_COMMAND.get(name, [name])]
     for name in names:
         if name not in specs and not ("/" in name and is_on_hub(name)):
             raise InputError(f"{name!r} is not a task; {suggest(name, [*specs, *_TASKS_OF_COMMAND])}")

@@ -17,7 +17,9 @@ log = logging.getLogger(__name__)
 def serve(
     tasks: Annotated[
         str | None,
-        Option(help="The tasks to serve, out of correct,complexity,explain,choose. The default is all four."),
+        Option(
+            help="The tasks to serve, out of correct,complexity,explain,choose,facts. Default: all but facts."
+        ),
     ] = None,
     host: Annotated[
         str,

@@ -1,7 +1,7 @@
 """Results as a terminal shows them. Every mark can also be read without colour."""
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Any
 
 from rich.cells import cell_len
@@ -110,6 +110,16 @@ def show_choice(record: Mapping[str, Any], columns: Sequence[str]) -> None:
         elif text or number <= 2:
             _line(f"hyp{number}", text, "dim")
     _line("obs2", obs2)
+    if record["error"]:
+        _line("error", record["error"], "bold red")
+    print()
+
+
+def show_facts(record: Mapping[str, Any], columns: Sequence[str]) -> None:
+    """Print the record's sentence, and then a line of facts for each relation."""
+    _line("text", record.get(columns[0]), "bold")
+    for relation, facts in groupby(record["facts"], lambda fact: fact["relation"]):
+        _line(relation, "; ".join(fact["text"] for fact in facts))
     if record["error"]:
         _line("error", record["error"], "bold red")
     print()

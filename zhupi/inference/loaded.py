@@ -1,4 +1,4 @@
-"""What the four model classes share: pickling by their settings, and the check of a batch."""
+"""What the model classes share: pickling by their settings, and the check of a batch."""
 
 import json
 import os

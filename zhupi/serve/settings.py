@@ -24,7 +24,7 @@ class ServerSettings(Settings):
     specs: ClassVar[tuple[TaskSpec[Any], ...]]
 
     tasks: tuple[str, ...] | None = None
-    """The default is all of them."""
+    """The default is all but `facts`."""
     editors_textbook_rules: bool = True
     """Whether LanguageTool's clients get the textbook rules."""
     open_to_all: bool = False
@@ -84,7 +84,8 @@ class ServerSettings(Settings):
     def served(self) -> list[TaskSpec[Any]]:
         """The tasks that the server offers."""
         by_name = {spec.name: spec for spec in self.specs}
-        return [by_name[name] for name in dict.fromkeys(self.tasks or by_name)]
+        names = self.tasks or [spec.name for spec in self.specs if spec.is_default]
+        return [by_name[name] for name in dict.fromkeys(names)]
 
     def chain(self, spec: TaskSpec[Any], **options: Any) -> Chain:
         """A task's chain with a request's options. Raises `InputError` for one that cannot be used."""

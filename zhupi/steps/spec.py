@@ -141,6 +141,8 @@ class TaskSpec(Generic[Files]):
     """What the progress bar calls the work."""
     ray_from_characters: int
     """A few minutes' work for a laptop. For less, starting Ray would take much of the time."""
+    is_default = True
+    """Whether `zhupi serve` and `zhupi download` take it when no task is named."""
 
     file_settings: type[Files]
     """The settings of its command, and of the step that runs it over files."""

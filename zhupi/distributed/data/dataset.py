@@ -16,12 +16,13 @@ if TYPE_CHECKING:
 
     from zhupi.abduction.chooser import Chooser
     from zhupi.abduction.explainer import Explainer
+    from zhupi.abduction.fact_finder import FactFinder
     from zhupi.complexity.rater import ComplexityRater
     from zhupi.gec.corrector import Corrector
 
 
 def apply(
-    model: "Corrector | ComplexityRater | Explainer | Chooser | type",
+    model: "Corrector | ComplexityRater | Explainer | Chooser | FactFinder | type",
     dataset: "Dataset",
     *,
     column: str | Sequence[str] | None = None,
@@ -35,8 +36,8 @@ def apply(
     Each worker loads the model for itself, so a model's folder must be in object storage or on every node.
 
     Args:
-        model: The class `Corrector`, `ComplexityRater`, `Explainer` or `Chooser`, and then the driver loads
-            no weights. An instance of one serves too.
+        model: The class `Corrector`, `ComplexityRater`, `Explainer`, `Chooser` or `FactFinder`, and then the
+            driver loads no weights. An instance of one serves too.
         dataset: The rows. A rater also uses their columns `word`, `start` and `index`, where they exist.
         column: The input column, or a list of them for an explainer or a chooser. By default it is `text`
             (for a rater also `sentence`), or `obs1`, `obs2`, `hyp1` and `hyp2`.
@@ -50,7 +51,7 @@ def apply(
         column `row`, because numbering a Dataset would run it.
 
     Raises:
-        ZhupiError: `model` is not one of the four classes, an option is wrong, the cluster could never hold
+        ZhupiError: `model` is not one of those classes, an option is wrong, the cluster could never hold
             the actors, or `column` names too many or too few columns.
     """
     chain = _chain_of(model, options)
@@ -74,8 +75,8 @@ def _chain_of(model: Any, options: Mapping[str, Any] | None) -> Chain:
         if options:
             raise InputError("apply: `options` go with a class, as in apply(Corrector, dataset, options=...)")
         return model._chain
-    from zhupi import Chooser, ComplexityRater, Corrector, Explainer
-    from zhupi.abduction.spec import CHOOSE, EXPLAIN
+    from zhupi import Chooser, ComplexityRater, Corrector, Explainer, FactFinder
+    from zhupi.abduction.spec import CHOOSE, EXPLAIN, FACTS
     from zhupi.complexity.spec import COMPLEXITY
     from zhupi.gec.spec import CORRECT
 
@@ -84,6 +85,7 @@ def _chain_of(model: Any, options: Mapping[str, Any] | None) -> Chain:
         ComplexityRater: COMPLEXITY,
         Explainer: EXPLAIN,
         Chooser: CHOOSE,
+        FactFinder: FACTS,
     }
     if isinstance(model, type) and model in specs:
         return specs[model].server_settings.parse(as_names(options or {}), "apply: options").chain()
