@@ -93,14 +93,14 @@ def compare_systems(
     systems: Sequence[tuple[str, Score]], references: Sequence[Sentence], resamples: int, seed: int = 0
 ) -> dict[str, Any]:
     """Return each named system's summary with its interval, and its paired test against the first system."""
-    reports = []
+    reports: list[dict[str, Any]] = []
     for name, own in systems:
         baseline = systems[0][1] if reports else None
-        report = {"name": name} | Scored(own, references, (), baseline).report(resamples, seed)
+        report = Scored(own, references, (), baseline).report(resamples, seed)
         if baseline:
             del report["comparison"]["other"]
         report.setdefault("comparison", None)
-        reports.append(report)
+        reports.append({"name": name} | report)
     # The signatures differ only in their cut-offs.
     cut_off = {row for _, own in systems for row in own.cut_off_rows}
     signature = re.sub(r"cut-offs:\d+", f"cut-offs:{len(cut_off)}", reports[0]["signature"])
