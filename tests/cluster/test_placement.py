@@ -98,7 +98,9 @@ def test_a_users_dataset_passes_all_the_stages_of_an_actor(tmp_path):
     stages = [Noting(name, 1, "auto", tmp_path, actors=1) for name in ("generate", "rank")]
     chain = Chain(stages, ("story",), Trail, rejected=None)
     pools = [(1, Pool(1, 0, 1, 1, stages=2))]
-    dataset = mapped(ray.data.from_items([{"story": "a"}]), ColumnsActor, (chain, ["story"], None), pools, rows=1)
+    dataset = mapped(
+        ray.data.from_items([{"story": "a"}]), ColumnsActor, (chain, ["story"], None), pools, rows=1
+    )
     assert dataset.take_all() == [{"story": "a", "text": "a generate rank"}]
 
 

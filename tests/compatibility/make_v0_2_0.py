@@ -124,8 +124,9 @@ def run_finished():
 
 def stop_rows(*arguments):
     """Runs a command in small shards, and presses Ctrl-C in the middle of one."""
-    from zhupi.inference.shards import Sizing
     from zhupi.inference.worker import LocalExecutor, ShardWorker
+
+    from zhupi.inference.shards import Sizing
 
     apply = ShardWorker._apply
 

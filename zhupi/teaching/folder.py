@@ -6,12 +6,13 @@ from typing import Any
 
 from zhupi.storage.outputs import Kind, Output, Recipe
 
-REVIEW = Kind("review", "part of a review", manifest=".zhupi-review.json")
+_MANIFEST = ".zhupi-review.json"
+REVIEW = Kind("review", "part of a review", manifest=_MANIFEST)
 
 
 def is_review(folder: Path) -> bool:
     """Returns whether a review wrote the folder."""
-    return (folder / REVIEW.manifest).is_file()
+    return (folder / _MANIFEST).is_file()
 
 
 def write_manifest(folder: Path, settings: Mapping[str, Any]) -> None:
