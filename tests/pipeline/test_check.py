@@ -152,6 +152,6 @@ def unmarked_keys(hint, key=None):
 def test_every_key_that_could_name_a_file_has_a_type_that_says_so():
     names = {"sets", "mistakes_from", "typos_from", "pools", "column", "relations", "prompt", "comet_prompt"}
     others = {"output", "input_format", "output_format", *names}
-    others |= {"sources", "instructions"}
+    others |= {"sources", "instructions", "endpoint", "endpoint_options"}
     keys = set().union(*(unmarked_keys(step.settings_type) for step in step_kinds().values()))
     assert not keys - others
