@@ -196,7 +196,7 @@ def test_with_the_starter_models(zhupi):
     Path("a.txt").write_text("我去图书官借书。山峦连绵，溪水潺潺。", encoding="utf-8")
     assert zhupi("review", "a.txt", "-o", "out", "--language", "en").code == 0
     marked = page("out/essays/a.html")
-    assert "图书官 →\xa0图书馆" in marked.text_content() and "two in three" in marked.text_content()
+    assert "图书官 →\xa0图书馆" in marked.text_content() and "three in five" in marked.text_content()
     assert "chán chán" in marked.xpath("//rt/text()") and table("out/hard-words.csv")[0]["word"] == "潺潺"
 
 
