@@ -77,7 +77,7 @@ def test_the_scores_are_those_of_the_moved_model_without_its_base(zhupi, finishe
 
 def test_the_saved_pipeline_runs_again_from_another_folder(zhupi, finished):
     model = finished[0] / "mine"
-    assert zhupi("run", model / "pipeline.yaml").err.count("up to date") == 6
+    assert zhupi("run", model / "pipeline.yaml").err.count("up to date") == 7
     assert zhupi("run", model / "pipeline.yaml", "--set", "vars.run=again").code == 0
     assert Path("again/model", WEIGHTS).read_bytes() == (model / WEIGHTS).read_bytes()
 
