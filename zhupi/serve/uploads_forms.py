@@ -3,10 +3,10 @@
 import shutil
 from collections import Counter
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Annotated, Any, Literal, NamedTuple
 
 from fastapi import Request
-from pydantic import Field, Json, ValidationError
+from pydantic import Field, Json, ValidationError, WithJsonSchema
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 
@@ -45,7 +45,8 @@ class GlossForm(Settings):
     standard: Standard = DEFAULT_STANDARD
     variety: VarietyChoice = "auto"
     language: Language = Field(default="en", description="That of the headings and notes.")
-    changes: Json[dict[str, Change]] | None = Field(
+    # A form's field is a string, and its own schema would refer to definitions that /openapi.json lacks.
+    changes: Annotated[Json[dict[str, Change]] | None, WithJsonSchema({"type": "string"})] = Field(
         default=None,
         description="JSON: a new `reading`, `meaning` or `easier`, or `removed`, by an entry's `key`.",
     )

@@ -374,8 +374,9 @@ def test_a_dismissal_follows_a_moved_sentence_through_typing_beside_it(page):
     press(page, "Dismiss")
     field.fill("请你把门关。")
     field.fill("请你把门关。他跑的很快。")
-    type_at(page, 7, "们")
-    expect(field).to_have_value("请你把门关。他们跑的很快。")
+    # The tiny model reads the same tokens after a space, so it is sure to suggest the same edit.
+    type_at(page, 7, " ")
+    expect(field).to_have_value("请你把门关。他 跑的很快。")
     settled(page)
     expect(page.get_by_role("button", name="的 → 得")).to_have_count(0)
     press(page, "Settings")
