@@ -1,4 +1,4 @@
-"""The patterns of the textbook rules: their parser and their matcher. docs/rules.md gives the notation.
+"""The textbook rules' patterns: their parser and their matcher. docs/correcting.md gives the notation.
 
 A pattern is matched against characters, because a dictionary cuts 看电视 and 二个 as one word each. Only its
 two ends and its gaps must fall between words. Positions here count the characters of one sentence.

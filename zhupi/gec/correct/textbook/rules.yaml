@@ -1,4 +1,4 @@
-# The errors that textbooks of HSK 1 to 5 list. docs/rules.md gives the notation, and words.yaml the classes.
+# The errors that textbooks of HSK 1 to 5 list. docs/correcting.md has the notation, and words.yaml the classes.
 #
 #   patterns  What to find → what to write for the parts in [brackets]. 1, 2 and 3 stand for those parts.
 #   mends     Wrong sentences, with what the rule makes of them. The first is shown to students.

@@ -1,4 +1,4 @@
-# The classes that the patterns in rules.yaml name. docs/rules.md gives the notation.
+# The classes that the patterns in rules.yaml name. docs/correcting.md gives the notation.
 # Everything is in simplified script. Traditional text is converted before it is matched.
 
 words:
