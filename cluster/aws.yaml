@@ -1,4 +1,4 @@
-# ray up cluster/aws.yaml. docs/clusters.md says what to put for each YOUR_ name.
+# ray up cluster/aws.yaml. docs/ray.md says what to put for each YOUR_ name.
 cluster_name: zhupi
 auth_mode: token
 max_workers: 14

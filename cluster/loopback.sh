@@ -1,4 +1,4 @@
-# Source this in each shell that starts or uses a Ray on your own machines. docs/clusters.md has the steps.
+# Source this in each shell that starts or uses a Ray on your own machines. docs/ray.md has the steps.
 export RAY_AUTH_MODE=token
 # No usage reports, and no calls to Prometheus.
 export RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=disabled: RAY_DATA_USAGE_DISABLED=1

@@ -1,4 +1,4 @@
-# Turns raters' answers, 1 to 5, into a dataset. docs/complexity-training.md describes the columns.
+# Turns raters' answers, 1 to 5, into a dataset. docs/complexity.md describes the columns.
 #   zhupi run pipelines/complexity_ratings.yaml --set vars.answers=answers.csv
 #   zhupi run pipelines/complexity_ratings.yaml --set vars.answers=returned/ --set vars.questionnaires=runs/questionnaires
 version: 1

@@ -2,7 +2,7 @@
 #   ZHUPI_DATA=/path/to/corpora zhupi run pipelines/gec_starter.yaml
 # A trial that a CPU finishes in minutes, and that learns next to nothing:
 #   ZHUPI_DATA=/path/to/corpora zhupi run pipelines/gec_starter.yaml --set vars.size=small
-# docs/recipe.md explains the steps. For your own field, start from pipelines/gec_field.yaml.
+# docs/training.md explains the steps. For your own field, start from pipelines/gec_field.yaml.
 version: 1
 vars:
   data: ${oc.env:ZHUPI_DATA,data}

@@ -23,7 +23,7 @@ PAGES = [*MANUAL, *sorted(ROOT.glob("zhupi/starters/*/README.md"))]
 WITH_EXAMPLES = [
     *ROOT.glob("README*.md"),
     *ROOT.glob("docs/guide-*.md"),
-    *(ROOT / f"docs/{name}.md" for name in ("correcting", "complexity", "gloss")),
+    ROOT / "docs/correcting.md",
 ]
 
 

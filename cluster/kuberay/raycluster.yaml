@@ -1,5 +1,5 @@
 # A cluster to submit jobs to.
-# The secret `zhupi` holds the object store's credentials. See docs/clusters.md.
+# The secret `zhupi` holds the object store's credentials. See docs/ray.md.
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:

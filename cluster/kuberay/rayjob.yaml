@@ -1,5 +1,5 @@
 # One job on a cluster of its own. A retry goes on from the finished shards.
-# The secret `zhupi` holds the object store's credentials. See docs/clusters.md.
+# The secret `zhupi` holds the object store's credentials. See docs/ray.md.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:

@@ -1,5 +1,5 @@
 # The API for correcting and rating, on one GPU at its least.
-# The secret `zhupi` holds ZHUPI_API_KEY, without which the service does not start. See docs/clusters.md.
+# The secret `zhupi` holds ZHUPI_API_KEY, without which the service does not start. See docs/ray.md.
 apiVersion: ray.io/v1
 kind: RayService
 metadata:

@@ -28,7 +28,7 @@ def home():
 
 
 def test_the_recipe_leads_from_ray_start_to_a_corrected_corpus(home, tiny_model):
-    (_, start), (_, submit), *_ = blocks(ROOT / "docs/clusters.md", "sh")
+    (_, start), (_, submit), *_ = blocks(ROOT / "docs/ray.md", "sh")
     dashboard = str(free_port())
     # Another Ray may hold the usual ports.
     others = f" --dashboard-agent-listen-port {free_port()} --ray-client-server-port {free_port()}"

@@ -76,7 +76,7 @@ _LABELS = {
         "红字是模型的建议，可能有误，请由老师确认。",
         "Red marks are a model's suggestions. Some are wrong, so a teacher should confirm them.",
     ),
-    # It holds for both sets in docs/reviewing.md.
+    # It holds for both sets in the starter corrector's card.
     "measured": (
         "在学习者语句上测试，模型的建议约六成与参考答案一致，找出的错误约两成。",
         "In tests on learners' sentences, about three in five of the model's suggestions matched a reference "
