@@ -1,5 +1,5 @@
 # One of the paper's experiments: one system, trained on one corpus. jobs/reproduce_gec.py runs it
-# once for each cell of the tables. docs/reproducing.md says which files it needs.
+# once for each cell of the tables. docs/guide-researchers.md says which files it needs.
 version: 1
 vars:
   preset: small
