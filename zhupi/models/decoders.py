@@ -47,7 +47,7 @@ def start_decoding(
     `states` are the encoder's outputs, if the model has an encoder. `new_tokens` sizes the cache.
     """
     if states is not None:
-        over_encoder = (_OneOverEncoder if len(ids) == 1 else _OverEncoder)(model, states, mask)
+        over_encoder = (_OneOverEncoder if len(ids) == 1 else OverEncoder)(model, states, mask)
         return over_encoder, over_encoder.read(ids)
     causal = _Causal(model, mask)
     logits = causal.read(ids)
@@ -114,7 +114,9 @@ class Prompted:
         return SharedPrefix(self._model, self._shared or [0])
 
 
-class _OverEncoder:
+class OverEncoder:
+    """A sequence-to-sequence model's decoder, over its encoder's `states`."""
+
     def __init__(self, model: Any, states: Tensor, mask: Tensor) -> None:
         self._model = model
         self._states = states
@@ -122,6 +124,7 @@ class _OverEncoder:
         self._cache: Any = None
 
     def read(self, ids: Tensor) -> Tensor:
+        """Append `ids` to the rows, and return the next logits."""
         return self._logits(ids)[:, -1]
 
     def _logits(self, ids: Tensor) -> Tensor:
@@ -131,15 +134,19 @@ class _OverEncoder:
         return output.logits
 
     def step(self, rows: Tensor, tokens: Tensor, is_reshaped: bool) -> Tensor:
+        """See `Decoder.step`."""
         self._cache.self_attention_cache.reorder_cache(rows)
         if is_reshaped:
-            self._cache.cross_attention_cache.reorder_cache(rows)
-            self._states = self._states[rows]
-            self._mask = self._mask[rows]
+            self._reshape(rows)
         return self.read(tokens[:, None])
 
+    def _reshape(self, rows: Tensor) -> None:
+        self._cache.cross_attention_cache.reorder_cache(rows)
+        self._states = self._states[rows]
+        self._mask = self._mask[rows]
 
-class _OneOverEncoder(_OverEncoder):
+
+class _OneOverEncoder(OverEncoder):
     """Rows share the cache's length, so only a single one can take back tokens."""
 
     _last_read = 1

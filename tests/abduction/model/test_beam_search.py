@@ -1,5 +1,6 @@
 """Against transformers' own search, over random models whose vocabulary is so small that beams often end."""
 
+from copy import deepcopy
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +8,7 @@ import torch
 import transformers as hf
 
 from zhupi.abduction.model.beam_search import beam_search
+from zhupi.abduction.model.shared_source import share_source, shares_source
 
 TOKENS = {"vocab_size": 14, "pad_token_id": 0, "eos_token_id": 1}
 PROMPTS = [[5, 6, 7, 8, 9, 3], [4], [9, 9, 2], [3, 12], [13, 2, 11, 10]]
@@ -30,14 +32,19 @@ def make(kind):
 
 
 @pytest.mark.parametrize("kind", ["t5", "bart", "gpt2"])
+@pytest.mark.parametrize("is_shared", [False, True])
 @pytest.mark.parametrize(("beams", "early_stopping"), [(1, True), (3, True), (3, False), (5, False)])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_batch_gives_what_generate_gives_each_prompt(kind, beams, early_stopping, seed):
+def test_a_batch_gives_what_generate_gives_each_prompt(kind, is_shared, beams, early_stopping, seed):
     torch.manual_seed(seed)
     model, side = make(kind).eval(), "left" if kind == "gpt2" else "right"
+    searched = deepcopy(model)
+    if is_shared:
+        share_source(searched)
+        assert shares_source(searched) == (kind != "gpt2")
     ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, PROMPTS)), True, padding_side=side)
     encoded = SimpleNamespace(input_ids=ids, attention_mask=(ids > 0).long())
-    for prompt, found in zip(PROMPTS, beam_search(model, encoded, beams, 9, early_stopping), strict=True):
+    for prompt, found in zip(PROMPTS, beam_search(searched, encoded, beams, 9, early_stopping), strict=True):
         plain = model.generate(
             torch.tensor([prompt]),
             attention_mask=torch.ones(1, len(prompt), dtype=torch.long),

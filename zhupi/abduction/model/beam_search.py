@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from zhupi.models.decoders import start_decoding
+from zhupi.abduction.model.shared_source import BeamsOverEncoder, shares_source
+from zhupi.models.decoders import Decoder, start_decoding
 from zhupi.models.pretrained import quietly
 
 
@@ -67,7 +68,12 @@ def _search(
     states = inputs["encoder_outputs"].last_hidden_state[::beams] if model.config.is_encoder_decoder else None
     sequences = input_ids[::beams]
     new_tokens = generation_config.max_length - start
-    decoder, logits = start_decoding(model, sequences, mask, states, new_tokens)
+    decoder: Decoder
+    if states is not None and shares_source(model):
+        decoder = BeamsOverEncoder(model, states, mask, beams)
+        logits = decoder.read(sequences)
+    else:
+        decoder, logits = start_decoding(model, sequences, mask, states, new_tokens)
     active = prompts = [_Prompt(generation_config, new_tokens) for _ in sequences]
     totals = torch.zeros(len(prompts), device=logits.device)
     while True:

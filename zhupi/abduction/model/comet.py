@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from zhupi.abduction.model.beam_search import beam_search
+from zhupi.abduction.model.shared_source import share_source
 from zhupi.abduction.prompts import RELATIONS
 from zhupi.abduction.sentences import bare, tidy
 from zhupi.models.batching import by_length
@@ -12,7 +13,8 @@ from zhupi.models.memo import Memo
 MAX_PROMPT_TOKENS = 512
 MAX_TAIL_TOKENS = 16
 _REMEMBERED = 100_000
-_BATCH_BEAMS = 480
+_BATCH_BEAMS = 200
+"""With more, a step's logits and its keys and values outgrow the caches of a processor."""
 
 
 def comet_prompt(template: str, head: str, relation: str) -> str:
@@ -35,6 +37,7 @@ class Comet:
 
     def __init__(self, loaded: LoadedModel, template: str, beams: int) -> None:
         (self._model, self._tokenizer) = loaded
+        share_source(self._model)
         self._template = template
         self._beams = beams
         # COMET-BART has its relations and [GEN] as added tokens.
