@@ -5,7 +5,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 # Where to get torch from, such as PyTorch's index of CPU builds. By default, pip's usual index.
 TORCH_INDEX ?=
-SOURCES := pyproject.toml requirements.lock zhupi/gec/scoring/grid.py zhupi/gec/scoring/grid.pxd zhupi/models/bf16_product.c
+SOURCES := pyproject.toml requirements.lock zhupi/gec/scoring/grid.py zhupi/gec/scoring/grid.pxd
 HAS_TORCH := .venv/.torch
 HAS_ZHUPI := .venv/.zhupi
 INSTALLED := .venv/.installed

@@ -1,6 +1,4 @@
-"""Compiles the scorer's inner loop and a matrix product. Without a C compiler, both have slower stand-ins."""
-
-import sys
+"""Compiles the scorer's inner loop. Without a C compiler, the same file runs as Python."""
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
@@ -10,13 +8,4 @@ from setuptools import Extension, setup
     compiler_directives={"annotation_typing": False, "boundscheck": False, "wraparound": False},
 )
 grid.optional = True
-# On Linux it shares PyTorch's OpenMP threads. Apple's compiler has no OpenMP.
-threads = ["-fopenmp"] if sys.platform == "linux" else []
-product = Extension(
-    "zhupi.models.bf16_product",
-    ["zhupi/models/bf16_product.c"],
-    extra_compile_args=["-O3", *threads],
-    extra_link_args=threads,
-    optional=True,
-)
-setup(ext_modules=[grid, product])
+setup(ext_modules=[grid])

@@ -31,6 +31,15 @@ def test_a_datasets_pool_uses_every_core_and_leaves_one_unreserved(nodes, pool):
     assert cpu_pool(nodes, spare_cpu=True) == pool
 
 
+def test_a_large_model_gets_fewer_actors_with_more_threads(tmp_path):
+    with (tmp_path / "model.safetensors").open("wb") as weights:
+        weights.truncate(3 << 30)
+    stages = [SimpleNamespace(name="a", device="cpu", cost=1, model=str(tmp_path), starter="")]
+    node = {"CPU": 16, "memory": 16 << 30}
+    pools = plan_pools(stages, Capacity([node], [node], True, node), {}, spare_cpu=False)
+    assert pools == [(4, Pool(4, 4, 0, 4))]
+
+
 def test_a_pool_starts_with_the_nodes_that_are_up_and_may_grow_to_the_largest_cluster():
     most = [HEAD, CPU, CPU, GPU, GPU]
     assert planned("auto", most) == [(1, Pool(6, 0, 0.33, 1))]

@@ -31,8 +31,9 @@ class ExplainerSettings(EndpointSettings, StoryModelSettings):
     """The generator: a causal or sequence-to-sequence model, or `starter` for COGEN's GPT-2."""
     beams: int | None = Field(default=None, ge=2, le=50)
     """How many candidates to write. The default is 3, or 5 for a COGEN generator."""
-    precision: Precision = "mixed"
-    """The generator's. `mixed` computes in fp32, and leaves weights in 16 bits if they are stored so."""
+    precision: Precision = "auto"
+    """The generator's. `mixed` computes in fp32, and leaves weights in 16 bits if they are stored so. `auto`
+    is that on a CPU, and `bf16` on a GPU."""
     rank: bool | None = None
     """Whether the chooser helps to order the candidates. The default is yes, except for a COGEN generator."""
     chooser: PretrainedName = STARTER

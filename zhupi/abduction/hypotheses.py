@@ -17,7 +17,7 @@ from zhupi.inference.stage import ModelStage
 from zhupi.models.chat import Answer
 from zhupi.models.endpoint import Client, Endpoint
 
-Precision = Literal["mixed", "fp32", "bf16"]
+Precision = Literal["auto", "mixed", "fp32", "bf16"]
 Pairs = Sequence[tuple[str, str]]
 Judge = Callable[[Pairs], list[tuple[bool, float]]]
 _WIDER = 4
@@ -37,7 +37,7 @@ class GenerateStage(StoryStage):
     prompt: PromptStyle = "cogen"
     drops_restatements: bool = False
     """If false, only near copies of an observation are dropped."""
-    precision: Precision = "mixed"
+    precision: Precision = "auto"
 
     @property
     def cost(self) -> int:

@@ -46,7 +46,8 @@ Paper = Annotated[
 Precision = Annotated[
     str | None,
     Option(
-        help="The generator's numbers: mixed (16-bit weights, fp32 arithmetic; the default), fp32 or bf16."
+        help="The generator's numbers: mixed (16-bit weights, fp32 arithmetic), fp32 or bf16. "
+        "Default: mixed on a CPU, and bf16 on a GPU."
     ),
 ]
 Facts = Annotated[

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from zhupi.distributed.capacity import Capacity, Node
 from zhupi.distributed.gpus import GPU_GIB
 from zhupi.errors import InputError
-from zhupi.inference.stage import PoolSettings, Stage, Stages
+from zhupi.inference.stage import PoolSettings, Stage, Stages, model_folders
 from zhupi.settings import suggest
 
 _ACTOR_MEMORY = 2 << 30
+"""For an actor with a small model."""
+_BESIDE_WEIGHTS = 1 << 30
 _MAX_ACTORS_A_NODE = 8
 _OVER_HALF = 0.51
 """Ray cannot put two actors with this share on one GPU."""
@@ -61,7 +63,7 @@ def plan_pools(
     if unknown := [name for name in asked if name not in names]:
         raise InputError(f"pools: no such stage as {unknown[0]!r}; {suggest(unknown[0], names)}")
     groups = _groups(stages, capacity, asked)
-    whole = _all_cpus(capacity, spare_cpu, is_chain=len(groups) > 1)
+    whole = _all_cpus(capacity, spare_cpu, _actor_memory(stages), is_chain=len(groups) > 1)
     on_cpus = share_pool(whole, [group.cost for group in groups])
     planned = []
     for group, pool in zip(groups, on_cpus, strict=True):
@@ -132,25 +134,32 @@ def _refuse_too_much_together(planned: Sequence[tuple[int, Pool]], capacity: Cap
             )
 
 
-def _all_cpus(capacity: Capacity, spare_cpu: bool, is_chain: bool) -> Pool:
+def _actor_memory(stages: Stages) -> int:
+    """Each actor holds its own copy of a model's weights."""
+    files = ([*folder.glob("*.safetensors")] or folder.glob("*.bin") for folder in model_folders(stages))
+    weights = max((sum(file.stat().st_size for file in own) for own in files), default=0)
+    return max(weights + _BESIDE_WEIGHTS, _ACTOR_MEMORY)
+
+
+def _all_cpus(capacity: Capacity, spare_cpu: bool, memory: int, is_chain: bool) -> Pool:
     nodes = capacity.most
     if nodes != capacity.alive:
         # Work for CPUs must not raise nodes with GPUs.
         nodes = [node for node in nodes if node.get("CPU") and not node.get("GPU")] or nodes
-    whole = cpu_pool(nodes, spare_cpu)
+    whole = cpu_pool(nodes, spare_cpu, memory)
     if is_chain:
-        return whole._replace(cpus=cpu_pool(nodes, spare_cpu=True).cpus or whole.cpus)
+        return whole._replace(cpus=cpu_pool(nodes, spare_cpu=True, memory=memory).cpus or whole.cpus)
     return whole
 
 
-def cpu_pool(nodes: Sequence[Node], spare_cpu: bool) -> Pool:
-    """Actors over all cores: as many as the memory holds, with threads for the rest.
+def cpu_pool(nodes: Sequence[Node], spare_cpu: bool, memory: int = _ACTOR_MEMORY) -> Pool:
+    """Actors over all cores: as many as fit with `memory` bytes each, with threads for the rest.
 
     With `spare_cpu`, each node keeps one CPU for the tasks that read a user's Dataset, which would starve.
     """
     nodes = [node for node in nodes if node.get("CPU", 0) >= 1] or [{"CPU": 1}]
     cores = int(min(node["CPU"] for node in nodes))
-    fit = int(min(node.get("memory", cores * _ACTOR_MEMORY) for node in nodes) // _ACTOR_MEMORY)
+    fit = int(min(node.get("memory", cores * memory) for node in nodes) // memory)
     threads = math.ceil(cores / max(min(fit, _MAX_ACTORS_A_NODE), 1))
     each = cores // threads
     actors = sum(int(node["CPU"]) // cores for node in nodes) * each

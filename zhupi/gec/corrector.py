@@ -181,17 +181,10 @@ class RewriteStage(CorrectStage):
     def _load_rewriter(self) -> Rewriter:
         from zhupi.gec.rewrite.generator import Generator
         from zhupi.gec.rewrite.masked import MaskedModel
-        from zhupi.models.devices import pick_device, wants_bf16
         from zhupi.models.folder import load_for_inference
 
-        device = pick_device(self.device)
-        on_gpu = device.type != "cpu"
-        bf16 = self.precision == "bf16" or (
-            on_gpu and self.precision == "auto" and wants_bf16("auto", device)
-        )
-        load = partial(
-            load_for_inference, self.model, device=self.device, precision="bf16" if bf16 else "mixed"
-        )
+        precision = self.precision if self.precision in ("auto", "bf16") else "mixed"
+        load = partial(load_for_inference, self.model, device=self.device, precision=precision)
         if self.prompt is None:
             return MaskedModel(load(MaskedDescription))
         return Generator(load(RewriterDescription), self.prompt)

@@ -126,7 +126,7 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
             value = getattr(stage, name)
             if isinstance(value, Settings):
                 value = value.model_dump(mode="json", exclude_defaults=True)
-            if value != default:
+            if value != default and (name, value) != ("precision", "auto"):
                 entry[name] = value
         if stage.name == "correct":
             entry |= vars(stage)["switches"].model_dump(exclude_defaults=True)

@@ -15,7 +15,7 @@ from transformers import (
 from zhupi.models import lora
 from zhupi.models.adapter import LoraSettings, base_of, carry_base, is_adapter
 from zhupi.models.description import DESCRIPTION, Head, ModelDescription
-from zhupi.models.devices import freeze, has_room_for_fp32, pick_device
+from zhupi.models.devices import freeze, has_room_for_fp32, pick_device, wants_bf16
 from zhupi.models.hub import locate
 from zhupi.models.layers import (
     fuse_gelu,
@@ -69,14 +69,17 @@ def load_for_inference(
     """Load a model as `load` does, and freeze it on `device`.
 
     `precision` is `fp32`, `bf16`, or `mixed`, which computes in fp32 but leaves 16-bit weights as they are.
+    `auto` is `bf16` on a GPU that has it, and `mixed` anywhere else.
     """
     chosen = pick_device(device)
+    if precision == "auto":
+        precision = "bf16" if chosen.type != "cpu" and wants_bf16("auto", chosen) else "mixed"
     loaded = load(name, kind, {"fp32": torch.float32, "bf16": torch.bfloat16, "mixed": "auto"}[precision])
     use_linear_layers(loaded.model)
     if precision == "mixed" and has_room_for_fp32(loaded.model, chosen):
         loaded.model.float()
     elif precision == "mixed":
-        compute_in_fp32(loaded.model)
+        compute_in_fp32(loaded.model, chosen)
     elif precision == "bf16":
         loaded.model.to(torch.bfloat16)
     freeze(loaded.model, chosen)

@@ -1,11 +1,10 @@
 """Computing in fp32 with weights that stay in 16 bits.
 
-A large model then takes half the memory, and its weights stay mapped from their file, so the processes of one
-machine share them. Unlike arithmetic in bf16, this gives a row the same result in any batch, and needs no
-special processor.
+A large model then takes half the memory, and a step of decoding, which waits for the weights, takes about
+half the time. Unlike arithmetic in bf16 or int8, this gives a row the same result in any batch.
 """
 
-from importlib import import_module
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
@@ -13,19 +12,8 @@ from torch import Tensor, nn
 
 from zhupi.models.kernels import linear
 
-try:
-    _compiled: Any = import_module("zhupi.models.bf16_product")
-except ImportError:
-    _compiled = None
-
-_FEW_ROWS = 48
-"""With more rows than this, widening the weights costs little beside the product, and oneDNN is faster."""
 _TILE = 1 << 20
 """How many weights are widened at a time, for each thread. They stay in the processor's cache."""
-# bf16_product.c takes multiples of these.
-_BLOCK_ROWS = 3
-_BLOCK_OUTPUTS = 4
-_BLOCK_COLUMNS = 32
 
 
 class _NarrowLinear(nn.Linear):
@@ -34,40 +22,44 @@ class _NarrowLinear(nn.Linear):
         if input.device.type != "cpu":
             return nn.functional.linear(input, self.weight.float(), self.bias)
         rows = input.reshape(-1, self.in_features).contiguous()
-        is_whole = not (self.in_features % _BLOCK_COLUMNS or self.out_features % _BLOCK_OUTPUTS)
-        is_fused = _compiled and is_whole and self.weight.dtype == torch.bfloat16 and len(rows) <= _FEW_ROWS
-        product = _fused_product if is_fused else _tiled_product
-        output = product(rows, self.weight)
+        tiles = self.weight.split(max(_TILE * torch.get_num_threads() // self.in_features, 1))
+        wide = rows.new_empty(tiles[0].shape)
+        output = torch.cat([linear(rows, wide[: len(tile)].copy_(tile)) for tile in tiles], 1)
         if self.bias is not None:
             output = output + self.bias
         return output.view(*input.shape[:-1], -1)
 
 
-def _fused_product(rows: Tensor, weight: Tensor) -> Tensor:
-    padded = nn.functional.pad(rows, (0, 0, 0, -len(rows) % _BLOCK_ROWS))
-    even_then_odd = padded.view(-1, _compiled.LANES, 2).mT.contiguous()
-    output = rows.new_empty(len(padded), len(weight))
-    buffers = (t.detach().numpy() for t in (even_then_odd, weight.view(torch.int16).contiguous(), output))
-    _compiled.product(*buffers, weight.shape[1], _compiled.LANES, torch.get_num_threads())
-    return output[: len(rows)]
+class _FbgemmLinear(nn.Linear):
+    """FBGEMM widens fp16 weights as it multiplies. fp16 holds a bf16 weight to within 3e-8."""
+
+    packed: Any
+
+    def forward(self, input: Tensor) -> Tensor:
+        return torch.ops.quantized.linear_dynamic_fp16(input.float(), self.packed)
 
 
-def _tiled_product(rows: Tensor, weight: Tensor) -> Tensor:
-    tiles = weight.split(max(_TILE * torch.get_num_threads() // weight.shape[1], 1))
-    wide = rows.new_empty(tiles[0].shape)
-    return torch.cat([linear(rows, wide[: len(tile)].copy_(tile)) for tile in tiles], 1)
-
-
-def compute_in_fp32(model: nn.Module) -> None:
-    """Make `model` compute in fp32. Its linear layers keep 16-bit weights, and all else is converted."""
+def compute_in_fp32(model: nn.Module, device: torch.device) -> None:
+    """Make `model` compute in fp32 on `device`. Its linear layers keep 16-bit weights, and nothing else."""
     # T5, for one, rounds the input of such a layer to the type of its weights.
     kept_wide = getattr(model, "_keep_in_fp32_modules", None) or ()
+    narrow = []
     for path, module in model.named_modules():
         is_narrow = type(module) is nn.Linear and module.weight.element_size() == 2
         is_narrow = is_narrow and not any(part in kept_wide for part in path.split("."))
         if is_narrow:
             module.__class__ = _NarrowLinear
+            narrow.append(module)
         for name, parameter in list(module.named_parameters(recurse=False)):
             if parameter.element_size() == 2 and not (is_narrow and name == "weight"):
                 # A new parameter, as an embedding may share its old one with the output layer.
                 setattr(module, name, nn.Parameter(parameter.float(), requires_grad=False))
+    if device.type == "cpu" and "fbgemm" in torch.backends.quantized.supported_engines:
+        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+            list(threads.map(_pack, narrow))
+
+
+def _pack(layer: Any) -> None:
+    layer.packed = torch.ops.quantized.linear_prepack_fp16(layer.weight.detach().float(), layer.bias)
+    layer.weight = nn.Parameter(layer.weight.new_empty(0), requires_grad=False)
+    layer.__class__ = _FbgemmLinear
