@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, cycle, islice
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ from sleeping import SLEEP, SleepFiles, Timed
 from timing import parser_for
 from wordfreq import top_n_list
 
+from zhupi.abduction.art import read_stories
 from zhupi.distributed import connect
 from zhupi.gec.corrector import CorrectorSettings, CorrectStage
 from zhupi.gec.data.corpora import read_corpus
@@ -169,7 +170,7 @@ def tiny_model(folder: Path) -> str:
 
 
 def finding_facts(folder: Path, art: str, stories: int) -> dict[str, Any]:
-    """With an untrained T5 of one layer, and no selection."""
+    """As `zhupi facts`, with an untrained T5 of one layer, one relation, and the stories in a cycle."""
     from tokenizers import ByteLevelBPETokenizer
     from transformers import PreTrainedTokenizerFast, T5Config, T5ForConditionalGeneration
 
@@ -179,9 +180,10 @@ def finding_facts(folder: Path, art: str, stories: int) -> dict[str, Any]:
     PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer, **special).save_pretrained(folder / "t5")
     sizes = {"vocab_size": 1000, "d_model": 16, "d_kv": 16, "d_ff": 32, "num_layers": 1, "num_heads": 1}
     T5ForConditionalGeneration(T5Config(**sizes, decoder_start_token_id=0)).save_pretrained(folder / "t5")
-    step = {"kind": "cogen.facts", "output": f"{folder}/facts-{stories}", "corpora": [art], "exclude": []}
-    model = {"comet": f"{folder}/t5", "selection": False, "facts_per_relation": 2}
-    return step | model | {"max_stories": stories}
+    lines = cycle(f"{story.obs1} {story.obs2}\n" for story in read_stories(art))
+    (told := folder / f"stories-{stories}.txt").write_text("".join(islice(lines, stories)), encoding="utf-8")
+    step = {"kind": "facts.predict", "output": f"{folder}/facts-{stories}/", "inputs": [str(told)]}
+    return step | {"model": f"{folder}/t5", "relations": ["xWant"], "facts_per_relation": 2}
 
 
 def growth(name: str, make: Callable[[int], dict[str, Any]], folder: Path, rows: int) -> None:
@@ -256,7 +258,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000, help="The larger corpus.")
     parser.add_argument("--sentences", help="MuCGEC's dev file, for `starter`.")
     parser.add_argument("--art", help="ART's training file, for `facts`.")
-    parser.add_argument("--stories", type=int, default=3000, help="The larger number of its stories.")
+    parser.add_argument("--stories", type=int, default=100_000, help="The larger number of its stories.")
     options = parser.parse_args()
     if "facts" in options.parts and not options.art:
         parser.error("facts needs --art")

@@ -9,6 +9,8 @@ vars:
   presets:
     paper:
       corpora: ["${vars.data}/anli/train.jsonl"]
+      dev_rows: 500
+      hard_for: null
       base: FacebookAI/roberta-large
       facts: ${vars.run}/facts
       comet: mismayil/comet-bart-ai2
@@ -21,6 +23,8 @@ vars:
       resources: {workers: 4, device: cuda, zero_stage: 2}
     small:
       corpora: ["${vars.data}/anli/train-a.jsonl", "${vars.data}/anli/train-b.jsonl"]
+      dev_rows: 500
+      hard_for: null
       base: cross-encoder/nli-deberta-v3-small
       facts: null
       comet: starter
@@ -31,17 +35,19 @@ vars:
       learning_rate: 3e-4
       warmup_share: 0.05
       resources: {workers: 1}
-    # As much work as `small`, spent on one pass through an encoder twice as deep.
+    # One pass, through the upper half of a large encoder.
     starter:
       corpora: ${vars.presets.small.corpora}
-      base: cross-encoder/nli-deberta-v3-base
+      dev_rows: 1500
+      hard_for: cross-encoder/nli-deberta-v3-small
+      base: cross-encoder/nli-deberta-v3-large
       facts: null
       comet: starter
       dropout: 0
-      lora: {rank: 16, alpha: 32}
+      lora: {rank: 16, alpha: 32, top_layers: 12}
       epochs: 1
       batch_size: 16
-      learning_rate: 3e-4
+      learning_rate: 2e-4
       warmup_share: 0.05
       resources: {workers: 1}
 
@@ -52,6 +58,8 @@ steps:
     corpora: ${vars.size.corpora}
     exclude: ["${vars.data}/anlg/dev_cleanup.json", "${vars.data}/anlg/test_cleanup_no_label.json", "${vars.dev}"]
     facts: ${vars.size.facts}
+    dev_rows: ${vars.size.dev_rows}
+    hard_for: ${vars.size.hard_for}
 
   train:
     kind: choose.train
@@ -62,7 +70,7 @@ steps:
     batch_size: ${vars.size.batch_size}
     learning_rate: ${vars.size.learning_rate}
     warmup_share: ${vars.size.warmup_share}
-    evaluate_every: 300
+    evaluate_every: 250
     checkpoint_every: 40
     resources: ${vars.size.resources}
 

@@ -39,10 +39,11 @@ class ChooseStage(StoryStage):
 
     def over(self, loaded: "LoadedModel") -> Callable[[Sequence[Story]], list[Choice]]:
         """Return the function that chooses for a batch of stories with a loaded model."""
-        return partial(choose, loaded)
+        described = ChooserDescription.read(locate(self.model, self.starter))
+        return partial(choose, loaded, described.temperature)
 
 
-def choose(loaded: "LoadedModel", stories: Sequence[Story]) -> list[Choice]:
+def choose(loaded: "LoadedModel", temperature: float, stories: Sequence[Story]) -> list[Choice]:
     """Return a `Choice` for each story. One that is too long for the model has `error` set."""
     from zhupi.abduction.model.plausibility import plausibilities
     from zhupi.models.pretrained import max_tokens
@@ -56,7 +57,7 @@ def choose(loaded: "LoadedModel", stories: Sequence[Story]) -> list[Choice]:
         plausibilities(loaded, [p for own, fits in zip(pairs, fit, strict=True) if fits for p in own])
     )
     return [
-        _ranked([(next(scores), hypothesis) for hypothesis in _hypotheses(story)])
+        _ranked([(next(scores) / temperature, hypothesis) for hypothesis in _hypotheses(story)])
         if fits
         else _rejected((), "the story is longer than the model can read; shorten it")
         for story, fits in zip(stories, fit, strict=True)

@@ -14,7 +14,7 @@ from zhupi.abduction.scoring.explanations import ExplanationScoring, score_expla
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
 from zhupi.abduction.stored_facts import FACTS, StoredFactSettings, store_facts
 from zhupi.abduction.story_files import other_half
-from zhupi.models.hub import locate
+from zhupi.models.hub import STARTER, locate
 from zhupi.steps.base import Context, Outcome, Step, StepSettings
 from zhupi.storage.atomic import claimed
 from zhupi.storage.versioned import write_json
@@ -122,10 +122,13 @@ class TrainChooser(TrainStep[StoryModelTraining]):
     settings_type, starter = StoryModelTraining, "choose"
 
     def make_task(self) -> "Task":
-        """Return the chooser's side of the training loop."""
+        """Return the chooser's side of the training loop. A run that began from a starter keeps that one."""
         from zhupi.abduction.tasks import ChooserTask
 
-        return ChooserTask(self.settings.model, self.settings.training())
+        model = self.settings.model
+        if model.base == STARTER:
+            model = model.updated("", base=self._starter_of_run())
+        return ChooserTask(model, self.settings.training())
 
 
 class _Score(Step[StepSettings]):

@@ -1,13 +1,12 @@
 """The training tasks of COMET, the generator and the chooser."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from zhupi.abduction.chooser import choose
 from zhupi.abduction.model.comet import MAX_PROMPT_TOKENS, comet_prompt
 from zhupi.abduction.model.description import (
     ChooserDescription,
@@ -16,7 +15,7 @@ from zhupi.abduction.model.description import (
     GeneratorBaseSettings,
     GeneratorDescription,
 )
-from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs
+from zhupi.abduction.model.plausibility import MultipleChoiceLoss, encode_pairs, fit_temperature, margins
 from zhupi.abduction.model.prompting import Prompter
 from zhupi.abduction.prompts import PromptStyle, chooser_pair
 from zhupi.abduction.records import Fact, Story
@@ -66,7 +65,7 @@ class _Task(PretrainedTask):
         losses, targets = zip(*predictions, strict=True)
         return {self.metric: -sum(losses) / sum(targets)}
 
-    def _described(self) -> dict[str, Any]:
+    def _described(self, scores: Mapping[str, float]) -> dict[str, Any]:
         return {"relations": next(filter(None, (r["relations"] for r in reversed(self._reports))), None)}
 
 
@@ -87,7 +86,7 @@ class CometTask(_Task):
         labels = tails.input_ids.masked_fill(tails.attention_mask == 0, IGNORED)
         return {"input_ids": asked.input_ids, "attention_mask": asked.attention_mask, "labels": labels}
 
-    def _described(self) -> dict[str, Any]:
+    def _described(self, scores: Mapping[str, float]) -> dict[str, Any]:
         return {"prompt": self._model.prompt}
 
 
@@ -115,8 +114,8 @@ class GeneratorTask(_Task):
         is_instructed = GeneratorDescription.of(locate(self.base, "explain")).prompt == "instruction"
         return self._model.prompt or ("instruction" if is_instructed else "cogen")
 
-    def _described(self) -> dict[str, Any]:
-        return super()._described() | {"prompt": self._style}
+    def _described(self, scores: Mapping[str, float]) -> dict[str, Any]:
+        return super()._described(scores) | {"prompt": self._style}
 
 
 class ChooserTask(_Task):
@@ -136,16 +135,20 @@ class ChooserTask(_Task):
         return encode_pairs(self._tokenizer, self._config, pairs) | {"labels": labels}
 
     def predict(self, model: Any, part: slice, device: torch.device, bf16: bool) -> list[Any]:
-        """Return the model's choice, 1 or 2, for each story in `part` of the dev set."""
+        """Return the right hypothesis's margin for each story in `part` of the dev set."""
         merge_in_place(model)
         freeze(model, device)
         loaded = folders.LoadedModel(model.model, self._tokenizer)
-        return [result.choice for result in choose(loaded, [_story(row) for row in self._dev[part]])]
+        rows = self._dev[part]
+        return margins(loaded, list(map(_story, rows)), [row["label"] for row in rows])
 
     def score(self, predictions: Sequence[Any]) -> dict[str, float]:
-        """Return the accuracy of `predictions`, which has a choice for each story of the dev set."""
-        right = sum(choice == row["label"] for choice, row in zip(predictions, self._dev, strict=True))
-        return {self.metric: right / len(predictions)}
+        """Return the accuracy of the dev set's margins, and the temperature that calibrates them."""
+        right = sum(margin > 0 for margin in predictions)
+        return {self.metric: right / len(predictions), "temperature": fit_temperature(predictions)}
+
+    def _described(self, scores: Mapping[str, float]) -> dict[str, Any]:
+        return super()._described(scores) | {"temperature": scores["temperature"]}
 
     def _with_loss(self, model: Any) -> nn.Module:
         return MultipleChoiceLoss(model)

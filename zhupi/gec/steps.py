@@ -25,7 +25,6 @@ from zhupi.gec.train.recipe.settings import TaggerPhase
 from zhupi.gec.train.recipe.steps import Collect, Distil, Mark, TrainPicker
 from zhupi.gec.train.scorer_fitting import ScorerSettings, add_scorer
 from zhupi.gec.train.tuning import TuneSettings, tune
-from zhupi.migrations.outputs import starter_of_run
 from zhupi.models.hub import STARTER
 from zhupi.settings import EncodingName, FolderName, PathName, Settings
 from zhupi.steps.base import Context, Outcome, Step
@@ -89,17 +88,6 @@ class TrainTagger(TrainStep[TaggerTraining]):
         if model.encoder == STARTER:
             model = model.updated("", encoder=self._starter_of_run())
         return TaggerTask(model, settings.training(), settings.dev, settings.decoding)
-
-    def _starter_of_run(self) -> str:
-        """The starter that a run in the output folder began with, or else today's."""
-        from zhupi.training.run_folder import RunFolder
-
-        folder = RunFolder(self.output)
-        folder.pull()
-        manifest = self.destination.manifest()
-        if manifest and manifest.settings and (folder.best.exists() or folder.saved_step()):
-            return starter_of_run(manifest.settings)
-        return STARTER
 
 
 class RewriterSettings(BaseSettings):

@@ -11,5 +11,7 @@ from pathlib import Path
 
 FIRST_CORRECTOR = str(Path(__file__).parent.parent / "starters" / "correct-1")
 """The starter corrector of 0.1.0. A training that began over it goes on over it."""
+FIRST_CHOOSER = str(Path(__file__).parent.parent / "starters" / "choose-1")
+"""The starter chooser of 0.1.0 and 0.2.0, which is kept for the same reason."""
 SECOND_CORRECTOR_DIGEST = "99912b5c97d30eeecbce6c17926f9c2ed256899824d88e9c72541606ab14eb88"
 """That of the starter corrector's folder in 0.2.0, when it had the same tagger and no scorer."""

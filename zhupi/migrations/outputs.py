@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from zhupi.migrations import FIRST_CORRECTOR
+from safetensors import SafetensorError, safe_open
+
+from zhupi.migrations import FIRST_CHOOSER, FIRST_CORRECTOR
 from zhupi.storage.cache import local_copy
 from zhupi.storage.checksums import damaged_files
 from zhupi.storage.fingerprints import content_hash, fingerprint
@@ -131,12 +133,24 @@ def _training(output: Location) -> Fields | None:
     settings = {"base_weights": UNRECORDED, "dev.punctuation": UNRECORDED} | settings
     if settings.get("encoder") in _STARTERS:
         settings |= {"encoder": _STARTERS[settings["encoder"]], "base_weights": UNRECORDED}
+    if settings.get("base") == "starter" and _is_over_deberta(output / "checkpoint.safetensors"):
+        settings |= {"base": FIRST_CHOOSER, "base_weights": UNRECORDED}
     return {"settings": settings}
 
 
+def _is_over_deberta(checkpoint: Location) -> bool:
+    """A run did not record its task. Of the starters, only the chooser was a DeBERTa."""
+    try:
+        with safe_open(local_copy(checkpoint), "numpy") as tensors:
+            return any(".deberta." in name for name in tensors.keys())  # noqa: SIM118
+    except (OSError, SafetensorError):
+        return False
+
+
 def starter_of_run(settings: Mapping[str, Any]) -> str:
-    """The starter corrector over which a training with these recorded settings began."""
-    return FIRST_CORRECTOR if settings.get("encoder") == FIRST_CORRECTOR else "starter"
+    """The starter over which a training with these recorded settings began."""
+    base = settings.get("encoder") or settings.get("base")
+    return base if base in (FIRST_CORRECTOR, FIRST_CHOOSER) else "starter"
 
 
 def _fine_tuning(output: Location) -> Fields | None:

@@ -77,13 +77,13 @@ class PretrainedTask:
     def save(self, model: Any, folder: Path, step: int, scores: Mapping[str, float]) -> None:
         """Write the model into a new folder, with its description and its card."""
         card = training_card(self.title, f"`{model_name(self._model.base)}`", self.use, self, step, scores)
-        description = self.kind(base_sums=self._base_sums, **self._described())
+        description = self.kind(base_sums=self._base_sums, **self._described(scores))
         with quietly():
             loaded = folders.LoadedModel(model.model, self._tokenizer)
             folders.save(loaded, folder, description, card, self.base, self.training.lora)
 
-    def _described(self) -> dict[str, Any]:
-        """The task's own fields of zhupi.json."""
+    def _described(self, scores: Mapping[str, float]) -> dict[str, Any]:
+        """The task's own fields of zhupi.json, for a checkpoint with these scores."""
         raise NotImplementedError
 
     def _with_loss(self, model: Any) -> nn.Module:

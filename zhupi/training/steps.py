@@ -6,7 +6,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from zhupi.models.hub import locate
+from zhupi.migrations.outputs import starter_of_run
+from zhupi.models.hub import STARTER, locate
 from zhupi.progress import counted
 from zhupi.steps.base import UP_TO_DATE, Context, Outcome, Step
 from zhupi.storage.location import Location
@@ -86,6 +87,17 @@ class TrainStep(Step[Training]):
             locate(self.task.base, self.starter)
             context.engine.train(self.task, partial(announce, progress=context.progress))
         return Outcome("trained; the model is in best/")
+
+    def _starter_of_run(self) -> str:
+        """The starter that a run in the output folder began with, or else today's."""
+        from zhupi.training.run_folder import RunFolder
+
+        folder = RunFolder(self.output)
+        folder.pull()
+        manifest = self.destination.manifest()
+        if manifest and manifest.settings and (folder.best.exists() or folder.saved_step()):
+            return starter_of_run(manifest.settings)
+        return STARTER
 
 
 def _describe(report: Mapping[str, Any]) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from string import Formatter
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from zhupi.abduction.prompts import Preset, PromptStyle
 from zhupi.models.adapter import is_adapter
@@ -60,6 +60,8 @@ class ChooserDescription(StoryModelDescription):
 
     head: ClassVar[Head] = "classifier"
     task: Literal["choose"] = "choose"
+    temperature: float = Field(default=1, gt=0)
+    """What its scores are divided by before they become probabilities. Training fits it on held-out rows."""
 
 
 class GeneratorBaseSettings(BaseSettings):

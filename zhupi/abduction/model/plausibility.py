@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import MultipleChoiceModelOutput
 
+from zhupi.abduction.prompts import chooser_pair
+from zhupi.abduction.records import Story
 from zhupi.models.batching import by_length
 from zhupi.models.folder import LoadedModel
 from zhupi.models.pretrained import find_label, max_tokens
@@ -39,6 +41,25 @@ def plausibilities(loaded: LoadedModel, pairs: Sequence[tuple[str, str]]) -> lis
         return _scores(loaded.model, {name: tensor.to(device) for name, tensor in encoded.items()}).tolist()
 
     return by_length(pairs, score, device, 32)
+
+
+def margins(loaded: LoadedModel, stories: Sequence[Story], labels: Sequence[int]) -> list[float]:
+    """Return by how much each story's right hypothesis, the first or the second, outscores the other."""
+    scores = plausibilities(loaded, [chooser_pair(s, text) for s in stories for text in (s.hyp1, s.hyp2)])
+    pairs = zip(scores[::2], scores[1::2], labels, strict=True)
+    return [first - second if label == 1 else second - first for first, second, label in pairs]
+
+
+def fit_temperature(leads: Sequence[float]) -> float:
+    """Return what to divide scores by, so that their softmax is the chance of being right.
+
+    `leads` are the margins of held-out rows. Platt's soft target keeps a few easy rows from making it tiny.
+    """
+    temperatures = torch.logspace(-1, 2, 601)
+    logits = torch.tensor(leads) / temperatures[:, None]
+    targets = torch.full_like(logits, (len(leads) + 1) / (len(leads) + 2))
+    losses = nn.functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    return round(temperatures[losses.sum(1).argmin()].item(), 3)
 
 
 class MultipleChoiceLoss(nn.Module):

@@ -44,27 +44,29 @@ def write_rows(
     group: Callable[[Any], str],
     settings: WithDev,
     report: dict[str, Any],
+    sift: Callable[[list[Any]], list[Any]] = list,
 ) -> dict[str, Any]:
     """Write `rows` as a training file and a dev file, and return `report` with their counts.
 
-    Rows for which `group` gives the same text go into the same file. Raises `InputError` if no row is left to
-    train on.
+    Rows for which `group` gives the same text go into the same file. `sift` says which of the held-out rows
+    the dev file gets. Raises `InputError` if no row is left to train on.
     """
     held_out = _held_out(map(group, rows), min(settings.dev_rows, max(len(rows) // 5, 1)))
-    if not (dev_rows := held_out.total()) < len(rows):
+    if held_out.total() == len(rows):
         dropped = ", ".join(f"{count:,} {why}" for why, count in report["rows_dropped"].items()) or "nothing"
         raise InputError(f"{settings.output}: too few rows are left to train on (dropped: {dropped})")
     record_type, digest = type(next(iter(rows))), hashlib.sha256()
+    training = (row for row in rows if bare(group(row)) not in held_out)
+    dev = sift([row for row in rows if bare(group(row)) in held_out])
     with replacing(Path(settings.output)) as scratch:
         scratch.mkdir()
-        for name, is_dev in (("part-00000.parquet", False), (DEV, True)):
+        for name, part in (("part-00000.parquet", training), (DEV, dev)):
             digest.update(name.encode())
-            part = (row for row in rows if (bare(group(row)) in held_out) == is_dev)
             with pq.ParquetWriter(scratch / name, schema_of(record_type)) as writer:
                 for batch in batched(part, _GROUP_ROWS):
                     writer.write_table(to_table(batch, record_type))
                     digest.update("".join(map(repr, batch)).encode())
-        counts = {"rows": len(rows) - dev_rows, "dev_rows": dev_rows, "digest": digest.hexdigest()}
+        counts = {"rows": len(rows) - held_out.total(), "dev_rows": len(dev), "digest": digest.hexdigest()}
         write_report(scratch, settings, report | counts)
     return read_report(settings.output)
 

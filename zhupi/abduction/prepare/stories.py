@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from zhupi.abduction.art import LabelledStory
+from zhupi.abduction.model.description import ChooserDescription
 from zhupi.abduction.prepare.rows import WithDev, length_of, new_report, write_rows
-from zhupi.abduction.records import Fact
+from zhupi.abduction.records import Fact, Story
 from zhupi.abduction.sentences import bare
 from zhupi.abduction.source import StorySource, shuffling_key
 from zhupi.abduction.stored_facts import FACTS_REPORT, read_facts
 from zhupi.errors import InputError
-from zhupi.settings import FolderName
+from zhupi.settings import FolderName, PretrainedName
 from zhupi.storage.location import Location
 from zhupi.storage.temporary import DiskTable
 
@@ -33,6 +35,10 @@ class GeneratorData(ExampleSettings):
 
 class ChooserData(ExampleSettings):
     """The settings of `choose.prepare`."""
+
+    hard_for: PretrainedName | None = None
+    """A weaker chooser, or an NLI model. Only the held-out rows that it gets wrong become the dev set, as
+    ART's training rows are much easier than its test rows."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,22 @@ def prepare_stories(settings: ExampleSettings) -> dict[str, Any]:
             raise InputError(
                 f"{settings.facts}: has facts for none of these stories; make them from the same corpora"
             )
-        return write_rows(rows, lambda row: row.obs1, settings, report)
+        weaker = settings.hard_for if isinstance(settings, ChooserData) else None
+        sift = partial(_missed_by, weaker) if weaker else list
+        return write_rows(rows, lambda row: row.obs1, settings, report, sift)
+
+
+def _missed_by(chooser: str, rows: list[StoryRow]) -> list[StoryRow]:
+    from zhupi.abduction.model.plausibility import margins
+    from zhupi.models.folder import load_for_inference
+
+    loaded = load_for_inference(chooser, ChooserDescription, "auto")
+    stories = [Story(row.obs1, row.obs2, row.hyp1, row.hyp2) for row in rows]
+    leads = margins(loaded, stories, [row.label for row in rows])
+    missed = [row for row, lead in zip(rows, leads, strict=True) if lead <= 0]
+    if not missed:
+        raise InputError(f"hard_for: {chooser} gets every held-out row right; raise dev_rows")
+    return missed
 
 
 def _examples(

@@ -1,6 +1,6 @@
 """The training task of a causal or sequence-to-sequence corrector."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -70,5 +70,5 @@ class RewriterTask(PretrainedTask):
         """Return ChERRANT's scores of the corrections of the whole dev set."""
         return self._dev.score(predictions)
 
-    def _described(self) -> dict[str, Any]:
+    def _described(self, scores: Mapping[str, float]) -> dict[str, Any]:
         return {"prompt": self._prompt}
