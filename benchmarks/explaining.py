@@ -15,7 +15,7 @@ from timing import in_turns, parser_for
 
 from zhupi import Candidate, Explainer, Explanation
 from zhupi.abduction.art import read_stories
-from zhupi.abduction.explainer import ExplainerSettings
+from zhupi.abduction.explainer import PAPERS_NLI, ExplainerSettings
 from zhupi.abduction.model import comet, generator
 from zhupi.abduction.model.description import CometDescription, GeneratorDescription
 from zhupi.abduction.prompts import generator_prompt
@@ -54,7 +54,7 @@ class PlainLoop:
         self._generator = load(settings.model, GeneratorDescription)
         self._selector, self._nli = (
             CrossEncoder(str(fetch(name)), device="cpu", activation_fn=torch.nn.Identity())
-            for name in (settings.selector, settings.nli)
+            for name in (settings.selector, PAPERS_NLI)
         )
         stages: Any = settings.chain().stages
         models = self._facts, self._similarities, self, self._verdicts

@@ -1,4 +1,4 @@
-"""Finds the entailment filter's threshold on αNLI's training rows, and what it catches there.
+"""Finds the small entailment filter's threshold on αNLI's training rows, and what it catches there.
 
 python benchmarks/filter.py train-a.jsonl train-b.jsonl
 """
@@ -8,8 +8,8 @@ import random
 from collections.abc import Sequence
 
 from zhupi.abduction.art import LabelledStory, read_stories
-from zhupi.abduction.explainer import DEFAULT_NLI, DEFAULT_NLI_THRESHOLD
-from zhupi.abduction.hypotheses import FilterStage
+from zhupi.abduction.explainer import PAPERS_NLI, PAPERS_NLI_THRESHOLD
+from zhupi.abduction.judging import FilterStage
 from zhupi.abduction.records import Candidate, Story
 from zhupi.abduction.scoring.choices import wilson_interval
 
@@ -47,13 +47,13 @@ def shares(rows: Sequence[list[Candidate]], threshold: float | None) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", help="αNLI's training rows, with their labels beside them.")
-    parser.add_argument("--nli", default=DEFAULT_NLI)
+    parser.add_argument("--nli", default=PAPERS_NLI)
     parser.add_argument("--rows", type=int, default=1000, help="To choose on, and as many to check on.")
     options = parser.parse_args()
     stories = {story.key: story for corpus in options.corpora for story in read_stories(corpus)}
     rows = judged(random.Random(0).sample(list(stories.values()), 2 * options.rows), options.nli)
     threshold, held_out = lowest_threshold(rows[: options.rows]), rows[options.rows :]
-    print(f"On {options.rows:,} rows the threshold is {threshold}. The default is {DEFAULT_NLI_THRESHOLD}.")
+    print(f"On {options.rows:,} rows the threshold is {threshold}. The default is {PAPERS_NLI_THRESHOLD}.")
     print(f"| {len(held_out):,} other rows | Plausible, rejected | Implausible, rejected |\n|---|---|---|")
     print(f"| The threshold of {threshold} | {shares(held_out, threshold)} |")
     print(f"| The likeliest label | {shares(held_out, None)} |")

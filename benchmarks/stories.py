@@ -2,8 +2,9 @@
 
 python benchmarks/stories.py runs/stories
 
-Each variant's results are stored in the folder, and reused. Hypotheses are looked up in stories/labels.tsv,
-which is model-labelled. Those that it lacks are printed, so that they can be labelled and added.
+Each variant's results are stored in the folder, and reused. Any other system's JSON Lines there are scored
+too. Hypotheses are looked up in stories/labels.tsv, which is model-labelled. Those that it lacks are printed,
+so that they can be labelled and added.
 """
 
 import argparse
@@ -12,6 +13,8 @@ import json
 import time
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -22,10 +25,11 @@ from sklearn.metrics import roc_auc_score
 
 from zhupi.abduction.art import LabelledStory, read_stories
 from zhupi.abduction.explainer import ExplainerSettings
+from zhupi.abduction.facts import SelectStage, Work, against
 from zhupi.abduction.records import Story
 from zhupi.abduction.restating import restates
 from zhupi.abduction.scoring.choices import wilson_interval
-from zhupi.abduction.scoring.judge import JUDGE, Judge
+from zhupi.abduction.scoring.judge import Judge
 from zhupi.formats.arrow import to_dict
 from zhupi.formats.rows import batched
 
@@ -33,16 +37,35 @@ STORIES = Path(__file__).with_name("stories")
 LABELS = ("cause", "beside the point", "contradicts", "restates")
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
+    "no-filter": {"filter": False},
     "no-rank": {"rank": False},
-    "filter": {"filter": True},
-    "filter-at-0.5": {"filter_threshold": 0.5},
-    # Facts make a prompt four times as long, so they are compared in bf16.
-    "bf16": {"precision": "bf16"},
-    "bf16-facts": {"precision": "bf16", "facts": True},
-    "bf16-facts-no-selection": {"precision": "bf16", "facts": True, "selection": False},
+    "neither": {"filter": False, "rank": False},
+    "three-candidates": {"beams": 3},
+    "facts": {"facts": True},
+    "relevant-facts": {"facts": True},
     "starter-paper": {"model": "starter", "paper": True},
-    "flan-t5-large": {"model": JUDGE, "precision": "bf16"},
 }
+
+
+@dataclass(frozen=True)
+class RelevantFacts(SelectStage):
+    """Keeps only facts whose similarity to the other observation is over a half, which is a logit of 0."""
+
+    def over(self, similarity: Any) -> Work:
+        select = super().over(similarity)
+
+        def relevant(story: Story) -> Story:
+            scores = similarity([against(story, fact) for fact in story.facts])
+            return replace(story, facts=list(compress(story.facts, [score > 0 for score in scores])))
+
+        return lambda stories: list(map(relevant, select(stories)))
+
+
+def stages_of(variant: str) -> tuple[Any, ...]:
+    stages: list[Any] = list(ExplainerSettings(**VARIANTS[variant]).chain().stages)
+    if variant == "relevant-facts":
+        stages[1] = RelevantFacts(stages[1].model, stages[1].device)
+    return tuple(stages)
 
 
 class Runner:
@@ -73,7 +96,7 @@ class Runner:
 def hypotheses(folder: Path, variant: str, runner: Runner) -> list[str]:
     """Return a variant's hypothesis for each story, and store its results unless they are stored."""
     if not (file := folder / f"{variant}.jsonl").exists():
-        results = runner(tuple(ExplainerSettings(**VARIANTS[variant]).chain().stages))
+        results = runner(stages_of(variant))
         file.write_text("".join(json.dumps(to_dict(result)) + "\n" for result in results))
     return [json.loads(line)["hypothesis"] for line in file.read_text().splitlines()]
 
@@ -115,18 +138,22 @@ def print_table(
     keys = {name: [(s.id, text) for s, text in zip(stories, own, strict=True)] for name, own in found.items()}
     for key in sorted({key for own in keys.values() for key in own} - labels.keys()):
         print("Unlabelled:", *key, sep="\t")
-    is_cause = {
-        name: np.array([100 * (labels.get(key) == "cause") for key in own]) for name, own in keys.items()
-    }
-    print(f"| Variant | {' | '.join(LABELS)} | Change in causes | Restates, by rule | Plausibility |")
+    is_cause, contradicts = (
+        {name: np.array([100 * (labels.get(key) == label) for key in own]) for name, own in keys.items()}
+        for label in ("cause", "contradicts")
+    )
+    print(
+        f"| Variant | {' | '.join(LABELS)} | Change in causes | In contradictions "
+        f"| Restates, by rule | Plausibility |"
+    )
     for name, own in keys.items():
         counts = Counter(map(labels.get, own))
         low, high = wilson_interval(counts["cause"], len(own))
-        base = "bf16" if name.startswith("bf16-") else "default"
         cells = [
             f"{counts['cause']} ({100 * low:.0f} to {100 * high:.0f})",
             *(counts[label] for label in LABELS[1:]),
-            with_interval(is_cause[name] - is_cause[base], "+") if base in keys else "",
+            with_interval(is_cause[name] - is_cause["default"], "+"),
+            with_interval(contradicts[name] - contradicts["default"], "+"),
             sum(restates(text, s.obs1, s.obs2) for s, text in zip(stories, found[name], strict=True) if text),
             with_interval(judged[name]),
         ]
@@ -142,15 +169,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="Where the results are stored.")
     parser.add_argument("--stories", choices=("report", "tune"), default="report")
-    parser.add_argument("--variants", nargs="+", choices=list(VARIANTS), default=list(VARIANTS))
     options = parser.parse_args()
     stories, folder = (
         read_stories(str(STORIES / f"{options.stories}.jsonl")),
         options.folder / options.stories,
     )
     folder.mkdir(parents=True, exist_ok=True)
+    variants = dict.fromkeys([*VARIANTS, *(file.stem for file in sorted(folder.glob("*.jsonl")))])
     runner = Runner(stories)
-    found = {variant: hypotheses(folder, variant, runner) for variant in options.variants}
+    found = {variant: hypotheses(folder, variant, runner) for variant in variants}
     del runner
     print_table(stories, found, plausibilities(folder, stories, found))
 

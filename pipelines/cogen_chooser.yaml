@@ -10,7 +10,8 @@ vars:
     paper:
       corpora: ["${vars.data}/anli/train.jsonl"]
       dev_rows: 500
-      hard_for: null
+      unlike_pairs: false
+      pointwise_weight: 0
       base: FacebookAI/roberta-large
       facts: ${vars.run}/facts
       comet: mismayil/comet-bart-ai2
@@ -24,7 +25,8 @@ vars:
     small:
       corpora: ["${vars.data}/anli/train-a.jsonl", "${vars.data}/anli/train-b.jsonl"]
       dev_rows: 500
-      hard_for: null
+      unlike_pairs: false
+      pointwise_weight: 0
       base: cross-encoder/nli-deberta-v3-small
       facts: null
       comet: starter
@@ -35,19 +37,20 @@ vars:
       learning_rate: 3e-4
       warmup_share: 0.05
       resources: {workers: 1}
-    # One pass, through the upper half of a large encoder.
+    # One pass, through the upper layers of a large encoder.
     starter:
       corpora: ${vars.presets.small.corpora}
-      dev_rows: 1500
-      hard_for: cross-encoder/nli-deberta-v3-small
+      dev_rows: 1000
+      unlike_pairs: true
+      pointwise_weight: 2
       base: cross-encoder/nli-deberta-v3-large
       facts: null
       comet: starter
       dropout: 0
-      lora: {rank: 16, alpha: 32, top_layers: 12}
+      lora: {rank: 12, alpha: 24, top_layers: 16}
       epochs: 1
       batch_size: 16
-      learning_rate: 2e-4
+      learning_rate: 3e-4
       warmup_share: 0.05
       resources: {workers: 1}
 
@@ -59,12 +62,15 @@ steps:
     exclude: ["${vars.data}/anlg/dev_cleanup.json", "${vars.data}/anlg/test_cleanup_no_label.json", "${vars.dev}"]
     facts: ${vars.size.facts}
     dev_rows: ${vars.size.dev_rows}
-    hard_for: ${vars.size.hard_for}
+    unlike_pairs: ${vars.size.unlike_pairs}
 
   train:
     kind: choose.train
     output: ${vars.run}/chooser/train
-    model: {base: "${vars.size.base}", dropout: "${vars.size.dropout}"}
+    model:
+      base: ${vars.size.base}
+      dropout: ${vars.size.dropout}
+      pointwise_weight: ${vars.size.pointwise_weight}
     data: [{path: "${steps.prepare.output}", epochs: "${vars.size.epochs}"}]
     lora: ${vars.size.lora}
     batch_size: ${vars.size.batch_size}

@@ -14,7 +14,7 @@ import yaml
 from tests.manual import blocks, run_python
 from tests.tiny import ROOT
 from zhupi import __version__
-from zhupi.abduction.explainer import DEFAULT_GENERATOR
+from zhupi.abduction.explainer import DEFAULT_GENERATOR, DEFAULT_NLI
 from zhupi.cli.app import app
 from zhupi.models.hub import is_here
 
@@ -25,6 +25,7 @@ WITH_EXAMPLES = [
     *ROOT.glob("docs/guide-*.md"),
     ROOT / "docs/correcting.md",
 ]
+_NEEDS_LARGE_MODEL = re.compile("zhupi (explain|choose)")
 
 
 def by_page(pages):
@@ -47,7 +48,7 @@ def test_the_examples_print_what_the_page_shows(zhupi, page):
     names = {}
     for language, block in blocks(page, "console", "pycon"):
         # These two kinds have their own tests: one below, and one in tests/distributed.
-        if "zhupi explain" in block or "distributed.connect" in block:
+        if _NEEDS_LARGE_MODEL.search(block) or "distributed.connect" in block:
             continue
         if language == "console":
             run_commands(zhupi, block)
@@ -55,11 +56,13 @@ def test_the_examples_print_what_the_page_shows(zhupi, page):
             run_python(block, names)
 
 
-def test_the_readme_shows_what_the_default_generator_says(zhupi):
-    (block,) = (block for _, block in blocks(ROOT / "README.md", "console") if "zhupi explain" in block)
-    if not is_here(DEFAULT_GENERATOR):
-        pytest.skip("needs the default generator, which is large: run `zhupi download explain`")
-    run_commands(zhupi, block)
+def test_the_readme_shows_what_the_large_models_say(zhupi):
+    if not (is_here(DEFAULT_GENERATOR) and is_here(DEFAULT_NLI)):
+        pytest.skip("needs two large models: run `zhupi download explain`")
+    Path("examples").symlink_to(ROOT / "examples")
+    shown = [block for _, block in blocks(ROOT / "README.md", "console") if _NEEDS_LARGE_MODEL.search(block)]
+    assert len(shown) == 2
+    run_commands(zhupi, "".join(shown))
 
 
 def test_the_pipeline_that_the_reference_shows_runs(zhupi, tiny_model):

@@ -9,7 +9,8 @@ import torch
 from tests.tiny_cogen import STORIES, relabelled
 from zhupi import Candidate, Chooser, Explainer, Fact, ZhupiError
 from zhupi.abduction.facts import SelectStage, load_comet
-from zhupi.abduction.hypotheses import FilterStage, GenerateStage
+from zhupi.abduction.hypotheses import GenerateStage
+from zhupi.abduction.judging import FilterStage
 from zhupi.abduction.model.comet import useful_tails
 from zhupi.abduction.model.description import CometDescription, GeneratorDescription
 from zhupi.abduction.model.generator import Generator

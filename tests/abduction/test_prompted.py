@@ -1,4 +1,4 @@
-"""Generators that follow an instruction, the ranking of their candidates, and the filter's threshold."""
+"""Generators that follow an instruction."""
 
 import json
 import shutil
@@ -9,16 +9,15 @@ import torch
 import transformers as hf
 
 from tests.tiny_cogen import STORIES
-from zhupi import Candidate, Explainer, ZhupiError
-from zhupi.abduction.explainer import DEFAULT_NLI, DEFAULT_NLI_THRESHOLD, ExplainerSettings
-from zhupi.abduction.hypotheses import FilterStage, RankStage, distinct_sentences
+from zhupi import Candidate, Explainer
+from zhupi.abduction.explainer import ExplainerSettings
+from zhupi.abduction.hypotheses import distinct_sentences
 from zhupi.abduction.model.description import GeneratorDescription
 from zhupi.abduction.model.generator import MAX_NEW_TOKENS, Generator
 from zhupi.abduction.model.prompting import Prompter
 from zhupi.abduction.records import Fact, Story
 from zhupi.abduction.restating import restates
 from zhupi.abduction.sentences import has_ended
-from zhupi.abduction.spec import EXPLAIN
 from zhupi.models.decoders import SharedPrefix
 from zhupi.models.folder import load, load_for_inference
 
@@ -78,7 +77,10 @@ def test_a_setting_of_the_facts_switches_them_on(cogen):
     assert settings.chain().stages[0].name == "facts"
     assert settings.updated("", facts=False).chain().stages[0].name == "generate"
     assert (
-        ExplainerSettings(model=cogen.prompted, rank=False, selection=False).chain().stages[0].name
+        ExplainerSettings(model=cogen.prompted, rank=False, filter=False, selection=False)
+        .chain()
+        .stages[0]
+        .name
         == "generate"
     )
     ranked = ExplainerSettings(model=cogen.generator, chooser=cogen.chooser, **cogen.options)
@@ -169,48 +171,6 @@ def test_candidates_that_only_swap_a_name_for_a_pronoun_are_dropped_unless_the_p
 )
 def test_writing_stops_at_the_end_of_a_sentence(text, is_whole):
     assert has_ended(text) == is_whole
-
-
-def test_the_chooser_can_overturn_a_close_order_but_not_a_clear_one():
-    story = Story("A.", "B.", candidates=[Candidate("a", -0.5), Candidate("b", -0.6), Candidate("c", -3)])
-    scores = {"A. a": -2.0, "A. b": 2.0, "A. c": 9.0}
-    (ranked,) = RankStage("", "cpu").over(lambda pairs: [scores[first] for first, _ in pairs])([story])
-    assert [(c.text, c.plausibility) for c in ranked.candidates] == [("b", 2), ("a", -2), ("c", 9)]
-
-
-def test_a_threshold_spares_doubtful_contradictions():
-    story = Story("1", "2", candidates=[Candidate(text, 0.0) for text in "abc"])
-    odds = {("1", "a"): 0.95, ("b", "2"): 0.6}
-
-    def kept(threshold):
-        judge = FilterStage("", "cpu", threshold).over(
-            lambda pairs: [(p in odds, odds.get(p, 0)) for p in pairs]
-        )
-        return [candidate.kept for candidate in judge([story])[0].candidates]
-
-    assert (kept(None), kept(0.9)) == ([False, False, True], [False, True, True])
-
-
-def test_the_default_threshold_belongs_to_the_default_filter(cogen):
-    def threshold(**options):
-        return ExplainerSettings(model=cogen.generator, facts=False, **options).chain().stages[-1].threshold
-
-    assert threshold(nli=DEFAULT_NLI) == DEFAULT_NLI_THRESHOLD
-    assert threshold(nli=cogen.nli) is threshold(paper=True) is None
-    assert threshold(nli=cogen.nli, filter_threshold=0.7) == 0.7
-
-
-def test_the_filter_is_off_for_a_hub_model_but_a_request_can_switch_it_on(cogen):
-    served = ExplainerSettings(model=cogen.prompted, rank=False)
-    without = served.chain().stages[-1]
-    asked = EXPLAIN.request_settings(served, {"filter": True, "nli": cogen.nli}).chain().stages[-1]
-    story = Story("Tom slipped.", "Tom laughed.", candidates=[Candidate("Tom sat.", 0)])
-    results = [stage.load()([story])[0] for stage in (without, asked)]
-    assert [result.candidates[0].contradiction is None for result in results] == [True, False]
-    assert [stage.name for stage in EXPLAIN.spare_stages(served)] == ["facts", "select"]
-    for step in ("filter", "facts", "rank"):
-        with pytest.raises(ZhupiError, match="started without that step"):
-            EXPLAIN.request_settings(served.updated("", **{step: False}), {step: True})
 
 
 def test_weights_stay_in_16_bits_unless_fp32_is_asked_for(cogen):

@@ -8,14 +8,18 @@ import pytest
 from tests.tiny import ROOT
 from zhupi import Chooser, Explainer
 from zhupi.abduction.art import read_stories
+from zhupi.abduction.explainer import DEFAULT_NLI
 from zhupi.abduction.scoring.metrics import rouge_scores
 from zhupi.abduction.scoring.tails import TailScoring, score_tails
+from zhupi.models.hub import is_here
 
 STARTERS = [ROOT / "zhupi/starters" / name for name in ("comet", "explain", "choose")]
 
 
 @pytest.fixture(scope="module")
 def chooser():
+    if not is_here(DEFAULT_NLI):
+        pytest.skip("needs a large model: run `zhupi download choose`")
     return Chooser.load()
 
 
@@ -47,6 +51,6 @@ def test_the_chooser_scores_as_its_card_says_in_either_order(data, chooser):
     both = [(s.obs1, s.obs2, *pair) for s in stories for pair in ((s.hyp1, s.hyp2), (s.hyp2, s.hyp1))]
     choices = [result.choice for result in chooser.choose_batch(both)]
     assert choices[::2] == [3 - choice for choice in choices[1::2]]
-    assert sum(choice == s.label for choice, s in zip(choices[::2], stories, strict=True)) > 0.7 * len(
+    assert sum(choice == s.label for choice, s in zip(choices[::2], stories, strict=True)) > 0.8 * len(
         stories
     )

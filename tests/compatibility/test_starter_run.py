@@ -1,24 +1,30 @@
-"""A half-done run of the first release's default corrector. make_starter_0_1_0.py wrote it."""
+"""Half-done runs of earlier releases' default models. make_starter_0_1_0.py wrote the first."""
 
 import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
+from safetensors.numpy import save_file
 
-from zhupi import __version__
+from zhupi import Choice, __version__
+from zhupi.abduction import explainer
+from zhupi.abduction.chooser import ChooseStage
+from zhupi.abduction.explainer import PAPERS_NLI
 from zhupi.abduction.spec import ExplainFiles
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Correction
 from zhupi.migrations.outputs import starter_of_run
-from zhupi.migrations.runs import describe, first_stages
+from zhupi.migrations.runs import describe, first_stages, second_story_stages
 from zhupi.models.hub import locate
 from zhupi.storage.fingerprints import weights_fingerprint
 from zhupi.storage.outputs import Output, Recipe
 from zhupi.training.run_folder import TRAINING
 
 COMMAND = "correct", "in.txt", "-o", "out.jsonl"
+FIRST_CHOOSER_DIGEST = "sha256:1e7763f54ae01f40261284e8aaea78742a0e43353a236f81dbe3663680025e75"
 
 
 @pytest.fixture
@@ -48,6 +54,40 @@ def test_a_run_from_before_the_scorer_keeps_its_rows(zhupi, monkeypatch):
     monkeypatch.setattr(CorrectStage, "load", lambda s: lambda rows: [Correction(s.model, []) for _ in rows])
     assert "method of version 0.2" in zhupi(*COMMAND).err
     assert corrected() == [f"{number}号跑得很快。" for number in range(10)] + ["starter"] * 4
+
+
+def test_a_run_of_the_earlier_chooser_keeps_its_rows(zhupi, monkeypatch):
+    shutil.copytree(Path(__file__).with_name("starter_0_2_0"), ".", dirs_exist_ok=True)
+    monkeypatch.setattr(ChooseStage, "load", lambda stage: lambda rows: [Choice(1, 0.5) for _ in rows])
+    assert "method of version 0.2" in zhupi("choose", "stories.txt", "-o", "chosen.jsonl").err
+    choices = [json.loads(line)["choice"] for line in Path("chosen.jsonl").read_bytes().splitlines()]
+    assert choices == [2] * 10 + [1] * 4
+
+
+@pytest.mark.parametrize(
+    ("options", "judging"),
+    [
+        ({}, [{"stage": "rank", "model": FIRST_CHOOSER_DIGEST}, {"stage": "filter", "model": None}]),
+        ({"rank": False}, [{"stage": "filter", "model": None}]),
+        ({"rank": False, "filter": True}, [{"stage": "filter", "model": PAPERS_NLI, "threshold": 0.972}]),
+    ],
+)
+def test_a_run_from_before_the_filter_is_looked_for_under_its_own_stages(
+    cogen, monkeypatch, options, judging
+):
+    monkeypatch.setattr(explainer, "fetch", lambda name: Path(cogen.nli))
+    settings = ExplainFiles(model=cogen.prompted, **options)
+    generating, *rest = describe(second_story_stages(settings, settings.chain().stages))
+    assert generating["beams"] == 3 and "precision" not in generating and rest == judging
+
+
+@pytest.mark.parametrize(("encoder", "folder"), [("deberta", "choose-1"), ("transformer", "choose")])
+def test_a_training_over_the_earlier_chooser_goes_on_over_it(tmp_path, encoder, folder):
+    (tmp_path / "run.json").write_text(json.dumps({"format_version": 1, "settings": {"base": "starter"}}))
+    save_file({f"weight/model.{encoder}.layer": np.zeros(1)}, tmp_path / "checkpoint.safetensors")
+    assert (
+        locate(starter_of_run(Output(str(tmp_path), TRAINING).manifest().settings), "choose").name == folder
+    )
 
 
 def test_it_goes_on_after_a_second_stop(zhupi, stored, monkeypatch):

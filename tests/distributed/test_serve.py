@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from tests.tiny import ROOT
-from zhupi.abduction.hypotheses import FilterStage
+from zhupi.abduction.judging import FilterStage
 from zhupi.abduction.records import Candidate, Story
 from zhupi.distributed.ray_internals import PROXY_ON_H11
 from zhupi.errors import InputError, ModelError

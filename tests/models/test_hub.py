@@ -77,7 +77,7 @@ def test_every_default_model_is_downloaded_at_its_pinned_commit(mirror, zhupi):
     code, out, _ = zhupi("download")
     assert code == 0 and mirror.asked <= set(hub.REVISIONS.items())
     assert sorted(line.split()[0] for line in out.splitlines()) == sorted(dict(mirror.asked))
-    assert {BERT, "cross-encoder/nli-deberta-v3-base"} < dict(mirror.asked).keys()
+    assert {BERT, "cross-encoder/nli-deberta-v3-large"} < dict(mirror.asked).keys()
 
 
 @pytest.mark.parametrize("task", ["correct", "complexity", "review", "gloss"])

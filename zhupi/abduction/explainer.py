@@ -1,6 +1,7 @@
 """αNLG: the chain that every engine runs, and the class that Python programs use."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,20 +9,26 @@ from pydantic import Field
 
 from zhupi.abduction.applying import LoadedChain, StoryModelSettings
 from zhupi.abduction.facts import FactSettings
-from zhupi.abduction.hypotheses import EndpointStage, FilterStage, GenerateStage, Precision, RankStage
+from zhupi.abduction.hypotheses import EndpointStage, GenerateStage, Precision
+from zhupi.abduction.judging import Filter, FilterStage, RankStage
 from zhupi.abduction.model.description import ChooserDescription, GeneratorDescription
 from zhupi.abduction.records import Explanation
 from zhupi.abduction.sentences import FIELDS
+from zhupi.errors import ModelError
 from zhupi.inference.loaded import as_names
-from zhupi.inference.stage import Chain
+from zhupi.inference.stage import Chain, Stages
+from zhupi.models.adapter import base_of, is_adapter
 from zhupi.models.endpoint import EndpointSettings
 from zhupi.models.hub import STARTER, fetch, locate, portable_name
 from zhupi.settings import ModelName, PretrainedName
+from zhupi.storage.versioned import read_json
 
 DEFAULT_GENERATOR = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-DEFAULT_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
-DEFAULT_NLI_THRESHOLD = 0.972
-"""With it, `DEFAULT_NLI` rejects under 10% of plausible hypotheses. benchmarks/filter.py finds it."""
+DEFAULT_NLI = "cross-encoder/nli-deberta-v3-large"
+"""It is also the starter chooser's base."""
+PAPERS_NLI = "cross-encoder/nli-MiniLM2-L6-H768"
+PAPERS_NLI_THRESHOLD = 0.972
+"""With it, `PAPERS_NLI` rejects under 10% of plausible hypotheses. benchmarks/filter.py finds it."""
 
 
 class ExplainerSettings(EndpointSettings, StoryModelSettings):
@@ -30,7 +37,7 @@ class ExplainerSettings(EndpointSettings, StoryModelSettings):
     model: ModelName = DEFAULT_GENERATOR
     """The generator: a causal or sequence-to-sequence model, or `starter` for COGEN's GPT-2."""
     beams: int | None = Field(default=None, ge=2, le=50)
-    """How many candidates to write. The default is 3, or 5 for a COGEN generator."""
+    """How many candidates to write. The default is 5."""
     precision: Precision = "auto"
     """The generator's. `mixed` computes in fp32, and leaves weights in 16 bits if they are stored so. `auto`
     is that on a CPU, and `bf16` on a GPU."""
@@ -38,10 +45,11 @@ class ExplainerSettings(EndpointSettings, StoryModelSettings):
     """Whether the chooser helps to order the candidates. The default is yes, except for a COGEN generator."""
     chooser: PretrainedName = STARTER
     filter: bool | None = None
-    """Whether to reject contradictions. By default only for a COGEN generator, or with a setting for it."""
-    nli: PretrainedName = DEFAULT_NLI
+    """Whether to reject contradictions. The default is yes."""
+    nli: PretrainedName | None = None
+    """The filter's model. The default is the starter chooser's base, or a small one for a COGEN generator."""
     filter_threshold: float | None = Field(default=None, gt=0, le=1)
-    """The probability of a contradiction that rejects a candidate. Only the default `nli` has a default."""
+    """The probability of a contradiction that rejects a candidate. Unless given, the likeliest label does."""
     paper: bool = False
     """Whether to keep restatements, not rank, and filter without a threshold, as the paper does."""
 
@@ -58,17 +66,12 @@ class ExplainerSettings(EndpointSettings, StoryModelSettings):
         )
         is_cogen = described.prompt == "cogen"
         stages = self.stages_before(described)
-        beams = self.beams or (5 if is_cogen else 3)
-        writing = beams, described.prompt, not self.paper, self.precision
+        writing = self.beams or 5, described.prompt, not self.paper, self.precision
         if endpoint:
             stages.append(EndpointStage("", "cpu", *writing, endpoint=endpoint))
         else:
             stages.append(GenerateStage(portable_name(self.model), self.device, *writing))
-        ranks_by_default = self.chooser != STARTER or not (is_cogen or self.paper)
-        if ranks_by_default if self.rank is None else self.rank:
-            ChooserDescription.read(locate(self.chooser, "choose"))
-            stages.append(RankStage(portable_name(self.chooser), self.device))
-        return Chain((*stages, self._filter_stage(is_cogen)), FIELDS[:2], self.accept, _rejected)
+        return Chain((*stages, *self._judging_stages(is_cogen)), FIELDS[:2], self.accept, _rejected)
 
     def _has_facts_by_default(self, described: Any) -> bool:
         """A generator that zhupi did not train gets facts if one of their settings is given."""
@@ -76,13 +79,28 @@ class ExplainerSettings(EndpointSettings, StoryModelSettings):
         changed = self.model_dump(include=names, exclude_defaults=True)
         return bool(changed if described.prompt == "examples" else described.relations)
 
-    def _filter_stage(self, is_cogen: bool) -> FilterStage:
-        is_usual = is_cogen or self.paper or self.filter_threshold or self.nli != DEFAULT_NLI
-        if not (is_usual if self.filter is None else self.filter):
-            return FilterStage(None, "cpu")
-        fetch(self.nli)
-        usual = DEFAULT_NLI_THRESHOLD if self.nli == DEFAULT_NLI and not self.paper else None
-        return FilterStage(portable_name(self.nli), self.device, self.filter_threshold or usual)
+    def _judging_stages(self, is_cogen: bool) -> Stages:
+        """The stages that rank and filter. COGEN's own generator keeps the paper's small filter."""
+        as_in_paper = is_cogen or self.paper
+        ranks = (self.chooser != STARTER or not as_in_paper) if self.rank is None else self.rank
+        nli = portable_name(self.nli or (PAPERS_NLI if as_in_paper else DEFAULT_NLI))
+        usual = PAPERS_NLI_THRESHOLD if nli == PAPERS_NLI and is_cogen and not self.paper else None
+        filter = Filter(self.filter_threshold or usual, whole_story=not as_in_paper)
+        chooser = locate(self.chooser, "choose")
+        ChooserDescription.read(chooser)
+        ranking = RankStage(portable_name(self.chooser), self.device, ranks)
+        concluding = FilterStage(None, "cpu")
+        if self.filter is not False:
+            fetch(nli)
+            if is_adapter(chooser) and base_of(chooser) == nli and _is_nli(nli):
+                return replace(ranking, filter=filter), concluding
+            concluding = FilterStage(nli, self.device, filter.threshold, filter.whole_story)
+        return (ranking, concluding) if ranks else (concluding,)
+
+
+def _is_nli(model: str) -> bool:
+    labels = " ".join(read_json(fetch(model) / "config.json", ModelError).get("id2label", {}).values())
+    return "contradict" in labels.lower() and "entail" in labels.lower()
 
 
 def _rejected(values: Sequence[Any], reason: str) -> Explanation:

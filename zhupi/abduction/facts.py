@@ -143,18 +143,18 @@ class SelectStage(StoryStage):
         """Return a function that selects the facts of a batch of stories by their `similarity`."""
 
         def select(stories: Sequence[Story]) -> list[Story]:
-            pairs = [_against(story, fact) for story in stories for fact in story.facts]
+            pairs = [against(story, fact) for story in stories for fact in story.facts]
             scores = dict(zip(pairs, similarity(pairs), strict=True))
 
             def closest(story: Story) -> list[Fact]:
                 groups = groupby(story.facts, key=lambda fact: fact.relation)
-                return [max(facts, key=lambda fact: scores[_against(story, fact)]) for _, facts in groups]
+                return [max(facts, key=lambda fact: scores[against(story, fact)]) for _, facts in groups]
 
             return [replace(story, facts=closest(story)) for story in stories]
 
         return select
 
 
-def _against(story: Story, fact: Fact) -> tuple[str, str]:
+def against(story: Story, fact: Fact) -> tuple[str, str]:
     """Pair `fact` with the observation that it is not about, as equations 3 and 4 do."""
     return tidy(story.obs2 if fact.observation == "obs1" else story.obs1), fact.text

@@ -1,29 +1,23 @@
-"""Generating hypotheses, ranking them, and rejecting those that contradict an observation."""
+"""Generating hypotheses, in this process or behind a server."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from typing import Any, ClassVar, Literal
 
 from zhupi.abduction.facts import StoryStage, Work
-from zhupi.abduction.model.description import ChooserDescription, GeneratorDescription
-from zhupi.abduction.prompts import PromptStyle, chooser_pair
-from zhupi.abduction.records import Candidate, Explanation, Story
+from zhupi.abduction.model.description import GeneratorDescription
+from zhupi.abduction.prompts import PromptStyle
+from zhupi.abduction.records import Candidate, Story
 from zhupi.abduction.restating import is_copy, is_rewording, restates
-from zhupi.abduction.sentences import bare, first_sentence, tidy
+from zhupi.abduction.sentences import bare, first_sentence
 from zhupi.abduction.served import candidate_of, hypothesis_in, requests
-from zhupi.inference.stage import ModelStage
 from zhupi.models.chat import Answer
 from zhupi.models.endpoint import Client, Endpoint
 
 Precision = Literal["auto", "mixed", "fp32", "bf16"]
-Pairs = Sequence[tuple[str, str]]
-Judge = Callable[[Pairs], list[tuple[bool, float]]]
 _WIDER = 4
 """How much wider the second search is, for a story whose first gave only restatements."""
-_PLAUSIBILITY_WEIGHT = 0.05
-"""It makes the chooser's scores for a story's candidates vary about as much as the generator's."""
 
 
 @dataclass(frozen=True)
@@ -127,106 +121,3 @@ def distinct_sentences(
         if bare(text) and not repeats:
             distinct.append(replace(candidate, text=text))
     return distinct
-
-
-@dataclass(frozen=True)
-class RankStage(StoryStage):
-    """The stage that orders the candidates, counting how well the chooser finds that they lead to obs2."""
-
-    name: ClassVar[str] = "rank"
-    starter: ClassVar[str] = "choose"
-    cost: ClassVar[int] = 1
-
-    def load_model(self) -> Callable[[Pairs], list[float]]:
-        """Return the chooser's scoring function. Raises `ZhupiError` if it cannot be loaded."""
-        from zhupi.abduction.model.plausibility import plausibilities
-        from zhupi.models.folder import load_for_inference
-
-        return partial(plausibilities, load_for_inference(self.model, ChooserDescription, self.device))
-
-    def over(self, chooser: Callable[[Pairs], list[float]]) -> Work:
-        """Return a function that ranks the candidates of a batch of stories with `chooser`."""
-
-        def rank(stories: Sequence[Story]) -> list[Story]:
-            pairs = [chooser_pair(Story(s.obs1, s.obs2), c.text) for s in stories for c in s.candidates]
-            scores = iter(chooser(pairs))
-            scored = [[_scored(c, next(scores)) for c in story.candidates] for story in stories]
-            return [
-                replace(story, candidates=sorted(own, key=lambda candidate: -candidate.score))
-                for story, own in zip(stories, scored, strict=True)
-            ]
-
-        return rank
-
-
-def _scored(candidate: Candidate, plausibility: float) -> Candidate:
-    score = candidate.score + _PLAUSIBILITY_WEIGHT * plausibility
-    return replace(candidate, score=score, plausibility=plausibility)
-
-
-@dataclass(frozen=True)
-class FilterStage(ModelStage):
-    """The stage that rejects contradictory candidates, and answers with the best that is left.
-
-    Without a model it rejects none. If it rejects all, it answers with the least contradictory.
-    """
-
-    name: ClassVar[str] = "filter"
-    input_type: ClassVar[type] = Story
-    output_type: ClassVar[type] = Explanation
-    batch_size: ClassVar[int] = StoryStage.batch_size
-    cost: ClassVar[int] = 1
-
-    model: str | None
-    device: str
-    threshold: float | None = None
-    """The probability of a contradiction from which it rejects. With None, it must be the top label."""
-
-    def load_model(self) -> Judge | None:
-        """Return the entailment model, or None without one. Raises `ZhupiError` if it cannot be loaded."""
-        if self.model is None:
-            return None
-        from zhupi.abduction.model.cross_encoder import Entailment
-
-        return Entailment(self.model, self.device)
-
-    def over(self, judge: Judge | None) -> Callable[[Sequence[Story]], list[Explanation]]:
-        """Return a function from a batch of stories to their explanations, filtered by `judge`."""
-        if judge is None:
-            return lambda stories: [_conclude(story, story.candidates) for story in stories]
-
-        def filter(stories: Sequence[Story]) -> list[Explanation]:
-            pairs = [
-                pair
-                for story in stories
-                for candidate in story.candidates
-                for pair in ((tidy(story.obs1), candidate.text), (candidate.text, tidy(story.obs2)))
-            ]
-            verdicts = (
-                (is_likeliest if self.threshold is None else probability >= self.threshold, probability)
-                for is_likeliest, probability in judge(pairs)
-            )
-            return [
-                _conclude(story, [_judged(c, next(verdicts), next(verdicts)) for c in story.candidates])
-                for story in stories
-            ]
-
-        return filter
-
-
-def _judged(candidate: Candidate, first: tuple[bool, float], second: tuple[bool, float]) -> Candidate:
-    return replace(
-        candidate,
-        contradicts_obs1=first[0],
-        contradicts_obs2=second[0],
-        kept=not (first[0] or second[0]),
-        contradiction=max(first[1], second[1]),
-    )
-
-
-def _conclude(story: Story, candidates: list[Candidate]) -> Explanation:
-    if story.error:
-        return Explanation("", False, story.facts, [], story.error)
-    kept = [candidate for candidate in candidates if candidate.kept]
-    chosen = kept[0] if kept else min(candidates, key=lambda candidate: candidate.contradiction or 0)
-    return Explanation(chosen.text, not kept, story.facts, candidates)

@@ -28,8 +28,9 @@ class Candidate:
     Attributes:
         text: The hypothesis, one sentence long.
         score: What the candidates are ordered by, highest first. It is the generator's mean log probability
-            for a token. With ranking, a twentieth of `plausibility` is added.
-        contradicts_obs1: Whether it contradicts the first observation; None without the filter.
+            for a token. With ranking, a tenth of `plausibility` is added.
+        contradicts_obs1: Whether it contradicts the first observation, which the default filter reads
+            together with the second; None without the filter.
         contradicts_obs2: Whether the second observation contradicts it; None without the filter.
         kept: Whether it passed the filter.
         contradiction: The higher of the two probabilities of a contradiction; None without the filter.

@@ -131,8 +131,10 @@ class _StoryTask(TaskSpec[Any]):
         return super().request_settings(served, options)
 
     def _can_run(self, served: Any, name: str) -> bool:
+        if getattr(served, name) is False:
+            return False
         if name in ("selection", "filter"):
-            return getattr(served, name) is not False
+            return True
         return any(stage.name == name for stage in (*served.chain().stages, *self.spare_stages(served)))
 
 

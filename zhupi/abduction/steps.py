@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from zhupi.abduction.art import labels_beside
-from zhupi.abduction.model.description import CometBaseSettings, GeneratorBaseSettings
+from zhupi.abduction.model.description import ChooserBaseSettings, CometBaseSettings, GeneratorBaseSettings
 from zhupi.abduction.prepare.stories import ChooserData, ExampleSettings, GeneratorData, prepare_stories
 from zhupi.abduction.prepare.tuples import TupleSettings, prepare_tuples
 from zhupi.abduction.scoring.choices import ChoiceScoring, score_choices
@@ -18,7 +18,7 @@ from zhupi.models.hub import STARTER, locate
 from zhupi.steps.base import Context, Outcome, Step, StepSettings
 from zhupi.storage.atomic import claimed
 from zhupi.storage.versioned import write_json
-from zhupi.training.settings import BaseSettings, TrainingSettings
+from zhupi.training.settings import TrainingSettings
 from zhupi.training.steps import PrepareStep, TrainStep
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class GeneratorTraining(TrainingSettings):
 class StoryModelTraining(TrainingSettings):
     """The settings of `choose.train`."""
 
-    model: BaseSettings
+    model: ChooserBaseSettings
 
 
 class TrainComet(TrainStep[CometTraining]):

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from zhupi.abduction.model.comet import MAX_PROMPT_TOKENS, comet_prompt
 from zhupi.abduction.model.description import (
+    ChooserBaseSettings,
     ChooserDescription,
     CometBaseSettings,
     CometDescription,
@@ -123,6 +124,12 @@ class ChooserTask(_Task):
 
     metric = "accuracy"
     kind, title, use = ChooserDescription, "chooser of explanations", "choose --model"
+    _model: ChooserBaseSettings
+
+    def identity(self) -> dict[str, Any]:
+        """Return the model's settings. Runs of earlier releases were stored without `pointwise_weight`."""
+        left_out = None if self._model.pointwise_weight else {"pointwise_weight"}
+        return self._model.model_dump(mode="json", exclude=left_out)
 
     def count_targets(self, rows: Sequence[Row]) -> int:
         """Return the number of choices in `rows`, which is one for each."""
@@ -151,7 +158,7 @@ class ChooserTask(_Task):
         return super()._described(scores) | {"temperature": scores["temperature"]}
 
     def _with_loss(self, model: Any) -> nn.Module:
-        return MultipleChoiceLoss(model)
+        return MultipleChoiceLoss(model, self._model.pointwise_weight)
 
 
 def _story(row: Row) -> Story:

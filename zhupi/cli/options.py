@@ -41,7 +41,7 @@ Variety = Annotated[VarietyName, Option(help="The variety of Chinese. auto detec
 Device = Annotated[str, Option(help="What runs the model: auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[
     str | None,
-    Option(help="auto (bf16 on a GPU, else fp32), fp32, bf16, or int8, which is faster but less exact."),
+    Option(help="auto (bf16 on a GPU, and int8 for a tagger on a CPU), fp32, bf16 or int8."),
 ]
 MaxCharacters = Annotated[int | None, Option(min=1, help="Reject a row that is longer. Default: 200,000.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

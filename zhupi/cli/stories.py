@@ -19,9 +19,7 @@ Generator = Annotated[
         "Default: HuggingFaceTB/SmolLM2-1.7B-Instruct."
     ),
 ]
-Beams = Annotated[
-    int | None, Option(help="How many candidates to write. Default: 3, or 5 for a COGEN generator.")
-]
+Beams = Annotated[int | None, Option(help="How many candidates to write. Default: 5.")]
 Rank = Annotated[
     bool | None,
     Option(
@@ -30,9 +28,7 @@ Rank = Annotated[
 ]
 Filter = Annotated[
     bool | None,
-    Option(
-        "--filter/--no-filter", help="Reject contradictory candidates. Default: only for a COGEN generator."
-    ),
+    Option("--filter/--no-filter", help="Reject contradictory candidates. Default: yes."),
 ]
 FilterThreshold = Annotated[
     float | None, Option(help="Reject a candidate when a contradiction is at least this probable.")

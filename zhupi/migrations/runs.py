@@ -9,13 +9,15 @@ import json
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from zhupi.abduction.explainer import DEFAULT_GENERATOR
+from zhupi.abduction.explainer import DEFAULT_GENERATOR, PAPERS_NLI, PAPERS_NLI_THRESHOLD
+from zhupi.abduction.judging import FilterStage
 from zhupi.errors import ModelError
 from zhupi.formats.rows import Origin
 from zhupi.formats.subtitles import SUBTITLES
@@ -25,10 +27,10 @@ from zhupi.inference.journal import Journal
 from zhupi.inference.scan import Input, digest_of, read_split
 from zhupi.inference.shards import Job, work_folder
 from zhupi.inference.stage import Stages, model_folders
-from zhupi.migrations import FIRST_CORRECTOR, SECOND_CORRECTOR_DIGEST
+from zhupi.migrations import FIRST_CHOOSER, FIRST_CORRECTOR, SECOND_CORRECTOR_DIGEST
 from zhupi.migrations.journals import FIRST, OldFile, Refiling, old_files
 from zhupi.migrations.results import completed, results_in
-from zhupi.models.hub import STARTER
+from zhupi.models.hub import STARTER, portable_name
 from zhupi.settings import Settings
 from zhupi.steps.files import FileRows
 from zhupi.storage.fingerprints import fingerprint
@@ -162,9 +164,32 @@ def _possible_stages(settings: Any, todays: Stages, has_first: bool) -> Iterator
             .chain()
             .stages,
         )
+    if todays[-1].name in ("choose", "filter"):
+        yield "0.2", second_story_stages(settings, todays)
     # Version 0.2.0 offered the first corrector under a name of its own, too.
     if has_first or todays[-1].name == "correct":
         yield "0.1", first_stages(settings, todays[-1].name)
+
+
+def second_story_stages(settings: Any, todays: Sequence[Any]) -> Stages:
+    """Both releases had another starter chooser, and for most generators fewer candidates and no filter."""
+    stages = []
+    for stage in todays:
+        if stage.starter == "choose" and stage.model == STARTER:
+            stage = replace(stage, model=FIRST_CHOOSER)
+        elif stage.name == "generate" and stage.prompt != "cogen":
+            stage = replace(stage, beams=settings.beams or 3)
+        if getattr(stage, "ranks", True):
+            stages.append(stage)
+    if stages[-1].name == "filter":
+        nli = settings.nli or PAPERS_NLI
+        is_cogen = any(getattr(stage, "prompt", None) == "cogen" for stage in stages)
+        is_usual = is_cogen or settings.paper or settings.filter_threshold or nli != PAPERS_NLI
+        usual = PAPERS_NLI_THRESHOLD if nli == PAPERS_NLI and not settings.paper else None
+        filtering = FilterStage(portable_name(nli), "cpu", settings.filter_threshold or usual)
+        is_on = is_usual if settings.filter is None else settings.filter
+        stages[-1] = filtering if is_on else FilterStage(None, "cpu")
+    return stages
 
 
 def _folder(made_by: Any) -> str:

@@ -1,9 +1,11 @@
 """A transformers model on disk: in Hugging Face's layout when whole, and in PEFT's when an adapter."""
 
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
+from torch import nn
 from transformers import (
     AutoConfig,
     AutoModelForCausalLM,
@@ -55,12 +57,31 @@ def load(name: str | Path, kind: type[ModelDescription], dtype: Any = torch.floa
     if not is_adapter(folder):
         may_lack_head = kind.head == "classifier" and description is None
         return _load_whole(folder, task, kind.head, dtype, may_lack_head)
+    loaded = _load_base(folder, kind)
+    lora.merge_adapter(loaded.model, folder, heads(loaded.model))
+    return loaded
+
+
+def load_with_base(name: str, kind: type[ModelDescription], device: str) -> tuple[LoadedModel, LoadedModel]:
+    """Return a classifier with its adapter on and with it off, frozen on `device`. Both share the weights."""
+    chosen = pick_device(device)
+    folder = locate(name, kind.model_fields["task"].default)
+    base = _load_base(folder, kind)
+    layers = (each for each in base.model.base_model.modules() if isinstance(each, nn.Linear | nn.Embedding))
+    # deepcopy takes what is in its memo for a copy.
+    adapted = deepcopy(base.model, {id(layer): layer for layer in layers})
+    lora.attach_adapter(adapted, folder, heads(adapted))
+    freeze(base.model, chosen)
+    freeze(adapted, chosen)
+    return LoadedModel(adapted, base.tokenizer), base
+
+
+def _load_base(folder: Path, kind: type[ModelDescription]) -> LoadedModel:
     base = base_of(folder)
-    model, tokenizer = load(base, kind)
-    use_linear_layers(model)
-    kind.read(folder).check_base(folder, base, weight_sums(model.base_model))
-    lora.merge_adapter(model, folder, heads(model))
-    return LoadedModel(model, tokenizer)
+    loaded = load(base, kind)
+    use_linear_layers(loaded.model)
+    kind.read(folder).check_base(folder, base, weight_sums(loaded.model.base_model))
+    return loaded
 
 
 def load_for_inference(

@@ -81,7 +81,18 @@ def save_adapter(
 
 
 def merge_adapter(model: nn.Module, folder: Path, trained_whole: Sequence[str]) -> None:
-    """Add the adapter in `folder` to its base's weights, and load the parts that it trained whole.
+    """Add the adapter in `folder` to its base's weights. It raises as `attach_adapter` does."""
+    # Training may go on from here, and peft freezes the base.
+    unfrozen = trainable(model)
+    attach_adapter(model, folder, trained_whole)
+    merge_in_place(model)
+    del model.peft_config
+    for parameter in unfrozen.values():
+        parameter.requires_grad_(True)
+
+
+def attach_adapter(model: nn.Module, folder: Path, trained_whole: Sequence[str]) -> None:
+    """Wrap the layers that the adapter in `folder` adapts, and load the parts that it trained whole.
 
     Raises:
         ModelError: The adapter is damaged, or does not fit the model.
@@ -96,8 +107,7 @@ def merge_adapter(model: nn.Module, folder: Path, trained_whole: Sequence[str]) 
         if not isinstance(modules.get(name), nn.Linear):
             raise ModelError(f"{folder / CONFIG}: the base model has no layer {name}; is it the right base?")
 
-    # Training may go on from here. peft draws random numbers, and freezes the base.
-    unfrozen = trainable(model)
+    # peft draws random numbers.
     with loading(folder, "adapter"), torch.random.fork_rng(devices=[]):
         config = LoraConfig(
             r=stored["r"], lora_alpha=stored["lora_alpha"], target_modules=stored["target_modules"]
@@ -106,11 +116,6 @@ def merge_adapter(model: nn.Module, folder: Path, trained_whole: Sequence[str]) 
     blank = get_peft_model_state_dict(model, save_embedding_layers=False)
     checked = {name: take(tensors, _PREFIX + name, tensor.shape, path) for name, tensor in blank.items()}
     set_peft_model_state_dict(model, checked)
-    merge_in_place(model)
-    del model.peft_config
-    for parameter in unfrozen.values():
-        parameter.requires_grad_(True)
-
     for name in trained_whole:
         load_tensors(modules[name], tensors, path, f"{_PREFIX}{name}.")
 

@@ -6,6 +6,7 @@ import torch
 from sentence_transformers import CrossEncoder
 from transformers import AutoConfig
 
+from zhupi.abduction.model.plausibility import verdict
 from zhupi.errors import ModelError
 from zhupi.models.batching import by_length
 from zhupi.models.devices import freeze, pick_device
@@ -70,17 +71,13 @@ class Entailment(_CrossEncoder):
     """An NLI cross-encoder that finds contradictions. Raises `ModelError` for any other model."""
 
     def _check(self, name: str) -> None:
-        if (label := find_label(self._config, "contradict")) is None:
+        if find_label(self._config, "contradict") is None:
             labels = ", ".join(self._config.id2label.values())
             raise ModelError(
                 f"{name}: none of its labels ({labels}) is `contradiction`; "
                 "give an NLI model, or name its labels under id2label in its config.json"
             )
-        self._contradiction = label
 
     def __call__(self, pairs: Pairs) -> list[tuple[bool, float]]:
         """Return, for each (premise, hypothesis), whether contradiction is likeliest, and its probability."""
-        return [
-            (logits.argmax().item() == self._contradiction, logits.softmax(-1)[self._contradiction].item())
-            for logits in self._logits(pairs)
-        ]
+        return [verdict(self._config, logits) for logits in self._logits(pairs)]

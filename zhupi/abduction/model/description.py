@@ -71,6 +71,13 @@ class GeneratorBaseSettings(BaseSettings):
     """`instruction` suits an instruction-tuned model. The default is a zhupi model's own, or else `cogen`."""
 
 
+class ChooserBaseSettings(BaseSettings):
+    """The model that a chooser's training starts from, and its loss."""
+
+    pointwise_weight: float = Field(default=0, ge=0)
+    """That of a loss on each hypothesis alone, which makes the scores of unlike hypotheses comparable."""
+
+
 class CometBaseSettings(BaseSettings):
     """The model that COMET's training starts from, and the prompt to train it with."""
 

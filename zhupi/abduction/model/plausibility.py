@@ -14,12 +14,11 @@ from zhupi.models.folder import LoadedModel
 from zhupi.models.pretrained import find_label, max_tokens
 
 
-def _scores(model: Any, encoded: dict[str, Tensor]) -> Tensor:
+def _scores(config: Any, logits: Tensor) -> Tensor:
     """Return one score for each pair. For a model with an NLI head it is entailment minus contradiction."""
-    logits = model(**encoded).logits.float()
-    if logits.shape[1] == 1:
-        return logits[:, 0]
-    return logits[:, find_label(model.config, "entail")] - logits[:, find_label(model.config, "contradict")]
+    if logits.shape[-1] == 1:
+        return logits[..., 0]
+    return logits[..., find_label(config, "entail")] - logits[..., find_label(config, "contradict")]
 
 
 def encode_pairs(tokenizer: Any, config: Any, pairs: Sequence[tuple[str, str]]) -> dict[str, Tensor]:
@@ -31,16 +30,33 @@ def encode_pairs(tokenizer: Any, config: Any, pairs: Sequence[tuple[str, str]]) 
     )
 
 
-def plausibilities(loaded: LoadedModel, pairs: Sequence[tuple[str, str]]) -> list[float]:
-    """Return the chooser's score for each of `pairs`, which `chooser_pair` makes. Higher is likelier."""
-    device = loaded.model.device
+def logits_of(loaded: LoadedModel, pairs: Sequence[tuple[str, str]]) -> list[Tensor]:
+    """Return a classifier's logits for each of `pairs`."""
+    model = loaded.model
 
     @torch.inference_mode()
-    def score(batch: list[tuple[str, str]]) -> list[float]:
-        encoded = encode_pairs(loaded.tokenizer, loaded.model.config, batch)
-        return _scores(loaded.model, {name: tensor.to(device) for name, tensor in encoded.items()}).tolist()
+    def classify(batch: list[tuple[str, str]]) -> list[Tensor]:
+        encoded = encode_pairs(loaded.tokenizer, model.config, batch)
+        output = model(**{name: tensor.to(model.device) for name, tensor in encoded.items()})
+        return list(output.logits.float().cpu())
 
-    return by_length(pairs, score, device, 32)
+    return by_length(pairs, classify, model.device, 32)
+
+
+def plausibilities(loaded: LoadedModel, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    """Return the chooser's score for each of `pairs`, which `chooser_pair` makes. Higher is likelier."""
+    return [_scores(loaded.model.config, logits).item() for logits in logits_of(loaded, pairs)]
+
+
+def contradictions(loaded: LoadedModel, pairs: Sequence[tuple[str, str]]) -> list[tuple[bool, float]]:
+    """Return an NLI model's `verdict` on each (premise, hypothesis)."""
+    return [verdict(loaded.model.config, logits) for logits in logits_of(loaded, pairs)]
+
+
+def verdict(config: Any, logits: Tensor) -> tuple[bool, float]:
+    """Return whether contradiction is the likeliest label, and its probability."""
+    label = find_label(config, "contradict")
+    return logits.argmax().item() == label, logits.softmax(-1)[label].item()
 
 
 def margins(loaded: LoadedModel, stories: Sequence[Story], labels: Sequence[int]) -> list[float]:
@@ -63,13 +79,20 @@ def fit_temperature(leads: Sequence[float]) -> float:
 
 
 class MultipleChoiceLoss(nn.Module):
-    """The chooser's loss: cross-entropy over the scores of a story's two hypotheses."""
+    """The chooser's loss: cross-entropy over the scores of a story's two hypotheses.
 
-    def __init__(self, model: Any) -> None:
+    With a `pointwise_weight`, the right one is also pushed above zero, and the wrong one below.
+    """
+
+    def __init__(self, model: Any, pointwise_weight: float) -> None:
         super().__init__()
         self.model = model
+        self._pointwise_weight = pointwise_weight
 
     def forward(self, labels: Tensor, **encoded: Tensor) -> MultipleChoiceModelOutput:
         """Return the mean loss. A story's hypotheses are adjacent rows of `encoded`; `labels` are 0 or 1."""
-        scores = _scores(self.model, encoded).view(-1, 2)
-        return MultipleChoiceModelOutput(loss=nn.functional.cross_entropy(scores, labels))
+        scores = _scores(self.model.config, self.model(**encoded).logits.float()).view(-1, 2)
+        are_right = nn.functional.one_hot(labels, 2).float()
+        pointwise = nn.functional.binary_cross_entropy_with_logits(scores, are_right)
+        loss = nn.functional.cross_entropy(scores, labels) + self._pointwise_weight * pointwise
+        return MultipleChoiceModelOutput(loss=loss)

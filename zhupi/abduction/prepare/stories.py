@@ -1,21 +1,25 @@
 """The generator's and the chooser's training data: ART's stories, with their facts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from itertools import product
 from typing import Any
 
+from rapidfuzz.distance import Indel
+
 from zhupi.abduction.art import LabelledStory
-from zhupi.abduction.model.description import ChooserDescription
 from zhupi.abduction.prepare.rows import WithDev, length_of, new_report, write_rows
-from zhupi.abduction.records import Fact, Story
-from zhupi.abduction.sentences import bare
+from zhupi.abduction.records import Fact
+from zhupi.abduction.sentences import bare, words
 from zhupi.abduction.source import StorySource, shuffling_key
 from zhupi.abduction.stored_facts import FACTS_REPORT, read_facts
 from zhupi.errors import InputError
-from zhupi.settings import FolderName, PretrainedName
+from zhupi.settings import FolderName
 from zhupi.storage.location import Location
 from zhupi.storage.temporary import DiskTable
+
+_PAIRS_A_STORY = 3
+_UNLIKE_BELOW = 0.4
 
 
 class ExampleSettings(StorySource, WithDev):
@@ -36,9 +40,9 @@ class GeneratorData(ExampleSettings):
 class ChooserData(ExampleSettings):
     """The settings of `choose.prepare`."""
 
-    hard_for: PretrainedName | None = None
-    """A weaker chooser, or an NLI model. Only the held-out rows that it gets wrong become the dev set, as
-    ART's training rows are much easier than its test rows."""
+    unlike_pairs: bool = False
+    """Whether to pair each story's right and wrong hypotheses anew, the least alike first, and to keep only
+    unlike pairs in the dev set. Most of ART's training pairs differ in a word or two, and are too easy."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,9 @@ def prepare_stories(settings: ExampleSettings) -> dict[str, Any]:
         for story in told:
             known.put(shuffling_key(bare(story.obs1), bare(story.obs2)), story.facts)
         report["rows_with_facts"] = 0
-        for row in _examples(settings, known, report):
+        examples = _examples(settings, known, report)
+        pairs_anew = isinstance(settings, ChooserData) and settings.unlike_pairs
+        for row in _paired_anew(examples, report) if pairs_anew else examples:
             hypotheses = sorted([bare(row.hyp1), bare(row.hyp2)])
             if rows.add(shuffling_key(bare(row.obs1), bare(row.obs2), *hypotheses), row):
                 report["rows_with_facts"] += bool(row.facts)
@@ -75,22 +81,45 @@ def prepare_stories(settings: ExampleSettings) -> dict[str, Any]:
             raise InputError(
                 f"{settings.facts}: has facts for none of these stories; make them from the same corpora"
             )
-        weaker = settings.hard_for if isinstance(settings, ChooserData) else None
-        sift = partial(_missed_by, weaker) if weaker else list
-        return write_rows(rows, lambda row: row.obs1, settings, report, sift)
+        return write_rows(rows, lambda row: row.obs1, settings, report, _unlike if pairs_anew else list)
 
 
-def _missed_by(chooser: str, rows: list[StoryRow]) -> list[StoryRow]:
-    from zhupi.abduction.model.plausibility import margins
-    from zhupi.models.folder import load_for_inference
+def _paired_anew(rows: Iterable[StoryRow], report: dict[str, Any]) -> Iterator[StoryRow]:
+    with DiskTable[list[StoryRow]]() as stories:
+        for row in rows:
+            key = shuffling_key(bare(row.obs1), bare(row.obs2))
+            stories.put(key, [*(stories.get(key) or ()), row])
+        for own in stories:
+            paired = _least_alike(own)
+            report["rows_dropped"]["beyond a story's pairs"] += len(own) - len(paired)
+            yield from paired
 
-    loaded = load_for_inference(chooser, ChooserDescription, "auto")
-    stories = [Story(row.obs1, row.obs2, row.hyp1, row.hyp2) for row in rows]
-    leads = margins(loaded, stories, [row.label for row in rows])
-    missed = [row for row, lead in zip(rows, leads, strict=True) if lead <= 0]
-    if not missed:
-        raise InputError(f"hard_for: {chooser} gets every held-out row right; raise dev_rows")
-    return missed
+
+def _least_alike(rows: list[StoryRow]) -> list[StoryRow]:
+    """A story's right and wrong hypotheses in new pairs. None is used twice."""
+    sides = [(row.hyp1, row.hyp2) if row.label == 1 else (row.hyp2, row.hyp1) for row in rows]
+    rights, wrongs = (set(side) for side in zip(*sides, strict=True))
+    pairs = list(product(sorted(rights - wrongs), sorted(wrongs - rights)))
+    paired: list[StoryRow] = []
+    while pairs and len(paired) < _PAIRS_A_STORY:
+        right, wrong = min(pairs, key=lambda pair: _likeness(*pair))
+        pairs = [pair for pair in pairs if pair[0] != right and pair[1] != wrong]
+        paired.append(_row(rows[0].obs1, rows[0].obs2, right, wrong, 1, rows[0].facts))
+    return paired
+
+
+def _unlike(rows: list[StoryRow]) -> list[StoryRow]:
+    """Those whose hypotheses share few words, if there are any."""
+    return [row for row in rows if _likeness(row.hyp1, row.hyp2) < _UNLIKE_BELOW] or rows
+
+
+def _likeness(one: str, other: str) -> float:
+    return Indel.normalized_similarity(words(one), words(other))
+
+
+def _row(obs1: str, obs2: str, first: str, second: str, label: int, facts: list[Fact]) -> StoryRow:
+    length = length_of(obs1, obs2, max(first, second, key=len), *(fact.text for fact in facts))
+    return StoryRow(obs1, obs2, first, second, label, facts, length)
 
 
 def _examples(
@@ -102,8 +131,7 @@ def _examples(
         if not examples:
             report["rows_dropped"]["unlabelled"] += 1
         for first, second, label in examples:
-            length = length_of(story.obs1, story.obs2, max(first, second, key=len), *(f.text for f in facts))
-            yield StoryRow(story.obs1, story.obs2, first, second, label, facts, length)
+            yield _row(story.obs1, story.obs2, first, second, label, facts)
 
 
 def _as_choice(story: LabelledStory) -> list[tuple[str, str, int]]:
