@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from tests import tiny, tiny_cogen, tiny_complexity
+from tests.hub_mirror import mirror  # noqa: F401
 
 # Tiny models gain nothing from threads, and on a busy machine their waiting costs minutes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

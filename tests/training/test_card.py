@@ -1,9 +1,10 @@
 from pathlib import Path
 
 import pytest
+from huggingface_hub import ModelCard
 
 from zhupi.gec.train.task import TaggerTask
-from zhupi.training.card import file_names, model_name
+from zhupi.training.card import file_names, metadata, model_name
 from zhupi.training.data import Epochs
 from zhupi.training.prepared import read_report
 
@@ -36,6 +37,12 @@ def test_a_card_ends_at_the_checkpoint_that_was_kept(workshop, phases, monkeypat
     monkeypatch.setattr(TaggerTask, "score", lambda *_: {"f05": next(scores), "edit_rate": 1})
     run = workshop.train("early-best", data=data, evaluate_every=steps + 1)
     assert [amount for *_, amount in table_of(run)] == ["1 epoch", f"1 step of the {steps} planned"]
+
+
+def test_a_card_has_the_metadata_of_a_hub_and_names_only_a_base_that_is_there(workshop):
+    card = ModelCard.load(workshop.train("listed", max_steps=1) / "best/README.md")
+    assert card.data.to_dict() == {"language": "zh", "library_name": "zhupi"}
+    assert ModelCard(metadata("en", "google/flan-t5-base")).data.base_model == "google/flan-t5-base"
 
 
 def test_a_card_names_no_folder_and_no_option_of_a_uri(tmp_path):

@@ -4,6 +4,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.plugins.hparams.metadata import parse_session_start_info_plugin_data
 
 from tests.damage import spoil
 from zhupi.errors import InputError, ZhupiError
@@ -70,7 +71,12 @@ def test_the_best_checkpoint_is_kept_and_logged_for_tensorboard(workshop, monkey
     monkeypatch.setattr(TaggerTask, "score", lambda *_: {"f05": next(scores), "edit_rate": 1})
     run = workshop.train("best-of-three", evaluate_every=3, max_steps=9)
     assert "Step 6 was chosen" in (run / "best/README.md").read_text(encoding="utf-8")
-    logged = EventAccumulator(str(run / "tensorboard")).Reload().Scalars("dev/f05")
+    board = EventAccumulator(str(run / "tensorboard")).Reload()
+    assert board.Scalars("best/f05")[-1].value == 0.5
+    (started,) = board.PluginTagToContent("hparams").values()
+    settings = parse_session_start_info_plugin_data(started).hparams
+    assert settings["max_steps"].number_value == 9 and settings["decoding.rounds"].number_value > 0
+    logged = board.Scalars("dev/f05")
     assert [(event.step, round(event.value, 3)) for event in logged] == [(3, 0.2), (6, 0.5), (9, 0.3)]
 
 

@@ -20,7 +20,7 @@ from zhupi.progress import Progress, silent
 from zhupi.settings import FolderName, Settings
 from zhupi.storage.atomic import replacing
 from zhupi.storage.versioned import write_json
-from zhupi.training.card import file_names, model_name
+from zhupi.training.card import file_names, metadata, model_name
 
 _MAX_ROWS = 20_000
 """Memory sets this limit, as the kernel matrix has a number for every pair of rows."""
@@ -122,6 +122,7 @@ def _card(model: RaterDescription, data: Extracted, rows: int, scores: dict[str,
     encoder = model_name(model.encoder)
     files = file_names(data.report["read"])
     lines = [
+        metadata("zh", model.encoder),
         "# A zhupi rater of lexical complexity",
         "",
         f"Kernel ridge regression over word features and layer {model.layer} of `{encoder}`,",

@@ -11,7 +11,7 @@ from zhupi.storage.versioned import read_json, write_json
 
 CONFIG = "adapter_config.json"
 WEIGHTS = "adapter_model.safetensors"
-_CARRIED_BASE = "./base"
+CARRIED_BASE = "./base"
 
 
 def is_adapter(folder: Path) -> bool:
@@ -22,7 +22,7 @@ def is_adapter(folder: Path) -> bool:
 def base_of(folder: Path) -> str:
     """Return the hub name or folder of the base of the adapter in `folder`. Raises as `read_config` does."""
     base = str(read_config(folder)["base_model_name_or_path"])
-    return str(folder / base) if base == _CARRIED_BASE else base
+    return str(folder / base) if base == CARRIED_BASE else base
 
 
 def carry_base(name: str, base: Path, folder: Path) -> str:
@@ -33,8 +33,8 @@ def carry_base(name: str, base: Path, folder: Path) -> str:
     """
     if not is_adapter(base):
         return name
-    shutil.copytree(base, folder / _CARRIED_BASE, copy_function=shutil.copyfile)
-    return _CARRIED_BASE
+    shutil.copytree(base, folder / CARRIED_BASE, copy_function=shutil.copyfile)
+    return CARRIED_BASE
 
 
 def make_self_contained(folder: Path) -> None:
@@ -44,9 +44,9 @@ def make_self_contained(folder: Path) -> None:
         base = Path(config["base_model_name_or_path"])
         if base.is_absolute():
             hidden = shutil.ignore_patterns(".*")
-            shutil.copytree(base, folder / _CARRIED_BASE, ignore=hidden, copy_function=shutil.copyfile)
-            write_json(folder / CONFIG, config | {"base_model_name_or_path": _CARRIED_BASE})
-        folder /= _CARRIED_BASE
+            shutil.copytree(base, folder / CARRIED_BASE, ignore=hidden, copy_function=shutil.copyfile)
+            write_json(folder / CONFIG, config | {"base_model_name_or_path": CARRIED_BASE})
+        folder /= CARRIED_BASE
 
 
 def read_config(folder: Path) -> dict:

@@ -9,6 +9,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from zhupi.errors import InputError, MissingFolder, ModelError, first_line
+from zhupi.models.adapter import CARRIED_BASE, is_adapter
 from zhupi.storage.cache import local_copy
 from zhupi.storage.location import Location
 from zhupi.storage.versioned import read_json
@@ -116,8 +117,7 @@ def _snapshot(name: str, revision: str | None) -> Path | None:
         return None
     folder = Path(config).parent
     has_tokenizer = any(any(folder.glob(pattern)) for pattern in ("tokenizer.json", "vocab.*", "*.model"))
-    is_adapter = (folder / "adapter_config.json").exists()
-    return folder if (has_tokenizer or is_adapter) and _has_weights(folder) else None
+    return folder if (has_tokenizer or is_adapter(folder)) and _has_weights(folder) else None
 
 
 @cache
@@ -175,7 +175,8 @@ def _download_revision(name: str, revision: str | None) -> Path:
     download = partial(snapshot_download, name, revision=revision, ignore_patterns=["*/*"])
     # Small files first, so that weights in the cache mean a complete download.
     with disable_progress_bars():
-        download(allow_patterns=_SMALL_FILES)
+        if is_adapter(Path(download(allow_patterns=_SMALL_FILES))):
+            download(allow_patterns=f"{Path(CARRIED_BASE)}/*", ignore_patterns=None)
     # Not the effective level: a program that sets none should see why it waits.
     with disable_progress_bars() if logging.getLogger("zhupi").level > logging.INFO else nullcontext():
         folder = Path(download(allow_patterns="*.safetensors"))

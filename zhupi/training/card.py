@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sized
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from zhupi import __version__
+from zhupi.models.hub import is_on_hub
 from zhupi.progress import counted
 from zhupi.storage.location import Location
 from zhupi.training.prepared import read_report
@@ -13,6 +14,8 @@ from zhupi.training.settings import TrainingSettings
 
 class _Planned(Protocol):
     training: TrainingSettings
+    base: str
+    language: ClassVar[str]
 
     def plan(self, number: int) -> Sized: ...
 
@@ -44,6 +47,14 @@ def file_names(files: Iterable[str]) -> str:
     return ", ".join(Location(file).name for file in files)
 
 
+def metadata(language: str, base: str) -> str:
+    """Returns the front matter by which a model hub lists a model. Its licence is its owner's to state."""
+    from huggingface_hub import ModelCardData
+
+    base_model = base if is_on_hub(base) else None
+    return f"---\n{ModelCardData(language=language, library_name='zhupi', base_model=base_model)}\n---\n"
+
+
 def training_card(
     kind: str,
     model: str,
@@ -69,6 +80,7 @@ def training_card(
     training = task.training
     method = method or (f"LoRA of rank {training.lora.rank}" if training.lora else "full fine-tuning")
     lines = [
+        metadata(task.language, task.base),
         f"# A zhupi {kind}",
         "",
         f"{model}, trained by {method} with zhupi {__version__}.",

@@ -31,6 +31,7 @@ class PretrainedTask:
     """What its card calls the model."""
     use: ClassVar[str]
     """The command and the flag that take the model."""
+    language: ClassVar[str] = "en"
 
     def __init__(self, model: BaseSettings, training: TrainingSettings) -> None:
         self.training = training

@@ -15,7 +15,7 @@ from zhupi.training.data import Batches
 from zhupi.training.engine import State, TrainingEngine
 from zhupi.training.feed import Feed, StepInput, count_loaders
 from zhupi.training.metrics import Entry, Listener, MetricsLog
-from zhupi.training.run_folder import Checkpoint, RunFolder
+from zhupi.training.run_folder import Checkpoint, RunFolder, recipe_of
 from zhupi.training.settings import TrainingSettings
 from zhupi.training.task import Task
 
@@ -46,8 +46,8 @@ class Trainer:
 
     def run(self, listener: Listener) -> None:
         """Train from the checkpoint, if there is one, to the end. The first worker keeps the folder."""
-        metrics = MetricsLog(self._folder, self._done, listener) if self._engine.rank == 0 else None
-        engine = self._engine
+        engine, settings = self._engine, recipe_of(self._task).settings
+        metrics = MetricsLog(self._folder, settings, self._done, listener) if engine.rank == 0 else None
         feed = Feed(self._task, self._batches, engine.rank, engine.workers)
         loaders = count_loaders(self._settings.resources, engine.device)
         try:

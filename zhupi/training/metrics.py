@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from zhupi.progress import Progress
@@ -18,20 +18,24 @@ Listener = Callable[[Entry], None]
 class MetricsLog:
     """The log of the run in `folder`. It drops the entries after `resumed_step`, which are redone."""
 
-    def __init__(self, folder: RunFolder, resumed_step: int, listener: Listener) -> None:
+    def __init__(self, folder: RunFolder, settings: Entry, resumed_step: int, listener: Listener) -> None:
+        from tensorboard.plugins.hparams.summary_v2 import hparams_pb
         from torch.utils.tensorboard import SummaryWriter
 
         self._path, self._listener = folder.metrics, listener
         # Steps after the checkpoint are about to run again.
         write_text(self._path, "".join(_line(e) for e in folder.read_metrics() if e["step"] <= resumed_step))
         self._board = SummaryWriter(str(folder.tensorboard), purge_step=resumed_step + 1)
+        self._board.file_writer.add_summary(hparams_pb(dict(_columns(settings))))
 
     def add(self, entry: Entry) -> None:
         """Write an entry to both logs, and pass it to the listener."""
         with self._path.open("a", encoding="utf-8") as file:
             file.write(_line(entry))
-        for group in ("train", "dev"):
-            for name, value in entry.get(group, {}).items():
+        groups = {group: entry.get(group, {}) for group in ("train", "dev")}
+        # The table of runs shows a score's last value, which under `best` is that of the model that is kept.
+        for group, figures in (groups | {"best": groups["dev"] if entry.get("best") else {}}).items():
+            for name, value in figures.items():
                 self._board.add_scalar(f"{group}/{name}", value, entry["step"])
         self._board.flush()
         self._listener(entry)
@@ -51,6 +55,15 @@ def announce(entry: Entry, progress: Progress) -> None:
         log.info("Step %d, dev: %s%s", entry["step"], figures, " (best so far)" if entry["best"] else "")
     for warning in entry.get("warnings", ()):
         log.warning("Step %d: %s", entry["step"], warning)
+
+
+def _columns(settings: Entry, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Nested settings as the columns of TensorBoard's table of runs."""
+    for name, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _columns(value, f"{prefix}{name}.")
+        elif value is not None:
+            yield prefix + name, value if isinstance(value, str | int | float) else json.dumps(value)
 
 
 def _line(entry: Entry) -> str:

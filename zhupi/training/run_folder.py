@@ -53,7 +53,7 @@ class RunFolder:
 
     def changed_setting(self, task: Task) -> str | None:
         """The first setting that keeps `task` from resuming the run that is here, or None if it can."""
-        return self._output.changed_setting(_recipe(task))
+        return self._output.changed_setting(recipe_of(task))
 
     @contextmanager
     def claimed_for(self, task: Task) -> Iterator[None]:
@@ -61,7 +61,7 @@ class RunFolder:
         is_uri = Location(self._name).is_uri
         # Not in a copy, which a pull may remove.
         with claimed(self.path.parent if is_uri else self.path, self._name):
-            self._output.begin(_recipe(task))
+            self._output.begin(recipe_of(task))
             self.pull()
             # In a store, a kill can leave a model half uploaded, which would pass for an edit.
             if not is_uri:
@@ -126,7 +126,8 @@ class RunFolder:
         return [entry for entry in entries if isinstance(entry, dict) and "step" in entry]
 
 
-def _recipe(task: Task) -> Recipe:
+def recipe_of(task: Task) -> Recipe:
+    """All that decides what the task learns."""
     # A phase's newer settings count only when they are given, so that older runs stay the same.
     data = [
         {"digest": read_report(phase.path)["digest"], "epochs": phase.epochs}

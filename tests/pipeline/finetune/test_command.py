@@ -75,6 +75,17 @@ def test_the_scores_are_those_of_the_moved_model_without_its_base(zhupi, finishe
     assert scored | {"false_alarms": 0} == scores_of("moved")["after"]
 
 
+def test_an_uploaded_model_names_no_path_and_works_by_its_name(zhupi, finished, mirror):
+    model = finished[0] / "mine"
+    uploaded = {str(path.relative_to(model)): content for path, content in files_in(model).items()}
+    del uploaded["pipeline.yaml"], uploaded[".zhupi-output.json"]
+    assert [name for name, content in uploaded.items() if str(model.parents[1]).encode() in content] == []
+    mirror.files["me/mine"] = uploaded
+    pairs = finished[0] / "mine.run/split/test.jsonl"
+    here, there = (zhupi("correct", pairs, "--column=source", "--model", name) for name in (model, "me/mine"))
+    assert there.code == 0 and there.out == here.out
+
+
 def test_the_saved_pipeline_runs_again_from_another_folder(zhupi, finished):
     model = finished[0] / "mine"
     assert zhupi("run", model / "pipeline.yaml").err.count("up to date") == 7

@@ -34,6 +34,7 @@ class RewriterTask(PretrainedTask):
     kind = RewriterDescription
     title = "corrector that rewrites sentences"
     use = "correct --model"
+    language = "zh"
 
     def __init__(
         self, model: BaseSettings, training: TrainingSettings, dev: DevSettings, prompt: Prompt

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -58,6 +58,7 @@ class CorrectorTask:
     """
 
     metric = "f05"
+    language: ClassVar[str] = "zh"
     _vocabulary: Vocabulary
 
     def __init__(
