@@ -25,16 +25,20 @@ class MetricsLog:
         self._path, self._listener = folder.metrics, listener
         # Steps after the checkpoint are about to run again.
         write_text(self._path, "".join(_line(e) for e in folder.read_metrics() if e["step"] <= resumed_step))
-        self._board = SummaryWriter(str(folder.tensorboard), purge_step=resumed_step + 1)
+        self._board: Any = SummaryWriter(str(folder.tensorboard), purge_step=resumed_step + 1)
         self._board.file_writer.add_summary(hparams_pb(dict(_columns(settings))))
 
     def add(self, entry: Entry) -> None:
         """Write an entry to both logs, and pass it to the listener."""
         with self._path.open("a", encoding="utf-8") as file:
             file.write(_line(entry))
-        groups = {group: entry.get(group, {}) for group in ("train", "dev")}
         # The table of runs shows a score's last value, which under `best` is that of the model that is kept.
-        for group, figures in (groups | {"best": groups["dev"] if entry.get("best") else {}}).items():
+        best = entry["dev"] if entry.get("best") else {}
+        for group, figures in {
+            "train": entry.get("train", {}),
+            "dev": entry.get("dev", {}),
+            "best": best,
+        }.items():
             for name, value in figures.items():
                 self._board.add_scalar(f"{group}/{name}", value, entry["step"])
         self._board.flush()

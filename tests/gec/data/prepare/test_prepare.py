@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import pyarrow.parquet as pq
 import pytest
 
@@ -146,3 +148,12 @@ def test_the_kinds_and_the_rate_of_errors_are_measured():
     assert (found.copies, found.errors_per_hundred) == (10, 20)
     assert (found.sound, found.drop, found.double, found.swap) == (0, 1 / 3, 1 / 3, 1 / 3)
     assert fitted(Synthetic(copies=2), sample, sentences=3) == Synthetic(copies=2)
+
+
+def test_a_large_archive_is_not_cut_like_a_text_file(settings, tmp_path, monkeypatch):
+    monkeypatch.setattr("zhupi.formats.sections.SECTION_BYTES", 16)
+    with ZipFile(tmp_path / "cged.zip", "w") as archive:
+        archive.writestr("a.txt", "<TEXT>他跑的很快。</TEXT><CORRECTION>他跑得很快。</CORRECTION>")
+    corpora = [{"path": str(tmp_path / "cged.zip"), "format": "cged"}]
+    report, _ = prepared(settings([]).updated("", corpora=corpora, exclude=[]))
+    assert report["written"]["real"] == 1

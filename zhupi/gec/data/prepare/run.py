@@ -157,10 +157,10 @@ def prepare(settings: PrepareSettings, context: Context, output: str | None = No
 
 
 def _sections(corpus: Corpus, file: InputFile) -> list[Section]:
-    if corpus.column:
+    # A pipe has no size, and cannot be looked into.
+    if corpus.column or not file.size or not is_line_based(file.name, corpus.format, corpus.encoding):
         return []
-    sections = line_sections(file.name, file.size, corpus.encoding)
-    return sections if sections and is_line_based(file.name, corpus.format, corpus.encoding) else []
+    return line_sections(file.name, file.size, corpus.encoding)
 
 
 def _encode_cleaned(
