@@ -88,6 +88,20 @@ vars:
       punctuation: true
       # Its test references are public, so the job scores them and skips this step.
       leaderboard: mucgec
+    # It is only evaluated on, in place of FCGEC.
+    nacgec:
+      dev: {path: "${vars.data}/nacgec/nacgec.dev.ref.para", format: mucgec}
+      test: {path: "${vars.data}/nacgec/nacgec.test.ref.para", format: mucgec}
+      punctuation: false
+      leaderboard: mucgec
+    # The job splits mcscset/valid.txt into these.
+    mcscset-dev:
+      train: [{path: "${vars.run}/mcscset-dev/split/train.jsonl", format: jsonl}]
+      dev: {path: "${vars.run}/mcscset-dev/split/dev.jsonl", format: jsonl}
+      test: {path: "${vars.run}/mcscset-dev/split/test.jsonl", format: jsonl}
+      exclude: ["${vars.benchmarks.mcscset-dev.dev}", "${vars.benchmarks.mcscset-dev.test}"]
+      punctuation: true
+      leaderboard: mucgec
 
 steps:
   prepare:

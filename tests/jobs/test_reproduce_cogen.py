@@ -62,3 +62,10 @@ def test_the_small_preset_runs_from_end_to_end(cogen, tmp_path, capsys):
     assert main(["--run", str(tmp_path / "run"), *arguments]) == 0
     again = capsys.readouterr()
     assert again.out == first.out and again.err.count("up to date") == again.err.count("Step ")
+
+
+@pytest.mark.parametrize(("part", "earlier"), [("facts", "comet"), ("generator", "comet")])
+def test_a_part_names_the_earlier_one_that_it_lacks(tmp_path, capsys, part, earlier):
+    main = runpy.run_path(ROOT / "jobs/reproduce_cogen.py")["main"]
+    assert main(["--run", str(tmp_path), "--parts", part]) == 2
+    assert f"add {earlier} to --parts" in capsys.readouterr().err

@@ -52,3 +52,14 @@ def test_all_three_tables_on_all_three_corpora(workshop, tmp_path, capsys):
     assert "Table 4" in report
     written = {path.name for path in (tmp_path / "run/mucgec/focal-gamma2").glob("*.zip")}
     assert written == {"mucgec_test.zip", "mucgec_test_tuned.zip", "fcgec_test.zip"}
+
+
+def test_the_smoke_preset_runs_on_the_public_corpora(data, tmp_path, capsys):
+    settings = [f"--set=vars.run={tmp_path}", f"--set=vars.data={data}/gec"]
+    assert main(["--preset=smoke", "--tables=2", "--corpora", "mucgec", "mcscset-dev", *settings]) == 0
+    assert capsys.readouterr().out.count("| + FL + TD |") == 2
+
+
+def test_the_papers_preset_says_where_its_model_comes_from(tmp_path, capsys):
+    assert main(["--preset=paper", f"--set=vars.data={tmp_path}"]) == 2
+    assert "write it here with `zhupi convert`" in capsys.readouterr().err
