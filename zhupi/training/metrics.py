@@ -25,7 +25,8 @@ class MetricsLog:
         self._path, self._listener = folder.metrics, listener
         # Steps after the checkpoint are about to run again.
         write_text(self._path, "".join(_line(e) for e in folder.read_metrics() if e["step"] <= resumed_step))
-        self._board: Any = SummaryWriter(str(folder.tensorboard), purge_step=resumed_step + 1)
+        self._board = SummaryWriter(str(folder.tensorboard), purge_step=resumed_step + 1)
+        assert self._board.file_writer
         self._board.file_writer.add_summary(hparams_pb(dict(_columns(settings))))
 
     def add(self, entry: Entry) -> None:
