@@ -35,6 +35,8 @@ from zhupi.formats.rows import batched
 
 STORIES = Path(__file__).with_name("stories")
 LABELS = ("cause", "beside the point", "contradicts", "restates")
+RELEVANT = -0.7
+"""A logit of the selector's that a tenth of the selected facts exceed, on the tuning stories."""
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
     "no-filter": {"filter": False},
@@ -49,14 +51,14 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True)
 class RelevantFacts(SelectStage):
-    """Keeps only facts whose similarity to the other observation is over a half, which is a logit of 0."""
+    """Keeps only the facts that are most similar to the other observation."""
 
     def over(self, similarity: Any) -> Work:
         select = super().over(similarity)
 
         def relevant(story: Story) -> Story:
             scores = similarity([against(story, fact) for fact in story.facts])
-            return replace(story, facts=list(compress(story.facts, [score > 0 for score in scores])))
+            return replace(story, facts=list(compress(story.facts, [score > RELEVANT for score in scores])))
 
         return lambda stories: list(map(relevant, select(stories)))
 
