@@ -19,7 +19,7 @@ from scale import pairs, tiny_model
 from timing import parser_for, sources_of
 
 from zhupi import Corrector
-from zhupi.gec.model.export.network import import_runtime
+from zhupi.models.export.session import import_runtime
 
 _ROWS, _RUNS = 10_000, 3
 

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -6,7 +8,8 @@ import torch
 from huggingface_hub import hf_hub_download
 from transformers import AutoModel, AutoTokenizer, XLMRobertaConfig, XLMRobertaModel
 
-from zhupi.complexity.encoder import Encoder
+from zhupi.complexity.encoder.exported import OnnxNetwork, exported
+from zhupi.complexity.encoder.vectors import Encoder
 from zhupi.complexity.text import WordContext
 from zhupi.errors import InputError
 
@@ -30,7 +33,9 @@ def test_a_vector_is_the_mean_of_the_words_pieces_whatever_its_neighbours(worksh
 
 def test_a_sentence_is_read_once_for_all_its_words(workshop):
     encoder, rows = Encoder(workshop.encoder, [-1], "cpu"), []
-    encoder._model.embeddings.register_forward_hook(lambda module, given, made: rows.append(len(made)))
+    encoder._network._model.embeddings.register_forward_hook(
+        lambda module, given, made: rows.append(len(made))
+    )
     encoder(
         [
             WordContext(sentence, start, start + 1)
@@ -52,9 +57,41 @@ def test_a_word_beyond_the_window_is_read_with_context_on_both_sides(workshop):
     assert (first != second).any()
 
 
-def test_a_layer_that_the_encoder_lacks_is_named(workshop):
+@pytest.mark.parametrize("exports", [(), ("int8",)])
+def test_a_layer_that_the_encoder_lacks_is_named(workshop, exports):
     with pytest.raises(InputError, match="no layer 8; choose from 0 to 2"):
-        Encoder(workshop.encoder, [8], "cpu")
+        Encoder(workshop.encoder, [8], "cpu", exports)
+
+
+@pytest.mark.parametrize("layers", [[0], [1], [0, -1]])
+@pytest.mark.parametrize(("export", "tolerance"), [("fp32", 1e-4), ("int8", 0.1)])
+def test_an_export_gives_the_vectors_of_torch_in_any_batch(workshop, layers, export, tolerance):
+    sentences = ["妈妈打了电话。", "我[SEP]不知道abc的名字。" * 3, "他" * 700 + "电话"]
+    words = [WordContext(text, start, start + 2) for text in sentences for start in (0, len(text) - 2)]
+    encoder = Encoder(workshop.encoder, layers, "cpu", [export])
+    assert isinstance(encoder._network, OnnxNetwork)
+    together = encoder(words)
+    np.testing.assert_allclose(together, Encoder(workshop.encoder, layers, "cpu")(words), atol=tolerance)
+    np.testing.assert_allclose(together, np.concatenate([encoder([word]) for word in words]), atol=1e-6)
+
+
+def test_an_encoder_that_int8_spoils_runs_in_fp32(workshop, tmp_path, monkeypatch):
+    monkeypatch.setenv("ZHUPI_CACHE", str(tmp_path))
+    monkeypatch.setattr("zhupi.complexity.encoder.write._INT8_TOLERANCE", 0)
+    assert exported(workshop.encoder, [1], int8=True) is None
+    rounded, plain = (Encoder(workshop.encoder, [1], "cpu", own) for own in (["int8", "fp32"], ["fp32"]))
+    word = [WordContext("妈妈打了电话。", 4, 6)]
+    assert (rounded(word) == plain(word)).all()
+
+
+def test_rating_with_a_cached_export_needs_neither_torch_nor_transformers():
+    script = """
+import sys, zhupi
+print(zhupi.ComplexityRater.load(device="cpu").rate("他很踌躇。").hardest[0])
+print(sorted({"torch", "transformers"} & sys.modules.keys()))
+"""
+    printed = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert printed[1] == "踌躇\n[]\n"
 
 
 def test_cinos_kind_of_tokenizer(tmp_path):

@@ -54,7 +54,7 @@ def test_explain_refuses_a_generator_that_needs_its_code(refused, with_code, cog
 def load_with(name, folder):
     from zhupi.abduction.model.cross_encoder import Similarity
     from zhupi.abduction.scoring.metrics import _load_bertscore
-    from zhupi.complexity.encoder import Encoder
+    from zhupi.complexity.encoder.vectors import Encoder
     from zhupi.gec.model.description import Architecture
     from zhupi.gec.model.pretrained import tagger_over
     from zhupi.gec.train.recipe.picker import Picker

@@ -77,14 +77,14 @@ class FeatureStage:
 
     def load(self) -> Callable[[Sequence[Passage]], list[Described]]:
         """Load the encoder, and return the function that describes a batch of passages."""
-        from zhupi.complexity.encoder import Encoder
+        from zhupi.complexity.encoder.vectors import Encoder
 
         encoder = Encoder(self.encoder, self.layers, self.device)
 
         def describe(passages: Sequence[Passage]) -> list[Described]:
             words = [find_words(passage)[1][0] for passage in passages]
             return [
-                Described(word.features, vectors.tobytes(), encoder.layers, list(encoder.sums))
+                Described(word.features, vectors.tobytes(), list(encoder.layers), list(encoder.sums))
                 for word, vectors in zip(words, encoder([word.context for word in words]), strict=True)
             ]
 

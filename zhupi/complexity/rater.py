@@ -83,10 +83,10 @@ class RateStage(ModelStage):
 
 class _Model:
     def __init__(self, folder: Path, device: str) -> None:
-        from zhupi.complexity.encoder import Encoder
+        from zhupi.complexity.encoder.vectors import Encoder
 
         self._description = description = RaterDescription.read(folder)
-        self._encoder = Encoder(description.encoder, [description.layer], device)
+        self._encoder = Encoder(description.encoder, [description.layer], device, ("int8", "fp32"))
         description.check_base(folder, description.encoder, self._encoder.sums)
         self._regressor = load_regressor(folder, description, self._encoder.width)
 

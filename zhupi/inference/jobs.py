@@ -13,12 +13,13 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from zhupi.errors import InputError
 from zhupi.formats.rows import batched
-from zhupi.inference.effort import Effort, PoolSize, thread_count
+from zhupi.inference.effort import Effort, PoolSize
 from zhupi.inference.journal import Journal
 from zhupi.inference.kept import Known, find_known, keep, kept_results
 from zhupi.inference.scan import Source, Split, read_split, store_rows
 from zhupi.inference.shards import Job, Numbering, Part, Shard, finished_parts, save_part, work_folder
 from zhupi.inference.stage import Rejection, Stages, load_all
+from zhupi.models.threads import thread_count
 from zhupi.progress import Progress, counted, silent, tallying
 
 log = logging.getLogger(__name__)

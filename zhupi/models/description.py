@@ -1,5 +1,6 @@
 """zhupi.json: what makes a folder a zhupi model. Reading it needs no torch."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar, Literal, Self
 
@@ -49,7 +50,7 @@ class ModelDescription(Settings):
         """Write this description into `folder`."""
         write_json(folder / DESCRIPTION, self.model_dump(mode="json"))
 
-    def check_base(self, folder: Path, base: str, sums: tuple[float, ...]) -> None:
+    def check_base(self, folder: Path, base: str, sums: Sequence[float]) -> None:
         """Raise `ModelError` unless `sums`, from `base`, match those that the model in `folder` recorded."""
         if any(abs(recorded - found) > 1e-3 for recorded, found in zip(self.base_sums, sums, strict=False)):
             raise ModelError(

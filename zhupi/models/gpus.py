@@ -19,6 +19,15 @@ def has_gpu_driver() -> bool:
     return Path("/dev/kfd").exists()
 
 
+def means_cpu(device: str) -> bool:
+    """Whether `auto`, `cpu`, `cuda` or `cuda:N` is the CPU here. Raises `InputError` if it is unusable."""
+    if device == "cpu" or (device == "auto" and not has_gpu_driver()):
+        return True
+    from zhupi.models.devices import pick_device
+
+    return pick_device(device).type == "cpu"
+
+
 def gpu_memory() -> list[int]:
     """The bytes of memory of each GPU here, up to the first on which PyTorch cannot compute."""
     if not has_gpu_driver():

@@ -7,7 +7,7 @@ from zhupi.gec.model.description import locate, read_architecture
 from zhupi.gec.model.export.cache import exported
 from zhupi.gec.model.predictor import Network
 from zhupi.gec.settings import Precision
-from zhupi.models.gpus import has_gpu_driver
+from zhupi.models.gpus import means_cpu
 
 if TYPE_CHECKING:
     from zhupi.gec.model.folder import LoadedTagger
@@ -22,7 +22,7 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
     For int8, `device` must be the CPU. Raises `ZhupiError` if the model cannot be loaded or cannot run so.
     """
     folder = locate(model)
-    on_cpu = _means_cpu(device)
+    on_cpu = means_cpu(device)
     read_architecture(folder)
 
     # Checking an export freezes the tagger, so each attempt loads it afresh.
@@ -47,11 +47,3 @@ def load_network(model: str, device: str, precision: Precision) -> Network:
     chosen = pick_device(device)
     bf16 = precision == "bf16" if on_cpu else wants_bf16(precision, chosen)
     return TorchNetwork(load(), chosen, bf16)
-
-
-def _means_cpu(device: str) -> bool:
-    if device == "cpu" or (device == "auto" and not has_gpu_driver()):
-        return True
-    from zhupi.models.devices import pick_device
-
-    return pick_device(device).type == "cpu"

@@ -91,9 +91,9 @@ def _loaded(model: str, device: str) -> Encode | None:
             raise
         log.warning("The meanings are the commonest ones, and may not fit their sentences. %s", error)
         return None
-    from zhupi.complexity.encoder import Encoder
+    from zhupi.complexity.encoder.vectors import Encoder
 
-    encoder = Encoder(model, [-1], device)
+    encoder = Encoder(model, [-1], device, ("fp32",))
 
     def encode(words: Sequence[WordContext]) -> np.ndarray:
         vectors = encoder(words)[:, 0]

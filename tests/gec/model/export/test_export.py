@@ -111,7 +111,7 @@ def test_an_export_that_disagrees_with_its_model_is_not_kept(untrained, exports,
     loaded = load_tagger(model)
     loaded.tagger.encoder.embeddings.register_forward_hook(lambda module, given, states: -states)
     assert exported(model, int8, lambda: loaded) is None
-    assert not list(exports.glob("*/tagger.*"))
+    assert not list(exports.glob("*/model.*"))
     assert exported(model, int8, lambda: pytest.fail("tried again")) is None
 
 
@@ -160,7 +160,7 @@ def test_a_model_that_is_trained_again_is_exported_again(untrained):
 
 
 @pytest.mark.parametrize(
-    "name", ["tagger.onnx", "tagger.weights", "tokenizer.json", "export.json", "checksums.json"]
+    "name", ["model.onnx", "model.weights", "tokenizer.json", "export.json", "checksums.json"]
 )
 @pytest.mark.parametrize("damage", ["cut short", "zeros", "one bit"])
 def test_a_damaged_export_is_made_again(untrained, exports, name, damage, caplog):
@@ -184,18 +184,18 @@ def test_a_model_that_is_copied_as_into_an_image_finds_its_export(tiny_model, ex
     assert len(made) == 1 and folders(exports) == made
 
 
-def test_the_cache_keeps_the_four_exports_last_used_and_what_is_not_its_own(tiny_model, exports, tmp_path):
+def test_the_cache_keeps_the_six_exports_last_used_and_what_is_not_its_own(tiny_model, exports, tmp_path):
     (exports / f".{'0' * 24}.7.partial").mkdir(parents=True)
     Corrector.load(tiny_model)
     (often_used,) = folders(exports)
     (exports / "mine").mkdir()
-    for number in range(5):
+    for number in range(7):
         other = shutil.copytree(tiny_model, tmp_path / str(number))
         (other / "number.txt").write_text(str(number))
         Corrector.load(other)
         assert often_used in folders(exports)
         Corrector.load(tiny_model)
-    assert len(folders(exports)) == 5 and (exports / "mine").exists()
+    assert len(folders(exports)) == 7 and (exports / "mine").exists()
 
 
 def test_without_a_cache_it_warns_and_still_corrects(tiny_model, exports, zhupi):

@@ -7,32 +7,28 @@ import numpy as np
 from onnx import TensorProto
 
 from zhupi.gec.model.choices import APPENDS, CHANGES, Choices
-from zhupi.gec.model.export.encoder import Linear, Packing, add_encoder
-from zhupi.gec.model.export.graph import Graph
 from zhupi.gec.model.heads import MASKED, LinearLabelHead
 from zhupi.gec.model.tagger import Tagger
+from zhupi.models.export.bert import Linear, Packing, add_encoder, add_inputs
+from zhupi.models.export.graph import Graph
+from zhupi.models.export.session import GRAPH, WEIGHTS
 
 
-def write_graph(tagger: Tagger, path: Path, linear: Linear) -> None:
-    """Write the tagger's ONNX graph to `path`, and its weights beside it."""
-    with path.with_suffix(".weights").open("wb") as weights:
+def write_graph(tagger: Tagger, folder: Path, linear: Linear) -> None:
+    """Write the tagger's ONNX graph and its weights into `folder`."""
+    with (folder / WEIGHTS).open("wb") as weights:
         graph = Graph(weights)
-        ids, positions = (graph.input(name, np.int64, "tokens") for name in ("ids", "positions"))
-        packing = Packing(
-            graph.input("padded", np.int64, "sentences", "length"),
-            graph.input("real", np.int64, "tokens", "two"),
-            graph.input("mask", np.int32, "sentences", "length"),
-        )
+        packing = add_inputs(graph)
         tagged = graph.input("tagged", np.int64, "tags")
         keep_bias = graph.input("keep_bias", np.float32)
-        hidden = add_encoder(graph, tagger.encoder, ids, positions, packing, linear)
+        hidden = add_encoder(graph, tagger.encoder, packing, linear)[-1]
         states = graph.node("Gather", hidden, tagged)
         if isinstance(tagger.label_head, LinearLabelHead):
             choices = _linear_head(graph, tagger.label_head, states, keep_bias)
         else:
-            choices = _tied_head(graph, tagger, states, graph.node("Gather", ids, tagged), keep_bias)
+            choices = _tied_head(graph, tagger, states, graph.node("Gather", packing.ids, tagged), keep_bias)
         errors = graph.node("Gather", _detection(graph, tagger.detection_head, hidden, packing), tagged)
-        graph.save(path, [*choices, errors, _gists(graph, hidden, packing)])
+        graph.save(folder / GRAPH, [*choices, errors, _gists(graph, hidden, packing)])
 
 
 def _linear_head(graph: Graph, head: LinearLabelHead, states: str, keep_bias: str) -> Choices[str]:

@@ -58,7 +58,7 @@ class Graph:
         """Write the graph with these outputs. Its large constants are in the file of weights already."""
         graph = helper.make_graph(
             self._nodes,
-            "tagger",
+            "model",
             self._inputs,
             [ValueInfoProto(name=name) for name in outputs],
             self._constants,

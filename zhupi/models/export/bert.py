@@ -3,35 +3,46 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
 from torch import nn
 
-from zhupi.gec.model.export.graph import Graph
+from zhupi.models.export.graph import Graph
 
 Linear = Callable[[Graph, str, nn.Linear], str]
 """Adds a linear layer to a graph, as `Graph.linear` does."""
 
 
 class Packing(NamedTuple):
-    """The graph's inputs that lead from packed tokens to padded sentences and back."""
+    """The graph's inputs: packed tokens, and what leads from them to padded sentences and back."""
 
+    ids: str
+    positions: str
     padded: str
     real: str
     mask: str
 
 
-def add_encoder(
-    graph: Graph, encoder: Any, ids: str, positions: str, packing: Packing, linear: Linear
-) -> str:
-    """Add a BERT-style encoder over packed tokens, and return the name of its last hidden states."""
+def add_inputs(graph: Graph) -> Packing:
+    """Declare the inputs that `session.packed` fills."""
+    return Packing(
+        graph.input("ids", np.int64, "tokens"),
+        graph.input("positions", np.int64, "tokens"),
+        graph.input("padded", np.int64, "sentences", "length"),
+        graph.input("real", np.int64, "tokens", "two"),
+        graph.input("mask", np.int32, "sentences", "length"),
+    )
+
+
+def add_encoder(graph: Graph, encoder: Any, packing: Packing, linear: Linear) -> list[str]:
+    """Add a BERT-style encoder, and return the names of its hidden states, from the embeddings up."""
     node = graph.node
     embeddings = encoder.embeddings
     # RoBERTa's positions begin after its padding's.
     first = getattr(embeddings, "padding_idx", -1) + 1
     placed = embeddings.position_embeddings.weight[first:] + embeddings.token_type_embeddings.weight[0]
-    hidden = node(
-        "Add", node("Gather", embeddings.word_embeddings.weight, ids), node("Gather", placed, positions)
-    )
-    hidden = graph.norm(hidden, embeddings.LayerNorm)
+    words = node("Gather", embeddings.word_embeddings.weight, packing.ids)
+    hidden = graph.norm(node("Add", words, node("Gather", placed, packing.positions)), embeddings.LayerNorm)
+    states = [hidden]
 
     def closed(rows: str, residual: str, output: Any) -> str:
         # The fused SkipLayerNormalization is slower on a CPU than its parts.
@@ -46,4 +57,5 @@ def add_encoder(
         )
         hidden = closed(node("GatherND", attended, packing.real), hidden, layer.attention.output)
         hidden = closed(node("Gelu", linear(graph, hidden, layer.intermediate.dense)), hidden, layer.output)
-    return hidden
+        states.append(hidden)
+    return states

@@ -1,0 +1,1 @@
+"""The pretrained encoder that gives words their vectors in context."""

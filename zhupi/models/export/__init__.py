@@ -1,0 +1,1 @@
+"""Encoders on ONNX Runtime, which is how they run on a CPU."""
