@@ -4,7 +4,7 @@ That is the most that the Python around the network can feed to a GPU.
 
 python benchmarks/overhead.py                              # made-up sentences, of which half have errors
 python benchmarks/overhead.py --sentences MuCGEC_dev.txt   # also real ones
-python benchmarks/overhead.py --model FOLDER               # with a tiny model that was trained before
+python benchmarks/overhead.py --model FOLDER               # with another model, such as the starter
 """
 
 import os
@@ -21,7 +21,7 @@ from timing import parser_for, sources_of
 from zhupi import Corrector
 from zhupi.models.export.session import import_runtime
 
-_ROWS, _RUNS = 10_000, 3
+_RUNS = 3
 
 
 class _Stopwatch:
@@ -61,17 +61,18 @@ def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("--sentences", type=Path, help="Lines of id, TAB, sentence.")
     parser.add_argument("--model", help="Default: a model of one layer, trained now for a few seconds.")
+    parser.add_argument("--rows", type=int, default=10_000, help="The most of each kind.")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"
-    warm_up, made_up = ([source for source, _ in pairs(rows, seed)] for rows, seed in ((1000, 2), (_ROWS, 0)))
+    warm_up = [source for source, _ in pairs(options.rows // 10, 2)]
+    made_up = [source for source, _ in pairs(options.rows, 0)]
     network = _Stopwatch()
     with tempfile.TemporaryDirectory() as folder:
         model = options.model or tiny_model(Path(folder))
         print("Made-up sentences:", measure(model, made_up, warm_up, network))
         if options.sentences:
-            print(
-                f"{options.sentences.name}:", measure(model, sources_of(options.sentences), warm_up, network)
-            )
+            real = sources_of(options.sentences)[: options.rows]
+            print(f"{options.sentences.name}:", measure(model, real, warm_up, network))
 
 
 if __name__ == "__main__":
