@@ -8,6 +8,8 @@ from hypothesis import settings
 
 from tests import tiny, tiny_cogen, tiny_complexity
 from tests.hub_mirror import mirror  # noqa: F401
+from zhupi.abduction.explainer import DEFAULT_GENERATOR, DEFAULT_NLI
+from zhupi.models import hub
 
 # Tiny models gain nothing from threads, and on a busy machine their waiting costs minutes.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -69,6 +71,20 @@ def _private_environment(tmp_path_factory):
         patch.setenv("ZHUPI_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("ZHUPI_TABLES_URL", "")
         patch.delenv("RAY_ADDRESS", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_large_downloads():
+    download = hub._download
+
+    def guarded(name):
+        if name in (DEFAULT_GENERATOR, DEFAULT_NLI):
+            pytest.fail(f"{name} is too large for a test to download")
+        return download(name)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(hub, "_download", guarded)
         yield
 
 

@@ -234,11 +234,16 @@ def test_a_later_stage_keeps_its_models_loaded_between_shards(shared_ray, tmp_pa
     assert results == [Text("2 2")] * 16
 
 
-def test_a_folder_that_the_workers_cannot_see_is_refused_with_the_remedy(shared_ray, tiny_model):
-    stage = replace(CorrectStage.describe(CorrectorSettings(model=str(tiny_model))), model="/drivers/own")
+def test_a_folder_that_the_workers_cannot_see_is_refused_with_the_remedy(
+    shared_ray, tiny_model, tmp_path, monkeypatch
+):
+    # The workers have another working folder.
+    monkeypatch.chdir(tmp_path)
+    Path("own").symlink_to(tiny_model)
+    stage = replace(CorrectStage.describe(CorrectorSettings(model=str(tiny_model))), model="./own")
     with Engine("ray").runner(is_large=False) as run, pytest.raises(InputError) as raised:
         list(run([stage], [Text("好")]))
-    assert re.match("/drivers/own: the Ray worker on .* cannot see .* object storage", str(raised.value))
+    assert re.match("./own: the Ray worker on .* cannot see .* object storage", str(raised.value))
 
 
 def test_words_are_rated_alike_on_every_engine(shared_ray, zhupi, rated):

@@ -142,14 +142,30 @@ def _with_copies(deletion: Change, plain: str, draft: Draft) -> Change:
 
     That is so only at the beginning of a word. Elsewhere, as in 啾啾啾, the copies are meant.
     """
-    char = plain[deletion.start]
-    start = len(plain[: deletion.start].rstrip(char))
-    end = len(plain) - len(plain[deletion.end :].lstrip(char))
-    if end - start < 3 or end == len(plain) or not lexicon.frequency(plain[end - 1 : end + 1]):
+    copies = _copies(plain, deletion.start)
+    if not copies or not all(draft.allows(Change(at, at + 1, "", 0)) for at in copies):
         return deletion
-    if not all(draft.allows(Change(at, at + 1, "", 0)) for at in range(start, end)):
-        return deletion
-    return deletion._replace(start=start + 1, end=end)
+    return deletion._replace(start=copies.start + 1, end=copies.stop)
+
+
+def _copies(plain: str, at: int) -> range:
+    """The run of the character at an offset, if that is three or more long and begins a word."""
+    start = len(plain[:at].rstrip(plain[at]))
+    end = len(plain) - len(plain[at:].lstrip(plain[at]))
+    begins_word = end < len(plain) and lexicon.frequency(plain[end - 1 : end + 1])
+    return range(start, end) if end - start >= 3 and begins_word else range(0)
+
+
+def deletes_copies(group: Group, plain: str) -> bool:
+    """Whether the changes leave one of a character that was typed three times or more.
+
+    Where two of it are a word, as in 姐姐姐夫, the copies may be meant.
+    """
+    (start, end, new, _), *others = group
+    if others or new or end - start < 2 or lexicon.frequency(plain[start : start + 2]):
+        return False
+    copies = _copies(plain, start)
+    return end - start == len(copies) - 1 and end <= copies.stop
 
 
 def applied(group: Group, plain: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from zhupi.chinese.alike import are_alike
-from zhupi.gec.correct.candidates import Candidate, Read, find_candidates, is_weighed
+from zhupi.gec.correct.candidates import Candidate, Read, deletes_copies, find_candidates, is_weighed
 from zhupi.gec.correct.edits import Group, span
 from zhupi.gec.correct.features import features_of
 from zhupi.gec.correct.guards import changes_a_fact
@@ -28,6 +28,7 @@ def scored_groups(
             allowed = [each for each in found if not spelling_only or _is_spelling(each.group, plain)]
             features = [features_of(each, found, plain) for each in allowed]
             probabilities = scorer(features, [each.gist for each in allowed]) if allowed else []
+            probabilities = [_trusted(each, p, plain) for each, p in zip(allowed, probabilities, strict=True)]
             decided.append(chosen(plain, allowed, probabilities, decoding.min_confidence))
         return decided
 
@@ -59,6 +60,13 @@ def chosen(
             group = [change._replace(confidence=probability) for change in candidate.group]
             taken.append(candidate._replace(group=group))
     return sorted(taken, key=lambda each: each.group[0])
+
+
+def _trusted(candidate: Candidate, probability: float, plain: str) -> float:
+    """The corpora have too few tripled characters for a scorer to learn, so the tagger's word holds."""
+    if deletes_copies(candidate.group, plain):
+        return max(probability, candidate.group[0].confidence)
+    return probability
 
 
 def _is_spelling(group: Group, plain: str) -> bool:
