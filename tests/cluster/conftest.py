@@ -249,6 +249,16 @@ def _config(port):
 
 @pytest.fixture(scope="package")
 def head(s3, tiny_model):
+    yield from _running_head()
+
+
+@pytest.fixture
+def own_head():
+    """For a test that adds a node by hand, after which Ray's autoscaler adds no other."""
+    yield from _running_head()
+
+
+def _running_head():
     started = Head()
     try:
         wait_for(started.is_up)

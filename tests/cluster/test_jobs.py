@@ -68,22 +68,22 @@ def test_a_job_raises_workers_from_zero_outlives_one_and_lets_them_go(head, buck
     wait_for(lambda: not head.workers())
 
 
-def test_a_worker_that_cannot_see_the_files_gets_them_from_the_driver(head, tiny_model, tmp_path):
+def test_a_worker_that_cannot_see_the_files_gets_them_from_the_driver(own_head, tiny_model, tmp_path):
     if subprocess.run(["sh", "-c", "unshare --mount true"], capture_output=True).returncode:
         pytest.skip("needs the right to make a mount namespace, in which the worker's node sees other files")
     lines = [f"{number:0200} {PAIRS[number % len(PAIRS)][0]}" for number in range(6000)]
     (tmp_path / "in.txt").write_text("\n".join(lines), encoding="utf-8")
-    start = f"{sys.executable} {ROOT}/benchmarks/ray_node.py {head.address} 2"
+    start = f"{sys.executable} {ROOT}/benchmarks/ray_node.py {own_head.address} 2"
     hidden = f"mount -t tmpfs none {tmp_path} && exec {start}"
     node = psutil.Popen(
-        ["unshare", "--mount", "sh", "-c", hidden], env=head.environment, stdout=subprocess.PIPE
+        ["unshare", "--mount", "sh", "-c", hidden], env=own_head.environment, stdout=subprocess.PIPE
     )
     try:
         assert any(b"Ray runtime started" in line for line in node.stdout)
         files = {"inputs": [str(tmp_path / "in.txt")], "output": str(tmp_path / "out.txt")}
         step = {"kind": "gec.correct", "model": str(tiny_model), "device": "cpu", **files}
         step["pools"] = {"correct": {"workers": 1, "cpus": 2}}
-        code, log = finished(head.submit({"correct": step}, 'ZHUPI_NODE_TYPES=[{"CPU":2,"max":1}]'))
+        code, log = finished(own_head.submit({"correct": step}, 'ZHUPI_NODE_TYPES=[{"CPU":2,"max":1}]'))
     finally:
         for process in [*node.children(recursive=True), node]:
             with suppress(psutil.Error):

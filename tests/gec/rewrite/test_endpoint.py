@@ -171,7 +171,8 @@ def test_explain_takes_an_endpoint(zhupi):
 
     Path("in.tsv").write_text("obs1\tobs2\nTom went out.\tTom was cold.\nMary baked.\tIt was smoky.\n")
     with endpoint(reply) as server:
-        outcome = zhupi("explain", "in.tsv", "-o", "out.jsonl", "--no-rank", "--beams", 2, *server.flags)
+        only_generating = "--no-rank", "--no-filter", "--beams", 2
+        outcome = zhupi("explain", "in.tsv", "-o", "out.jsonl", *only_generating, *server.flags)
     explained, cut = records()
     assert [candidate["text"] for candidate in explained["candidates"]] == ["It began to snow."]
     assert (outcome.code, cut["hypothesis"], cut["error"]) == (3, "", "the model's answer was cut off")
