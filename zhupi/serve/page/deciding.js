@@ -131,7 +131,10 @@ export class Deciding {
     document.addEventListener("pointerdown", (event) => {
       this.#pressed = event;
       this.#isResting = false;
-      if (event.target === this.#field && !this.#isEcho(event)) this.#card.close();
+      if (this.#isEcho(event) || event.target.closest(".card")) return;
+      // After a press elsewhere, one on the same spot is meant.
+      this.#decidedAt = null;
+      if (event.target === this.#field) this.#card.close();
     }, true);
     for (const type of ["mousedown", "click"]) {
       document.addEventListener(type, (event) => {
