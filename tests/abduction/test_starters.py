@@ -51,6 +51,5 @@ def test_the_chooser_scores_as_its_card_says_in_either_order(data, chooser):
     both = [(s.obs1, s.obs2, *pair) for s in stories for pair in ((s.hyp1, s.hyp2), (s.hyp2, s.hyp1))]
     choices = [result.choice for result in chooser.choose_batch(both)]
     assert choices[::2] == [3 - choice for choice in choices[1::2]]
-    assert sum(choice == s.label for choice, s in zip(choices[::2], stories, strict=True)) > 0.8 * len(
-        stories
-    )
+    # Two standard errors below the card's figure, for 77 rows.
+    assert fmean(choice == s.label for choice, s in zip(choices[::2], stories, strict=True)) > 0.74
