@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import settings
 
 from tests import tiny, tiny_cogen, tiny_complexity
@@ -79,7 +80,8 @@ def _no_large_downloads():
     download = hub._download
 
     def guarded(name):
-        if name in (DEFAULT_GENERATOR, DEFAULT_NLI):
+        is_mirrored = constants.ENDPOINT.startswith("http://127.0.0.1")
+        if name in (DEFAULT_GENERATOR, DEFAULT_NLI) and not is_mirrored:
             pytest.fail(f"{name} is too large for a test to download")
         return download(name)
 
