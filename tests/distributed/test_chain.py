@@ -42,7 +42,7 @@ def test_a_users_dataset_goes_through_several_stages(shared_ray, cogen):
 def test_a_prompted_generator_says_the_same_on_ray(shared_ray, cogen):
     import ray
 
-    explainer = Explainer.load(cogen.prompted, rank=False)
+    explainer = Explainer.load(cogen.prompted, rank=False, nli=cogen.nli)
     items = [{"obs1": story[0], "obs2": story[1]} for story in STORIES]
     rows = apply(explainer, ray.data.from_items(items, override_num_blocks=2)).take_all()
     for row, result in zip(rows, explainer.explain_batch(items), strict=True):

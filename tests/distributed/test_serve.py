@@ -23,7 +23,7 @@ def free_port():
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "serve").iterdir()), ids=lambda path: path.name)
-def test_every_config_is_valid(shared_ray, path, cogen):
+def test_every_config_is_valid(shared_ray, path, cogen, monkeypatch):
     from ray.serve.schema import DeploymentSchema, ServeApplicationSchema, ServeDeploySchema
 
     from zhupi.serve.service import deployment_name
@@ -40,6 +40,8 @@ def test_every_config_is_valid(shared_ray, path, cogen):
     ]:
         assert part.keys() <= schema.model_fields.keys()
     assert config["controller_options"]["runtime_env"]["env_vars"] == PROXY_ON_H11
+    # The default filter has a large model, and only its labels are read here.
+    monkeypatch.setattr("zhupi.abduction.explainer.fetch", lambda name: Path(cogen.nli))
     models = {"explain": {"model": cogen.prompted}, "choose": {"model": cogen.chooser}}
     settings = ServerSettings.for_tasks().parse(application["args"] | models, path.name)
     names = {
