@@ -103,8 +103,7 @@ def throughput(corpus: Path, tables: str | None, rows: int | None) -> None:
 def _same(one: Correction, other: Correction) -> bool:
     spans = [[(edit.start, edit.end, edit.replacement) for edit in each.edits] for each in (one, other)]
     gaps = (abs(a.confidence - b.confidence) for a, b in zip(one.edits, other.edits, strict=True))
-    # The scorer's features have steps, so rounding can move a confidence visibly.
-    return spans[0] == spans[1] and max(gaps, default=0) <= 0.02
+    return spans[0] == spans[1] and max(gaps, default=0) <= 0.001
 
 
 def encoder(corpus: Path, limit: int | None) -> None:
