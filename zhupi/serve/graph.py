@@ -60,12 +60,14 @@ def application(settings: ServerSettings) -> Any:
     chains = {spec: settings.chain(spec) for spec in settings.served()}
     handles = {spec.name: stage_deployments(settings, spec, chain, 0) for spec, chain in chains.items()}
     needed = {spec.name: [stage.name for stage in chain.stages] for spec, chain in chains.items()}
+    places = settings.max_pending_requests + MAX_ARRIVING + _SPARE_REQUESTS
     return serve.deployment(
         serve.ingress()(Ingress),
         name="ingress",
         ray_actor_options={"num_cpus": _CPUS},
-        max_ongoing_requests=settings.max_pending_requests + MAX_ARRIVING + _SPARE_REQUESTS,
-        max_queued_requests=settings.max_pending_requests,
+        max_ongoing_requests=places,
+        # A request counts as queued while the proxy routes it, so a shorter queue would refuse a mere burst.
+        max_queued_requests=places,
         backpressure_config=BackpressureConfig(retry_after_s=2),
         **_common_options(settings),
     ).bind(settings, configured_key(), handles, needed)
