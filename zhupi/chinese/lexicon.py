@@ -7,7 +7,7 @@ by parsing only the entries that start with a character that is asked about.
 import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -57,32 +57,32 @@ def starting_with(char: str) -> Words:
 
 def segment(text: str) -> list[str]:
     """Returns the likeliest cut of a text into the dictionary's words. An unknown character stands alone."""
+    return likeliest(text, _words_in(text))
 
-    def words_from(start: int) -> Iterator[tuple[int, int]]:
+
+def _words_in(text: str) -> Iterator[tuple[int, int, int]]:
+    for start in reversed(range(len(text))):
         counts, _, longest = starting_with(text[start])
-        yield start + 1, counts.get(text[start], 1)
-        last = min(start + longest.get(text[start : start + 2], 0), len(text))
-        for end in range(start + 2, last + 1):
-            if text[start:end] in counts:
-                yield end, counts[text[start:end]]
-
-    return likeliest(text, words_from)
+        yield start, start + 1, counts.get(text[start], 1)
+        if length := longest.get(text[start : start + 2]):
+            for end in range(start + 2, min(start + length, len(text)) + 1):
+                if count := counts.get(text[start:end]):
+                    yield start, end, count
 
 
-def likeliest(text: str, words_from: Callable[[int], Iterable[tuple[int, int]]]) -> list[str]:
+def likeliest(text: str, found: Iterable[tuple[int, int, int]]) -> list[str]:
     """Returns the cut of a text whose words have the highest product of frequencies.
 
-    `words_from` gives the end and the count of each word that may begin at an offset, and at least one.
-    The first wins a tie.
+    `found` has the start, the end and the count of each word that the text may hold, from the last start to
+    the first, and at least one for each offset. The first wins a tie.
     """
     scores = [-math.inf] * len(text) + [0.0]
     ends = [0] * len(text)
-    for start in reversed(range(len(text))):
-        for end, count in words_from(start):
-            score = math.log(count) - _LOG_TOTAL + scores[end]
-            if score > scores[start]:
-                scores[start] = score
-                ends[start] = end
+    for start, end, count in found:
+        score = math.log(count) - _LOG_TOTAL + scores[end]
+        if score > scores[start]:
+            scores[start] = score
+            ends[start] = end
     words = []
     start = 0
     while start < len(text):
@@ -93,7 +93,12 @@ def likeliest(text: str, words_from: Callable[[int], Iterable[tuple[int, int]]])
 
 def likelihood(words: Iterable[str]) -> float:
     """Returns the logarithm of the product of some words' shares of the dictionary's counts."""
-    return sum(math.log(frequency(word) or 1) - _LOG_TOTAL for word in words)
+    return sum(map(_log_share, words))
+
+
+@lru_cache(maxsize=1 << 15)
+def _log_share(word: str) -> float:
+    return math.log(frequency(word) or 1) - _LOG_TOTAL
 
 
 def longest_matches(text: str, is_word: Callable[[str], bool]) -> Iterator[str]:

@@ -55,19 +55,19 @@ def _likeliest(run: str, own_words: Set[str], longest: int) -> list[str]:
     listed = cedict.words()
     graded = _graded()
 
-    def words_from(start: int) -> Iterator[tuple[int, int]]:
+    def words_from(start: int) -> Iterator[tuple[int, int, int]]:
         counts = lexicon.starting_with(run[start]).counts
-        yield start + 1, _count(run[start])
+        yield start, start + 1, _count(run[start])
         for end in range(start + 2, min(start + longest, len(run)) + 1):
             word = run[start:end]
             if word in own_words:
-                yield end, _OWN_COUNT
+                yield start, end, _OWN_COUNT
             elif word in lexicon.SELDOM_ONE_WORD or _is_torn(run[start - 1 : start], word):
                 continue
             elif word in listed or word in graded or (word in counts and names.is_known_name(word)):
-                yield end, _count(word)
+                yield start, end, _count(word)
 
-    return lexicon.likeliest(run, words_from)
+    return lexicon.likeliest(run, (word for at in reversed(range(len(run))) for word in words_from(at)))
 
 
 def _count(word: str) -> int:

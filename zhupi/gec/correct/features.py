@@ -1,9 +1,9 @@
 """What a scorer knows about a candidate. A stored scorer names the features that it reads."""
 
 import math
+import re
 from collections.abc import Sequence
-
-import numpy as np
+from functools import lru_cache
 
 from zhupi.chinese import lexicon
 from zhupi.chinese.alike import look_alike, readings, sound_alike
@@ -16,6 +16,7 @@ from zhupi.gec.tokens import MARKS
 Features = dict[str, float]
 
 _CONTEXT = 4
+_LATIN = re.compile("[A-Za-z]")
 _CONTENT_TAGS = ("n", "v", "a", "i", "l", "j", "b")
 _KINDS_OF_WORD = {
     "de": "的地得",
@@ -35,7 +36,8 @@ def features_of(candidate: Candidate, others: Sequence[Candidate], plain: str) -
     change = span(candidate.group, plain)
     is_move = moves(candidate.group, plain)
     return {
-        **_shape(change, plain, is_move),
+        **_wording(plain[change.start : change.end], change.replacement, is_move),
+        **_place(change, plain),
         **_before(candidate, change),
         **_after(candidate, change),
         **_rivals(candidate, others),
@@ -43,37 +45,46 @@ def features_of(candidate: Candidate, others: Sequence[Candidate], plain: str) -
     }
 
 
-def _shape(change: Change, plain: str, is_move: bool) -> Features:
-    old = plain[change.start : change.end]
-    new = change.replacement
+@lru_cache(maxsize=1 << 12)
+def _wording(old: str, new: str, is_move: bool) -> Features:
+    """What the change is, wherever it stands."""
     pairs = list(zip(old, new, strict=True)) if len(old) == len(new) and not is_move else []
-    before, after = plain[: change.start], plain[change.end :]
-    unit = old[:1] if len(set(old)) == 1 else old
-    features: Features = {
+    return {
         "deletes": not new,
         "inserts": not old,
         "moves": is_move,
         "one_for_one": len(old) == len(new) == 1,
         "old_length": 0 if is_move else min(len(old), 4),
         "new_length": 0 if is_move else min(len(new), 4),
-        "old_mark": any(char in MARKS for char in old),
-        "new_mark": any(char in MARKS for char in new),
         "same_sound": bool(pairs) and all(set(readings(a)) & set(readings(b)) for a, b in pairs),
         "like_sound": bool(pairs) and all(sound_alike(a, b) for a, b in pairs),
         "like_shape": bool(pairs) and all(look_alike(a, b) for a, b in pairs),
-        "deletes_double": not new and (before.endswith(unit) or after.startswith(unit)),
+        "loses_content": not new and any(map(_is_content, lexicon.segment(old))),
+        **_kinds("old", old),
+        **_kinds("new", new),
+    }
+
+
+@lru_cache(maxsize=1 << 12)
+def _kinds(side: str, text: str) -> Features:
+    kinds = {f"{side}_{name}": len(text) == 1 and text in members for name, members in _KINDS_OF_WORD.items()}
+    return {f"{side}_mark": any(char in MARKS for char in text), **kinds}
+
+
+def _place(change: Change, plain: str) -> Features:
+    start, end, new, _ = change
+    old = plain[start:end]
+    unit = old[:1] if len(set(old)) == 1 else old
+    return {
+        "deletes_double": not new and (plain.endswith(unit, 0, start) or plain.startswith(unit, end)),
         "old_elsewhere": bool(old) and plain.count(old) > 1,
         "new_elsewhere": bool(new) and new in plain,
         "is_repeated": _is_repeated(change, plain),
-        "has_latin": any(char.isascii() and char.isalpha() for char in plain),
-        "at_start": change.start == 0,
-        "at_end": change.end >= len(plain) - 1,
+        "has_latin": bool(_LATIN.search(plain)),
+        "at_start": start == 0,
+        "at_end": end >= len(plain) - 1,
         "length": math.log(len(plain)),
     }
-    for name, members in _KINDS_OF_WORD.items():
-        features[f"old_{name}"] = len(old) == 1 and old in members
-        features[f"new_{name}"] = len(new) == 1 and new in members
-    return features
 
 
 def _is_repeated(change: Change, plain: str) -> bool:
@@ -92,10 +103,9 @@ def _before(candidate: Candidate, change: Change) -> Features:
     errors = evidence.errors.tolist()
     keep = evidence.keep.tolist()
     elsewhere = keep[: max(start - 2, 0)] + keep[end + 2 :] or [0.95]
-    chances = [each.confidence for each in candidate.group]
     return {
-        "chance": _logit(min(chances)),
-        "plain_chance": min(chances),
+        "chance": _logit(change.confidence),
+        "plain_chance": change.confidence,
         "keep": _logit(min(keep[start:end])),
         "surest_keep": _logit(max(keep[start:end])),
         "error": _logit(max(errors[start:end])),
@@ -113,8 +123,8 @@ def _after(candidate: Candidate, change: Change) -> Features:
     keep = error = 0.0
     if evidence is not None:
         near = candidate.trial.draft.positions_near(change) or [0]
-        keep = _logit(float(np.min(evidence.keep[near])))
-        error = _logit(float(np.max(evidence.errors[near])))
+        keep = _logit(min(map(evidence.keep.item, near)))
+        error = _logit(max(map(evidence.errors.item, near)))
     tried = candidate.was_tried
     return {
         "was_tried": tried,
@@ -139,24 +149,29 @@ def _words(change: Change, plain: str, is_move: bool) -> Features:
     before = plain[max(change.start - _CONTEXT, 0) : change.start]
     after = plain[change.end : change.end + _CONTEXT]
     old = plain[change.start : change.end]
-    old_words = lexicon.segment(before + old + after)
-    new_words = lexicon.segment(before + change.replacement + after)
+    old_words, old_likelihood = _cut(before + old + after)
+    new_words, new_likelihood = _cut(before + change.replacement + after)
     lost = [word for word in old_words if word not in new_words]
     gained = [word for word in new_words if word not in old_words]
-    is_lost_word = any(len(word) > 1 for word in lost)
-    is_gained_word = any(len(word) > 1 for word in gained)
-    gain = lexicon.likelihood(new_words) - lexicon.likelihood(old_words)
+    is_lost_word = max(map(len, lost), default=0) > 1
+    is_gained_word = max(map(len, gained), default=0) > 1
     return {
-        "likelihood_gain": max(min(gain, 15), -15),
+        "likelihood_gain": max(min(new_likelihood - old_likelihood, 15), -15),
         "words_added": max(min(len(new_words) - len(old_words), 2), -2),
         "rarest_lost": _rarest(lost),
         "rarest_gained": _rarest(gained),
         "loses_word": is_lost_word,
         "gains_word": is_gained_word,
         "swaps_words": is_lost_word and is_gained_word and len(lost) == len(gained) == 1,
-        "loses_content": not change.replacement and any(map(_is_content, lexicon.segment(old))),
         "leaves_half_a_word": not is_move and leaves_half_a_word(change, plain),
     }
+
+
+@lru_cache(maxsize=64)
+def _cut(text: str) -> tuple[list[str], float]:
+    """The words and their likelihood. Rivals for one place share the text as it was written."""
+    words = lexicon.segment(text)
+    return words, lexicon.likelihood(words)
 
 
 def _rarest(words: Sequence[str]) -> float:

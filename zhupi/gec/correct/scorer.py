@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -61,4 +62,4 @@ class Scorer(NamedTuple):
 
 def inputs_of(rows: Sequence[Features], names: Sequence[str], kinds: NDArray) -> NDArray:
     """Returns a scorer's inputs: for each row, the named features and then its projected gist."""
-    return np.hstack([np.array([[row[name] for name in names] for row in rows], np.float64), kinds])
+    return np.column_stack([np.array(list(map(itemgetter(*names), rows)), np.float64), kinds])
