@@ -89,6 +89,13 @@ def test_m2_fcgec_and_two_aligned_files(tmp_path):
     assert read(tmp_path, "train.src", pair[0], targets=str(tmp_path / "train.tgt")) == [pair]
 
 
+@pytest.mark.parametrize("column", [None, ("2", "3")])
+def test_a_numbered_row_is_no_header(tmp_path, column):
+    pairs = [("壶复周伟癌", "胸腔周围癌"), *PAIRS]
+    table = lines([(str(number), *pair) for number, pair in enumerate(pairs, 1)])
+    assert read(tmp_path, "pairs.para", table, column=column) == pairs
+
+
 @pytest.mark.parametrize("header", [("老师改的", "学生写的"), ("批改后句子", "批改前句子"), ("gold", "raw")])
 def test_unknown_column_names_are_not_guessed(tmp_path, header):
     table = lines([header, *SWAPPED])

@@ -170,7 +170,7 @@ def choose_positions(rows: Sequence[Sequence[str]], where: str, wanted: Wanted) 
         )
     first = next(cells for cells in rows if len(cells) > targets[0])
     are_sentences = _is_alike(records, source, targets[0]) and _is_chinese(records, source)
-    if are_sentences and is_heading(first[source], first[targets[0]]):
+    if are_sentences and is_heading(first, source, targets[0]):
         raise InputError(
             f"{where}: cannot tell which of the columns {first[source]!r} and {first[targets[0]]!r} "
             f"holds the corrections; {wanted.remedy}"
@@ -178,16 +178,19 @@ def choose_positions(rows: Sequence[Sequence[str]], where: str, wanted: Wanted) 
     return Positions(source, frozenset(later) - set(targets))
 
 
-def is_heading(source: str, target: str) -> bool:
-    """Returns whether two cells are names of columns: in Latin letters, or short, bare and no pair."""
-    cells = [source.strip(), target.strip()]
-    if not all(cells) or cells[0] == cells[1]:
+def is_heading(row: Sequence[str], source: int, target: int) -> bool:
+    """Returns whether two cells of a row name columns: in Latin letters, or short, bare and no pair.
+
+    A row that begins with its number is no header, however short and changed its sentence is.
+    """
+    cells = [row[column].strip() if column < len(row) else "" for column in (source, target)]
+    if not all(cells) or cells[0] == cells[1] or (min(source, target) > 0 and row[0].strip().isdecimal()):
         return False
     if not any(map(has_hanzi, cells)):
         return True
     is_short = all(len(cell) <= 12 and cell.isalnum() for cell in cells)
     names_sentences = all(re.search("(句子?|文本|[前后後]|版本?)$", cell) for cell in cells)
-    return is_short and (names_sentences or not is_pair(source, target))
+    return is_short and (names_sentences or not is_pair(*cells))
 
 
 def is_pair(source: str, target: str) -> bool:

@@ -230,7 +230,7 @@ def _by_number(rows: Sequence[Sequence[str]], path: str, column: tuple[str, str]
     width = max(map(len, rows))
     if not (0 <= source < width and 0 <= target < width):
         raise InputError(f"{path}: its columns are numbered from 1 to {width}; give two of those")
-    if is_heading(_cell(rows[0], source), _cell(rows[0], target)):
+    if is_heading(rows[0], source, target):
         rows = rows[1:]
     return [Example(_cell(cells, source), _kept([_cell(cells, target)], Wanted())) for cells in rows]
 
