@@ -37,6 +37,7 @@ SLOW = (
     "serve/test_clients.py",
     "serve/test_documents.py",
     "serve/test_editors.py",
+    "serve/test_stand_in.py",
     "serve/test_starting.py",
     "serve/test_strain.py",
     # The real starters.

@@ -8,10 +8,8 @@ import pytest
 import yaml
 
 from tests.tiny import ROOT
-from zhupi.abduction.judging import FilterStage
-from zhupi.abduction.records import Candidate, Story
 from zhupi.distributed.ray_internals import PROXY_ON_H11
-from zhupi.errors import InputError, ModelError
+from zhupi.errors import InputError
 from zhupi.serve.settings import ServerSettings
 
 SECRET = "private"
@@ -116,61 +114,6 @@ def test_the_ingress_of_an_open_config_does_not_start_without_a_key(monkeypatch,
         graph.Ingress(settings, None, {}, {})
     graph.Ingress(settings, b"a key's digest", {}, {})
     graph.Ingress(settings.updated("", open_to_all=True), None, {}, {})
-
-
-def test_an_item_that_breaks_the_model_spares_its_batch_and_is_not_logged(shared_ray):
-    from zhupi.serve import replica
-
-    class Dividing:
-        def over(self, model):
-            return lambda items: [model / int(item) for item in items]
-
-    class Unusable:
-        def over(self, model):
-            raise KeyError(SECRET)
-
-    stage, lists = Dividing(), (["1", "2"], [SECRET, "4"], ["8"])
-    portions = [*(replica.Portion(stage, items) for items in lists), replica.Portion(Unusable(), ["1"])]
-    outputs = replica.run_portions(lambda stage: 8, portions)
-    assert [each.items for each in outputs] == [[8, 4], [None, 2], [1], [None]]
-    assert [each.fault and each.fault.split()[0] for each in outputs] == [
-        None,
-        "ValueError",
-        None,
-        "KeyError",
-    ]
-    assert SECRET not in repr(outputs)
-
-
-def test_a_model_that_cannot_be_loaded_fails_only_the_portions_that_need_it(shared_ray):
-    from zhupi.serve import replica
-
-    def model_of(stage):
-        if stage.model:
-            raise ModelError(f"{stage.model} is missing")
-
-    story = Story("It rained.", "We stayed dry.", candidates=[Candidate("We had an umbrella.", 0.0)])
-    portions = [replica.Portion(FilterStage(model, "cpu"), [story]) for model in ("nli", None)]
-    filtered, plain = replica.run_portions(model_of, portions)
-    assert (filtered.load_error, plain.load_error) == ("nli is missing", None)
-    assert plain.items[0].hypothesis == "We had an umbrella."
-
-
-def test_a_model_that_fails_as_a_whole_is_not_asked_again_for_each_half():
-    from zhupi.serve import replica
-
-    asked = []
-
-    class Down:
-        def over(self, model):
-            return self.work
-
-        def work(self, items):
-            asked.append(items)
-            raise ModelError("the endpoint is down")
-
-    (outputs,) = replica.run_portions(lambda stage: None, [replica.Portion(Down(), ["a", "b"])])
-    assert (outputs.load_error, asked) == ("the endpoint is down", [["a", "b"]])
 
 
 @pytest.mark.parametrize(("sent", "status"), [("芝麻开门", 200), ("芝麻关门", 401)])

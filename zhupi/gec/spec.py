@@ -133,6 +133,7 @@ class _Correct(TaskSpec[CorrectFiles]):
     predict_kind = "gec.correct"
     description = "Correct Chinese grammar and spelling"
     ray_from_characters = 300_000
+    has_light_starter = True
     file_settings = CorrectFiles
     server_settings = ServedCorrector
     input_record = CorrectInput

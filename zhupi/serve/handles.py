@@ -8,8 +8,8 @@ from typing import Any
 from ray.exceptions import RayActorError
 from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 
+from zhupi.serve.portions import Outputs, Portion
 from zhupi.serve.refusals import Unavailable
-from zhupi.serve.replica import Outputs, Portion
 
 log = logging.getLogger(__name__)
 

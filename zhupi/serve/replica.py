@@ -1,56 +1,21 @@
-"""A stage as a Serve deployment. It batches portions of requests, and runs its model off the event loop."""
+"""A stage as a Serve deployment, which batches the portions of many requests."""
 
-import asyncio
 import os
-import threading
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any
 
 import psutil
 import ray
 from ray import serve
 
-from zhupi.distributed.failures import describe_without_text
 from zhupi.distributed.gpus import claim_gpu
 from zhupi.distributed.ray_internals import keep_replica_on_loopback
-from zhupi.errors import ModelError, ZhupiError
-from zhupi.progress import abandoned_when
+from zhupi.serve.portions import Outputs, Portion, StageWorker
 
 _MAX_THREADS = 16
 
 
-class Portion(NamedTuple):
-    """A few of one request's rows, on their way to a stage."""
-
-    stage: Any
-    """The replica's stage, with the request's options applied."""
-    items: list[Any]
-
-
-class Outputs(NamedTuple):
-    """A stage's results for one portion."""
-
-    items: list[Any]
-    """None for an item on which the model failed."""
-    batch_rows: int
-    """The size of the batch that the portion was part of."""
-    fault: str | None = None
-    """Where the model failed on one of the items, without any of their text."""
-    load_error: str | None = None
-    """Why the portion's model could not be loaded. There are then no items."""
-
-
-class _Failed(NamedTuple):
-    fault: str
-
-
-class StageReplica:
-    """One replica of a stage. It loads the model of `stage` at once, and runs `example` if one is given.
-
-    Any other model is loaded by the first portion that needs it. If that fails, the next one tries again.
-    """
+class StageReplica(StageWorker):
+    """One replica of a stage."""
 
     def __init__(self, max_batch: int, wait_seconds: float, stage: Any = None, example: Any = None) -> None:
         keep_replica_on_loopback()
@@ -59,14 +24,7 @@ class StageReplica:
         # A replica that reserves less than a core shares them all: on a laptop, its neighbours mostly idle.
         threads = reserved or min(int(_node_cpus()), psutil.cpu_count(logical=False) or 1, _MAX_THREADS)
         os.environ["OMP_NUM_THREADS"] = str(max(threads, 1))
-        self._models: dict[str | None, Any] = {}
-        self._loading = threading.Lock()
-        if stage is not None:
-            self._model_of(stage)
-        if example is not None:
-            stage.over(self._model_of(stage))([example])
-        self._batches = ThreadPoolExecutor(1)
-        self._long_texts = ThreadPoolExecutor(1)
+        super().__init__(stage, example)
         self.batched.set_max_batch_size(max_batch)
         self.batched.set_batch_wait_timeout_s(wait_seconds)
 
@@ -77,80 +35,7 @@ class StageReplica:
     @serve.batch
     async def batched(self, portions: list[Portion]) -> list[Outputs]:
         """Run the `portions` that Serve has gathered as one batch, and return the outputs of each."""
-        return await asyncio.wrap_future(self._batches.submit(run_portions, self._model_of, portions))
-
-    async def alone(self, portion: Portion) -> Outputs:
-        """Run a `portion` with a very long text on a thread of its own, so that no batch waits for it.
-
-        If the call is withdrawn, the model stops at its next batch of sentences.
-        """
-        client_left = threading.Event()
-
-        def work() -> Outputs:
-            with abandoned_when(client_left):
-                return run_portions(self._model_of, [portion])[0]
-
-        try:
-            return await asyncio.wrap_future(self._long_texts.submit(work))
-        finally:
-            client_left.set()
-
-    def _model_of(self, stage: Any) -> Any:
-        name = getattr(stage, "model", None)
-        with self._loading:
-            if name not in self._models:
-                self._models[name] = stage.load_model()
-            return self._models[name]
-
-
-def run_portions(model_of: Callable[[Any], Any], portions: Sequence[Portion]) -> list[Outputs]:
-    """Return the outputs of each portion. Items with the same options go through their model together."""
-    groups = defaultdict[Any, list[Any]](list)
-    for portion in portions:
-        groups[portion.stage] += portion.items
-    rows = sum(map(len, groups.values()))
-    done = {}
-    load_errors = {}
-    for stage, items in groups.items():
-        try:
-            done[stage] = iter(_run_group(stage, model_of(stage), items))
-        except ZhupiError as error:
-            load_errors[stage] = str(error)
-    outputs = []
-    for stage, items in portions:
-        if stage in load_errors:
-            outputs.append(Outputs([], rows, load_error=load_errors[stage]))
-        else:
-            outputs.append(_outputs([next(done[stage]) for _ in items], rows))
-    return outputs
-
-
-def _outputs(results: list[Any], batch_rows: int) -> Outputs:
-    fault = next((result.fault for result in results if isinstance(result, _Failed)), None)
-    return Outputs([None if isinstance(result, _Failed) else result for result in results], batch_rows, fault)
-
-
-def _run_group(stage: Any, model: Any, items: list[Any]) -> list[Any]:
-    """Run the `items` that share a `stage`. Options that cannot be applied fail these items alone."""
-    try:
-        work = stage.over(model)
-    except Exception as error:
-        return [_Failed(describe_without_text(error))] * len(items)
-    return _isolating(work, items)
-
-
-def _isolating(work: Any, items: list[Any]) -> list[Any]:
-    """Run `work` on `items`. If it fails, halve them until the one at fault is alone."""
-    try:
-        return work(items)
-    except ModelError:
-        # The model as a whole has failed, as an endpoint that is down does.
-        raise
-    except Exception as error:
-        if len(items) == 1:
-            return [_Failed(describe_without_text(error))]
-    middle = len(items) // 2
-    return _isolating(work, items[:middle]) + _isolating(work, items[middle:])
+        return await self.together(portions)
 
 
 def _node_cpus() -> float:

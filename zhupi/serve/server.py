@@ -15,6 +15,7 @@ from zhupi.serve.middleware import Admission, configured_key
 from zhupi.serve.routes import make_app
 from zhupi.serve.service import Service
 from zhupi.serve.settings import ServerSettings
+from zhupi.serve.stand_in import stand_ins
 
 log = logging.getLogger(__name__)
 
@@ -46,13 +47,17 @@ def serving(
         log.info("The page is at %s. Each task works as soon as its models are loaded", url)
         if on_page:
             on_page(url)
-        stack.enter_context(connect(address))
-        applications: list[str] = []
-        if given_address(address) not in (None, "local"):
-            stack.callback(_leave_cluster, applications)
-        # A request that called Serve after Ray's end would start another Ray, with Ray's defaults.
+        # Ray ends last. A request that called Serve after that would start another Ray, with Ray's defaults.
+        ray_life = stack.enter_context(ExitStack())
         stack.callback(stop)
         stack.callback(lambda: _warn_of_unfinished(asyncio.run(admission.drain())))
+        joins_cluster = given_address(address) not in (None, "local")
+        if not joins_cluster:
+            service.deployed.update(stand_ins(settings))
+        ray_life.enter_context(connect(address))
+        applications: list[str] = []
+        if joins_cluster:
+            ray_life.callback(_leave_cluster, applications)
         _start_serve_without_proxy()
         load_tasks(settings, service, applications)
         yield url

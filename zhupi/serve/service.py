@@ -13,6 +13,7 @@ from zhupi.inference.stage import Chain, Rejection
 from zhupi.serve.metrics import Metrics
 from zhupi.serve.refusals import Refused, Unavailable
 from zhupi.serve.settings import ServerSettings
+from zhupi.serve.stand_in import StandIn
 from zhupi.steps.spec import TaskSpec
 
 # The page is served before Ray is imported.
@@ -38,7 +39,7 @@ class Service:
     """Runs requests' rows through the stages' deployments.
 
     Attributes:
-        deployed: The handles of each task that has been deployed, by the task's name.
+        deployed: The handles of each task that has been deployed, or its stand-in, by the task's name.
         failures: Why a task could not be loaded, by the task's name.
     """
 
@@ -48,7 +49,7 @@ class Service:
         self._chain = lru_cache(maxsize=64)(self._make_chain)
         # An option can start a download, which must not take the threads of another task.
         self._admitters = {spec.name: ThreadPoolExecutor(4) for spec in settings.served()}
-        self.deployed: dict[str, TaskHandles] = {}
+        self.deployed: dict[str, TaskHandles | StandIn] = {}
         self.failures: dict[str, str] = {}
 
     async def require(self, spec: TaskSpec[Any]) -> None:

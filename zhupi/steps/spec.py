@@ -143,6 +143,8 @@ class TaskSpec(Generic[Files]):
     """A few minutes' work for a laptop. For less, starting Ray would take much of the time."""
     is_default = True
     """Whether `zhupi serve` and `zhupi download` take it when no task is named."""
+    has_light_starter = False
+    """Whether its starter is one stage that loads in a second, which a server runs while Ray starts."""
 
     file_settings: type[Files]
     """The settings of its command, and of the step that runs it over files."""
