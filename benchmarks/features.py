@@ -1,10 +1,12 @@
 """Times each feature by each way of calling it, on a small and a large input, beside a floor.
 
 python benchmarks/features.py [FEATURE...] [--ways python command ray http] [--sizes small large]
+python benchmarks/features.py correct --ways http --clients 32   # a row in each request, with latencies
 
 It reads the corpora under ZHUPI_DATA. Download and export the models first, or that counts in the time.
 """
 
+import argparse
 import os
 import socket
 import subprocess
@@ -18,6 +20,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 import requests
 from timing import parser_for, timed
@@ -28,7 +31,7 @@ from zhupi.formats.rows import batched
 WAYS, SIZES = ("python", "command", "ray", "http"), ("small", "large")
 _OVER_ROWS = ("correct", "complexity", "explain", "choose", "facts")
 _UPLOADS = {"review": {}, "gloss": {"level": 4}}
-_ROWS_A_REQUEST = 100
+_BATCH = 100
 
 
 def memory_in_gib() -> float:
@@ -57,41 +60,53 @@ def measured(work: Callable[[], Any]) -> tuple[str, Any]:
 
 
 @contextmanager
-def server(feature: str) -> Iterator[Callable[..., requests.Response]]:
+def server(feature: str, settings: Sequence[str], log: Path) -> Iterator[Callable[..., requests.Response]]:
     """Serve what `feature` needs, and yield a function that posts to its route."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     tasks = feature if feature in _OVER_ROWS else "correct,complexity"
-    command = [sys.executable, "-m", "zhupi", "serve", "--tasks", tasks, "--port", str(port), "--quiet"]
+    command = [sys.executable, "-m", "zhupi", "serve", "--tasks", tasks, "--port", str(port)]
+    command += [f"--set={setting}" for setting in settings]
     client, url = requests.Session(), f"http://127.0.0.1:{port}"
     client.trust_env = False
     started, first = time.perf_counter(), dict[str, float]()
-    with subprocess.Popen(command, env=os.environ | {"ZHUPI_API_KEY": "", "RAY_ADDRESS": ""}) as process:
+    variables = os.environ | {"ZHUPI_API_KEY": "", "RAY_ADDRESS": ""}
+    with log.open("wb") as file, subprocess.Popen(command, env=variables, stderr=file) as process:
         try:
-            while "every task" not in first:
+            while "all on Ray" not in first:
+                is_up = b"Ready at" in log.read_bytes()
                 with suppress(requests.ConnectionError):
                     state = client.get(f"{url}/readyz").json()
-                    reached = {"the page": True, **state["tasks"], "every task": state["ready"]}
+                    reached = {"the page": True, **state["tasks"], "all on Ray": is_up}
                     for name in (name for name, is_reached in reached.items() if is_reached):
                         first.setdefault(name, time.perf_counter() - started)
                     if state["failed"]:
                         process.terminate()
                 if process.poll() is not None:
-                    sys.exit(f"The server did not start: run {' '.join(command)}")
-                time.sleep(0.2)
+                    sys.exit(f"The server did not start:\n{log.read_text('utf-8')}")
+                time.sleep(0.1)
             print(f"Serving {tasks}:", *(f"{k} {v:.1f} s;" for k, v in first.items()), file=sys.stderr)
             yield partial(client.post, f"{url}/v1/{feature}")
         finally:
             process.terminate()
 
 
-def ask(post: Callable[..., requests.Response], feature: str, path: Path) -> None:
+def by_http(post: Callable[..., requests.Response], feature: str, path: Path, clients: int | None) -> str:
+    def seconds_for(request: dict[str, Any]) -> float:
+        started = time.perf_counter()
+        post(**request).raise_for_status()
+        return time.perf_counter() - started
+
+    sent: list[dict[str, Any]]
     if feature in _UPLOADS:
         files = [("files", (file.name, file.read_bytes())) for file in path.iterdir()]
-        post(files=files, data=_UPLOADS[feature]).raise_for_status()
+        sent = [{"files": files, "data": _UPLOADS[feature]}]
     else:
-        for records in batched(records_in(path), _ROWS_A_REQUEST):
-            post(json={"inputs": records}).raise_for_status()
+        sent = [{"json": {"inputs": rows}} for rows in batched(records_in(path), 1 if clients else _BATCH)]
+    with ThreadPoolExecutor(clients or 1) as pool:
+        cell, latencies = measured(lambda: list(pool.map(seconds_for, sent)))
+    p50, p99 = 1000 * np.percentile(latencies, [50, 99])
+    return f"{cell}, p50 {p50:,.0f} ms, p99 {p99:,.0f} ms" if clients else cell
 
 
 def by_command(feature: str, path: Path, *flags: str) -> str:
@@ -100,7 +115,8 @@ def by_command(feature: str, path: Path, *flags: str) -> str:
         return measured(partial(timed, sys.executable, "-m", "zhupi", *words, *flags, folder=Path(folder)))[0]
 
 
-def rows_of(feature: str, ways: Sequence[str], sizes: Sequence[str], folder: Path) -> Iterator[str]:
+def rows_of(feature: str, options: argparse.Namespace, folder: Path) -> Iterator[str]:
+    ways, sizes = options.ways, options.sizes
     small, large = FEATURES[feature].sizes
     # The two share no row, as a server remembers sentences.
     spans = {"small": slice(small), "large": slice(small, small + large)}
@@ -117,9 +133,9 @@ def rows_of(feature: str, ways: Sequence[str], sizes: Sequence[str], folder: Pat
         if "ray" in ways and feature in _OVER_ROWS:
             cells[size]["ray"] = by_command(feature, path, "--engine=ray")
     if "http" in ways and (feature in _OVER_ROWS or feature in _UPLOADS):
-        with server(feature) as post:
+        with server(feature, options.set, folder / "server.log") as post:
             for size, path in paths.items():
-                cells[size]["http"] = measured(partial(ask, post, feature, path))[0]
+                cells[size]["http"] = by_http(post, feature, path, options.clients)
     for size, own in cells.items():
         count = small if size == "small" else large
         yield f"| `{feature}` | {count:,} | {' | '.join(own.get(way, '') for way in ('floor', *ways))} |"
@@ -130,6 +146,8 @@ def main() -> None:
     parser.add_argument("features", nargs="*", metavar="FEATURE", help=", ".join(FEATURES))
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
+    parser.add_argument("--clients", type=int, help=f"Default: one, which sends {_BATCH} rows at a time.")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="For the server.")
     options = parser.parse_args()
     if unknown := set(options.features) - FEATURES.keys():
         parser.error(f"no such feature: {', '.join(unknown)}")
@@ -137,7 +155,7 @@ def main() -> None:
     features = options.features or list(FEATURES)
     with tempfile.TemporaryDirectory() as folder:
         for feature in features:
-            print(*rows_of(feature, options.ways, options.sizes, Path(folder)), sep="\n", flush=True)
+            print(*rows_of(feature, options, Path(folder)), sep="\n", flush=True)
     print("", *(f"The floor of {name} is {FEATURES[name].floor}." for name in features), sep="\n")
 
 

@@ -5,9 +5,11 @@ python benchmarks/workloads.py FEATURE INPUT   prints the seconds of that work, 
 
 import json
 import os
+import random
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +17,7 @@ from typing import Any, NamedTuple
 from timing import sources_of, timed
 
 import zhupi
+from zhupi.gec.records import Edit, apply_edits
 
 DATA = Path(os.environ.get("ZHUPI_DATA", "data"))
 NACGEC = DATA / "gec/nacgec/nacgec.test.ref.para"
@@ -37,8 +40,9 @@ class Feature(NamedTuple):
     floor: str = "the same work in process"
 
 
-def _written(file: Path, lines: Sequence[str]) -> Path:
-    file.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+def _written(file: Path, lines: Iterable[str]) -> Path:
+    with file.open("w", encoding="utf-8") as opened:
+        opened.writelines(f"{line}\n" for line in lines)
     return file
 
 
@@ -73,8 +77,21 @@ def _references(folder: Path, rows: slice) -> Path:
 
 
 def _results(folder: Path, rows: slice) -> Path:
-    timed(sys.executable, "-m", "zhupi", "correct", _sentences(folder, rows), "-o", folder / "done.jsonl")
-    return folder / "done.jsonl"
+    """A corpus's sentences over and over, in files of 10,000 rows, each with up to three random edits."""
+    sentences, chance = sources_of(NACGEC), random.Random(0)
+    characters = "".join(sentences)
+
+    def result(row: int) -> str:
+        text = sentences[row % len(sentences)]
+        edits = [
+            Edit(at, at + 1, text[at], chance.choice(characters), "substitution", round(chance.random(), 4))
+            for at in sorted(chance.sample(range(len(text)), chance.randrange(4)))
+        ]
+        place = {"row": row, "source_file": f"{row // 10_000}.txt", "source_row": row % 10_000}
+        made = {"corrected": apply_edits(text, edits), "edits": list(map(vars, edits))}
+        return json.dumps({**place, "text": text, **made, "skipped": None, "error": None}, ensure_ascii=False)
+
+    return _written(folder / "done.jsonl", map(result, range(rows.stop)[rows]))
 
 
 def _pairs(folder: Path, rows: slice) -> Path:
@@ -88,7 +105,7 @@ def _same(*names: str) -> dict[str, str]:
 FEATURES = {
     "correct": Feature((5, 1000), _sentences, "correct {} -o out.jsonl"),
     "complexity": Feature((5, 1000), _sentences, "complexity {} -o out.jsonl"),
-    "explain": Feature((1, 10), partial(_stories, _same("obs1", "obs2")), "explain {} -o out.jsonl"),
+    "explain": Feature((1, 50), partial(_stories, _same("obs1", "obs2")), "explain {} -o out.jsonl"),
     "choose": Feature(
         (1, 100), partial(_stories, _same("obs1", "obs2", "hyp1", "hyp2")), "choose {} -o out.jsonl"
     ),
@@ -97,7 +114,10 @@ FEATURES = {
     "gloss": Feature((10, 100), _essays, "gloss {} --level 4 -o out.html", "rating its words in process"),
     "handback": Feature((10, 300), _reviewed, "handback {} -o out", "opening its files with python-docx"),
     "score": Feature((5, 5000), _references, "score gec --ref {} --hyp {}"),
-    "report": Feature((5, 1000), _results, "report {} -o out.html", "parsing its JSON"),
+    "report": Feature((5, 1_000_000), _results, "report {} -o out.html", "parsing its JSON"),
+    "apply": Feature(
+        (5, 1_000_000), _results, "apply {} --min-confidence 0.05 -o out.jsonl", "parsing its JSON"
+    ),
     "finetune": Feature((50, 500), _pairs, "finetune {} -o out", "correcting its pairs once in process"),
 }
 
@@ -108,8 +128,8 @@ def records_in(path: Path) -> list[dict[str, Any]]:
 
 def floor_of(feature: str, path: Path) -> Callable[[], Any]:
     """Load what the work needs, and return it."""
-    if feature == "report":
-        return partial(records_in, path)
+    if feature in ("report", "apply"):
+        return lambda: deque(map(json.loads, path.open("rb")), 0)
     if feature == "handback":
         from docx import Document
 
