@@ -1,9 +1,7 @@
 """Times correction with the starter model, on the CPU.
 
-python benchmarks/correction.py all MuCGEC_dev.txt          # the three below, overhead.py and serving.py
 python benchmarks/correction.py throughput MuCGEC_dev.txt   # also against pycorrector, if it is installed
 python benchmarks/correction.py encoder MuCGEC_dev.txt
-python benchmarks/correction.py start
 """
 
 import sys
@@ -11,11 +9,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import torch
-from timing import in_turns, parser_for, sources_of, timed
+from timing import in_turns, parser_for, sources_of
 
 from zhupi import Correction, Corrector
 from zhupi.formats.rows import batched
@@ -38,11 +35,11 @@ from zhupi.models.hub import STARTER, fetch
 _ENCODER = "google-bert/bert-base-chinese"
 _EXACT = "zhupi, `--precision fp32`"
 _WARM_UP = ["这只是热身。", "它不算在时间里面，结果也不会被记下来。"]
-_USUAL_BATCH, _PORTION, _FEW_ROWS, _RUNS = 128, 256, 128, 7
+_USUAL_BATCH, _PORTION = 128, 256
 
 
 class PlainNetwork:
-    """Eager PyTorch in fp32. It pads a batch to its longest sentence, and scores every token's characters."""
+    """Eager PyTorch in fp32. It pads a batch to its longest sentence."""
 
     batches = TokenBatches(sys.maxsize)
 
@@ -53,7 +50,7 @@ class PlainNetwork:
     @torch.inference_mode()
     def __call__(self, sentences: Sequence[tuple[str, ...]], keep_bias: float) -> Tags[Any]:
         ids, mask, tagged = map(torch.from_numpy, self.vocabulary.encode(sentences, self._tagger.shape))
-        choices, errors, gists = self._tagger.choose(ids, mask, tagged, keep_bias=-2)
+        choices, errors, gists = self._tagger.choose(ids, mask, tagged, keep_bias)
         return Tags(Choices(*(tensor.numpy() for tensor in choices)), errors.numpy(), gists.numpy())
 
 
@@ -139,51 +136,17 @@ def encoder(corpus: Path, limit: int | None) -> None:
     print(f"The tagger runs at {rates['Tagger'] / max(rates['MKL'], rates['oneDNN']):.0%} of the faster.")
 
 
-def start() -> None:
-    loading = (
-        "import sys, transformers as t; "
-        "t.AutoTokenizer.from_pretrained(sys.argv[1]); t.AutoModel.from_pretrained(sys.argv[1])"
-    )
-    commands = {
-        "`zhupi --help`": ["-m", "zhupi", "--help"],
-        "`zhupi correct --text`": ["-m", "zhupi", "correct", "--text", "他跑的很快。"],
-        "Importing transformers and loading the encoder": ["-c", loading, str(fetch(_ENCODER))],
-    }
-    runs = [[timed(sys.executable, *command)[0] for command in commands.values()] for _ in range(_RUNS + 1)]
-    seconds = [median(column) for column in zip(*runs[1:], strict=True)]
-    print("| Command | Seconds |\n|---|---|")
-    print(*(f"| {name} | {taken:.2f} |" for name, taken in zip(commands, seconds, strict=True)), sep="\n")
-
-
-def everything(corpus: Path, tables: str | None, rows: int) -> None:
-    """Each part has its own process, so that none inherits another's threads or memory."""
-    options = ["--rows", rows, *(["--tables", tables] if tables else [])]
-    for script, *arguments in (
-        ["correction.py", "throughput", corpus, *options],
-        ["correction.py", "encoder", corpus, *options],
-        ["correction.py", "start"],
-        ["overhead.py", "--sentences", corpus],
-        ["serving.py", corpus, "--sentences", rows],
-    ):
-        seconds, printed = timed(sys.executable, Path(__file__).with_name(str(script)), *arguments)
-        print(f"{printed}({script} took {seconds:.0f} s.)\n", flush=True)
-
-
 def main() -> None:
     parser = parser_for(__doc__)
-    parser.add_argument("part", choices=["all", "throughput", "encoder", "start"])
+    parser.add_argument("part", choices=["throughput", "encoder"])
     parser.add_argument("corpus", type=Path, nargs="?", default="MuCGEC_dev.txt")
     parser.add_argument("--tables", help="The folder of the scorer's tables.")
-    parser.add_argument("--rows", type=int, help=f"Use only the first rows. Default for `all`: {_FEW_ROWS}.")
+    parser.add_argument("--rows", type=int, help="Use only the first rows.")
     options = parser.parse_args()
-    if options.part == "all":
-        everything(options.corpus, options.tables, options.rows or _FEW_ROWS)
-    elif options.part == "throughput":
+    if options.part == "throughput":
         throughput(options.corpus, options.tables, options.rows)
-    elif options.part == "encoder":
-        encoder(options.corpus, options.rows)
     else:
-        start()
+        encoder(options.corpus, options.rows)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `zhupi` command. Each command imports its work when it runs, so that the others start fast."""
 
+import gc
 import io
 import sys
 from typing import Annotated, NoReturn
@@ -68,6 +69,8 @@ def main() -> NoReturn:
     """Run the command in `sys.argv`, and exit with its code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # At Python's default of 700, collecting takes a tenth of the time of importing and loading.
+    gc.set_threshold(20_000)
     with sigterm_as_ctrl_c():
         sys.exit(invoke(sys.argv[1:]))
 

@@ -55,11 +55,16 @@ def compute_in_fp32(model: nn.Module, device: torch.device) -> None:
                 # A new parameter, as an embedding may share its old one with the output layer.
                 setattr(module, name, nn.Parameter(parameter.float(), requires_grad=False))
     if device.type == "cpu" and "fbgemm" in torch.backends.quantized.supported_engines:
-        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-            list(threads.map(_pack, narrow))
+        count = torch.get_num_threads()
+        with ThreadPoolExecutor(count) as threads:
+            list(threads.map(_pack, [narrow[first::count] for first in range(count)]))
 
 
-def _pack(layer: Any) -> None:
-    layer.packed = torch.ops.quantized.linear_prepack_fp16(layer.weight.detach().float(), layer.bias)
-    layer.weight = nn.Parameter(layer.weight.new_empty(0), requires_grad=False)
-    layer.__class__ = _FbgemmLinear
+def _pack(layers: list[Any]) -> None:
+    # One buffer serves every layer, as touching fresh memory takes a fifth of the time.
+    wide = torch.empty(0)
+    for layer in layers:
+        wide.resize_(layer.weight.shape).copy_(layer.weight.detach())
+        layer.packed = torch.ops.quantized.linear_prepack_fp16(wide, layer.bias)
+        layer.weight = nn.Parameter(layer.weight.new_empty(0), requires_grad=False)
+        layer.__class__ = _FbgemmLinear
