@@ -3,7 +3,7 @@
 python benchmarks/features.py [FEATURE...] [--ways python command ray http] [--sizes small large]
 python benchmarks/features.py correct --ways http --clients 32   # a row in each request, with latencies
 
-It reads the corpora under ZHUPI_DATA. Download and export the models first, or that counts in the time.
+It reads the corpora under ZHUPI_DATA.
 """
 
 import argparse
@@ -122,6 +122,8 @@ def rows_of(feature: str, options: argparse.Namespace, folder: Path) -> Iterator
     spans = {"small": slice(small), "large": slice(small, small + large)}
     paths = {size: FEATURES[feature].make(Path(tempfile.mkdtemp(dir=folder)), spans[size]) for size in sizes}
     cells: dict[str, dict[str, str]] = {size: {} for size in sizes}
+    # This downloads, exports and caches the models.
+    by_command(feature, FEATURES[feature].make(Path(tempfile.mkdtemp(dir=folder)), spans["small"]))
     for size, path in paths.items():
         script = Path(__file__).with_name("workloads.py")
         whole, (_, printed) = measured(partial(timed, sys.executable, script, feature, path))

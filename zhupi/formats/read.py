@@ -126,14 +126,17 @@ class Reader:
                 yield Row({self.column: raw}, place, f"not valid JSON ({first_line(error)})")
 
     def _record(self, record: Any, place: str, raw: str | None, line: int = 0) -> Row:
-        too_deep = is_deeper(record, self._max_depth)
+        # Few lines have as many brackets as the limit, and counting those is far quicker than the walk.
+        is_shallow = raw is not None and raw.count("{") + raw.count("[") <= self._max_depth
+        too_deep = not is_shallow and is_deeper(record, self._max_depth)
         if too_deep or not isinstance(record, dict):
             error = self._too_deep if too_deep else "not a JSON object"
             return Row({self.column: raw or json.dumps(record, ensure_ascii=False)}, place, error)
         column = first_present(record, self.columns)
         found = find_column(record, column)
-        fields = {column if name == found else name: value for name, value in record.items()}
-        return Row(fields, place, line=line)
+        if found != column:
+            record = {column if name == found else name: value for name, value in record.items()}
+        return Row(record, place, line=line)
 
     @property
     def _too_deep(self) -> str:

@@ -3,16 +3,20 @@
 import asyncio
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from zhupi.formats.rows import batched
 from zhupi.progress import abandoned_when, stop_if_abandoned
 from zhupi.serve.refusals import Refused
 from zhupi.serve.service import Answer, Service
 from zhupi.steps.spec import TaskSpec
+
+_TEXTS_AT_ONCE = 6
+"""So many essays share a batch. More would keep other clients waiting for over a second."""
 
 
 class Step(NamedTuple):
@@ -79,20 +83,29 @@ class Job:
         stop_if_abandoned()
         self._tell(step)
 
-    def result(self, spec: TaskSpec[Any], text: str, options: Mapping[str, Any]) -> Any:
-        """Wait for a served model's result for `text`. Raises `Refused` if it rejects the text."""
-        answer = self.answer(spec, text, options)
-        if answer.fault:
-            raise Refused.of_only_row(answer.fault)
-        return answer.result
+    def results(
+        self, spec: TaskSpec[Any], texts: Iterable[str], options: Mapping[str, Any]
+    ) -> Generator[Any, None, None]:
+        """Yield a served model's result for each text. Raises `Refused` if it rejects one."""
+        for answer in self.answers(spec, texts, options):
+            if answer.fault:
+                raise Refused.of_only_row(answer.fault)
+            yield answer.result
 
-    def answer(self, spec: TaskSpec[Any], text: str, options: Mapping[str, Any]) -> Answer:
-        """Wait for a served model's answer for `text`, which may be a rejection."""
-        answering = self._service.answers(spec, [spec.values({"text": text}, spec.columns())], options)
-        self._waiting = asyncio.run_coroutine_threadsafe(answering, self._loop)
-        if self._client_left.is_set():
-            self._waiting.cancel()
-        return self._waiting.result()[0]
+    def answers(
+        self, spec: TaskSpec[Any], texts: Iterable[str], options: Mapping[str, Any]
+    ) -> Iterator[Answer]:
+        """Yield a served model's answer for each text, which may be a rejection."""
+
+        async def together(group: Iterable[str]) -> list[list[Answer]]:
+            rows = (spec.values({"text": text}, spec.columns()) for text in group)
+            return await asyncio.gather(*(self._service.answers(spec, [row], options) for row in rows))
+
+        for group in batched(texts, _TEXTS_AT_ONCE):
+            self._waiting = asyncio.run_coroutine_threadsafe(together(group), self._loop)
+            if self._client_left.is_set():
+                self._waiting.cancel()
+            yield from (answer for (answer,) in self._waiting.result())
 
     def _tell(self, event: Step | Product | BaseException) -> None:
         # The loop is closed if the server has stopped.

@@ -90,8 +90,8 @@ def assessed(
     reading = read_essays(files, form.encoding, review_options(settings, form).max_characters)
     read = list(within_limit(reading, len(files), lambda essay: essay.text, settings, job))
     models = Models(
-        lambda texts: (job.answer(CORRECT, text, correcting).result for text in texts),
-        lambda texts: (job.result(COMPLEXITY, text, {"variety": form.variety}) for text in texts),
+        lambda texts: (answer.result for answer in job.answers(CORRECT, texts, correcting)),
+        lambda texts: job.results(COMPLEXITY, texts, {"variety": form.variety}),
     )
     essays = [one for one in read if isinstance(one, Essay)]
     protected = [*getattr(settings, CORRECT.name).protect, *protected]
@@ -116,7 +116,7 @@ def gloss(settings: ServerSettings, upload: Upload, job: Job, folder: Path) -> P
             raise InputError(
                 "is Cantonese, which needs the task `complexity`; start the server with it", code="no_rater"
             )
-        return job.result(COMPLEXITY, text, {"variety": "cantonese"})
+        return next(job.results(COMPLEXITY, [text], {"variety": "cantonese"}))
 
     sent_as = store_files(upload.files, folder / "in")
     glosser = Glosser(wanted, rate)

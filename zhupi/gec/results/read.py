@@ -26,6 +26,7 @@ RESULT = schema_of(Correction)
 COUNTED = pa.schema([("row", pa.int64()), ("source_file", pa.string()), ("source_row", pa.int64()), *RESULT])
 """The columns that `read_tables` gives."""
 NO_SUCH_COLUMN = "no_such_column"
+_RESULT_NAMES = RESULT.names
 _CELLS = [(column.name, column.type == pa.string()) for column in COUNTED if column.name != "corrected"]
 _FORMATS = ("jsonl", "json", "csv", "tsv", "parquet", "xlsx")
 _BATCH_ROWS = 8192
@@ -43,7 +44,7 @@ class Result(NamedTuple):
     @classmethod
     def of(cls, row: Row) -> "Result":
         """Returns the result in a row of `read_rows`. Raises `InputError` if it holds none."""
-        values = {name: row.fields[name] for name in RESULT.names if name in row.fields}
+        values = {name: row.fields[name] for name in _RESULT_NAMES if name in row.fields}
         try:
             correction = from_dict(values, Correction)
         except ValueError:

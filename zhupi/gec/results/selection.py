@@ -76,8 +76,11 @@ class Selection:
                 progress("Applying", self._rows, None)
             edits = self._keep(result.correction.edits)
             self._kept += len(edits)
-            corrected = apply_edits(result.text, edits)
-            yield result._replace(correction=replace(result.correction, corrected=corrected, edits=edits))
+            if len(edits) == len(result.correction.edits):
+                yield result
+            else:
+                corrected = apply_edits(result.text, edits)
+                yield result._replace(correction=replace(result.correction, corrected=corrected, edits=edits))
 
     def warn_of_unmatched(self) -> None:
         """Warns of the rejected edits that no row had, as they may be mistyped."""

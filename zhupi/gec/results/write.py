@@ -46,10 +46,10 @@ def write_results(
     with temporary_folder() as folder:
         found = []
         files: list[Path] = []
-        for batch in batched(results, _PART_ROWS):
-            records = [_record(result, writer) for result in batch]
+        for batch in batched(((_record(each, writer), each.row.types) for each in results), _PART_ROWS):
+            records = [record for record, _ in batch]
             if writer.format in TABLES:
-                found.append(parquet.column_types(records, {**(batch[0].row.types or {}), **_DECLARED}))
+                found.append(parquet.column_types(records, {**(batch[0][1] or {}), **_DECLARED}))
             files.append(folder / str(len(files)))
             files[-1].write_bytes(pickle.dumps(records))
         # A table's columns are known only now.
