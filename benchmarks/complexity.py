@@ -1,14 +1,17 @@
-"""Checks the starter rater where no ratings exist: its features, Cantonese, variety detection, graded words.
+"""Checks the starter rater where no ratings exist: features, Cantonese, detection, int8, graded words.
 
 python benchmarks/complexity.py /path/to/corpora [--levels WORDS.tsv]
 """
 
 import csv
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 from scipy.stats import spearmanr
-from timing import parser_for
+from timing import in_turns, parser_for, sources_of
 
 from zhupi import ComplexityRater
 from zhupi.chinese import mandarin
@@ -72,6 +75,19 @@ def check_levels(rater: ComplexityRater, rows: list[dict[str, str]]) -> None:
         print(f"  level {level}: mean {mean:.3f}, {dict(Counter(word.band for word in own))}")
 
 
+def check_rounding(rater: ComplexityRater, texts: Sequence[str]) -> None:
+    with patch("zhupi.complexity.encoder.vectors.exported", return_value=None):
+        plain = ComplexityRater.load()
+    # The dictionaries' caches serve both sides.
+    rater.rate_batch(texts)
+    sides = in_turns({"int8": rater.rate_batch, "fp32": plain.rate_batch}, [texts[:5], *batched(texts, 100)])
+    rounded, exact = ([word.score for one in side.results for word in one.words] for side in sides.values())
+    gaps = np.abs(np.subtract(rounded, exact))
+    times = ", ".join(f"{name} {side.seconds:.1f} s" for name, side in sides.items())
+    print(f"{len(gaps):,} words: {times}")
+    print(f"Scores differ by {gaps.mean():.4f}, at most {gaps.max():.4f}; {sum(gaps > 0.005)} by over 0.005")
+
+
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("data", type=Path, help="The folder of the public corpora.")
@@ -91,6 +107,7 @@ def main() -> None:
         }
     )
     check_cantonese(rater, cantonese)
+    check_rounding(rater, sources_of(options.data / "gec/nacgec/nacgec.test.ref.para")[:300])
     if options.levels:
         check_levels(rater, table(options.levels))
 

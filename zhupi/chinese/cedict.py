@@ -123,6 +123,7 @@ def readings(word: str) -> list[str]:
     return list(dict.fromkeys(entry.reading for entry in entries(word)))
 
 
+@lru_cache(maxsize=1 << 16)
 def meaning(word: str, reading: str | None = None, written: str | None = None) -> str | None:
     """Return a short English meaning of `word`, or None if the dictionary has none.
 
@@ -157,6 +158,7 @@ def name_meaning(name: str) -> str | None:
     return (plain if len(plain) <= _MEANING_LENGTH else re.split(r", (?![^(]*\))", plain)[0]) or None
 
 
+@lru_cache(maxsize=1 << 16)
 def cantonese_meaning(word: str) -> str | None:
     """Return the senses of `word` that are marked as Cantonese, or else its usual meaning."""
     own = [sense for entry in entries(word) for sense in _definitions(entry) if "Cantonese)" in sense]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, get_args
 
 from zhupi.chinese import cedict, hsk, lexicon, names
@@ -70,6 +70,7 @@ def _likeliest(run: str, own_words: Set[str], longest: int) -> list[str]:
     return lexicon.likeliest(run, (word for at in reversed(range(len(run))) for word in words_from(at)))
 
 
+@lru_cache(maxsize=1 << 16)
 def _count(word: str) -> int:
     least = _LEAST_HSK_COUNT if word in _graded() else _LEAST_COUNT
     return max(lexicon.frequency(word), least)
