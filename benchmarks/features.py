@@ -30,6 +30,7 @@ from zhupi.formats.rows import batched
 
 WAYS, SIZES = ("python", "command", "ray", "http"), ("small", "large")
 _OVER_ROWS = ("correct", "complexity", "explain", "choose", "facts")
+_ON_RAY = (*_OVER_ROWS, "review")
 _UPLOADS = {"review": {}, "gloss": {"level": 4}}
 _BATCH = 100
 
@@ -131,8 +132,8 @@ def rows_of(feature: str, options: argparse.Namespace, folder: Path) -> Iterator
         if "python" in ways and (feature in _OVER_ROWS or feature == "score"):
             cells[size]["python"] = whole
         if "command" in ways:
-            cells[size]["command"] = by_command(feature, path, *["--engine=local"] * (feature in _OVER_ROWS))
-        if "ray" in ways and feature in _OVER_ROWS:
+            cells[size]["command"] = by_command(feature, path, *["--engine=local"] * (feature in _ON_RAY))
+        if "ray" in ways and feature in _ON_RAY:
             cells[size]["ray"] = by_command(feature, path, "--engine=ray")
     if "http" in ways and (feature in _OVER_ROWS or feature in _UPLOADS):
         with server(feature, options.set, folder / "server.log") as post:
