@@ -1,4 +1,4 @@
-"""Writes starter_0_2_0/: runs of the default corrector and chooser that zhupi 0.2.0 left half done.
+"""Writes starter_0_2_0/: runs of the default corrector, rater and chooser that zhupi 0.2.0 left half done.
 
 Run it with that release first on PYTHONPATH.
 """
@@ -17,6 +17,7 @@ def main():
     os.chdir(folder)
     Path("in.txt").write_bytes("".join(f"{number}号跑的很快。\n" for number in range(14)).encode())
     stop_rows("correct", "in.txt", "-o", "out.jsonl")
+    stop_rows("complexity", "in.txt", "-o", "rated.jsonl")
     story = "Tom slipped {} times.\tTom laughed.\tHe broke a leg.\tHe landed in snow.\n"
     Path("stories.txt").write_bytes("".join(map(story.format, range(14))).encode())
     stop_rows("choose", "stories.txt", "-o", "chosen.jsonl")

@@ -9,11 +9,12 @@ import pyarrow.parquet as pq
 import pytest
 from safetensors.numpy import save_file
 
-from zhupi import Choice, __version__
+from zhupi import Choice, Rating, __version__
 from zhupi.abduction import explainer
 from zhupi.abduction.chooser import ChooseStage
 from zhupi.abduction.explainer import PAPERS_NLI
 from zhupi.abduction.spec import ExplainFiles
+from zhupi.complexity.rater import RateStage
 from zhupi.gec.corrector import CorrectStage
 from zhupi.gec.records import Correction
 from zhupi.migrations.outputs import starter_of_run
@@ -54,6 +55,15 @@ def test_a_run_from_before_the_scorer_keeps_its_rows(zhupi, monkeypatch):
     monkeypatch.setattr(CorrectStage, "load", lambda s: lambda rows: [Correction(s.model, []) for _ in rows])
     assert "method of version 0.2" in zhupi(*COMMAND).err
     assert corrected() == [f"{number}号跑得很快。" for number in range(10)] + ["starter"] * 4
+
+
+def test_a_run_of_the_rater_keeps_its_rows_whatever_its_card_says(zhupi, monkeypatch):
+    shutil.copytree(Path(__file__).with_name("starter_0_2_0"), ".", dirs_exist_ok=True)
+    wordless = Rating("mandarin", [], None, [], None)
+    monkeypatch.setattr(RateStage, "load", lambda stage: lambda rows: [wordless for _ in rows])
+    assert "Going on after 10 finished rows" in zhupi("complexity", "in.txt", "-o", "rated.jsonl").err
+    words = [json.loads(line)["words"] for line in Path("rated.jsonl").read_bytes().splitlines()]
+    assert list(map(bool, words)) == [True] * 10 + [False] * 4
 
 
 def test_a_run_of_the_earlier_chooser_keeps_its_rows(zhupi, monkeypatch):

@@ -27,7 +27,7 @@ from zhupi.inference.journal import Journal
 from zhupi.inference.scan import Input, digest_of, read_split
 from zhupi.inference.shards import Job, work_folder
 from zhupi.inference.stage import Stages, model_folders
-from zhupi.migrations import FIRST_CHOOSER, FIRST_CORRECTOR, SECOND_CORRECTOR_DIGEST
+from zhupi.migrations import FIRST_CHOOSER, FIRST_CORRECTOR, STARTER_DIGESTS
 from zhupi.migrations.journals import FIRST, OldFile, Refiling, old_files
 from zhupi.migrations.results import completed, results_in
 from zhupi.models.hub import STARTER, portable_name
@@ -133,8 +133,8 @@ def describe(stages: Stages) -> list[dict[str, Any]]:
         if stage.name == "correct":
             entry |= vars(stage)["switches"].model_dump(exclude_defaults=True)
         model = entry["model"]
-        if stage.name == "correct" and model == STARTER:
-            entry["model"] = f"sha256:{SECOND_CORRECTOR_DIGEST}"
+        if model == STARTER and (digest := STARTER_DIGESTS.get(getattr(stage, "starter", ""))):
+            entry["model"] = f"sha256:{digest}"
         elif model and (model == STARTER or Location(model).kind()):
             entry["model"] = f"sha256:{fingerprint('', model_folders([stage]))}"
         described.append(entry)
