@@ -19,9 +19,14 @@ def has_gpu_driver() -> bool:
     return Path("/dev/kfd").exists()
 
 
+def is_surely_cpu(device: str) -> bool:
+    """Whether `device` is known to be the CPU without importing torch."""
+    return device == "cpu" or (device == "auto" and not has_gpu_driver())
+
+
 def means_cpu(device: str) -> bool:
     """Whether `auto`, `cpu`, `cuda` or `cuda:N` is the CPU here. Raises `InputError` if it is unusable."""
-    if device == "cpu" or (device == "auto" and not has_gpu_driver()):
+    if is_surely_cpu(device):
         return True
     from zhupi.models.devices import pick_device
 

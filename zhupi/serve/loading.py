@@ -45,7 +45,7 @@ def load_tasks(settings: ServerSettings, service: Service, applications: list[st
     devices = {spec: getattr(settings, spec.name).device for spec in served}
     gpus = free_gpus = _gpus_to_share(set(devices.values()))
     placed = 0
-    has_deployed = False
+    first = waiting[0]
     while waiting:
         spec = waiting.pop(0)
         log.info("Loading %s", spec.name)
@@ -57,12 +57,11 @@ def load_tasks(settings: ServerSettings, service: Service, applications: list[st
             share = min(gpus / (placed + on_gpu + to_come), free_gpus / on_gpu) if on_gpu else 0
             service.deployed[spec.name] = _deploy(settings, spec, chain, share, applications)
         except ZhupiError as error:
-            if not has_deployed:
+            if spec is first:
                 raise
             log.warning("serving goes on without %s: %s", spec.name, error)
             service.failures[spec.name] = str(error)
         else:
-            has_deployed = True
             placed += on_gpu
             free_gpus -= share * on_gpu
 

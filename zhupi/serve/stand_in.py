@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from zhupi.models.gpus import has_gpu_driver
+from zhupi.models.gpus import is_surely_cpu
 from zhupi.models.hub import STARTER
 from zhupi.serve.portions import Outputs, Portion, StageWorker
 from zhupi.serve.settings import ServerSettings
@@ -33,8 +33,7 @@ def stand_ins(settings: ServerSettings) -> dict[str, StandIn]:
     loaded = {}
     for spec in settings.served():
         own = getattr(settings, spec.name)
-        on_cpu = own.device == "cpu" or (own.device == "auto" and not has_gpu_driver())
-        if spec.has_light_starter and own.model == STARTER and on_cpu:
+        if spec.has_light_starter and own.model == STARTER and is_surely_cpu(own.device):
             (stage,) = settings.chain(spec).stages
             loaded[spec.name] = StandIn(stage)
     return loaded

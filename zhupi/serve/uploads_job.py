@@ -16,7 +16,7 @@ from zhupi.serve.service import Answer, Service
 from zhupi.steps.spec import TaskSpec
 
 _TEXTS_AT_ONCE = 6
-"""So many essays share a batch. More would keep other clients waiting for over a second."""
+"""So many essays share a batch, for which other clients have to wait."""
 
 
 class Step(NamedTuple):

@@ -153,8 +153,8 @@ def _words(change: Change, plain: str, is_move: bool) -> Features:
     new_words, new_likelihood = _cut(before + change.replacement + after)
     lost = [word for word in old_words if word not in new_words]
     gained = [word for word in new_words if word not in old_words]
-    is_lost_word = max(map(len, lost), default=0) > 1
-    is_gained_word = max(map(len, gained), default=0) > 1
+    is_lost_word = any(len(word) > 1 for word in lost)
+    is_gained_word = any(len(word) > 1 for word in gained)
     return {
         "likelihood_gain": max(min(new_likelihood - old_likelihood, 15), -15),
         "words_added": max(min(len(new_words) - len(old_words), 2), -2),

@@ -183,7 +183,7 @@ def is_heading(row: Sequence[str], source: int, target: int) -> bool:
 
     A row that begins with its number is no header, however short and changed its sentence is.
     """
-    cells = [row[column].strip() if column < len(row) else "" for column in (source, target)]
+    cells = [cell_at(row, column).strip() for column in (source, target)]
     if not all(cells) or cells[0] == cells[1] or (min(source, target) > 0 and row[0].strip().isdecimal()):
         return False
     if not any(map(has_hanzi, cells)):
@@ -196,6 +196,11 @@ def is_heading(row: Sequence[str], source: int, target: int) -> bool:
 def is_pair(source: str, target: str) -> bool:
     """Returns whether a text is as like a sentence as most corrections are."""
     return _likeness(source, target) >= _ALIKE
+
+
+def cell_at(cells: Sequence[str], column: int) -> str:
+    """Returns a row's cell, which is empty beyond the row's end."""
+    return cells[column] if column < len(cells) else ""
 
 
 def texts_in(cell: Any) -> list[Any]:

@@ -24,6 +24,7 @@ from zhupi.gec.data.pair_columns import (
     UNDONE,
     Positions,
     Wanted,
+    cell_at,
     choose_names,
     choose_positions,
     is_heading,
@@ -218,10 +219,10 @@ def _by_position(
 def _example_at(place: str, cells: Sequence[str], positions: Positions, wanted: Wanted) -> Example:
     if len(cells) < 2 and wanted.format == "pairs":
         raise InputError(f"{place}: expected source<TAB>target; mend the line or name another format")
-    source = _cell(cells, positions.source)
+    source = cell_at(cells, positions.source)
     targets = _kept([cells[column] for column in positions.targets(len(cells))], wanted)
     # NLPCC2018 gives the number of corrections, which is 0 for a correct sentence.
-    is_correct = not targets and positions.source > 1 and _cell(cells, positions.source - 1) == "0"
+    is_correct = not targets and positions.source > 1 and cell_at(cells, positions.source - 1) == "0"
     return Example(source, (source,) if is_correct else targets)
 
 
@@ -232,14 +233,10 @@ def _by_number(rows: Sequence[Sequence[str]], path: str, column: tuple[str, str]
         raise InputError(f"{path}: its columns are numbered from 1 to {width}; give two of those")
     if is_heading(rows[0], source, target):
         rows = rows[1:]
-    return [Example(_cell(cells, source), _kept([_cell(cells, target)], Wanted())) for cells in rows]
+    return [Example(cell_at(cells, source), _kept([cell_at(cells, target)], Wanted())) for cells in rows]
 
 
 def _kept(targets: Sequence[str], wanted: Wanted) -> tuple[str, ...]:
     """An empty cell is an empty prediction, but no reference."""
     filled = tuple(filter(str.strip, targets))
     return tuple(targets[:1]) if wanted.are_predictions and not filled else filled
-
-
-def _cell(cells: Sequence[str], column: int) -> str:
-    return cells[column] if column < len(cells) else ""
