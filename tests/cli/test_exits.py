@@ -14,3 +14,15 @@ def test_closing_the_terminal_stops_like_ctrl_c_except_under_nohup(before, code)
         assert signal.getsignal(signal.SIGHUP) == before
     finally:
         signal.signal(signal.SIGHUP, own)
+
+
+def test_a_deleted_working_folder_is_named_as_the_cause(zhupi, tmp_path, monkeypatch):
+    essay = tmp_path / "essay.txt"
+    essay.write_text("他很踌躇。", encoding="utf-8")
+    gone = tmp_path / "gone"
+    gone.mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    result = zhupi("complexity", essay)
+    assert result.code == 1
+    assert result.err == "zhupi: the working folder has been deleted; change to another, and try again\n"

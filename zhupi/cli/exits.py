@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zhupi.cli import display
@@ -50,8 +51,18 @@ def exit_code_of(program: str, work: Callable[[], int | None]) -> int:
         # A library may ask for a temporary folder too.
         if lacks_temporary_folder(error):
             return _fail(program, str(no_temporary_space(error)), 1)
+        if isinstance(error, FileNotFoundError) and _lacks_working_folder():
+            return _fail(program, "the working folder has been deleted; change to another, and try again", 1)
         place = f"{error.filename}: " if error.filename else ""
         return _fail(program, place + first_line(error) + _remedy_for(error), 1)
+
+
+def _lacks_working_folder() -> bool:
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        return True
+    return False
 
 
 def _remedy_for(error: OSError) -> str:
