@@ -25,9 +25,11 @@ _FREE = re.compile(rf"[{BMP_HANZI}](?![{_MODIFIERS}])|(?!(?<=\d)[：，]\d)[{MAR
 _TOKEN = re.compile(rf"[{HANZI}][{_MODIFIERS}]*|[{MARKS}{PAIRED_MARKS}]|{_HALF_WIDTH}|{NOT_CHINESE}+")
 _SINGLE_CHARACTERS = re.compile(f"[{HANZI}{MARKS}{PAIRED_MARKS}]*")
 _URL_START = re.compile(r"://|www\.")
+_TITLE_OR_QUERY = r"/(?:wiki|item)/|[?&](?:q|wd|word|query|keywords?|search|title)="
 # Hanzi belong to a URL, unless they follow a letter and run on into a sentence's punctuation.
+# Even then they do in an article's title or a search, as in /wiki/IP地址.
 _URL = re.compile(
-    rf"(?:://|www\.){NOT_CHINESE}*+"
+    rf"(?:://|www\.)(?:[!-~]{{0,200}}?(?:{_TITLE_OR_QUERY})[A-Za-z0-9_+-]++[{HANZI}]++)?{NOT_CHINESE}*+"
     rf"(?:(?<![A-Za-z])[{HANZI}]+[!-~]*|[{HANZI}]++(?:(?![,;?!])[!-~]+|(?=\s|$)))*"
 )
 PAUSES = frozenset("，；：,;")

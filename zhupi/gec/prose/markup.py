@@ -49,7 +49,8 @@ _MARKUP = re.compile(
       | !?\[\[ (?:(?!\[\[)[^\n])*? \]\]
       | !\[{_LABEL}\] (?:{_TARGET})? | \[{_LABEL}\]\[\] | \[img\][^\[\]]*+\[/img\]
       | \[[ ]?["'][^\[\]\n]*["'][ ]?\](?![(\[])
-      | (?<![{HANZI}\w.]) [{HANZI}\w.]{{1,40}}+ \(\)
+      | (?<![{HANZI}\w.]) [{HANZI}\w.]{{1,40}}+ (?: \(\) | {_BRACKETS} (?=函[数數式]) )
+      | (?<=[调調]用) [{HANZI}\w.]{{1,8}}+ {_BRACKETS}
       | <[a-z][a-z0-9+.-]*+:[^\s<>]*+> )
     | (?P<unseen>
         <!-- (?:(?!<!--).)*? --> | <!\[CDATA\[ (?:(?!<!\[).)*? \]\]> | <![a-z][^<>]*+>
@@ -84,10 +85,11 @@ _STATEMENT = re.compile(
         (?: def | class | return | import | from | if | elif | for | while | function | const | let | var
           | echo | SELECT | INSERT | UPDATE | DELETE | CREATE | \$ | >>> ) [ ]
       | select [ ] .{1,500} [ ]from[ ]
+      | [\w.]{1,8}+ \( [^(),]*+ , [^()]*+ \) ;? \s*+ $
       | [\w.\[\]]++ [ ]++ [-+*/:]?= [ ]++ \S | [A-Za-z_][A-Za-z0-9_.]*+ = \S )""",
     re.VERBOSE,
 )
-_CODE_SIGN = re.compile("[A-Za-z=$>]")
+_CODE_SIGN = re.compile("[A-Za-z=$>(]")
 _STRING_OR_COMMENT = re.compile(r"""\"[^"]*+"|'[^']*+'|\s(?:\#|//|--)\s.*""")
 _FULL_WIDTH = re.compile("[，。、；：？！]")
 
