@@ -1,7 +1,8 @@
 """Reading a pipeline file: overrides, interpolation, and validation of every step before any runs."""
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +18,9 @@ from zhupi.settings import Settings, suggest
 from zhupi.steps.base import Step
 from zhupi.steps.predict import PredictStep
 from zhupi.steps.spec import TaskSpec
+
+_HERE = "here"
+"""The key under which a pipeline finds its own folder."""
 
 
 class _File(Settings):
@@ -55,7 +59,8 @@ def load_pipeline(
 def parse_pipeline(
     text: str, path: str, overrides: Sequence[str] = (), tasks: Sequence[TaskSpec[Any]] = TASKS
 ) -> dict[str, Step[Any]]:
-    """Return the steps in the `text` of a pipeline file, as `load_pipeline` does. `path` is for messages."""
+    """Return the steps in the `text` of a pipeline file, as `load_pipeline` would for one at `path`."""
+    here = Path(path).resolve().parent
     try:
         if not isinstance(yaml.safe_load(text), dict):
             raise InputError(f"{path}: a pipeline file is a mapping with `version` and `steps`")
@@ -63,7 +68,8 @@ def parse_pipeline(
         assert isinstance(config, DictConfig)
         for override in overrides:
             _override(config, override)
-        content = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        config[_HERE] = _escaped(str(here))
+        content: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{path}{line}: not valid YAML ({error.problem})") from None
@@ -71,6 +77,11 @@ def parse_pipeline(
         raise InputError(f"{path}: not valid YAML ({first_line(error)})") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{path}: {error.full_key}: {first_line(error)}; mend it or pass --set") from None
+    del content[_HERE]
+    # A step's output counts as made from other input if that is spelt differently.
+    content = _map_strings(
+        lambda text: os.path.normpath(text) if text.startswith(f"{here}/..") else text, content
+    )
     steps = _File.parse(content, path).steps
     kinds = step_kinds(tasks)
     return {name: _parse_step(values, f"{path}: step {name}", kinds) for name, values in steps.items()}
@@ -82,19 +93,37 @@ def with_values(text: str, variables: Mapping[str, Any], overrides: Sequence[str
     The variables are taken literally, so a file's name may hold `${`. Raises `InputError` for a bad override.
     """
     content = yaml.safe_load(text)
-    content["vars"] |= _escaped(variables)
+    content["vars"] |= _map_strings(_escaped, variables)
     config = DictConfig(content)
     for override in overrides:
         _override(config, override)
     return OmegaConf.to_yaml(config)
 
 
-def _escaped(value: Any) -> Any:
+def relative_to(folder: Path, text: str) -> str:
+    """Return a pipeline's `text` for saving in `folder`, a real path, with no full path in its variables."""
+
+    def relative(value: str) -> str:
+        # As in the file, both are escaped. On Windows, no relative path leads to another drive.
+        if Path(value).anchor != folder.anchor:
+            return value
+        return f"${{{_HERE}}}/" + Path(os.path.relpath(value, _escaped(str(folder)))).as_posix()
+
+    content = yaml.safe_load(text)
+    content["vars"] = _map_strings(relative, content["vars"])
+    return OmegaConf.to_yaml(DictConfig(content))
+
+
+def _map_strings(function: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {key: _escaped(item) for key, item in value.items()}
+        return {key: _map_strings(function, item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_escaped, value))
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+        return [_map_strings(function, item) for item in value]
+    return function(value) if isinstance(value, str) else value
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
 
 
 def _override(config: DictConfig, override: str) -> None:

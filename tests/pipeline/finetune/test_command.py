@@ -8,6 +8,7 @@ import pytest
 from tests.pipeline.finetune.pairs import CORRECT, QUICK, WRONG, write
 from zhupi import Corrector
 from zhupi.cli.app import invoke
+from zhupi.pipeline.load import load_pipeline
 from zhupi.training.loop import Trainer
 
 WEIGHTS = "adapter_model.safetensors"
@@ -78,7 +79,6 @@ def test_the_scores_are_those_of_the_moved_model_without_its_base(zhupi, finishe
 def test_an_uploaded_model_names_no_path_and_works_by_its_name(zhupi, finished, mirror):
     model = finished[0] / "mine"
     uploaded = {str(path.relative_to(model)): content for path, content in files_in(model).items()}
-    del uploaded["pipeline.yaml"], uploaded[".zhupi-output.json"]
     assert [name for name, content in uploaded.items() if str(model.parents[1]).encode() in content] == []
     mirror.files["me/mine"] = uploaded
     pairs = finished[0] / "mine.run/split/test.jsonl"
@@ -91,6 +91,14 @@ def test_the_saved_pipeline_runs_again_from_another_folder(zhupi, finished):
     assert zhupi("run", model / "pipeline.yaml").err.count("up to date") == 7
     assert zhupi("run", model / "pipeline.yaml", "--set", "vars.run=again").code == 0
     assert Path("again/model", WEIGHTS).read_bytes() == (model / WEIGHTS).read_bytes()
+
+
+def test_the_saved_pipeline_moves_with_the_pairs(finished, tmp_path):
+    shutil.copytree(finished[0], tmp_path / "moved")
+    (tmp_path / "link").symlink_to(tmp_path / "moved/mine")
+    split = load_pipeline(tmp_path / "link/pipeline.yaml")["split"]
+    assert split.settings.pairs.path == str(tmp_path / "moved/pairs.tsv")
+    assert split.output == str(tmp_path / "moved/mine.run/split")
 
 
 def test_a_stopped_run_ends_as_an_unbroken_one(zhupi, command, finished, monkeypatch):

@@ -14,13 +14,13 @@ from zhupi.gec.model.description import locate, read_architecture
 from zhupi.gec.rewrite.description import kind_of
 from zhupi.gec.steps import TrainRewriter, locate_generator
 from zhupi.models.hub import STARTER, is_on_hub, portable_name
-from zhupi.pipeline.load import parse_pipeline, with_values
+from zhupi.pipeline.load import parse_pipeline, relative_to, with_values
 from zhupi.settings import Settings
 from zhupi.steps.base import Step
 from zhupi.storage.fingerprints import fingerprint
 from zhupi.storage.location import Location
 from zhupi.storage.outputs import Recipe
-from zhupi.storage.paths import lies_in
+from zhupi.storage.paths import lies_in, real_path
 
 PIPELINE = "pipeline.yaml"
 _HEADER = f"""\
@@ -76,6 +76,10 @@ class Plan:
         """Whether the model writes sentences again, and is no tagger."""
         return isinstance(self.steps["train"], TrainRewriter)
 
+    def text_for(self, model: str) -> str:
+        """The pipeline as the `model`'s folder holds it. That may be published, so it names no full path."""
+        return self.text if self.run.is_uri else _HEADER + relative_to(real_path(model), self.text)
+
     @cached_property
     def recipe(self) -> Recipe:
         """All that decides the model and its scores: the pairs, the base and each step's settings."""
@@ -88,7 +92,8 @@ class Plan:
         # A scorer with its usual settings follows from the rest, so a model that was made without one stands.
         steps = [each for name, each in settings.items() if name != "scorer" or each.keys() - _SCORERS_INPUTS]
         deciding = json.dumps([steps, base])
-        return Recipe(settings, fingerprint(deciding, self.steps["split"].inputs()))
+        # The settings hold full paths, so the model's manifest gets only their digest.
+        return Recipe({}, fingerprint(deciding, self.steps["split"].inputs()))
 
 
 def make_plan(settings: FinetuneSettings) -> Plan:

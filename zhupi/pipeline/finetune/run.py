@@ -3,13 +3,11 @@
 import logging
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import count
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from zhupi.errors import InputError
-from zhupi.gec.scoring import tables
 from zhupi.gec.train.comparison import SCORES
 from zhupi.models.adapter import make_self_contained
 from zhupi.pipeline.engines import Engine
@@ -62,7 +60,7 @@ def finetune(
     _saved_pipeline(plan).check(overwrite=True)
     run = Run(engine, overwrite, progress)
     run.check(plan.steps)
-    with _working_in(plan), _one_warning_of_tables():
+    with _working_in(plan), _each_scoring_warning_once():
         names = list(plan.steps)
         training = names.index("train")
         run.steps(plan.steps, names[:training])
@@ -70,7 +68,7 @@ def finetune(
         _save_pipeline(plan)
         run.steps(plan.steps, names[training:])
         with model.replacing(overwrite, plan.recipe) as scratch:
-            return _deliver(plan, scratch)
+            return _deliver(plan, settings.output, scratch)
 
 
 @contextmanager
@@ -95,18 +93,20 @@ def _working_in(plan: Plan) -> Iterator[None]:
 
 
 @contextmanager
-def _one_warning_of_tables() -> Iterator[None]:
-    """Three steps look for the scorer's tables, and each would say that they are missing."""
-    numbers = count()
+def _each_scoring_warning_once() -> Iterator[None]:
+    """Several steps score, and each would say that the tables are missing or the script is traditional."""
+    given = set()
 
-    def is_first(record: logging.LogRecord) -> bool:
-        return record.levelno < logging.WARNING or not next(numbers)
+    def is_new(record: logging.LogRecord) -> bool:
+        is_repeated = record.levelno >= logging.WARNING and record.msg in given
+        given.add(record.msg)
+        return not is_repeated
 
-    tables.log.addFilter(is_first)
-    try:
+    with ExitStack() as stack:
+        for logger in map(logging.getLogger, ("zhupi.gec.scoring.tables", "zhupi.gec.scoring.score")):
+            logger.addFilter(is_new)
+            stack.callback(logger.removeFilter, is_new)
         yield
-    finally:
-        tables.log.removeFilter(is_first)
 
 
 def _clear_other_training(plan: Plan, overwrite: bool) -> None:
@@ -138,7 +138,7 @@ def _save_pipeline(plan: Plan) -> None:
             scratch.write_bytes(plan.text.encode())
 
 
-def _deliver(plan: Plan, folder: Path) -> dict[str, Any]:
+def _deliver(plan: Plan, output: str, folder: Path) -> dict[str, Any]:
     scores = read_json(local_copy(Location(plan.steps["compare"].output) / SCORES))
     record = scores | {"format_version": FORMAT_VERSION, "digest": plan.recipe.fingerprint}
     if plan.is_rewriter:
@@ -148,7 +148,7 @@ def _deliver(plan: Plan, folder: Path) -> dict[str, Any]:
         record["baseline"] = model_name(baseline)
     shutil.copytree(local_copy(plan.steps["compare"].settings.model), folder, copy_function=shutil.copyfile)
     make_self_contained(folder)
-    (folder / PIPELINE).write_text(plan.text, encoding="utf-8")
+    (folder / PIPELINE).write_text(plan.text_for(output), encoding="utf-8")
     trained_on = sum(read_report(plan.steps["prepare"].output)["read"].values())
     with (folder / "README.md").open("a", encoding="utf-8") as card:
         card.write(card_section(record, plan.base, plan.steps["split"].settings.pairs, trained_on))
