@@ -23,7 +23,9 @@ def test_a_users_dataset_goes_through_several_stages(shared_ray, cogen):
     items = [dict(zip("abcd", story, strict=True)) | {"id": "007"} for story in stories]
     stories[2] = (*stories[2], "Mary sat down.")
     items = [item | {"hyp3": (*story, None)[4]} for item, story in zip(items, stories, strict=True)]
-    rows = apply(chooser, ray.data.from_items(items, override_num_blocks=1), column=list("abcd")).take_all()
+    dataset = ray.data.from_items(items, override_num_blocks=1)
+    # With a number of workers, each stage has a pool of its own.
+    rows = apply(chooser, dataset, column=list("abcd"), workers=1).take_all()
     assert [(r["id"], list(r["ranking"]), r["error"]) for r in rows] == [
         ("007", result.ranking, result.error) for result in chooser.choose_batch(stories)
     ]

@@ -1,3 +1,4 @@
+import json
 import re
 from types import SimpleNamespace
 
@@ -31,13 +32,42 @@ def test_a_datasets_pool_uses_every_core_and_leaves_one_unreserved(nodes, pool):
     assert cpu_pool(nodes, spare_cpu=True) == pool
 
 
+def stage_with(folder, gib=0, base=None):
+    folder.mkdir()
+    with (folder / "model.safetensors").open("wb") as weights:
+        weights.truncate(gib << 30)
+    if base:
+        config = {"base_model_name_or_path": base, "r": 1, "lora_alpha": 1, "target_modules": ["query"]}
+        (folder / "adapter_config.json").write_text(json.dumps(config))
+    return SimpleNamespace(name=folder.name, device="cpu", cost=1, model=str(folder), starter="")
+
+
+def on_node(stages, cores, gib):
+    node = {"CPU": cores, "memory": gib << 30}
+    return [pool for _, pool in plan_pools(stages, Capacity([node], [node], True, node), {}, spare_cpu=False)]
+
+
 def test_a_large_model_gets_fewer_actors_with_more_threads(tmp_path):
-    with (tmp_path / "model.safetensors").open("wb") as weights:
-        weights.truncate(3 << 30)
-    stages = [SimpleNamespace(name="a", device="cpu", cost=1, model=str(tmp_path), starter="")]
-    node = {"CPU": 16, "memory": 16 << 30}
-    pools = plan_pools(stages, Capacity([node], [node], True, node), {}, spare_cpu=False)
-    assert pools == [(4, Pool(4, 4, 0, 4))]
+    assert on_node([stage_with(tmp_path / "a", 3)], cores=16, gib=16) == [Pool(4, 4, 0, 4)]
+
+
+def test_an_adapters_base_counts_even_before_it_is_downloaded(tmp_path):
+    base = stage_with(tmp_path / "base", 7).model
+    assert on_node([stage_with(tmp_path / "a", base=base)], cores=8, gib=16) == [Pool(2, 4, 0, 4)]
+    assert on_node([stage_with(tmp_path / "b", base="no/such-model")], cores=8, gib=8) == [Pool(2, 4, 0, 4)]
+
+
+@pytest.mark.parametrize(("gib", "actors"), [(5, 1), (13, 1), (14, 2), (21, 2), (28, 4), (99, 8)])
+def test_a_chain_uses_every_core_and_no_more_memory_than_there_is(tmp_path, gib, actors):
+    stages = [stage_with(tmp_path / "generate", 3), stage_with(tmp_path / "rank", 2)]
+    assert on_node(stages, cores=8, gib=gib) == [Pool(actors, 8 // actors, 0, 8 // actors, stages=2)]
+
+
+def test_a_stage_that_calls_an_endpoint_shares_no_actor():
+    stages = [SimpleNamespace(name=name, device="cpu", cost=1) for name in "abcd"]
+    stages[1].max_workers = 1
+    pools = on_node(stages, cores=8, gib=32)
+    assert [(pool.stages, pool.actors) for pool in pools] == [(1, 2), (1, 1), (2, 4)]
 
 
 def test_a_pool_starts_with_the_nodes_that_are_up_and_may_grow_to_the_largest_cluster():
@@ -116,7 +146,8 @@ def test_what_can_never_be_met_is_refused(device, most, asked, named):
 )
 def test_every_first_actor_of_a_chain_finds_a_node(nodes, cores, busy):
     alive, free = [{"CPU": cores}] * nodes, [cores - busy] + [cores] * (nodes - 1)
-    stages = [SimpleNamespace(name=str(n), device="auto", cost=cost) for n, cost in enumerate([3, 3, 2, 1])]
+    # A limit of its own gives each stage a pool to itself.
+    stages = [SimpleNamespace(name="", device="auto", cost=cost, max_workers=99) for cost in [3, 3, 2, 1]]
     pools = plan_pools(stages, Capacity(alive, alive, True, {"CPU": sum(free)}), {}, spare_cpu=False)
     (cpus,) = {pool.cpus for _, pool in pools}
     assert sum(first for first, _ in pools) <= sum(int(room / cpus) for room in free)

@@ -71,6 +71,11 @@ class EndpointStage(GenerateStage):
 
     endpoint: Endpoint
 
+    @property
+    def cost(self) -> int:
+        """The server does the work, so the cores go to the other stages."""
+        return 1
+
     def load_model(self) -> Client:
         """Return the endpoint's client."""
         return Client(self.endpoint)

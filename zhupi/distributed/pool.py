@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from zhupi.distributed.capacity import Capacity, Node
 from zhupi.distributed.gpus import GPU_GIB
 from zhupi.errors import InputError
 from zhupi.inference.stage import PoolSettings, Stage, Stages, model_folders
+from zhupi.models.adapter import base_of, is_adapter
+from zhupi.models.hub import fetch, is_here
 from zhupi.settings import suggest
 
 _ACTOR_MEMORY = 2 << 30
 """For an actor with a small model."""
 _BESIDE_WEIGHTS = 1 << 30
+_UNSEEN_WEIGHTS = 2 << 30
+"""For an adapter's base that only the workers will download."""
 _MAX_ACTORS_A_NODE = 8
 _OVER_HALF = 0.51
 """Ray cannot put two actors with this share on one GPU."""
@@ -40,7 +45,7 @@ class _Group(NamedTuple):
     name: str
     cost: int
     on_gpu: bool
-    stages: int
+    stages: Stages
     max_workers: int | None
     """A limit of the stage's own, such as that of one which calls an endpoint."""
 
@@ -63,12 +68,14 @@ def plan_pools(
     if unknown := [name for name in asked if name not in names]:
         raise InputError(f"pools: no such stage as {unknown[0]!r}; {suggest(unknown[0], names)}")
     groups = _groups(stages, capacity, asked)
-    whole = _all_cpus(capacity, spare_cpu, _actor_memory(stages), is_chain=len(groups) > 1)
+    memory = max((_actor_memory(group.stages) for group in groups if not group.on_gpu), default=_ACTOR_MEMORY)
+    whole = _all_cpus(capacity, spare_cpu, memory, is_chain=len(groups) > 1)
     on_cpus = share_pool(whole, [group.cost for group in groups])
     planned = []
     for group, pool in zip(groups, on_cpus, strict=True):
         if group.on_gpu:
             pool = _gpu_pool(group, groups, capacity.most, spare_cpu, is_sized=bool(asked))
+        pool = pool._replace(stages=len(group.stages))
         if group.max_workers:
             pool = pool._replace(actors=min(pool.actors, group.max_workers))
         if wish := asked.get(group.name):
@@ -85,19 +92,21 @@ def plan_pools(
 
 
 def _groups(stages: Stages, capacity: Capacity, asked: Mapping[str, PoolSettings]) -> list[_Group]:
-    """Consecutive stages on GPUs share their actors, so that every GPU runs them all.
+    """Consecutive stages on one kind of device share their actors, so that every core or GPU runs them all.
 
-    Pools of their own could not be spread: Ray fills one GPU with fractions before it takes the next.
+    Pools of their own would wait for one another, and could not be spread over GPUs: Ray fills one with
+    fractions before it takes the next.
     """
     groups: list[_Group] = []
     for stage in stages:
         is_kept_off = stage.name in asked and asked[stage.name].gpus == 0
         on_gpu = not is_kept_off and _uses_gpu(stage, capacity)
-        if on_gpu and groups and groups[-1].on_gpu and not asked:
+        limit = getattr(stage, "max_workers", None)
+        if groups and groups[-1].on_gpu == on_gpu and not (asked or limit or groups[-1].max_workers):
             last = groups.pop()
-            groups.append(last._replace(cost=last.cost + stage.cost, stages=last.stages + 1))
+            groups.append(last._replace(cost=last.cost + stage.cost, stages=(*last.stages, stage)))
         else:
-            groups.append(_Group(stage.name, stage.cost, on_gpu, 1, getattr(stage, "max_workers", None)))
+            groups.append(_Group(stage.name, stage.cost, on_gpu, (stage,), limit))
     return groups
 
 
@@ -135,10 +144,19 @@ def _refuse_too_much_together(planned: Sequence[tuple[int, Pool]], capacity: Cap
 
 
 def _actor_memory(stages: Stages) -> int:
-    """Each actor holds its own copy of a model's weights."""
-    files = ([*folder.glob("*.safetensors")] or folder.glob("*.bin") for folder in model_folders(stages))
-    weights = max((sum(file.stat().st_size for file in own) for own in files), default=0)
-    return max(weights + _BESIDE_WEIGHTS, _ACTOR_MEMORY)
+    """Each actor holds its own copy of the weights of all the stages that it runs."""
+    needed = sum(_weights_in(folder) + _BESIDE_WEIGHTS for folder in model_folders(stages))
+    return max(needed, _ACTOR_MEMORY)
+
+
+def _weights_in(folder: Path) -> int:
+    """In bytes, with those of an adapter's base."""
+    files = [*folder.glob("*.safetensors")] or folder.glob("*.bin")
+    size = sum(file.stat().st_size for file in files)
+    if not is_adapter(folder):
+        return size
+    base = base_of(folder)
+    return size + (_weights_in(fetch(base)) if is_here(base) else _UNSEEN_WEIGHTS)
 
 
 def _all_cpus(capacity: Capacity, spare_cpu: bool, memory: int, is_chain: bool) -> Pool:
@@ -160,8 +178,8 @@ def cpu_pool(nodes: Sequence[Node], spare_cpu: bool, memory: int = _ACTOR_MEMORY
     nodes = [node for node in nodes if node.get("CPU", 0) >= 1] or [{"CPU": 1}]
     cores = int(min(node["CPU"] for node in nodes))
     fit = int(min(node.get("memory", cores * memory) for node in nodes) // memory)
-    threads = math.ceil(cores / max(min(fit, _MAX_ACTORS_A_NODE), 1))
-    each = cores // threads
+    each = cores // math.ceil(cores / max(min(fit, _MAX_ACTORS_A_NODE), 1))
+    threads = cores // each
     actors = sum(int(node["CPU"]) // cores for node in nodes) * each
     return Pool(actors, _reservable(threads - spare_cpu / each), 0, threads)
 
@@ -183,13 +201,13 @@ def _gpu_pool(
     rivals = [other for other in groups if other.on_gpu]
     each = 1
     if len(rivals) == 1:
-        each = 1 if is_sized else _actors_a_gpu(nodes, group.stages, spare_cpu)
+        each = 1 if is_sized else _actors_a_gpu(nodes, len(group.stages), spare_cpu)
         share = 1 / each
     elif group is max(rivals, key=lambda rival: rival.cost):
         share = _OVER_HALF
     else:
         share = (1 - _OVER_HALF) / (len(rivals) - 1)
-    return Pool(_gpus_in(nodes) * each, 0, _reservable(share), 1, group.stages)
+    return Pool(_gpus_in(nodes) * each, 0, _reservable(share), 1)
 
 
 def _gpus_in(nodes: Sequence[Node]) -> int:
