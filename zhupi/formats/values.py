@@ -6,6 +6,8 @@ import math
 import re
 from typing import Any
 
+from zhupi.formats.text import is_encodable
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -27,7 +29,7 @@ def to_cell(value: Any) -> str:
 
 def without_bad_bytes(text: str) -> str:
     """Returns a text with U+FFFD for each lone surrogate, so that it can be encoded."""
-    return _SURROGATE.sub("\ufffd", text)
+    return text if is_encodable(text) else _SURROGATE.sub("\ufffd", text)
 
 
 def _spell(value: Any) -> str:

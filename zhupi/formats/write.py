@@ -147,7 +147,8 @@ class Writer:
     def _line(self, record: Record, layout: Layout) -> str:
         if self.format == "jsonl":
             # Escaped, as many readers split lines on these too.
-            return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", to_json(record))
+            line = to_json(record)
+            return line.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
         values = [record[column] for column in layout.columns if column in record]
         source = "\t".join(value if isinstance(value, str) else to_cell(value) for value in values)
         if record["error"] and self.format not in FRAMED:

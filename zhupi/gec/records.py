@@ -49,8 +49,9 @@ class Edit:
         original: The text that is replaced. It is empty for an insertion.
         replacement: The new text. It is empty for a deletion.
         type: `missing`, `redundant`, `substitution` or `word_order`.
-        confidence: The probability of the least certain tag or token in the edit, or 0.5 from a server that
-            gives none. It is 1 for an edit that a rule or one of your own replacements made.
+        confidence: The estimated chance that the edit is right, if the model has a scorer, as the starter
+            does. Otherwise it is the probability of the edit's least certain tag or token, or 0.5 from a
+            server that gives none. It is 1 for an edit that a rule or one of your own replacements made.
         category: What the error is about, such as `measure_word`.
         rule: The id of the textbook rule that made the edit, or None.
     """

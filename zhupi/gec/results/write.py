@@ -1,7 +1,8 @@
 """Writing results that no model has just made, in any format that `zhupi correct` writes."""
 
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,17 +47,22 @@ def write_results(
     with temporary_folder() as folder:
         found = []
         files: list[Path] = []
+        layout = Layout([_TEXT], "corrected", pa.schema({"row": pa.int64(), _TEXT: pa.string(), **_DECLARED}))
         for batch in batched(((_record(each, writer), each.row.types) for each in results), _PART_ROWS):
             records = [record for record, _ in batch]
+            files.append(folder / str(len(files)))
             if writer.format in TABLES:
                 found.append(parquet.column_types(records, {**(batch[0][1] or {}), **_DECLARED}))
-            files.append(folder / str(len(files)))
-            files[-1].write_bytes(pickle.dumps(records))
-        # A table's columns are known only now.
-        schema = pa.schema(parquet.unify_types(found) or {"row": pa.int64(), _TEXT: pa.string(), **_DECLARED})
-        layout = Layout([_TEXT], "corrected", schema)
+                files[-1].write_bytes(pickle.dumps(records))
+            else:
+                files[-1].write_bytes(writer.encode(records, layout))
+        if found:
+            # A table's columns are known only now.
+            layout = replace(layout, schema=pa.schema(parquet.unify_types(found)))
+            for file in files:
+                file.write_bytes(writer.encode(pickle.loads(file.read_bytes()), layout))
         result_at(output or "-").check(overwrite)
-        writer.join(_encoded(files, writer, layout), layout)
+        writer.join(map(Location, files), layout)
     if output and is_stored(output):
         # It would describe the run whose output was here before.
         Location(manifest_place(output)).delete()
@@ -102,9 +108,3 @@ def _record(result: Result, writer: Writer) -> dict[str, Any]:
         if misfit := writer.misfit(Row(record, result.row.place), [_TEXT]):
             raise misfit
     return record
-
-
-def _encoded(files: Iterable[Path], writer: Writer, layout: Layout) -> Iterator[Location]:
-    for file in files:
-        file.write_bytes(writer.encode(pickle.loads(file.read_bytes()), layout))
-        yield Location(file)
