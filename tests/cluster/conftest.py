@@ -5,7 +5,6 @@ import logging
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -20,15 +19,11 @@ import psutil
 import pytest
 import requests
 
+from tests.ports import free_port
 from tests.tiny import ROOT
 from zhupi.storage.location import Location
 
 RAY = str(Path(sys.executable).with_name("ray"))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def wait_for(condition, seconds=240):

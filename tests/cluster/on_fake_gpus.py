@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.cluster.conftest import free_port
+from tests.ports import free_port
 from zhupi.cli.app import invoke
 from zhupi.distributed import connect
 

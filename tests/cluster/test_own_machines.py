@@ -13,9 +13,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.cluster.conftest import free_port, wait_for
+from tests.cluster.conftest import wait_for
 from tests.distributed.test_cluster import is_alive, is_loopback
 from tests.manual import blocks
+from tests.ports import free_port
 from tests.tiny import ROOT
 
 

@@ -7,17 +7,13 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.ports import free_port
 from tests.tiny import ROOT
 from zhupi.distributed.ray_internals import PROXY_ON_H11
 from zhupi.errors import InputError
 from zhupi.serve.settings import ServerSettings
 
 SECRET = "private"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "serve").iterdir()), ids=lambda path: path.name)

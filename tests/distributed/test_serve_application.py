@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.distributed.test_serve import free_port
 from tests.distributed.test_toy_task import Echo, EchoOptions, EchoSettings, EchoSpec, EchoStage
+from tests.ports import free_port
 from tests.serve.conftest import until
 from tests.serve.test_clients import begin_request
 from zhupi.distributed.ray_internals import PROXY_ON_H11

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.distributed.test_serve import free_port
+from tests.ports import free_port
 from zhupi import FactFinder
 from zhupi.distributed import apply
 from zhupi.formats.arrow import to_dict

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import requests
 
-from tests.distributed.test_serve import free_port
+from tests.ports import free_port
 from zhupi.errors import RowError
 from zhupi.inference.stage import Chain, ModelStage
 from zhupi.pipeline.engines import Engine

@@ -11,7 +11,7 @@ import pytest
 import requests
 import yaml
 
-from tests.cluster.conftest import free_port
+from tests.ports import free_port
 from tests.tiny import CASES, PAIRS, ROOT
 from tests.tiny_cogen import STORIES
 from zhupi import Chooser, ComplexityRater, Corrector

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -12,6 +11,8 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 import requests
+
+from tests.ports import free_port
 
 KEY = "open sesame"
 ORIGIN = "https://school.example"
@@ -39,8 +40,7 @@ def short(server):
 
 class Server:
     def __init__(self, folder, *arguments, key=None, **variables):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url, self._log = f"http://127.0.0.1:{self.port}", folder / "server.log"
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
         # Another test's Ray leaves its variables here. The workers' priority is the developer's own choice.

@@ -40,10 +40,11 @@ def test_overload_is_refused_and_passes(server):
 
 
 def test_a_replica_killed_under_load_loses_no_request(server):
+    replica = server.replica("correct")
     with ThreadPoolExecutor(8) as clients:
         replies = [clients.submit(short, server) for _ in range(200)]
         until(replies[20].done)
-        server.replica("correct").kill()
+        replica.kill()
         assert not replies[-1].done()
         readiness = server.get("/readyz")
         assert readiness.status_code == 503 and readiness.json()["tasks"]["correct"] is False

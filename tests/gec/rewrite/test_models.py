@@ -3,7 +3,6 @@
 import json
 import pickle
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.ports import free_port
 from tests.tiny import PAIRS
 from zhupi import Corrector
 from zhupi.gec.rewrite.prompts import GENERAL, Prompt, usual_prompt
@@ -119,8 +119,7 @@ def test_options_of_another_kind_are_refused(rewriters, refused):
 
 @pytest.mark.slow
 def test_a_real_server_gives_the_same_corrections(rewriters, zhupi):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [
         Path(sys.executable).with_name("transformers"),
         "serve",
