@@ -62,6 +62,27 @@ def test_it_is_never_fitted_on_the_pairs_that_are_reported_on(tiny_model, pairs,
     assert read_description(tmp_path / "model") == read_description(Path(tiny_model))
 
 
+@pytest.fixture(scope="module")
+def adapted(scored, workshop):
+    """An adapter over a model with a scorer."""
+    options = {"lora": {"rank": 2}, "learning_rate": 1e-6}
+    return workshop.train("over-scored", {"encoder": str(scored)}, **options) / "best"
+
+
+def test_with_too_little_data_an_adapter_keeps_its_bases_scorer(adapted, scored, pairs, tmp_path):
+    assert "its base's scorer" in fit(adapted, pairs, tmp_path / "kept", reported_on=pairs)
+    assert "too little data" in fit(adapted, pairs, tmp_path / "plain", reported_on=pairs, inherit=False)
+    assert read_description(tmp_path / "kept").scored == read_description(scored).scored
+    assert not Corrector.load(tmp_path / "kept").correct("他跑的很快。").edits
+    assert Corrector.load(tmp_path / "plain").correct("他跑的很快。").edits
+
+
+def test_a_bases_scorer_gives_way_in_a_field_where_it_is_wrong(adapted, workshop, tmp_path):
+    usual = {"path": str(workshop.pairs), "format": "pairs"}
+    assert "too little data" in fit(adapted, usual, tmp_path / "model", reported_on=usual)
+    assert Corrector.load(tmp_path / "model").correct("他跑的很快。").corrected == "他跑得很快。"
+
+
 def test_made_up_errors_give_correct_text_right_candidates(tiny_model, pairs, tmp_path):
     targets = [line.split("\t")[1] for line in Path(pairs["path"]).read_text(encoding="utf-8").splitlines()]
     (tmp_path / "clean.txt").write_text("\n".join(targets), encoding="utf-8")

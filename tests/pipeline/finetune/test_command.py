@@ -8,6 +8,7 @@ import pytest
 from tests.pipeline.finetune.pairs import CORRECT, QUICK, WRONG, write
 from zhupi import Corrector
 from zhupi.cli.app import invoke
+from zhupi.pipeline.finetune.plan import FinetuneSettings, make_plan
 from zhupi.pipeline.load import load_pipeline
 from zhupi.training.loop import Trainer
 
@@ -91,6 +92,16 @@ def test_the_saved_pipeline_runs_again_from_another_folder(zhupi, finished):
     assert zhupi("run", model / "pipeline.yaml").err.count("up to date") == 7
     assert zhupi("run", model / "pipeline.yaml", "--set", "vars.run=again").code == 0
     assert Path("again/model", WEIGHTS).read_bytes() == (model / WEIGHTS).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("override", "inherits"),
+    [("vars.seed=1", True), ("steps.tune.if_spelling=null", True), ("steps.tune.max_clean_changed=0", False)],
+)
+def test_no_inherited_scorer_overrules_thresholds_that_were_asked_for(tmp_path, override, inherits):
+    pairs = {"path": write(tmp_path / "pairs.tsv", WRONG)}
+    plan = make_plan(FinetuneSettings(pairs=pairs, output=str(tmp_path / "mine"), overrides=[override]))
+    assert plan.steps["scorer"].settings.inherit is inherits
 
 
 def test_the_saved_pipeline_moves_with_the_pairs(finished, tmp_path):

@@ -4,6 +4,7 @@ import shutil
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -15,13 +16,13 @@ from pydantic import Field
 
 from zhupi.formats.rows import batched
 from zhupi.gec.correct.candidates import Candidate, Read, find_candidates
-from zhupi.gec.correct.choosing import chosen
+from zhupi.gec.correct.choosing import chosen, scored_groups
 from zhupi.gec.correct.decode import Scope, correct_texts, correct_with
 from zhupi.gec.correct.edits import Group, as_edit, placed
 from zhupi.gec.correct.features import Features, features_of
 from zhupi.gec.correct.reading import Sentence
 from zhupi.gec.correct.refine import WINDOW
-from zhupi.gec.correct.scorer import Scorer, inputs_of
+from zhupi.gec.correct.scorer import SCORER, Scorer, inputs_of
 from zhupi.gec.corrector import load_predictor
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.data.prepare.synthetic import learn_mistakes
@@ -33,7 +34,8 @@ from zhupi.gec.records import NO_ERROR, Example, apply_edits
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.score import Benchmark
 from zhupi.gec.scoring.tables import find_tables
-from zhupi.gec.settings import Corpus, Rounds, Share
+from zhupi.gec.settings import Corpus, Decoding, Rounds, Share
+from zhupi.models.adapter import base_of, is_adapter
 from zhupi.progress import Progress, silent
 from zhupi.settings import DeviceName, FloatPrecision, FolderName, ModelName, Settings
 from zhupi.storage.atomic import replacing
@@ -87,7 +89,10 @@ class ScorerSettings(Settings):
     """The threshold to store. Unless given, the best by cross-validation, and the scorer is kept only if it
     then beats the model's thresholds."""
     min_right: int = Field(default=150, ge=2 * _FOLDS)
-    """With fewer right candidates than this, or fewer wrong ones, the model gets no scorer."""
+    """With fewer right candidates than this, or fewer wrong ones, no scorer is fitted."""
+    inherit: bool = True
+    """Give an adapter its base's scorer, if that beats the thresholds and any new one. It is compared with
+    the thresholds on all of `corpora`, even those in `reported_on`."""
     rounds: Rounds = 3
     tables: FolderName | None = None
     device: DeviceName = "auto"
@@ -108,41 +113,73 @@ class _Judged(NamedTuple):
         return [each.gist for each in self.candidates]
 
 
+class _Choice(NamedTuple):
+    """A scorer with its settings, and the words for it."""
+
+    scorer: Scorer
+    scored: Scored
+    name: str
+
+
 def add_scorer(settings: ScorerSettings, progress: Progress = silent) -> str:
-    """Copies a model to `settings.output`, with a new scorer if one can be fitted. Returns what was done.
+    """Copies a model to `settings.output`, with a new scorer or its base's. Returns what was done.
 
     Raises:
         ZhupiError: If the model or a corpus cannot be read.
     """
     folder = locate(settings.model)
     description = read_description(folder)
+    predictor = cache(partial(load_predictor, settings.model, settings.device, settings.precision))
+    annotator = cache(lambda: Annotator(find_tables(settings.tables)))
+
+    def score(choice: _Choice | None, benchmark: Benchmark) -> float:
+        if choice:
+            decoding = Decoding(is_scored=True, **choice.scored.model_dump())
+            mend = partial(scored_groups, predictor().evidence, choice.scorer, decoding)
+            results = correct_with(benchmark.sources, mend, scope=_SCOPE)
+        else:
+            results = correct_texts(benchmark.sources, predictor(), description.decoding, scope=_SCOPE)
+        return benchmark.score([result.corrected for result in results]).counts.f(0.5)
+
+    choice = _of_base(folder) if settings.inherit else None
+    if choice:
+        everything = _examples(settings.model_copy(update={"reported_on": None}))
+        benchmark = Benchmark(list(everything), settings.corpora[0].path, annotator())
+        if score(choice, benchmark) <= score(None, benchmark):
+            choice = None
     examples = _examples(settings)
-    scorer = None
-    least = settings.min_confidence
     outcome = "too little data for a scorer"
     if sum(example.targets != (NO_ERROR,) for example in examples) >= settings.min_right // 4:
-        predictor = load_predictor(settings.model, settings.device, settings.precision)
-        annotator = Annotator(find_tables(settings.tables))
-        judged = list(_judge(examples, predictor.evidence, annotator, settings.rounds, progress))
+        judged = list(_judge(examples, predictor().evidence, annotator(), settings.rounds, progress))
         right = sum(sum(each.are_right) for each in judged)
         wrong = sum(len(each.are_right) for each in judged) - right
         if min(right, wrong) >= settings.min_right:
+            name = f"a scorer of {right:,} right and {wrong:,} wrong candidates"
+            outcome = f"{name} did no better than the thresholds"
+            least = settings.min_confidence
             if least is None:
-                benchmark = Benchmark(list(examples), settings.corpora[0].path, annotator)
-                results = correct_texts(benchmark.sources, predictor, description.decoding, scope=_SCOPE)
-                least = _best_threshold(judged, benchmark, [result.corrected for result in results])
-            scorer = None if least is None else _fit(judged)
-            outcome = f"a scorer of {right:,} right and {wrong:,} wrong candidates"
-            outcome += f", from a confidence of {least}" if scorer else " did no better than the thresholds"
+                benchmark = Benchmark(list(examples), settings.corpora[0].path, annotator())
+                least = _best_threshold(judged, benchmark, to_beat=score(choice, benchmark))
+            if least is not None:
+                choice = _Choice(_fit(judged), Scored(rounds=settings.rounds, min_confidence=least), name)
     with replacing(Path(settings.output)) as scratch:
         shutil.copytree(folder, scratch, copy_function=shutil.copyfile)
-        if scorer and least is not None:
-            scorer.write(scratch)
-            scored = Scored(rounds=settings.rounds, min_confidence=least)
-            description.model_copy(update={"scored": scored}).write(scratch)
+        if choice:
+            outcome = f"{choice.name}, from a confidence of {choice.scored.min_confidence}"
+            choice.scorer.write(scratch)
+            description.model_copy(update={"scored": choice.scored}).write(scratch)
             with (scratch / "README.md").open("a", encoding="utf-8") as card:
                 card.write(f"\nIts edits are chosen by {outcome}.\n")
     return outcome
+
+
+def _of_base(folder: Path) -> _Choice | None:
+    """The scorer of an adapter's base, if that has one."""
+    base = locate(base_of(folder)) if is_adapter(folder) else None
+    if not base or not (base / SCORER).exists():
+        return None
+    scored = read_description(base).scored
+    return _Choice(Scorer.read(base), scored, "its base's scorer") if scored else None
 
 
 def _examples(settings: ScorerSettings) -> dict[Example, float]:
@@ -212,8 +249,8 @@ def _corrected(text: str, sentences: Sequence[tuple[Sentence, Sequence[Group]]])
     return apply_edits(text, [as_edit(change, text) for change in changes])
 
 
-def _best_threshold(judged: list[_Judged], benchmark: Benchmark, to_beat: list[str]) -> float | None:
-    """The threshold with the best F0.5 on rows that a scorer has not seen, if that beats some predictions."""
+def _best_threshold(judged: list[_Judged], benchmark: Benchmark, to_beat: float) -> float | None:
+    """The threshold with the best F0.5 on rows that a scorer has not seen, if that is over `to_beat`."""
     folds = [zlib.crc32(each.sentence.row.text.encode()) % _FOLDS for each in judged]
     scorers = [
         _fit([each for each, fold in zip(judged, folds, strict=True) if fold != left_out])
@@ -231,7 +268,7 @@ def _best_threshold(judged: list[_Judged], benchmark: Benchmark, to_beat: list[s
         return benchmark.score([_corrected(text, own) for text, own in rows.items()]).counts.f(0.5)
 
     best, least = max((score(least), least) for least in _THRESHOLDS)
-    return least if best > benchmark.score(to_beat).counts.f(0.5) else None
+    return least if best > to_beat else None
 
 
 def _fit(judged: Sequence[_Judged]) -> Scorer:

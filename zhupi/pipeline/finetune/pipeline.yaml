@@ -11,6 +11,7 @@ vars:
   workers: 1
   device: auto
   tables: null
+  inherit_scorer: true
   heads: {system: tied, label_head: tied, scale_attention: true}
 
 steps:
@@ -84,11 +85,12 @@ steps:
     max_clean_changed: 1
     device: ${vars.device}
 
-  # With few pairs, it leaves the model as it is.
+  # With few pairs, none is fitted, but the old model's is kept if it beats the thresholds.
   scorer:
     kind: gec.scorer
     model: ${steps.tune.output}
     output: ${vars.run}/model
+    inherit: ${vars.inherit_scorer}
     corpora:
       - ${steps.compare.tuned_on}
       - ${steps.tune.clean}

@@ -1,6 +1,7 @@
 """From what the user asked for to the pipeline that does it."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
@@ -29,6 +30,7 @@ _HEADER = f"""\
 """
 _WHOLE = {"lora": None, "learning_rate": 3e-5}
 _NOT_DECIDING = {"output", "resources", "device", "checkpoint_every", "log_every"}
+_ABOUT_THRESHOLDS = re.compile(r"steps\.tune\.(?!if_spelling=)")
 _SCORERS_INPUTS = {"model", "corpora", "reported_on", "tables"}
 
 
@@ -105,7 +107,7 @@ def make_plan(settings: FinetuneSettings) -> Plan:
     if Location(settings.output).without_query != settings.output:
         raise InputError(f"{settings.output}: the output cannot have ?options; set them in the environment")
     run = Location(settings.output).sibling("{}.run")
-    name, own = _for_rewriter(settings.base, settings.whole) if settings.base else _for_tagger(settings.model)
+    name, own = _for_rewriter(settings.base, settings.whole) if settings.base else _for_tagger(settings)
     variables = settings.model_dump(include={"epochs", "workers", "device"}, exclude_none=True) | {
         **{name: _variable(getattr(settings, name)) for name in ("pairs", "dev", "test")},
         "run": str(run),
@@ -121,8 +123,9 @@ def make_plan(settings: FinetuneSettings) -> Plan:
     return Plan(text, steps, run)
 
 
-def _for_tagger(model: str) -> tuple[str, dict[str, Any]]:
+def _for_tagger(settings: FinetuneSettings) -> tuple[str, dict[str, Any]]:
     """The pipeline's file, and the variables that only it has."""
+    model = settings.model
     folder = locate(model)
     if kind_of(folder) == "generator":
         raise InputError(f"{model}: is a causal or sequence-to-sequence model; give it as --base")
@@ -132,7 +135,9 @@ def _for_tagger(model: str) -> tuple[str, dict[str, Any]]:
         "label_head": "tied" if shape.characters else "linear",
         "scale_attention": shape.scale_attention,
     }
-    return PIPELINE, {"model": portable_name(model), "heads": heads}
+    # A scorer would decide in place of the thresholds that were asked for.
+    inherit = not any(map(_ABOUT_THRESHOLDS.match, settings.overrides))
+    return PIPELINE, {"model": portable_name(model), "heads": heads, "inherit_scorer": inherit}
 
 
 def _for_rewriter(base: str, whole: bool) -> tuple[str, dict[str, Any]]:
