@@ -42,12 +42,21 @@ class Pool(NamedTuple):
 class _Group(NamedTuple):
     """The consecutive stages that one pool runs. It has the first one's name."""
 
-    name: str
-    cost: int
-    on_gpu: bool
     stages: Stages
-    max_workers: int | None
-    """A limit of the stage's own, such as that of one which calls an endpoint."""
+    on_gpu: bool
+
+    @property
+    def name(self) -> str:
+        return self.stages[0].name
+
+    @property
+    def cost(self) -> int:
+        return sum(stage.cost for stage in self.stages)
+
+    @property
+    def max_workers(self) -> int | None:
+        """A limit of the stage's own, such as that of one which calls an endpoint. It shares no pool."""
+        return getattr(self.stages[0], "max_workers", None)
 
 
 def plan_pools(
@@ -101,12 +110,15 @@ def _groups(stages: Stages, capacity: Capacity, asked: Mapping[str, PoolSettings
     for stage in stages:
         is_kept_off = stage.name in asked and asked[stage.name].gpus == 0
         on_gpu = not is_kept_off and _uses_gpu(stage, capacity)
-        limit = getattr(stage, "max_workers", None)
-        if groups and groups[-1].on_gpu == on_gpu and not (asked or limit or groups[-1].max_workers):
-            last = groups.pop()
-            groups.append(last._replace(cost=last.cost + stage.cost, stages=(*last.stages, stage)))
+        own = _Group((stage,), on_gpu)
+        if (
+            groups
+            and groups[-1].on_gpu == on_gpu
+            and not (asked or own.max_workers or groups[-1].max_workers)
+        ):
+            groups[-1] = _Group((*groups[-1].stages, stage), on_gpu)
         else:
-            groups.append(_Group(stage.name, stage.cost, on_gpu, (stage,), limit))
+            groups.append(own)
     return groups
 
 
