@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from zhupi.chinese.script import to_simplified
 from zhupi.errors import InputError
+from zhupi.formats.text import is_encodable
 
 Pairs = tuple[tuple[str, str], ...]
 """Wrong and right wordings."""
@@ -165,5 +166,5 @@ def as_terms(terms: Iterable[str]) -> tuple[str, ...]:
 
 
 def _refuse_bad_bytes(texts: Iterable[str], option: str) -> None:
-    if re.search("[\ud800-\udfff]", "".join(texts)):
+    if not is_encodable("".join(texts)):
         raise InputError(f"{option}: an entry is not valid Unicode; remove it", field=option)

@@ -19,6 +19,11 @@ class Scored(Settings):
     rounds: Rounds
     min_confidence: Share
 
+    @property
+    def decoding(self) -> Decoding:
+        """The same, as decoding takes them."""
+        return Decoding(is_scored=True, **self.model_dump())
+
 
 class Description(ModelDescription):
     """A correction model's zhupi.json."""
@@ -37,7 +42,7 @@ class Description(ModelDescription):
     def decoding_for(self, spelling_only: bool, by_thresholds: bool = False) -> Decoding:
         """Returns the scorer's settings, unless there is none or the thresholds are asked for."""
         if self.scored and not by_thresholds:
-            return Decoding(is_scored=True, **self.scored.model_dump())
+            return self.scored.decoding
         return self.thresholds_for(spelling_only)
 
 

@@ -17,12 +17,13 @@ from pydantic import Field
 from zhupi.formats.rows import batched
 from zhupi.gec.correct.candidates import Candidate, Read, find_candidates
 from zhupi.gec.correct.choosing import chosen, scored_groups
-from zhupi.gec.correct.decode import Scope, correct_texts, correct_with
+from zhupi.gec.correct.decode import Scope, correct_with
 from zhupi.gec.correct.edits import Group, as_edit, placed
 from zhupi.gec.correct.features import Features, features_of
 from zhupi.gec.correct.reading import Sentence
 from zhupi.gec.correct.refine import WINDOW
 from zhupi.gec.correct.scorer import SCORER, Scorer, inputs_of
+from zhupi.gec.correct.tagging import tagged_groups
 from zhupi.gec.corrector import load_predictor
 from zhupi.gec.data.prepare.clean import Pair
 from zhupi.gec.data.prepare.synthetic import learn_mistakes
@@ -34,7 +35,7 @@ from zhupi.gec.records import NO_ERROR, Example, apply_edits
 from zhupi.gec.scoring.annotate import Annotator
 from zhupi.gec.scoring.score import Benchmark
 from zhupi.gec.scoring.tables import find_tables
-from zhupi.gec.settings import Corpus, Decoding, Rounds, Share
+from zhupi.gec.settings import Corpus, Rounds, Share
 from zhupi.models.adapter import base_of, is_adapter
 from zhupi.progress import Progress, silent
 from zhupi.settings import DeviceName, FloatPrecision, FolderName, ModelName, Settings
@@ -131,22 +132,25 @@ def add_scorer(settings: ScorerSettings, progress: Progress = silent) -> str:
     description = read_description(folder)
     predictor = cache(partial(load_predictor, settings.model, settings.device, settings.precision))
     annotator = cache(lambda: Annotator(find_tables(settings.tables)))
+    inherited = _of_base(folder) if settings.inherit else None
 
-    def score(choice: _Choice | None, benchmark: Benchmark) -> float:
-        if choice:
-            decoding = Decoding(is_scored=True, **choice.scored.model_dump())
-            mend = partial(scored_groups, predictor().evidence, choice.scorer, decoding)
-            results = correct_with(benchmark.sources, mend, scope=_SCOPE)
-        else:
-            results = correct_texts(benchmark.sources, predictor(), description.decoding, scope=_SCOPE)
-        return benchmark.score([result.corrected for result in results]).counts.f(0.5)
+    @cache
+    def benchmark(rows: tuple[Example, ...]) -> Benchmark:
+        return Benchmark(rows, settings.corpora[0].path, annotator())
 
-    choice = _of_base(folder) if settings.inherit else None
-    if choice:
-        everything = _examples(settings.model_copy(update={"reported_on": None}))
-        benchmark = Benchmark(list(everything), settings.corpora[0].path, annotator())
-        if score(choice, benchmark) <= score(None, benchmark):
-            choice = None
+    @cache
+    def score(rows: tuple[Example, ...], inherits: bool) -> float:
+        mend = partial(tagged_groups, predictor(), description.decoding)
+        if inherits and inherited:
+            mend = partial(scored_groups, predictor().evidence, inherited.scorer, inherited.scored.decoding)
+        results = correct_with(benchmark(rows).sources, mend, scope=_SCOPE)
+        return benchmark(rows).score([result.corrected for result in results]).counts.f(0.5)
+
+    inherits = False
+    if inherited:
+        everything = tuple(_examples(settings.model_copy(update={"reported_on": None})))
+        inherits = score(everything, True) > score(everything, False)
+    choice = inherited if inherits else None
     examples = _examples(settings)
     outcome = "too little data for a scorer"
     if sum(example.targets != (NO_ERROR,) for example in examples) >= settings.min_right // 4:
@@ -158,8 +162,8 @@ def add_scorer(settings: ScorerSettings, progress: Progress = silent) -> str:
             outcome = f"{name} did no better than the thresholds"
             least = settings.min_confidence
             if least is None:
-                benchmark = Benchmark(list(examples), settings.corpora[0].path, annotator())
-                least = _best_threshold(judged, benchmark, to_beat=score(choice, benchmark))
+                rows = tuple(examples)
+                least = _best_threshold(judged, benchmark(rows), to_beat=score(rows, inherits))
             if least is not None:
                 choice = _Choice(_fit(judged), Scored(rounds=settings.rounds, min_confidence=least), name)
     with replacing(Path(settings.output)) as scratch:
