@@ -1,6 +1,7 @@
 import json
 import shutil
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -100,8 +101,14 @@ def test_the_saved_pipeline_runs_again_from_another_folder(zhupi, finished):
 )
 def test_no_inherited_scorer_overrules_thresholds_that_were_asked_for(tmp_path, override, inherits):
     pairs = {"path": write(tmp_path / "pairs.tsv", WRONG)}
-    plan = make_plan(FinetuneSettings(pairs=pairs, output=str(tmp_path / "mine"), overrides=[override]))
+    plan, other = (
+        make_plan(FinetuneSettings(pairs=pairs, output=str(tmp_path / "mine"), overrides=[override, *more]))
+        for more in ([], [f"steps.scorer.inherit={not inherits}"])
+    )
     assert plan.steps["scorer"].settings.inherit is inherits
+    # 0.2.0 had no such step, and its finished models are still up to date.
+    without = replace(plan, steps={name: step for name, step in plan.steps.items() if name != "scorer"})
+    assert without.recipe == plan.recipe != other.recipe
 
 
 def test_the_saved_pipeline_moves_with_the_pairs(finished, tmp_path):

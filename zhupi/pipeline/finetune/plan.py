@@ -31,7 +31,7 @@ _HEADER = f"""\
 _WHOLE = {"lora": None, "learning_rate": 3e-5}
 _NOT_DECIDING = {"output", "resources", "device", "checkpoint_every", "log_every"}
 _ABOUT_THRESHOLDS = re.compile(r"steps\.tune\.(?!if_spelling=)")
-_SCORERS_INPUTS = {"model", "corpora", "reported_on", "tables"}
+_SCORERS_INPUTS = {"model", "corpora", "reported_on", "tables", "inherit"}
 
 
 class FinetuneSettings(Settings):
@@ -61,6 +61,8 @@ class Plan:
     text: str
     steps: dict[str, Step[Any]]
     run: Location
+    has_own_thresholds: bool
+    """Whether the user has set a threshold or a limit of the step `tune`."""
 
     @property
     def inputs(self) -> list[str]:
@@ -92,8 +94,11 @@ class Plan:
         is_named = self.base == STARTER or (self.is_rewriter and is_on_hub(self.base))
         base = self.base if is_named else fingerprint("", [locate(self.base)])
         # A scorer with its usual settings follows from the rest, so a model that was made without one stands.
-        steps = [each for name, each in settings.items() if name != "scorer" or each.keys() - _SCORERS_INPUTS]
-        deciding = json.dumps([steps, base])
+        if "scorer" in settings and settings["scorer"].keys() <= _SCORERS_INPUTS:
+            usually_inherits = not self.has_own_thresholds
+            if self.steps["scorer"].settings.inherit == usually_inherits:
+                del settings["scorer"]
+        deciding = json.dumps([list(settings.values()), base])
         # The settings hold full paths, so the model's manifest gets only their digest.
         return Recipe({}, fingerprint(deciding, self.steps["split"].inputs()))
 
@@ -107,7 +112,11 @@ def make_plan(settings: FinetuneSettings) -> Plan:
     if Location(settings.output).without_query != settings.output:
         raise InputError(f"{settings.output}: the output cannot have ?options; set them in the environment")
     run = Location(settings.output).sibling("{}.run")
-    name, own = _for_rewriter(settings.base, settings.whole) if settings.base else _for_tagger(settings)
+    has_own_thresholds = any(map(_ABOUT_THRESHOLDS.match, settings.overrides))
+    if settings.base:
+        name, own = _for_rewriter(settings.base, settings.whole)
+    else:
+        name, own = _for_tagger(settings.model, has_own_thresholds)
     variables = settings.model_dump(include={"epochs", "workers", "device"}, exclude_none=True) | {
         **{name: _variable(getattr(settings, name)) for name in ("pairs", "dev", "test")},
         "run": str(run),
@@ -120,12 +129,11 @@ def make_plan(settings: FinetuneSettings) -> Plan:
     for name, step in steps.items():
         if not lies_in(step.output, str(run)):
             raise InputError(f"--set: the step {name} must write inside {run}; name the model with -o")
-    return Plan(text, steps, run)
+    return Plan(text, steps, run, has_own_thresholds)
 
 
-def _for_tagger(settings: FinetuneSettings) -> tuple[str, dict[str, Any]]:
+def _for_tagger(model: str, has_own_thresholds: bool) -> tuple[str, dict[str, Any]]:
     """The pipeline's file, and the variables that only it has."""
-    model = settings.model
     folder = locate(model)
     if kind_of(folder) == "generator":
         raise InputError(f"{model}: is a causal or sequence-to-sequence model; give it as --base")
@@ -136,8 +144,7 @@ def _for_tagger(settings: FinetuneSettings) -> tuple[str, dict[str, Any]]:
         "scale_attention": shape.scale_attention,
     }
     # A scorer would decide in place of the thresholds that were asked for.
-    inherit = not any(map(_ABOUT_THRESHOLDS.match, settings.overrides))
-    return PIPELINE, {"model": portable_name(model), "heads": heads, "inherit_scorer": inherit}
+    return PIPELINE, {"model": portable_name(model), "heads": heads, "inherit_scorer": not has_own_thresholds}
 
 
 def _for_rewriter(base: str, whole: bool) -> tuple[str, dict[str, Any]]:
